@@ -12,7 +12,7 @@ export default defineConfig(
     languageOptions: { parserOptions: { projectService: true } },
   },
   {
-    files: ['*.js', 'scripts/**', 'tests/node/**', 'tests/www/**'],
+    files: ['*.js', 'www/*.js', 'scripts/**', 'tests/node/**'],
     ignores: ['scripts/page/**'],
     languageOptions: { globals: globals.node },
   },

@@ -1,0 +1,30 @@
+// Runs tests/browser/*.test.js against the packed package.
+//
+// Usage: node scripts/browser-tests.js [options] [test files]
+//   --browser NAME     chromium or firefox; both by default
+//   --grep PATTERN     only the tests whose full title matches
+//   --set NAME=VALUE   a field of the page's `testOptions`
+//   --verbose          list the tests that pass, too
+//   --gpu              Chromium on the real GPU, not on its software adapter
+//   --dist             use dist/ as it is, with no build or pack
+//   --bundle DIR       write DIR/tests.mjs, which needs only Node.js and Chromium, and uses the GPU unless
+//                      it is given --software
+import { readdirSync } from 'node:fs';
+import { drive, parseOptions } from './drivers/tests.js';
+import { main, ScriptError } from './lib/main.js';
+import { inRepo } from './lib/paths.js';
+import { runOrBundle, siteOptions } from './lib/site.js';
+
+await main(() => {
+  const options = parseOptions({ extraOptions: siteOptions });
+  const all = readdirSync(inRepo('tests', 'browser')).filter((file) => file.endsWith('.test.js'));
+  const unknown = options.files.find((file) => !all.includes(file));
+  if (unknown) throw new ScriptError(`There is no tests/browser/${unknown}.`);
+
+  const files = options.files.length > 0 ? options.files : all;
+  const loaders = files.map((file) => `'${file}': () => import('./tests/browser/${file}')`);
+  const pageSource = `
+    import { runTests } from './scripts/page/run-tests.js';
+    export const run = (options) => runTests({ ${loaders.join(', ')} }, options);`;
+  return runOrBundle({ name: 'tests', pageSource, drive, options });
+});

@@ -1,0 +1,35 @@
+// The text that the benchmarks print.
+const figure = (value) => value.toLocaleString('en', { maximumSignificantDigits: value >= 1000 ? 4 : 3 });
+
+const indent = (text) => text.replace(/^/gm, '    ');
+
+function formatContender({ name, error, milliseconds, gigabytesPerSecond, figures = {}, explanation }) {
+  if (error) return `  ${name.padEnd(20)} FAILED\n${indent(error)}`;
+  const columns = [
+    `${figure(milliseconds)} ms`.padStart(11),
+    ...(gigabytesPerSecond ? [`${figure(gigabytesPerSecond)} GB/s`.padStart(11)] : []),
+    ...Object.entries(figures).map(([label, value]) => `${label}: ${figure(value)}`),
+  ];
+  return `  ${name.padEnd(20)}${columns.join('   ')}${explanation ? `\n${indent(explanation)}` : ''}`;
+}
+
+function formatTarget({ label, value, unit, atLeast, atMost, met }) {
+  const bound = atLeast === undefined ? `at most ${figure(atMost)}` : `at least ${figure(atLeast)}`;
+  const verdict = met === undefined ? '' : met ? ': met' : ': MISSED';
+  return `  => ${label} ${figure(value)}${unit} (target ${bound}${unit})${verdict}`;
+}
+
+export const formatRow = ({ name, work, contenders, targets }) =>
+  [`${name}: ${work}`, ...contenders.map(formatContender), ...targets.map(formatTarget), ''].join('\n');
+
+export function formatSummary(rows, seconds) {
+  const listed = (label, some) =>
+    some.length > 0 ? [`${label}: ${some.map(({ name }) => name).join(', ')}`] : [];
+  const missed = rows.filter(({ targets }) => targets.some(({ met }) => met === false));
+  const failed = rows.filter(({ failed }) => failed);
+  return [
+    `Ran ${rows.length} ${rows.length === 1 ? 'row' : 'rows'} in ${seconds.toFixed(0)} s.`,
+    ...listed('Missed a target', missed),
+    ...listed('Failed', failed),
+  ].join('\n');
+}

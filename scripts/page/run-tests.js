@@ -1,0 +1,42 @@
+// Runs mocha in the page. The driver provides `globalThis.reportTest`.
+import 'mocha/mocha.js';
+import { describeError } from './describe-error.js';
+
+const TEST_LIMIT_MS = 60_000;
+
+const { mocha, Mocha } = globalThis;
+
+function describeFailure(error) {
+  const diff = error.showDiff
+    ? [`actual: ${Mocha.utils.stringify(error.actual)}`, `expected: ${Mocha.utils.stringify(error.expected)}`]
+    : [];
+  return [describeError(error), ...diff.map((text) => text.replace(/\s+/g, ' '))].join('\n');
+}
+
+/** Runs the files named in `files`, or all if there are none. `loaders` maps each name to its import. */
+export async function runTests(loaders, { files, grep, testOptions }) {
+  // A chain, so that reports arrive in order and before the run ends.
+  let reported = Promise.resolve();
+  const report = (event, test, details) => {
+    const entry = { event, title: test.fullTitle(), milliseconds: test.duration, details };
+    reported = reported.then(() => globalThis.reportTest(entry));
+  };
+  function Reporter(runner) {
+    for (const event of ['test', 'pass', 'pending']) runner.on(event, (test) => report(event, test));
+    runner.on('fail', (test, error) => report('fail', test, describeFailure(error)));
+  }
+
+  globalThis.testOptions = testOptions;
+  mocha.setup({ ui: 'bdd', reporter: Reporter, timeout: TEST_LIMIT_MS });
+  if (grep) mocha.grep(new RegExp(grep));
+  for (const file of files.length > 0 ? files : Object.keys(loaders)) {
+    try {
+      if (!loaders[file]) throw new Error('There is no such test file.');
+      await loaders[file]();
+    } catch (error) {
+      report('fail', { fullTitle: () => `loading ${file}` }, describeError(error));
+    }
+  }
+  await new Promise((resolve) => mocha.run(resolve));
+  await reported;
+}

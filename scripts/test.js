@@ -1,0 +1,31 @@
+// Runs every test: the crate natively and in both browsers, then the packed package in Node.js and both browsers.
+import { readdirSync } from 'node:fs';
+import { run, runNode } from './lib/commands.js';
+import { installBrowsers } from './lib/install-browsers.js';
+import { announce, main } from './lib/main.js';
+import { packTarball } from './lib/package.js';
+import { inRepo } from './lib/paths.js';
+import { useProgram, useRust, useWasmBindgen } from './lib/rust.js';
+
+// The default of 20 s covers a whole test file, which is too little on a software adapter.
+process.env.WASM_BINDGEN_TEST_TIMEOUT ??= '600';
+
+await main(async () => {
+  installBrowsers();
+  await useRust();
+  await useWasmBindgen();
+  await useProgram('wasm-pack');
+  await useProgram('geckodriver');
+
+  announce('Rust tests, native');
+  run('cargo', ['test', '--locked']);
+  announce('Rust tests in Chrome and Firefox');
+  run('wasm-pack', ['test', '--mode', 'no-install', '--headless', '--chrome', '--firefox']);
+
+  packTarball();
+  announce('Package tests in Node.js');
+  const nodeTests = readdirSync(inRepo('tests', 'node')).filter((file) => file.endsWith('.test.js'));
+  runNode(['--test', '--test-reporter=spec', ...nodeTests.map((file) => `tests/node/${file}`)]);
+  announce('Package tests in Chromium and Firefox');
+  runNode(['scripts/browser-tests.js']);
+});

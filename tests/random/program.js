@@ -1,0 +1,37 @@
+// A program is plain data: `{ buffers, params, commands, actions }`. Its graph is finalized once,
+// and then each action is done in turn, with no waiting between them:
+//   { kind: 'submit' }
+//   { kind: 'set', param, value }
+//   { kind: 'update', changed }   adopts the changed graph, or the first one again
+//   { kind: 'read' }              adds the contents of every buffer to the result
+
+import { argumentsOf, changed } from './commands.js';
+
+const keep = (object, names) =>
+  Object.fromEntries(Object.entries(object).filter(([name]) => names.includes(name)));
+
+/** Drops the buffers, params and `set` actions that no command has a use for. */
+export function withoutUnused({ buffers, params, commands, actions }) {
+  const used = argumentsOf(commands).map((argument) => argument.buffer ?? argument.param);
+  return {
+    buffers: keep(buffers, used),
+    params: keep(params, used),
+    commands,
+    actions: actions.filter(({ kind, param }) => kind !== 'set' || used.includes(param)),
+  };
+}
+
+export const commandsAfter = (update, { commands }) => (update.changed ? changed(commands) : commands);
+
+export function describeProgram({ buffers, params, commands, actions }) {
+  const lines = (items) => items.map((item) => `  ${JSON.stringify(item)}`);
+  return [
+    'buffers:',
+    ...lines(Object.entries(buffers)),
+    `params: ${JSON.stringify(params)}`,
+    'commands:',
+    ...lines(commands),
+    'actions:',
+    ...lines(actions),
+  ].join('\n');
+}

@@ -1,0 +1,39 @@
+import { init } from 'kernelgraph';
+
+/** The runtime that tests share. */
+export let gpu;
+
+const kernels = new Map();
+const made = [];
+
+before(async () => {
+  gpu = await init();
+});
+
+afterEach(() => {
+  for (const resource of made.splice(0)) resource.dispose();
+});
+
+/** Disposes of a buffer, an executable or a runtime when the test ends. */
+export function forThisTest(resource) {
+  made.push(resource);
+  return resource;
+}
+
+export const buffer = (...description) => forThisTest(gpu.buffer(...description));
+
+export const ints = (...values) => buffer(Int32Array.from(values));
+
+/** A runtime that a test may break, or measure without noise from the others. */
+export const ownRuntime = async () => forThisTest(await init());
+
+/** `gpu.kernel`, but once for each source. */
+export function kernel(source) {
+  if (!kernels.has(source)) kernels.set(source, gpu.kernel(source));
+  return kernels.get(source);
+}
+
+/** Submits one launch of the kernel in `source`. */
+export async function launch(source, args, options) {
+  return gpu.submit((await kernel(source))(args, options));
+}

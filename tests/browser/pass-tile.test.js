@@ -1,0 +1,105 @@
+import { expect } from 'chai';
+import { firstDifferenceInReads } from '../random/difference.js';
+import { STENCILS } from '../random/kernels/stencils.js';
+import { launchOf } from '../random/motifs.js';
+import { runOnCpu } from '../random/run-on-cpu.js';
+import { runOnGpu } from '../random/run-on-gpu.js';
+import { tabulate } from './support/data.js';
+import { expectContents } from './support/expect.js';
+import { runWithPass } from './support/graphs.js';
+import { buffer, gpu, kernel } from './support/runtime.js';
+
+// Each spans several of the largest tiles on every axis, with a ragged edge.
+const SHAPES = { 1: [8301], 2: [133, 70], 3: [35, 19, 18] };
+
+const [A, B, F] = ['a', 'b', 'f'].map((name) => ({ buffer: name }));
+
+const sweeps = (name, range, count, [even, odd] = [A, B]) =>
+  tabulate(Array, count, (turn) =>
+    launchOf(name, turn % 2 ? { a: odd, f: F, b: even } : { a: even, f: F, b: odd }, { range }),
+  );
+
+/** Runs commands on `a`, `b` and `f` twice, checks all three whole, and gives the passes that fired. */
+async function checkSweeps(shape, commands, shapes = {}) {
+  const noise = (name, seed) => [name, { type: 'i32', shape: shapes[name] ?? shape, seed }];
+  const program = {
+    buffers: Object.fromEntries(['a', 'b', 'f'].map(noise)),
+    params: {},
+    commands,
+    actions: [{ kind: 'submit' }, { kind: 'submit' }, { kind: 'read' }],
+  };
+  const { reads, passes } = await runOnGpu(program, { gpu, kernel, optimize: 'always' });
+  expect(firstDifferenceInReads(reads, runOnCpu(program))).to.equal(undefined);
+  return passes;
+}
+
+describe('stencil tiling', function () {
+  this.timeout(60_000);
+
+  for (const [name, { dimensions, mayStayUntiled }] of Object.entries(STENCILS)) {
+    for (const count of [4, 7]) {
+      it(`is exact over ${count} sweeps of ${name}`, async () => {
+        const shape = SHAPES[dimensions];
+        const passes = await checkSweeps(shape, sweeps(name, shape, count));
+        if (!mayStayUntiled) expect(passes).to.include('tile');
+      });
+    }
+  }
+
+  it('is exact over more sweeps than one dispatch can hold', async () => {
+    expect(await checkSweeps(SHAPES[2], sweeps('planeEarlyReturn', SHAPES[2], 37))).to.include('tile');
+  });
+
+  it('wraps around a grid that is narrower than the halo', async () => {
+    const shape = [3, 500];
+    expect(await checkSweeps(shape, sweeps('planeWrappedInLoops', shape, 6))).to.include('tile');
+  });
+
+  it('keeps to a region, and reads zero beside it', async () => {
+    const size = SHAPES[2];
+    const regions = [A, B].map((whole, k) => ({ ...whole, region: { origin: [1 + k, 2], size } }));
+    const padded = size.map((extent) => extent + 4);
+    const passes = await checkSweeps(padded, sweeps('planeZeroOutside', size, 4, regions), { f: size });
+    expect(passes).to.include('tile');
+  });
+
+  it('sees a side input change between sweeps', async () => {
+    const pair = sweeps('planeZeroOutside', SHAPES[2], 2);
+    const passes = await checkSweeps(SHAPES[2], [
+      ...pair,
+      ...pair,
+      { kind: 'copy', args: { from: A, to: F } },
+      ...pair,
+    ]);
+    expect(passes).to.include('tile');
+  });
+
+  it('keeps floats within rounding, with a value for each sweep, in fewer dispatches', async () => {
+    const relax = await kernel(`
+      const SIZE = vec2i(133, 70);
+      @kernel fn relax(@index p: vec2i, w: f32, a: array<f32>, b: array<f32>) {
+        if (any(p == vec2i(0)) || any(p == SIZE - 1)) { return; }
+        b[p] = w * (a[p - vec2i(1, 0)] + a[p + vec2i(1, 0)] + a[p - vec2i(0, 1)] + a[p + vec2i(0, 1)]);
+      }`);
+    const [width, height] = SHAPES[2];
+    const weights = tabulate(Float32Array, 8, (turn) => 0.25 - 0.01 * turn);
+    const grids = [Math.sin, Math.cos].map((wave) => tabulate(Float32Array, width * height, wave));
+    const buffers = grids.map((grid) => buffer(grid, { shape: SHAPES[2] }));
+    const commands = Array.from(weights, (w, turn) =>
+      relax({ w, a: buffers[turn % 2], b: buffers[1 - (turn % 2)] }, { range: SHAPES[2] }),
+    );
+
+    const { plan } = await runWithPass('tile', commands);
+
+    weights.forEach((w, turn) => {
+      const [a, b] = [grids[turn % 2], grids[1 - (turn % 2)]];
+      for (let y = 1; y < height - 1; y++) {
+        for (let i = y * width + 1; i < (y + 1) * width - 1; i++) {
+          b[i] = w * (a[i - 1] + a[i + 1] + a[i - width] + a[i + width]);
+        }
+      }
+    });
+    expect(plan.dispatches.length).to.be.below(weights.length);
+    await expectContents(...buffers.map((result, k) => [result, grids[k], 1e-5]));
+  });
+});

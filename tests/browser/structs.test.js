@@ -1,0 +1,76 @@
+import { expect } from 'chai';
+import { copy, fill } from 'kernelgraph';
+import { expectContents, expectThrow } from './support/expect.js';
+import { buffer, gpu, kernel } from './support/runtime.js';
+
+const PARTICLES = `
+  struct Flags { kind: u8, charge: i8, age: u16 }
+  struct Particle { mass: f32, position: vec3f, flags: Flags, history: array<i32, 2> }
+  @kernel fn advance(@index i: u32, push: Particle, particles: array<Particle>) {
+    particles[i].position += push.position * particles[i].mass;
+    particles[i].flags.charge -= push.flags.charge;
+    particles[i].flags.age += 1u;
+    particles[i].history[1] = particles[i].history[0] + push.history[1];
+  }`;
+
+const particle = (k) => ({
+  mass: k,
+  position: [k, 2 * k, 3 * k],
+  flags: { kind: 200 + k, charge: -126 - k, age: 65533 + k },
+  history: [10 * k, 7],
+});
+
+describe('structs', () => {
+  let advance;
+  before(async () => {
+    advance = await kernel(PARTICLES);
+  });
+  const particlesOf = (...data) => buffer(data, { type: advance.types.Particle });
+
+  it('are plain objects on the host', async () => {
+    expect(await particlesOf(particle(1), particle(2)).read()).to.deep.equal([particle(1), particle(2)]);
+  });
+
+  it('pass as values and change field by field, with narrow fields wrapping', async () => {
+    const particles = particlesOf(particle(2));
+    gpu.submit(advance({ push: particle(1), particles }, { range: 1 }));
+    expect(await particles.read()).to.deep.equal([
+      { mass: 2, position: [4, 8, 12], flags: { kind: 202, charge: -1, age: 0 }, history: [20, 27] },
+    ]);
+  });
+
+  it('fill, copy and write through slices', async () => {
+    const particles = buffer(advance.types.Particle, 3);
+    gpu.submit(fill(particles.slice(0, 1), particle(1)));
+    gpu.submit(copy(particles.slice(0, 1), particles.slice(2, 3)));
+    particles.slice(1, 2).write([particle(2)]);
+    expect(await particles.read()).to.deep.equal([particle(1), particle(2), particle(1)]);
+  });
+
+  it('smaller than a word do not harm their neighbours', async () => {
+    const paint = await kernel(`
+      struct Rgb { r: u8, g: u8, b: u8 }
+      @kernel fn paint(@index i: u32, pixels: array<Rgb>) { pixels[i] = Rgb(i, i + 1u, i + 2u); }`);
+    const pixels = buffer(paint.types.Rgb, 1001);
+    gpu.submit(paint({ pixels }, { range: 1001 }));
+    await expectContents([pixels, (i) => ({ r: i % 256, g: (i + 1) % 256, b: (i + 2) % 256 })]);
+  });
+
+  it('name a field that is missing or does not fit', () => {
+    expectThrow('argument', () => particlesOf({ ...particle(1), mass: undefined }), 'mass');
+    expectThrow(
+      'argument',
+      () => particlesOf({ ...particle(1), flags: { kind: 256, charge: 0, age: 0 } }),
+      'kind',
+    );
+  });
+
+  it('refuse a buffer of another struct', () => {
+    const particles = buffer(advance.types.Flags, 1);
+    expectThrow(
+      'type',
+      () => gpu.submit(advance({ push: particle(1), particles }, { range: 1 })),
+      'particles',
+    );
+  });
+});

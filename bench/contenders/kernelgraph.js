@@ -1,0 +1,47 @@
+// The plumbing of kernelgraph's contenders. It uses only the package's public API.
+import { init } from 'kernelgraph';
+
+let runtime;
+
+function makeKit(gpu, defer) {
+  const disposedLater = (resource) => {
+    defer(() => resource.dispose());
+    return resource;
+  };
+
+  const graphOf = (commands, graph = gpu.graph()) => {
+    for (const command of commands) graph.add(command);
+    return graph;
+  };
+
+  /** The part of a contender that reads `output`. */
+  const reading = (output) => {
+    const firstElement = output.slice(0, 1);
+    return { finish: () => firstElement.read(), result: () => output.read() };
+  };
+
+  /** A contender that replays the commands, which go into `graph` if one is given. */
+  const replay = async (commands, output, graph) => {
+    const exec = disposedLater(await graphOf(commands, graph).finalize());
+    return {
+      ...reading(output),
+      exec,
+      run() {
+        gpu.submit(exec);
+        // One queue submit a run, as the hand-written contenders make.
+        gpu.flush();
+      },
+      figures: () => ({ dispatches: exec.plan.dispatches.length }),
+      explain: () => exec.explain(),
+    };
+  };
+
+  const buffer = (...args) => disposedLater(gpu.buffer(...args));
+  return { gpu, buffer, disposedLater, graphOf, reading, replay };
+}
+
+/** Makes a contender's set-up function from one that takes the runtime and its helpers. */
+export const withKernelgraph = (setUp) => async (defer) => {
+  runtime ??= init({ powerPreference: 'high-performance' });
+  return setUp(makeKit(await runtime, defer));
+};

@@ -1,0 +1,158 @@
+// The plumbing of the hand-written contenders: pipelines and bind groups made ahead, one pass and one submit.
+
+const groupSizeFor = (range) => (range.length === 1 ? [Math.min(256, range[0])] : [32, 8]);
+
+let sharedDevice;
+
+async function requestDevice() {
+  const adapter = await navigator.gpu.requestAdapter({ powerPreference: 'high-performance' });
+  const { maxBufferSize, maxStorageBufferBindingSize } = adapter.limits;
+  return adapter.requestDevice({ requiredLimits: { maxBufferSize, maxStorageBufferBindingSize } });
+}
+
+function shaderSource({ uniforms = {}, reads = {}, writes, range, groupSize, declarations = '', body }) {
+  const variables = [
+    ...Object.entries(uniforms).map(([name, type]) => `var<uniform> ${name}: ${type}`),
+    ...Object.entries(reads).map(([name, type]) => `var<storage, read> ${name}: array<${type}>`),
+    ...Object.entries(writes).map(([name, type]) => `var<storage, read_write> ${name}: array<${type}>`),
+  ];
+  const guards = range.map((size, axis) =>
+    size % groupSize[axis] === 0 ? '' : `if (id[${axis}] >= ${size}) { return; }`,
+  );
+  return `
+    ${variables.map((variable, binding) => `@group(0) @binding(${binding}) ${variable};`).join('\n')}
+    ${declarations}
+    fn at(p: vec2i) -> i32 { return p.y * ${range[0]} + p.x; }
+    @compute @workgroup_size(${groupSize})
+    fn main(
+      @builtin(global_invocation_id) id: vec3u,
+      @builtin(workgroup_id) group: vec3u,
+      @builtin(local_invocation_index) lane: u32,
+    ) {
+      ${guards.join('\n')}
+      let p = vec2i(id.xy);
+      let i = id.y * ${range[0]} + id.x;
+      ${body}
+    }`;
+}
+
+export class WebGpu {
+  #defer;
+  #error;
+
+  constructor(device, defer) {
+    this.device = device;
+    this.#defer = defer;
+    const noteError = ({ error }) => (this.#error ??= new Error(error.message));
+    device.addEventListener('uncapturederror', noteError);
+    defer(() => device.removeEventListener('uncapturederror', noteError));
+  }
+
+  #allocate(size, usage) {
+    const buffer = this.device.createBuffer({ size, usage: usage | GPUBufferUsage.COPY_DST });
+    this.#defer(() => buffer.destroy());
+    return buffer;
+  }
+
+  /** A storage buffer that holds a typed array, or that many zeroed 32-bit words. */
+  buffer(contents) {
+    const { STORAGE, COPY_SRC } = GPUBufferUsage;
+    const buffer = this.#allocate(contents.byteLength ?? 4 * contents, STORAGE | COPY_SRC);
+    if (contents.byteLength) this.device.queue.writeBuffer(buffer, 0, contents);
+    return buffer;
+  }
+
+  /** One `f32` uniform for each value, all in one buffer. `write` changes a run of them with one call. */
+  uniforms(values) {
+    const stride = this.device.limits.minUniformBufferOffsetAlignment;
+    const buffer = this.#allocate(stride * values.length, GPUBufferUsage.UNIFORM);
+    const table = new Float32Array(buffer.size / 4);
+    const words = stride / 4;
+    const write = (newValues, first = 0) => {
+      newValues.forEach((value, index) => (table[index * words] = value));
+      this.device.queue.writeBuffer(buffer, first * stride, table, 0, (newValues.length - 1) * words + 1);
+    };
+    write(values);
+    return {
+      bindings: Array.from(values, (_, index) => ({ buffer, offset: index * stride, size: 4 })),
+      write,
+    };
+  }
+
+  /**
+   * Compiles a kernel, and gives a function from its arguments to a ready dispatch. `uniforms`, `reads` and
+   * `writes` map names to types. `body` sees its place in `range` as `p` and as the linear `i`; `at(p)` converts.
+   */
+  async kernel({ range, groupSize = groupSizeFor(range), ...parts }) {
+    const module = this.device.createShaderModule({ code: shaderSource({ range, groupSize, ...parts }) });
+    const pipeline = await this.device.createComputePipelineAsync({ layout: 'auto', compute: { module } });
+    const layout = pipeline.getBindGroupLayout(0);
+    const names = Object.keys({ ...parts.uniforms, ...parts.reads, ...parts.writes });
+    const [x, y = 1] = range.map((size, axis) => Math.ceil(size / groupSize[axis]));
+    return (args) => {
+      const entries = names.map((name, binding) => ({
+        binding,
+        resource: args[name] instanceof GPUBuffer ? { buffer: args[name] } : args[name],
+      }));
+      return { pipeline, bindGroup: this.device.createBindGroup({ layout, entries }), x, y };
+    };
+  }
+
+  submitEncoded(encode) {
+    const encoder = this.device.createCommandEncoder();
+    encode(encoder);
+    this.device.queue.submit([encoder.finish()]);
+  }
+
+  submit(dispatches) {
+    this.submitEncoded((encoder) => {
+      const pass = encoder.beginComputePass();
+      let current;
+      for (const { pipeline, bindGroup, x, y } of dispatches) {
+        if (pipeline !== current) pass.setPipeline((current = pipeline));
+        pass.setBindGroup(0, bindGroup);
+        pass.dispatchWorkgroups(x, y);
+      }
+      pass.end();
+    });
+  }
+
+  async #readThrough(staging, buffer, offset) {
+    this.submitEncoded((encoder) => encoder.copyBufferToBuffer(buffer, offset, staging, 0, staging.size));
+    await staging.mapAsync(GPUMapMode.READ);
+    const bytes = staging.getMappedRange().slice(0);
+    staging.unmap();
+    if (this.#error) throw this.#error;
+    return bytes;
+  }
+
+  async read(buffer, ArrayType, offset = 0, size = buffer.size) {
+    const staging = this.#allocate(size, GPUBufferUsage.MAP_READ);
+    return new ArrayType(await this.#readThrough(staging, buffer, offset));
+  }
+
+  /** The part of a contender that reads `output`. */
+  reading(output, ArrayType = Float32Array) {
+    const staging = this.#allocate(4, GPUBufferUsage.MAP_READ);
+    return {
+      finish: () => this.#readThrough(staging, output, 0),
+      result: () => this.read(output, ArrayType),
+    };
+  }
+
+  /** A contender that replays the dispatches, which may stand in nested lists. */
+  replay(nestedDispatches, output, ArrayType) {
+    const dispatches = nestedDispatches.flat(Infinity);
+    return {
+      ...this.reading(output, ArrayType),
+      run: () => this.submit(dispatches),
+      figures: () => ({ dispatches: dispatches.length }),
+    };
+  }
+}
+
+/** Makes a contender's set-up function from one that takes a `WebGpu`. */
+export const byHand = (setUp) => async (defer) => {
+  sharedDevice ??= requestDevice();
+  return setUp(new WebGpu(await sharedDevice, defer));
+};

@@ -1,0 +1,38 @@
+// Watches the browser's own APIs from outside the package. Importing this module installs the probes.
+
+function observe(owner, name, observer) {
+  const original = owner[name];
+  owner[name] = function (...args) {
+    const result = original.apply(this, args);
+    observer(this, result);
+    return result;
+  };
+}
+
+const pipelineCounts = new WeakMap();
+
+export const pipelinesMadeBy = (device) => pipelineCounts.get(device) ?? 0;
+
+for (const name of ['createComputePipeline', 'createComputePipelineAsync']) {
+  observe(GPUDevice.prototype, name, (device) => pipelineCounts.set(device, pipelinesMadeBy(device) + 1));
+}
+
+const wasmMemories = [];
+
+function noteMemory(loaded) {
+  const { memory } = (loaded.instance ?? loaded).exports;
+  if (memory) wasmMemories.push(memory);
+}
+
+for (const name of ['instantiate', 'instantiateStreaming']) {
+  // A failure is for the caller to handle.
+  observe(WebAssembly, name, (_, loading) => loading.then(noteMemory, () => {}));
+}
+
+/** The bytes of live JavaScript objects, and of wasm memory, which never shrinks. */
+export async function memoryInUse() {
+  await globalThis.gc({ type: 'major', execution: 'async' });
+  const wasm = wasmMemories.reduce((bytes, memory) => bytes + memory.buffer.byteLength, 0);
+  // Chromium counts wasm memory as part of the heap.
+  return { wasm, js: performance.memory.usedJSHeapSize - wasm };
+}

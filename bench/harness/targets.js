@@ -1,0 +1,39 @@
+// A target bounds one number that `measure` works out from the reports of the contenders that it names.
+
+const timeRatio = (over, under) => ({
+  unit: '×',
+  contenders: [over, under],
+  measure: (a, b) => a.milliseconds / b.milliseconds,
+});
+
+export const fasterThan = (other, atLeast) => ({
+  label: `speed against ${other}`,
+  atLeast,
+  ...timeRatio(other, 'kernelgraph'),
+});
+
+export const withinTimeOf = (other, atMost, ours = 'kernelgraph') => ({
+  label: `time against ${other}`,
+  atMost,
+  ...timeRatio(ours, other),
+});
+
+export const ourFigure = (label, measure, { atMost, unit = '' }) => ({
+  label,
+  atMost,
+  unit,
+  contenders: ['kernelgraph'],
+  measure,
+});
+
+/** Measures the targets whose contenders ran. Tiny sizes say nothing about speed, so they get no verdict. */
+export function judge(targets, reports, { smoke }) {
+  return targets.flatMap(({ contenders, measure, ...target }) => {
+    const needed = contenders.map((name) => reports.find((report) => report.name === name && !report.error));
+    if (needed.includes(undefined)) return [];
+    const value = measure(...needed);
+    if (!Number.isFinite(value)) return [];
+    const { atLeast = -Infinity, atMost = Infinity } = target;
+    return [{ ...target, value, met: smoke ? undefined : value >= atLeast && value <= atMost }];
+  });
+}

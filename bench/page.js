@@ -1,0 +1,56 @@
+// What the benchmark driver calls in the page.
+import { runContenders } from './harness/row.js';
+import { judge } from './harness/targets.js';
+import { cgRows } from './workloads/cg.js';
+import { chainRows } from './workloads/chain.js';
+import { copyRows } from './workloads/copy.js';
+import { eagerRows } from './workloads/eager.js';
+import { fanOutRows } from './workloads/fan-out.js';
+import { fillRows } from './workloads/fill.js';
+import { finalizeRows } from './workloads/finalize.js';
+import { fluidRows } from './workloads/fluid.js';
+import { imageRows } from './workloads/image.js';
+import { jacobiRows } from './workloads/jacobi.js';
+import { kmeansRows } from './workloads/kmeans.js';
+import { sumRows } from './workloads/sum.js';
+import { unfusableRows } from './workloads/unfusable.js';
+import { updateRows } from './workloads/update.js';
+import { waveRows } from './workloads/wave.js';
+
+const WORKLOADS = [
+  chainRows,
+  unfusableRows,
+  fillRows,
+  copyRows,
+  sumRows,
+  fanOutRows,
+  jacobiRows,
+  cgRows,
+  fluidRows,
+  updateRows,
+  eagerRows,
+  waveRows,
+  kmeansRows,
+  imageRows,
+  finalizeRows,
+];
+
+let rows;
+
+async function makeRows({ smoke }) {
+  const adapter = await navigator.gpu.requestAdapter({ powerPreference: 'high-performance' });
+  const f16 = adapter.features.has('shader-f16');
+  return WORKLOADS.flatMap((workload) => workload({ smoke, f16 }));
+}
+
+export async function listRows(settings) {
+  rows ??= await makeRows(settings);
+  return rows.map(({ name, work, freshPage }) => ({ name, work, freshPage }));
+}
+
+export async function runRow(name, settings) {
+  rows ??= await makeRows(settings);
+  const row = rows.find((row) => row.name === name);
+  const contenders = await runContenders(row, settings);
+  return { contenders, targets: judge(row.targets, contenders, settings) };
+}

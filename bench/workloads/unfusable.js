@@ -1,0 +1,46 @@
+import { withKernelgraph } from '../contenders/kernelgraph.js';
+import { byHand } from '../contenders/webgpu.js';
+import { grouped, randomFloats } from '../harness/data.js';
+import { withinTimeOf } from '../harness/targets.js';
+import { pingPong } from '../shared/ping-pong.js';
+
+const GATHER = `
+  @kernel fn gather(@index i: u32, indices: array<u32>, source: array<f32>, next: array<f32>) {
+    next[i] = source[indices[i]];
+  }`;
+
+function randomPermutation(length) {
+  const keys = randomFloats(length, 4);
+  return Uint32Array.from(keys.keys()).sort((a, b) => keys[a] - keys[b]);
+}
+
+export function unfusableRows({ smoke }) {
+  const [count, length] = smoke ? [10, 512] : [1000, 65536];
+  const row = {
+    name: 'unfusable',
+    work: `${grouped(count)} dependent gathers through an index buffer, on ${grouped(length)} f32`,
+    contenders: {
+      kernelgraph: withKernelgraph(async ({ gpu, buffer, replay }) => {
+        const gather = await gpu.kernel(GATHER);
+        const indices = buffer(randomPermutation(length));
+        const values = buffer(randomFloats(length, 5));
+        const step = (source, next) => gather({ indices, source, next }, { range: length });
+        return replay(pingPong(count, values, buffer('f32', length), step), values);
+      }),
+      careful: byHand(async (webgpu) => {
+        const gather = await webgpu.kernel({
+          reads: { indices: 'u32', source: 'f32' },
+          writes: { next: 'f32' },
+          range: [length],
+          body: 'next[i] = source[indices[i]];',
+        });
+        const indices = webgpu.buffer(randomPermutation(length));
+        const values = webgpu.buffer(randomFloats(length, 5));
+        const step = (source, next) => gather({ indices, source, next });
+        return webgpu.replay(pingPong(count, values, webgpu.buffer(length), step), values);
+      }),
+    },
+    targets: [withinTimeOf('careful', 1.1)],
+  };
+  return [row];
+}

@@ -52,7 +52,7 @@ function chromiumFlags(gpu) {
     ...softwareFlags.filter((flag) => !flag.includes('swiftshader')),
     '--enable-gpu',
     '--ignore-gpu-blocklist',
-    ...(process.platform === 'linux' ? ['--use-angle=vulkan', '--disable-vulkan-surface'] : []),
+    ...(process.platform === 'linux' ? ['--use-angle=vulkan'] : []),
   ];
   return [
     ...(gpu ? gpuFlags : softwareFlags),

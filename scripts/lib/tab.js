@@ -6,6 +6,7 @@ import { withTimeLimit } from '../page/time-limit.js';
 import { launchBrowser } from './browsers.js';
 import { ScriptError } from './main.js';
 
+const START_LIMIT_SECONDS = 60;
 const CLOSE_LIMIT_SECONDS = 10;
 
 /** The command-line options that choose the adapter. */
@@ -36,7 +37,7 @@ export class BrowserTab {
       tab.#server = createServer(sirv(site)).listen(0, '127.0.0.1');
       await once(tab.#server, 'listening');
       tab.#browser = await launchBrowser(browser, { gpu });
-      await tab.openFreshPage();
+      await withTimeLimit(START_LIMIT_SECONDS, tab.openFreshPage());
       return tab;
     } catch (error) {
       await tab.close();
@@ -68,7 +69,7 @@ export class BrowserTab {
   /** Names the browser and its adapter. Throws if there is none, or only a software one where `gpu` is wanted. */
   async describeAdapter({ gpu }) {
     const version = await this.#browser.version();
-    const adapter = await this.page.evaluate(readAdapter);
+    const adapter = await withTimeLimit(START_LIMIT_SECONDS, this.page.evaluate(readAdapter));
     if (!adapter || (gpu && adapter.software)) {
       throw new ScriptError(
         gpu

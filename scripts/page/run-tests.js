@@ -10,7 +10,9 @@ function describeFailure(error) {
   const diff = error.showDiff
     ? [`actual: ${Mocha.utils.stringify(error.actual)}`, `expected: ${Mocha.utils.stringify(error.expected)}`]
     : [];
-  return [describeError(error), ...diff.map((text) => text.replace(/\s+/g, ' '))].join('\n');
+  // Mocha's own frames say nothing about the failure.
+  const description = describeError(error).replace(/\n.*\bpage\.js:\d+.*/g, '');
+  return [description, ...diff.map((text) => text.replace(/\s+/g, ' '))].join('\n');
 }
 
 /** Runs the files named in `files`, or all if there are none. `loaders` maps each name to its import. */
@@ -21,11 +23,17 @@ export async function runTests(loaders, { files, grep, testOptions }) {
     const entry = { event, title: test.fullTitle(), milliseconds: test.duration, details };
     reported = reported.then(() => globalThis.reportTest(entry));
   };
+  let latestTitle = 'the start';
   function Reporter(runner) {
+    runner.on('test', (test) => (latestTitle = test.fullTitle()));
     for (const event of ['test', 'pass', 'pending']) runner.on(event, (test) => report(event, test));
     runner.on('fail', (test, error) => report('fail', test, describeFailure(error)));
   }
 
+  // Mocha sees uncaught exceptions by itself, but not these.
+  addEventListener('unhandledrejection', ({ reason }) =>
+    report('fail', { fullTitle: () => `an unhandled rejection near: ${latestTitle}` }, describeError(reason)),
+  );
   globalThis.testOptions = testOptions;
   mocha.setup({ ui: 'bdd', reporter: Reporter, timeout: TEST_LIMIT_MS });
   if (grep) mocha.grep(new RegExp(grep));

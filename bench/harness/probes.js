@@ -33,6 +33,5 @@ for (const name of ['instantiate', 'instantiateStreaming']) {
 export async function memoryInUse() {
   await globalThis.gc({ type: 'major', execution: 'async' });
   const wasm = wasmMemories.reduce((bytes, memory) => bytes + memory.buffer.byteLength, 0);
-  // Chromium counts wasm memory as part of the heap.
-  return { wasm, js: performance.memory.usedJSHeapSize - wasm };
+  return { wasm, js: performance.memory.usedJSHeapSize };
 }

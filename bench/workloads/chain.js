@@ -39,6 +39,8 @@ async function jaxChain({ start, steps }, defer) {
   return {
     run() {
       for (const piece of pieces) values = piece(values);
+      // jax-js is lazy, and slows as work piles up. This dispatches the work without waiting for it.
+      values.ref.gpuBufferSync();
     },
     finish: read,
     result: read,

@@ -1,0 +1,88 @@
+// Arguments and launch options, as the wire carries them.
+
+import { Buffer } from './buffer.js';
+import { instance, record } from './check.js';
+import type { ElementType } from './element-type.js';
+import { Handled } from './handle.js';
+import {
+  putEntries,
+  putOptionalShape,
+  putShape,
+  putValue,
+  type Shape,
+  type Value,
+  type Wire,
+} from './wire.js';
+
+/** A value that an executable can change between runs with `set`. It takes its type from each use. */
+export class Param extends Handled {
+  /** @internal */
+  static readonly what = 'a param';
+  declare private readonly isParam: true;
+}
+
+/** A reduction's target whose old contents take part. */
+export class Accumulation<T extends ElementType = ElementType> {
+  /** @internal */
+  constructor(readonly target: Buffer<T>) {}
+
+  /** @internal */
+  get [Symbol.toStringTag](): string {
+    return 'Accumulation';
+  }
+}
+
+/** Makes a reduction's target keep its old contents as one of the values combined. */
+export function accumulate<T extends ElementType>(target: Buffer<T>): Accumulation<T> {
+  return new Accumulation(instance('the target', target, Buffer) as Buffer<T>);
+}
+
+export type Argument = Value | Param | Buffer | Accumulation;
+
+export interface Sizes {
+  /** The items to run, or a buffer for one item to each of its elements. */
+  range?: Shape | Buffer;
+  /** The items in a group. The range must be a multiple of it. */
+  groupSize?: Shape;
+  /** The elements of each `@local` parameter. */
+  local?: Readonly<Record<string, Shape>>;
+}
+
+/** @internal A wire, and the objects that its numbers stand for, which must stay alive with it. */
+export interface Written {
+  readonly wire: Wire;
+  readonly objects: unknown[];
+}
+
+/** @internal */
+export function putObject({ wire, objects }: Written, tag: number, object: Handled): void {
+  wire.push(tag, object.handle);
+  objects.push(object);
+}
+
+/** @internal */
+export function putCall(
+  written: Written,
+  args: unknown,
+  { range, groupSize, local, constants }: Partial<Record<keyof Sizes | 'constants', unknown>> = {},
+): Written {
+  const { wire } = written;
+  putEntries(wire, record('the arguments', args), (name, argument) => {
+    if (argument instanceof Param) putObject(written, 1, argument);
+    else if (argument instanceof Buffer) putObject(written, 2, argument);
+    else if (argument instanceof Accumulation) putObject(written, 3, argument.target);
+    else {
+      wire.push(0);
+      putValue(wire, `argument '${name}'`, argument);
+    }
+  });
+  putOptionalShape(wire, 'range', range instanceof Buffer ? undefined : range);
+  if (range instanceof Buffer) putObject(written, 1, range);
+  else if (range === undefined) wire.push(0);
+  putOptionalShape(wire, 'groupSize', groupSize);
+  putEntries(wire, record('local', local), (name, size) => putShape(wire, `local '${name}'`, size));
+  putEntries(wire, record('constants', constants), (name, value) =>
+    putValue(wire, `constant '${name}'`, value),
+  );
+  return written;
+}

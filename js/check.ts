@@ -1,0 +1,63 @@
+// JavaScript can pass anything. These checks stand between the caller and the wasm, which trusts its arguments.
+
+import { KernelGraphError, type ErrorCode } from './error.js';
+
+function describe(value: unknown): string {
+  if (typeof value === 'string') return `'${value.slice(0, 40)}'`;
+  if (typeof value === 'function') return 'a function';
+  if (value instanceof Promise) return 'a promise (is an await missing?)';
+  if (Array.isArray(value)) return `a list of ${value.length}`;
+  return typeof value === 'object' && value !== null ? 'this object' : String(value);
+}
+
+export function refuse(name: string, wanted: string, value: unknown, code: ErrorCode = 'argument'): never {
+  throw new KernelGraphError(code, `${name} must be ${wanted}, not ${describe(value)}`);
+}
+
+/** A size, a count or a position. */
+export function natural(name: string, value: unknown, code: ErrorCode = 'range'): number {
+  if (typeof value !== 'number') return refuse(name, 'a number', value);
+  if (!Number.isInteger(value) || value < 0) return refuse(name, 'a whole number from 0 up', value, code);
+  return value < 2 ** 32 ? value : refuse(name, 'less than 2³²', value, 'limit');
+}
+
+export function optionalText(name: string, value: unknown): string | undefined {
+  return value === undefined || typeof value === 'string' ? value : refuse(name, 'a string', value);
+}
+
+export function list(name: string, value: unknown): readonly unknown[] {
+  return Array.isArray(value) ? value : refuse(name, 'an array', value);
+}
+
+export function isPlainObject(value: unknown): value is Record<string, unknown> {
+  return Object.prototype.toString.call(value) === '[object Object]';
+}
+
+export function record(name: string, value: unknown): Record<string, unknown> {
+  return value === undefined ? {} : isPlainObject(value) ? value : refuse(name, 'an object', value);
+}
+
+/** A misspelt option is an error, and not a silent default. */
+export function options<Name extends string>(
+  given: unknown,
+  ...names: Name[]
+): Partial<Record<Name, unknown>> {
+  const checked = record('the options', given);
+  for (const name in checked) {
+    if (!names.includes(name as Name)) {
+      throw new KernelGraphError('argument', `there is no option '${name}'; there are ${names.join(', ')}`);
+    }
+  }
+  return checked as Partial<Record<Name, unknown>>;
+}
+
+/** The position of `value` among `choices`, or of `fallback` if it is undefined. */
+export function choice<T>(name: string, value: unknown, choices: readonly T[], fallback: T): number {
+  const position = choices.indexOf((value === undefined ? fallback : value) as T);
+  return position >= 0 ? position : refuse(name, `one of ${choices.map(describe).join(', ')}`, value);
+}
+
+export function instance<T>(name: string, value: unknown, kind: { prototype: T; what: string }): T {
+  const fits = Object.prototype.isPrototypeOf.call(kind.prototype, value as object);
+  return fits ? (value as T) : refuse(name, kind.what, value);
+}

@@ -1,0 +1,106 @@
+import type { Written } from './call.js';
+import { optionalText, refuse } from './check.js';
+import { KernelGraphError } from './error.js';
+import type { Executable } from './executable.js';
+import type { Graph } from './graph.js';
+import { putText, type Wire } from './wire.js';
+
+/** @internal The first number of each kind of command on the wire. */
+export const Tag = {
+  empty: 0,
+  graph: 1,
+  executable: 2,
+  list: 3,
+  label: 4,
+  hostTask: 5,
+  repeat: 6,
+  when: 7,
+  loop: 8,
+  choose: 9,
+  kernel: 10,
+  fill: 11,
+  memset: 12,
+  copy: 13,
+  reduce: 14,
+} as const;
+
+/** @internal Whatever has this can be submitted. */
+export const SPELLING = Symbol('command');
+
+/** @internal A command's own numbers. Its function's number, then its bodies, follow them on the wire. */
+export interface Spelling extends Written {
+  readonly task?: unknown;
+  readonly bodies?: readonly Spelling[];
+  /** The levels of bodies in it, and the commands, counting each use. */
+  readonly depth?: number;
+  readonly size?: number;
+}
+
+declare const brand: unique symbol;
+
+/** One piece of work: an immutable value, to submit or to add to a graph. */
+export interface Operation {
+  readonly [brand]: true;
+}
+
+/** What can be submitted or added. A graph, an executable and an array each become one `subgraph` node. */
+export type Command = Operation | Graph | Executable | readonly Command[];
+
+const MAX_DEPTH = 64;
+const MAX_SIZE = 1_000_000;
+
+function tooLarge(): never {
+  throw new KernelGraphError('limit', `commands may nest ${MAX_DEPTH} deep, and hold ${MAX_SIZE} in all`);
+}
+
+/** @internal */
+export function withBodies(written: Written, commands: readonly unknown[], level = 0): Spelling {
+  const bodies: Spelling[] = [];
+  let [depth, size] = [0, 0];
+  for (const command of commands) {
+    const body = spell(command, level + 1);
+    depth = Math.max(depth, 1 + (body.depth ?? 0));
+    size += 1 + (body.size ?? 0);
+    if (depth > MAX_DEPTH || size > MAX_SIZE) tooLarge();
+    bodies.push(body);
+  }
+  return { ...written, bodies, depth, size };
+}
+
+function spell(command: unknown, level = 0): Spelling {
+  if (level > MAX_DEPTH) tooLarge();
+  if (Array.isArray(command)) return withBodies({ wire: [Tag.list], objects: [] }, command, level);
+  return (command as { [SPELLING]?: Spelling } | null)?.[SPELLING] ?? refuse('this', 'a command', command);
+}
+
+/** @internal */
+export function operation(spelling: Spelling): Operation {
+  return Object.freeze({ [SPELLING]: spelling }) as unknown as Operation;
+}
+
+/** @internal The start of a command's wire. */
+export function begin(tag: number | undefined, label?: unknown): Written {
+  const [wire, text]: [Wire, string | undefined] = [[], optionalText('label', label)];
+  if (text !== undefined) {
+    wire.push(Tag.label);
+    putText(wire, text);
+  }
+  if (tag !== undefined) wire.push(tag);
+  return { wire, objects: [] };
+}
+
+function put(wire: Wire, tasks: unknown[], { wire: own, task, bodies }: Spelling): void {
+  for (const number of own) wire.push(number);
+  if (task) wire.push(tasks.push(task) - 1);
+  if (bodies) wire.push(bodies.length);
+  for (const body of bodies ?? []) put(wire, tasks, body);
+}
+
+/** @internal The whole of a command's wire, and its host tasks. */
+export function encode(command: unknown, label?: unknown): [Wire, unknown[] | undefined] {
+  const spelling = spell(command);
+  if (label === undefined && !spelling.task && !spelling.bodies) return [spelling.wire, undefined];
+  const [{ wire }, tasks]: [Written, unknown[]] = [begin(undefined, label), []];
+  put(wire, tasks, spelling);
+  return [wire, tasks];
+}

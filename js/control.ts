@@ -1,0 +1,48 @@
+import type { Buffer } from './buffer.js';
+import { putCall, type Param } from './call.js';
+import { list, natural, options } from './check.js';
+import { begin, operation, Tag, withBodies, type Command, type Operation } from './command.js';
+
+/** Read once, on entry. The GPU decides on a buffer, with no read-back; the host decides on a param. */
+export type Flag = Buffer<'u32'> | Param;
+
+export interface LoopOptions {
+  /** Tested before each pass. */
+  while: Flag;
+  /** The most passes. All of them are encoded, so keep it near what is needed. */
+  max: number;
+  /** Gets the number of passes made. */
+  count?: Buffer<'u32'>;
+}
+
+function control(tag: number, passes: number, args: object, bodies: readonly unknown[]): Operation {
+  const written = begin(tag);
+  written.wire.push(passes);
+  return operation(withBodies(putCall(written, args), bodies));
+}
+
+/** Runs the body `count` times. */
+export function repeat(count: number, body: Command): Operation {
+  return control(Tag.repeat, natural('count', count, 'argument'), {}, [body]);
+}
+
+/** Runs the body if the flag is not zero, and else `otherwise`. */
+export function when(flag: Flag, body: Command, otherwise?: Command): Operation {
+  return control(Tag.when, 0, { flag }, otherwise === undefined ? [body] : [body, otherwise]);
+}
+
+/** Runs the body while the flag is not zero, at most `max` times. */
+export function loop(loopOptions: LoopOptions, body: Command): Operation {
+  const { while: flag, max, count } = options(loopOptions, 'while', 'max', 'count');
+  return control(
+    Tag.loop,
+    natural('max', max, 'argument'),
+    count === undefined ? { flag } : { flag, count },
+    [body],
+  );
+}
+
+/** Runs the body that the selector numbers, or none if it is out of range. */
+export function choose(selector: Flag, bodies: readonly Command[]): Operation {
+  return control(Tag.choose, 0, { flag: selector }, list('the bodies', bodies));
+}

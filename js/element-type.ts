@@ -1,0 +1,86 @@
+import { refuse } from './check.js';
+import { Handled } from './handle.js';
+import * as wasm from './wasm/kernelgraph.js';
+import type { Value } from './wire.js';
+
+/** The typed array that holds each scalar on the host. */
+export interface ScalarArrays {
+  f32: Float32Array;
+  i32: Int32Array;
+  u32: Uint32Array;
+  f16: Float16Array;
+  u8: Uint8Array;
+  i8: Int8Array;
+  u16: Uint16Array;
+  i16: Int16Array;
+  u64: BigUint64Array;
+  i64: BigInt64Array;
+}
+
+export type Scalar = keyof ScalarArrays;
+export type TypedArray = ScalarArrays[Scalar];
+
+interface Suffixes {
+  f: 'f32';
+  i: 'i32';
+  u: 'u32';
+  h: 'f16';
+}
+
+type Size = 2 | 3 | 4;
+type Composite = `vec${Size}` | `mat${Size}x${Size}`;
+
+/** A WGSL type's name, or one of `kernel.types`. */
+export type ElementType =
+  Scalar | `${Composite}${keyof Suffixes}` | `${Composite}<${Scalar}>` | `array<${string}>` | StructType;
+
+/** What `read` gives for a buffer of `T`. */
+export type ArrayOf<T extends ElementType> = T extends Scalar
+  ? ScalarArrays[T]
+  : T extends `${Composite}${infer Suffix extends keyof Suffixes}`
+    ? ScalarArrays[Suffixes[Suffix]]
+    : T extends `${Composite}<${infer Inner extends Scalar}>`
+      ? ScalarArrays[Inner]
+      : T extends StructType
+        ? Record<string, Value>[]
+        : TypedArray;
+
+/** The element type that a typed array has by itself. */
+export type ScalarOf<Data> = Data extends Uint8ClampedArray
+  ? 'u8'
+  : { [Name in Scalar]: Data extends ScalarArrays[Name] ? Name : never }[Scalar];
+
+/** @internal */
+export interface TypeFacts {
+  readonly handle: number;
+  readonly name: string;
+  /** Structs have none. */
+  readonly scalar: Scalar | undefined;
+  readonly stride: number;
+  readonly hostStride: number;
+}
+
+/** A struct of a kernel's source, for use as a buffer's element type. */
+export class StructType extends Handled {
+  readonly name: string;
+  /** The bytes from one element to the next on the GPU. */
+  readonly stride: number;
+
+  /** @internal */
+  constructor(/** @internal */ readonly facts: TypeFacts) {
+    super(facts.handle);
+    this.name = facts.name;
+    this.stride = facts.stride;
+  }
+}
+
+const named = new Map<string, TypeFacts>();
+
+/** @internal */
+export function factsOf(type: unknown): TypeFacts {
+  if (type instanceof StructType) return type.facts;
+  if (typeof type !== 'string') return refuse('the type', "a name like 'f32', or one of kernel.types", type);
+  let facts = named.get(type);
+  if (!facts) named.set(type, (facts = wasm.parse_type(type) as TypeFacts));
+  return facts;
+}

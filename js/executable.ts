@@ -1,0 +1,119 @@
+import { Param, putCall, type Sizes } from './call.js';
+import { choice, instance, options } from './check.js';
+import { begin, SPELLING, Tag, type Spelling } from './command.js';
+import { Graph, Node } from './graph.js';
+import { Resource } from './handle.js';
+import type { Arguments } from './kernel.js';
+import type { Runtime } from './runtime.js';
+import * as wasm from './wasm/kernelgraph.js';
+import { numbers, putValue, type Value } from './wire.js';
+
+/** docs/compiler.md describes each. */
+export type Pass =
+  'fuse' | 'constant' | 'dead-store' | 'fold' | 'merge' | 'tile' | 'serial' | 'swap' | 'temp' | 'vectorize';
+
+export interface Dispatch {
+  /** The nodes whose work it does, in whole or in part. */
+  readonly nodes: readonly Node[];
+  readonly wgsl: string;
+  readonly passes: readonly Pass[];
+}
+
+export interface Plan {
+  /** In order. One in a loop is listed once. */
+  readonly dispatches: readonly Dispatch[];
+  /** The passes that changed anything. */
+  readonly passes: readonly Pass[];
+  /** The GPU memory held for temps and partial results. */
+  readonly scratchBytes: number;
+}
+
+export interface Timing {
+  readonly nodes: readonly Node[];
+  /** Of its first pass. */
+  readonly milliseconds: number;
+  /** How often the run encoded it: more than once in a loop, and never where a param skipped it. */
+  readonly passes: number;
+}
+
+export interface Profile {
+  /** One for each dispatch of the plan. */
+  readonly dispatches: readonly Timing[];
+  /** Whether the GPU's timestamps were used. If not, each time is from the host's clock and includes a round trip. */
+  readonly timestamps: boolean;
+  /** In milliseconds: the step of the timestamps, or the shortest round trip. */
+  readonly resolution: number;
+}
+
+export interface NodeChanges extends Sizes {
+  /** By name. Those left out stay. */
+  args?: Arguments;
+  /** A node that is off does nothing. */
+  enabled?: boolean;
+}
+
+/** A graph that is ready to replay. Updates take effect from the next submit on. */
+export class Executable extends Resource {
+  /** @internal */
+  constructor(
+    readonly runtime: Runtime,
+    handle: number,
+  ) {
+    super(handle);
+  }
+
+  /** @internal */
+  get [SPELLING](): Spelling {
+    return { wire: [Tag.executable, this.handle], objects: [this] };
+  }
+
+  #withNodes<T extends Plan | Profile>(report: T): T {
+    for (const dispatch of report.dispatches) {
+      Object.assign(dispatch, { nodes: Graph.nodesOf(this.runtime, dispatch.nodes) });
+    }
+    return report;
+  }
+
+  /** The nodes in run order, with subgraphs flattened. A control node comes before its bodies' nodes. */
+  get schedule(): Node[] {
+    return Graph.nodesOf(this.runtime, wasm.schedule(this.handle));
+  }
+
+  /** What one run really dispatches. */
+  get plan(): Plan {
+    return this.#withNodes(wasm.plan(this.handle) as Plan);
+  }
+
+  /** The plan in words, with why each dispatch is not part of the one before. */
+  explain(): string {
+    return wasm.explain(this.handle);
+  }
+
+  /** Runs once, as `submit` does, and times each dispatch. */
+  async profile(): Promise<Profile> {
+    return this.#withNodes((await wasm.profile(this.handle)) as Profile);
+  }
+
+  /** Gives a param a new value. Nothing is compiled. */
+  set(param: Param, value: Value): void {
+    wasm.set(
+      this.handle,
+      instance('the param', param, Param).handle,
+      numbers(putValue([], 'the value', value)),
+    );
+  }
+
+  /** Takes the arguments, ranges, group and local sizes of a graph with the same nodes and stated edges. */
+  update(graph: Graph): void {
+    wasm.update(this.handle, instance('the graph', graph, Graph).handle);
+  }
+
+  /** Replaces what `changes` names in every use of the node, in subgraphs too. */
+  updateNode(node: Node, changes: NodeChanges): void {
+    const { graph, index } = instance('the node', node, Node);
+    const { args, enabled, ...sizes } = options(changes, 'args', 'range', 'groupSize', 'local', 'enabled');
+    choice('enabled', enabled, [false, true], true);
+    const { wire } = putCall(begin(undefined), args, sizes);
+    wasm.update_node(this.handle, graph.handle, index, numbers(wire), enabled as boolean | undefined);
+  }
+}

@@ -1,0 +1,204 @@
+import { Buffer } from './buffer.js';
+import { choice, instance, list, options } from './check.js';
+import { encode, SPELLING, Tag, type Command, type Spelling } from './command.js';
+import { factsOf, type ElementType } from './element-type.js';
+import { Executable } from './executable.js';
+import { Handled } from './handle.js';
+import type { Runtime } from './runtime.js';
+import * as wasm from './wasm/kernelgraph.js';
+import { numbers, putShape, type Shape } from './wire.js';
+
+export type NodeType =
+  | 'kernel'
+  | 'shader'
+  | 'fill'
+  | 'memset'
+  | 'copy'
+  | 'reduce'
+  | 'empty'
+  | 'subgraph'
+  | 'repeat'
+  | 'when'
+  | 'loop'
+  | 'choose'
+  | 'hostTask';
+
+const Listing = { nodes: 0, roots: 1, leaves: 2, predecessors: 3, successors: 4 } as const;
+
+/** A command's place in a graph. */
+export class Node {
+  /** @internal */
+  static readonly what = 'a node';
+  readonly #graph: Graph;
+
+  /** @internal */
+  constructor(
+    graph: Graph,
+    /** @internal */ readonly index: number,
+  ) {
+    this.#graph = graph;
+  }
+
+  /** @internal */
+  get graph(): Graph {
+    return this.#graph;
+  }
+
+  get #facts(): { type: NodeType; label: string | undefined } {
+    return wasm.describe_node(this.#graph.handle, this.index) as {
+      type: NodeType;
+      label: string | undefined;
+    };
+  }
+
+  get type(): NodeType {
+    return this.#facts.type;
+  }
+
+  get label(): string | undefined {
+    return this.#facts.label;
+  }
+
+  /** The nodes with an edge to this one, stated or automatic. */
+  get predecessors(): Node[] {
+    return this.#graph.list(Listing.predecessors, this.index);
+  }
+
+  /** The nodes with an edge from this one. */
+  get successors(): Node[] {
+    return this.#graph.list(Listing.successors, this.index);
+  }
+}
+
+export interface AddOptions {
+  /** Nodes to follow, beyond those with which the command shares memory. */
+  after?: readonly Node[];
+  label?: string;
+}
+
+export interface FinalizeOptions {
+  /** `false` runs each command by itself. `'always'` applies every legal pass, whatever it costs. */
+  optimize?: boolean | 'always';
+}
+
+/** The graphs that someone may still hold a node of, so that one node is always the same object. */
+const known = new Map<number, WeakRef<Graph>>();
+let forgetter: FinalizationRegistry<number> | undefined;
+
+/** Commands, and the edges between them. */
+export class Graph extends Handled {
+  /** @internal */
+  static readonly what = 'a graph';
+  readonly #runtime: Runtime;
+  readonly #nodes: Node[] = [];
+
+  /** @internal */
+  constructor(runtime: Runtime, [id, handle]: Iterable<number>) {
+    super(handle);
+    this.#runtime = runtime;
+    known.set(id, new WeakRef(this));
+    (forgetter ??= new FinalizationRegistry(
+      (gone) => known.get(gone)?.deref() ?? known.delete(gone),
+    )).register(this, id);
+  }
+
+  /** @internal The nodes for the numbers that the wasm lists them by. */
+  static nodesOf(runtime: Runtime, listed: unknown): Node[] {
+    const [all, nodes]: [Float64Array, Node[]] = [listed as Float64Array, []];
+    for (let place = 0; place < all.length; place += 3) {
+      const [id, index, handle] = all.subarray(place, place + 3);
+      const graph = known.get(id)?.deref();
+      if (graph && handle) wasm.free(handle);
+      nodes.push((graph ?? new Graph(runtime, [id, handle])).node(index));
+    }
+    return nodes;
+  }
+
+  /** @internal */
+  get [SPELLING](): Spelling {
+    return { wire: [Tag.graph, this.handle], objects: [this] };
+  }
+
+  /** @internal */
+  node(index: number): Node {
+    return (this.#nodes[index] ??= new Node(this, index));
+  }
+
+  /** @internal */
+  list(which: number, index = 0): Node[] {
+    return Graph.nodesOf(this.#runtime, wasm.list_nodes(this.handle, which, index));
+  }
+
+  /** In the order added. */
+  get nodes(): Node[] {
+    return this.list(Listing.nodes);
+  }
+
+  /** The nodes with no predecessor. */
+  get roots(): Node[] {
+    return this.list(Listing.roots);
+  }
+
+  /** The nodes with no successor. */
+  get leaves(): Node[] {
+    return this.list(Listing.leaves);
+  }
+
+  /** Makes a node, which follows the earlier nodes with which it shares memory. */
+  add(command: Command, addOptions?: AddOptions): Node {
+    const { after, label } = options(addOptions, 'after', 'label');
+    const earlier =
+      after === undefined
+        ? []
+        : Array.from(list('after', after), (node) => instance('each of after', node, Node));
+    const [wire, tasks] = encode(command, label);
+    const pairs = numbers(earlier.flatMap((node) => [node.graph.handle, node.index]));
+    return this.node(wasm.add(this.handle, numbers(wire), tasks, pairs));
+  }
+
+  /** Makes `to` follow `from`. An edge that would close a cycle is refused. */
+  addEdge(from: Node, to: Node): void {
+    const [earlier, later] = [instance('from', from, Node), instance('to', to, Node)];
+    wasm.add_edge(this.handle, earlier.graph.handle, earlier.index, later.graph.handle, later.index);
+  }
+
+  /** Until `endRecording`, the runtime's `submit` adds nodes to this graph and runs nothing. */
+  beginRecording(): void {
+    wasm.set_recording(this.handle, true);
+    this.#runtime.recording = this;
+  }
+
+  endRecording(): void {
+    wasm.set_recording(this.handle, false);
+    this.#runtime.recording = undefined;
+  }
+
+  /** A buffer that is zero at the start of each run and has no contents outside one. It may share storage or vanish. */
+  temp<T extends ElementType>(type: T, shape: Shape): Buffer<T> {
+    return new Buffer(
+      type,
+      wasm.temp(this.handle, factsOf(type).handle, numbers(putShape([], 'shape', shape))),
+    );
+  }
+
+  /** A new graph with the same commands and stated edges. The two share buffers, params and subgraphs. */
+  clone(): Graph {
+    return new Graph(this.#runtime, wasm.graph(this.handle));
+  }
+
+  /** The graph in Graphviz's language. Automatic edges are dashed. */
+  toDot(): string {
+    return wasm.to_dot(this.handle);
+  }
+
+  /** Takes a snapshot of the graph as it is now, subgraphs included, and compiles it. */
+  async finalize(finalizeOptions?: FinalizeOptions): Promise<Executable> {
+    const level = choice(
+      'optimize',
+      options(finalizeOptions, 'optimize').optimize,
+      [false, true, 'always'],
+      true,
+    );
+    return new Executable(this.#runtime, (await wasm.finalize(this.handle, level)) as number);
+  }
+}

@@ -1,0 +1,32 @@
+import * as wasm from './wasm/kernelgraph.js';
+
+let collector: FinalizationRegistry<number> | undefined;
+
+/** An object that lives in the wasm. Collection is the backstop for those that are never disposed. */
+export abstract class Handled {
+  /** @internal */
+  declare readonly handle: number;
+
+  /** @internal */
+  constructor(handle: number) {
+    Object.defineProperty(this, 'handle', { value: handle });
+    (collector ??= new FinalizationRegistry(wasm.free)).register(this, handle);
+  }
+
+  /** @internal Keeps it from passing for a struct's value. */
+  get [Symbol.toStringTag](): string {
+    return this.constructor.name;
+  }
+}
+
+/** An object that holds GPU memory. It works with `using`. */
+export abstract class Resource extends Handled implements Disposable {
+  /** Frees it once the work already submitted is over. Later use is refused; a second call does nothing. */
+  dispose(): void {
+    wasm.dispose(this.handle);
+  }
+
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+}

@@ -1,0 +1,41 @@
+import { Buffer } from './buffer.js';
+import { instance, list, options, refuse } from './check.js';
+import { begin, operation, Tag, type Operation } from './command.js';
+import { factsOf, type ArrayOf } from './element-type.js';
+import { fromBytes, toBytes } from './host-array.js';
+
+type Arrays<Buffers extends readonly Buffer[]> = {
+  -readonly [Place in keyof Buffers]: ArrayOf<Buffers[Place]['type']>;
+};
+
+/**
+ * Calls `task` on the CPU with one array for each of `reads` and then of `writes`, which hold their buffers' contents.
+ * Later work waits for it, so it must not wait for later work.
+ */
+export function hostTask<
+  const Reads extends readonly Buffer[] = [],
+  const Writes extends readonly Buffer[] = [],
+>(
+  task: (...arrays: [...Arrays<Reads>, ...Arrays<Writes>]) => unknown,
+  buffers?: { reads?: Reads; writes?: Writes },
+): Operation {
+  if (typeof task !== 'function') refuse('the task', 'a function', task);
+  const { reads = [], writes = [] } = options(buffers, 'reads', 'writes');
+  const written = begin(Tag.hostTask);
+  const [read, changed] = Object.entries({ reads, writes }).map(([name, given]) => {
+    const checked = Array.from(
+      list(name, given),
+      (buffer) => instance(`each of ${name}`, buffer, Buffer) as Buffer,
+    );
+    written.wire.push(checked.length);
+    for (const buffer of checked) written.wire.push(buffer.handle);
+    written.objects.push(checked);
+    return checked.map((buffer) => factsOf(buffer.type));
+  });
+  const run = async (contents: Uint8Array[]): Promise<Uint8Array[]> => {
+    const arrays = [...read, ...changed].map((type, place) => fromBytes(type, contents[place]));
+    await (task as (...arrays: unknown[]) => unknown)(...arrays);
+    return changed.map((type, place) => toBytes(type, arrays[read.length + place]));
+  };
+  return operation({ ...written, task: run });
+}

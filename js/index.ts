@@ -1,0 +1,15 @@
+export type { Buffer, DataOf } from './buffer.js';
+export { copy, empty, fill, memset, reduce, type Operator } from './builtins.js';
+export { accumulate, type Accumulation, type Argument, type Param } from './call.js';
+export type { Command, Operation } from './command.js';
+export { choose, loop, repeat, when, type Flag, type LoopOptions } from './control.js';
+export type { ArrayOf, ElementType, Scalar, StructType, TypedArray } from './element-type.js';
+export { KernelGraphError, type ErrorCode } from './error.js';
+export type { Event } from './event.js';
+export type { Dispatch, Executable, NodeChanges, Pass, Plan, Profile, Timing } from './executable.js';
+export type { AddOptions, FinalizeOptions, Graph, Node, NodeType } from './graph.js';
+export { hostTask } from './host-task.js';
+export { init, type InitOptions } from './init.js';
+export type { Arguments, Kernel, LaunchOptions, Shader, ShaderOptions } from './kernel.js';
+export type { DataOptions, Info, Limits, Runtime } from './runtime.js';
+export type { Shape, Value } from './wire.js';

@@ -1,0 +1,46 @@
+import { choice, options } from './check.js';
+import { KernelGraphError, type ErrorCode } from './error.js';
+import { Runtime } from './runtime.js';
+import load, { set_error_maker, start } from './wasm/kernelgraph.js';
+
+export type WasmSource = string | URL | Request | Response | BufferSource | WebAssembly.Module;
+
+export interface InitOptions {
+  /** Where the wasm comes from, if not from beside the package's script. Only the first `init` loads it. */
+  wasm?: WasmSource | Promise<WasmSource>;
+  /** `'high-performance'` by default. */
+  powerPreference?: 'high-performance' | 'low-power';
+}
+
+let loading: Promise<void> | undefined;
+
+async function loadOnce(source: unknown): Promise<void> {
+  try {
+    await load(source === undefined ? undefined : { module_or_path: source as Promise<WasmSource> });
+  } catch (cause) {
+    loading = undefined;
+    throw new KernelGraphError(
+      'load',
+      `the wasm did not load; pass its URL as 'wasm': ${String(cause)}`,
+      cause,
+    );
+  }
+  set_error_maker(
+    (code: ErrorCode, message: string, cause: unknown) => new KernelGraphError(code, message, cause),
+  );
+}
+
+/** Loads the runtime, and asks for a device with all the limits and useful features of its adapter. */
+export async function init(initOptions?: InitOptions): Promise<Runtime> {
+  const { wasm, powerPreference } = options(initOptions, 'wasm', 'powerPreference');
+  const lowPower =
+    choice('powerPreference', powerPreference, ['high-performance', 'low-power'], 'high-performance') === 1;
+  if (!(globalThis.navigator as Partial<Navigator> | undefined)?.gpu) {
+    throw new KernelGraphError(
+      'no-webgpu',
+      'WebGPU is not available: it needs a browser that has it, and https or localhost',
+    );
+  }
+  await (loading ??= loadOnce(wasm));
+  return new Runtime(await start(lowPower));
+}

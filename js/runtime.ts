@@ -1,0 +1,193 @@
+import { Buffer } from './buffer.js';
+import { Param } from './call.js';
+import { choice, instance, list, optionalText, options, refuse } from './check.js';
+import { encode, type Command } from './command.js';
+import { factsOf, StructType, type ElementType, type ScalarOf, type TypedArray } from './element-type.js';
+import { KernelGraphError } from './error.js';
+import { Event } from './event.js';
+import { Graph } from './graph.js';
+import { Resource } from './handle.js';
+import { Loan, scalarOf, toBytes, type HostArray } from './host-array.js';
+import { callable, type Kernel, type Shader } from './kernel.js';
+import * as wasm from './wasm/kernelgraph.js';
+import { isTypedArray, numbers, putShape, putValue, type Shape, type Value } from './wire.js';
+
+export interface Info {
+  /** These three are as the browser reports them, and may be empty. */
+  readonly vendor: string;
+  readonly architecture: string;
+  readonly description: string;
+  /** The adapter runs on the CPU. */
+  readonly software: boolean;
+  /** Kernels may use subgroup operations. */
+  readonly subgroups: boolean;
+  /** Kernels and buffers may use `f16`. */
+  readonly f16: boolean;
+}
+
+export interface Limits {
+  /** The size of the largest buffer. */
+  readonly bufferBytes: number;
+  /** How many separate buffers one kernel may use. Slices of one buffer count once. */
+  readonly buffersPerKernel: number;
+  /** The most items in a group. */
+  readonly groupSize: number;
+  /** The workgroup memory that a group may use. */
+  readonly localMemoryBytes: number;
+}
+
+export interface DataOptions {
+  /** One dimension by default. */
+  shape?: Shape;
+  label?: string;
+  /** With `'host'` the array itself is the buffer: yours whenever no submitted work uses it. */
+  memory?: 'device' | 'host';
+}
+
+export interface SourceOptions {
+  /** Needed if the source has several entry points. */
+  entry?: string;
+}
+
+/** A WebGPU device, and the queue of all work on it. */
+export class Runtime extends Resource {
+  readonly info: Info;
+  readonly limits: Limits;
+  /** For a renderer. */
+  readonly device: GPUDevice;
+  /** Resolves when the device is lost or destroyed, with the error that calls throw from then on. */
+  readonly lost: Promise<KernelGraphError>;
+  /** @internal */
+  recording: Graph | undefined;
+
+  /** @internal */
+  constructor(started: unknown) {
+    const { handle, info, limits, device, lost } = started as Runtime;
+    super(handle);
+    this.info = Object.freeze(info);
+    this.limits = Object.freeze(limits);
+    this.device = device;
+    this.lost = lost;
+  }
+
+  /** The bytes of the buffers and executables that are alive. A few bounded pools are not counted. */
+  get memoryUsed(): number {
+    return wasm.memory_used(this.handle);
+  }
+
+  /** A buffer of zeros. */
+  buffer<T extends ElementType>(type: T, shape: Shape, options?: { label?: string }): Buffer<T>;
+  /** A buffer with these contents. Vectors are tight, and structs are plain objects. */
+  buffer<T extends ElementType>(
+    data: TypedArray | readonly Value[],
+    options: DataOptions & { type: T },
+  ): Buffer<T>;
+  /** A buffer with these contents, of the array's own type. */
+  buffer<Data extends TypedArray | Uint8ClampedArray>(
+    data: Data,
+    options?: DataOptions,
+  ): Buffer<ScalarOf<Data>>;
+  buffer(first: unknown, second?: unknown, third?: unknown): Buffer {
+    if (typeof first === 'string' || first instanceof StructType) {
+      return this.#allocate(first, second, options(third, 'label').label);
+    }
+    if (!isTypedArray(first) && !Array.isArray(first))
+      refuse('the first argument', 'a type or an array', first);
+    const {
+      type = scalarOf(first),
+      shape,
+      label,
+      memory,
+    } = options(second, 'type', 'shape', 'label', 'memory');
+    if (type === undefined) {
+      throw new KernelGraphError(
+        'argument',
+        "this array has no element type of its own; give 'type' and a plain array",
+      );
+    }
+    const facts = factsOf(type);
+    const bytes = toBytes(facts, first);
+    const extents = shape ?? Math.ceil(bytes.length / facts.hostStride);
+    if (choice('memory', memory, ['device', 'host'], 'device') === 0)
+      return this.#allocate(type, extents, label, bytes);
+    if (facts.scalar && Array.isArray(first)) refuse(`host memory of ${facts.name}`, 'a typed array', first);
+    return this.#allocate(type, extents, label, undefined, new Loan(facts, first as HostArray));
+  }
+
+  #allocate(type: unknown, shape: unknown, label: unknown, bytes?: Uint8Array, host?: Loan): Buffer {
+    const [{ handle }, extents] = [factsOf(type), numbers(putShape([], 'shape', shape))];
+    return new Buffer(
+      type as ElementType,
+      wasm.buffer(this.handle, handle, extents, optionalText('label', label), bytes, host),
+    );
+  }
+
+  async #compile(source: unknown, given: unknown, isShader: boolean): Promise<Kernel & Shader> {
+    const entry = optionalText('entry', options(given, 'entry').entry);
+    const text = typeof source === 'string' ? source : refuse('the source', 'a string', source);
+    return callable(await wasm.compile(this.handle, text, entry, isShader), isShader);
+  }
+
+  /** Compiles a source in the kernel language. */
+  kernel(source: string, sourceOptions?: SourceOptions): Promise<Kernel> {
+    return this.#compile(source, sourceOptions, false);
+  }
+
+  /** Compiles a plain WGSL compute shader, unchanged. */
+  shader(source: string, sourceOptions?: SourceOptions): Promise<Shader> {
+    return this.#compile(source, sourceOptions, true);
+  }
+
+  /** A value that executables can change between runs. */
+  param(value: Value): Param {
+    return new Param(wasm.param(this.handle, numbers(putValue([], 'the value', value))));
+  }
+
+  /** A graph with no nodes. */
+  graph(): Graph {
+    return new Graph(this, wasm.graph(this.handle));
+  }
+
+  /** The graph of all that `submits` submits. None of it runs. */
+  record(submits: () => unknown): Graph {
+    if (typeof submits !== 'function') refuse('what is recorded', 'a function', submits);
+    const isAsync = (): KernelGraphError =>
+      new KernelGraphError('recording', 'record() takes no async function; await what it needs first');
+    if (Object.prototype.toString.call(submits) === '[object AsyncFunction]') throw isAsync();
+    const graph = this.graph();
+    graph.beginRecording();
+    try {
+      if (submits() instanceof Promise) throw isAsync();
+    } finally {
+      if (this.recording === graph) graph.endRecording();
+    }
+    return graph;
+  }
+
+  /** Runs the command after all that was submitted before, or adds it to the graph that is recording. */
+  submit(command: Command, submitOptions?: { after?: readonly Event[] }): Event {
+    const { after } = options(submitOptions, 'after');
+    const events =
+      after === undefined
+        ? undefined
+        : Array.from(list('after', after), (event) => instance('each of after', event, Event));
+    const [wire, tasks] = encode(command);
+    const ticket = wasm.submit(
+      this.handle,
+      numbers(wire),
+      tasks,
+      events && numbers(events.flatMap((event) => event.numbers)),
+    );
+    return new Event(this, ticket, this.recording?.node(~ticket));
+  }
+
+  /** Sends submitted work to the GPU now, and not at the end of the microtask. */
+  flush(): void {
+    wasm.flush(this.handle);
+  }
+
+  /** Waits for everything submitted so far. Rejects if work submitted since the last `finish` failed. */
+  async finish(): Promise<void> {
+    await wasm.wait(this.handle, undefined);
+  }
+}

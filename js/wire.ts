@@ -1,0 +1,89 @@
+// Commands and values cross to the wasm as one list of numbers, which src/bindings/wire.rs reads.
+
+import { isPlainObject, natural, refuse } from './check.js';
+import { KernelGraphError } from './error.js';
+
+/** One, two or three extents, x fastest. */
+export type Shape = number | readonly number[];
+
+/** A number, a vector or matrix (by columns), an array or a struct. */
+export type Value =
+  | number
+  | bigint
+  | boolean
+  | ArrayLike<number>
+  | ArrayLike<bigint>
+  | readonly Value[]
+  | { readonly [member: string]: Value };
+
+export type Wire = number[];
+
+const MAX_VALUE_DEPTH = 32;
+/** No value that a kernel takes has more parts. */
+const MAX_VALUE_LENGTH = 16_384;
+
+export function putText(wire: Wire, text: string): void {
+  const start = wire.push(0);
+  for (const character of text) wire.push(character.codePointAt(0) ?? 0);
+  wire[start - 1] = wire.length - start;
+}
+
+export function putShape(wire: Wire, name: string, shape: unknown): Wire {
+  if (!Array.isArray(shape)) {
+    wire.push(1, natural(name, shape));
+    return wire;
+  }
+  if (shape.length < 1 || shape.length > 3) refuse(name, 'a number or a list of 1 to 3', shape, 'range');
+  wire.push(shape.length);
+  for (const extent of shape) wire.push(natural(name, extent));
+  return wire;
+}
+
+export function putOptionalShape(wire: Wire, name: string, shape: unknown): Wire {
+  if (shape === undefined) wire.push(0);
+  return shape === undefined ? wire : putShape(wire, name, shape);
+}
+
+export function isTypedArray(value: unknown): value is ArrayBufferView & ArrayLike<number | bigint> {
+  return ArrayBuffer.isView(value) && !(value instanceof DataView);
+}
+
+/** Writes how many entries there are, then each name and what `put` writes for it. */
+export function putEntries(
+  wire: Wire,
+  entries: Record<string, unknown>,
+  put: (name: string, value: unknown) => void,
+): void {
+  const names = Object.keys(entries);
+  wire.push(names.length);
+  for (const name of names) {
+    putText(wire, name);
+    put(name, entries[name]);
+  }
+}
+
+export function putValue(wire: Wire, name: string, value: unknown, depth = 0): Wire {
+  if (typeof value === 'number' || typeof value === 'boolean') {
+    wire.push(0, Number(value));
+  } else if (typeof value === 'bigint') {
+    if (BigInt.asIntN(66, value) !== value) refuse(name, 'within 64 bits', value);
+    wire.push(1, Number(value >> 32n), Number(BigInt.asUintN(32, value)));
+  } else if (depth > MAX_VALUE_DEPTH) {
+    throw new KernelGraphError('argument', `${name} nests too deeply, or contains itself`);
+  } else if (Array.isArray(value) || isTypedArray(value)) {
+    if (value.length > MAX_VALUE_LENGTH) refuse(name, 'a buffer, at this length', value);
+    wire.push(2, value.length);
+    for (const item of value as Iterable<unknown>) putValue(wire, name, item, depth + 1);
+  } else if (isPlainObject(value)) {
+    wire.push(3);
+    putEntries(wire, value, (member, item) => putValue(wire, `${name}.${member}`, item, depth + 1));
+  } else {
+    refuse(name, 'a number, a list or a plain object', value);
+  }
+  return wire;
+}
+
+/** The generated bindings copy from anything with a length, so a plain list needs no second copy. */
+export function numbers(wire: Wire): Float64Array {
+  return wire as unknown as Float64Array;
+}

@@ -1,0 +1,137 @@
+//! Buffers and element types.
+
+use std::rc::Rc;
+
+use js_sys::{Promise, Uint8Array};
+use wasm_bindgen::prelude::*;
+
+use super::{
+    convert::{self, array, caught, element_type, promise},
+    handles::{Handle, get, register},
+    wire::Wire,
+};
+use crate::{
+    Buffer, Code, Result, Runtime, Shape, Type, Value,
+    device::{Lent, raw},
+};
+
+#[wasm_bindgen]
+extern "C" {
+    /// `js/host-array.ts` implements it.
+    #[derive(Clone)]
+    pub type Loan;
+    #[wasm_bindgen(method, catch, js_name = bytes)]
+    fn js_bytes(this: &Loan) -> std::result::Result<Uint8Array, JsValue>;
+    #[wasm_bindgen(method, catch, js_name = replace)]
+    fn js_replace(this: &Loan, bytes: &Uint8Array) -> std::result::Result<(), JsValue>;
+    #[wasm_bindgen(method, catch, js_name = detach)]
+    fn js_detach(this: &Loan) -> std::result::Result<(), JsValue>;
+}
+
+fn unusable(thrown: JsValue) -> crate::Error {
+    caught(Code::Argument, "a buffer's array cannot be used", thrown)
+}
+
+impl Lent for Loan {
+    fn bytes(&self) -> Result<Uint8Array> {
+        self.js_bytes().map_err(unusable)
+    }
+
+    fn replace(&self, bytes: &Uint8Array) -> Result {
+        self.js_replace(bytes).map_err(unusable)
+    }
+
+    fn detach(&self) {
+        let _ = self.js_detach();
+    }
+}
+
+fn shapes(numbers: &[f64]) -> [Option<Shape>; 2] {
+    let mut wire = Wire::plain(numbers);
+    [wire.shape(), wire.shape()]
+}
+
+fn describe(buffer: Buffer) -> JsValue {
+    let shape = array(&mut buffer.shape().extents().iter().map(|extent| (*extent).into()));
+    raw::object(&[("shape", shape), ("byteOffset", buffer.byte_offset().into()), ("handle", register(buffer).into())])
+}
+
+#[wasm_bindgen]
+pub fn parse_type(name: &str) -> Result<JsValue> {
+    Ok(element_type(name.parse()?))
+}
+
+#[wasm_bindgen]
+pub fn pack(ty: Handle, list: &[f64]) -> Result<Vec<u8>> {
+    let Value::List(values) = Wire::plain(list).value() else { return Ok(Vec::new()) };
+    get::<Type>(ty)?.pack(&values)
+}
+
+#[wasm_bindgen]
+pub fn unpack(ty: Handle, bytes: &[u8]) -> Result<JsValue> {
+    Ok(convert::value(&Value::List(get::<Type>(ty)?.unpack(bytes))))
+}
+
+/// With `bytes` for its contents, or with the `host` array for its memory.
+#[wasm_bindgen]
+pub fn buffer(
+    runtime: Handle,
+    ty: Handle,
+    shape: &[f64],
+    label: Option<String>,
+    bytes: Option<Uint8Array>,
+    host: Option<Loan>,
+) -> Result<JsValue> {
+    let runtime = get::<Runtime>(runtime)?;
+    let buffer =
+        runtime.labelled_buffer(Type::clone(&*get(ty)?), shapes(shape)[0].unwrap_or(0.into()), label.as_deref())?;
+    bytes.map_or(Ok(()), |bytes| runtime.write_reclaimed(&buffer, &bytes))?;
+    host.map_or(Ok(()), |host| runtime.lend(&buffer, Rc::new(host)))?;
+    Ok(describe(buffer))
+}
+
+#[wasm_bindgen]
+pub fn temp(graph: Handle, ty: Handle, shape: &[f64]) -> Result<JsValue> {
+    get::<crate::Graph>(graph)?.temp(Type::clone(&*get(ty)?), shapes(shape)[0].unwrap_or(0.into())).map(describe)
+}
+
+#[wasm_bindgen]
+pub fn slice(buffer: Handle, start: u32, end: u32, count: Option<Handle>) -> Result<JsValue> {
+    let buffer = get::<Buffer>(buffer)?;
+    count.map_or_else(|| buffer.slice(start, end), |count| buffer.slice_until(start, &*get(count)?)).map(describe)
+}
+
+#[wasm_bindgen]
+pub fn region(buffer: Handle, origin_and_size: &[f64]) -> Result<JsValue> {
+    let [origin, size] = shapes(origin_and_size).map(|shape| shape.unwrap_or(0.into()));
+    get::<Buffer>(buffer)?.region(origin, size).map(describe)
+}
+
+#[wasm_bindgen]
+pub fn view(buffer: Handle, ty: Handle, shape: &[f64]) -> Result<JsValue> {
+    get::<Buffer>(buffer)?.view(Type::clone(&*get(ty)?), shapes(shape)[0]).map(describe)
+}
+
+#[wasm_bindgen]
+pub fn read(buffer: Handle) -> Result<Promise> {
+    let bytes = get::<Buffer>(buffer)?.start_read()?;
+    Ok(promise(Box::pin(async { Ok(bytes.await?.into()) })))
+}
+
+#[wasm_bindgen]
+pub fn write(buffer: Handle, bytes: &Uint8Array) -> Result {
+    get::<Buffer>(buffer)?.write_bytes(bytes)
+}
+
+/// `lend` makes a loan of the bytes.
+#[wasm_bindgen]
+pub fn map(buffer: Handle, lend: js_sys::Function) -> Result<Promise> {
+    let loan = get::<Buffer>(buffer)?
+        .map_as(move |bytes| lend.call1(&JsValue::NULL, &bytes).map(JsCast::unchecked_into::<Loan>).map_err(unusable));
+    Ok(promise(Box::pin(async { Ok(loan.await?.into()) })))
+}
+
+#[wasm_bindgen]
+pub fn gpu_buffer(buffer: Handle) -> Result<JsValue> {
+    get::<Buffer>(buffer)?.gpu_buffer()
+}

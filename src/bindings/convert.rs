@@ -1,0 +1,84 @@
+//! Errors, values, nodes and futures, as JavaScript has them.
+
+use std::{cell::RefCell, rc::Rc};
+
+use js_sys::{Array, Function, Object, Promise, Reflect};
+use wasm_bindgen::prelude::*;
+
+use super::handles::register;
+use crate::{
+    Code, Error, Node, Result, Type, Value,
+    device::{Task, raw},
+    util::Map,
+};
+
+thread_local!(static MAKE_ERROR: RefCell<Option<Function>> = const { RefCell::new(None) });
+
+/// `make` takes a code, a message and a cause.
+#[wasm_bindgen]
+pub fn set_error_maker(make: Function) {
+    MAKE_ERROR.set(Some(make));
+}
+
+impl From<Error> for JsValue {
+    fn from(error: Error) -> Self {
+        let cause = error.cause().and_then(|cause| cause.downcast_ref::<JsValue>()).cloned().unwrap_or_default();
+        let (code, message) = (error.code().name().into(), JsValue::from(error.message()));
+        let made = MAKE_ERROR.with_borrow(|make| Some(make.as_ref()?.call3(&JsValue::NULL, &code, &message, &cause)));
+        made.and_then(std::result::Result::ok).unwrap_or(message)
+    }
+}
+
+/// What JavaScript threw, as an error of ours.
+pub fn caught(code: Code, lead: &str, thrown: JsValue) -> Error {
+    let message = raw::get(&thrown, "message").as_string().or(thrown.as_string()).unwrap_or_default();
+    Error::new(code, format_args!("{lead}: {message}")).caused_by(Rc::new(thrown))
+}
+
+pub fn promise(task: Task<Result<JsValue>>) -> Promise {
+    js_sys::futures::future_to_promise(async { Ok(task.await?) })
+}
+
+pub fn array(items: &mut dyn Iterator<Item = JsValue>) -> JsValue {
+    items.collect::<Array>().into()
+}
+
+pub fn strings(texts: &[&str]) -> JsValue {
+    array(&mut texts.iter().map(|text| (*text).into()))
+}
+
+pub fn value(value: &Value) -> JsValue {
+    match value {
+        Value::Number(number) => (*number).into(),
+        Value::Integer(integer @ ..0) => (*integer as i64).into(),
+        Value::Integer(integer) => (*integer as u64).into(),
+        Value::List(items) => array(&mut items.iter().map(self::value)),
+        Value::Record(members) => {
+            let object = Object::new().into();
+            members.iter().for_each(|(name, member)| drop(Reflect::set(&object, &name.into(), &self::value(member))));
+            object
+        }
+    }
+}
+
+pub fn element_type(ty: Type) -> JsValue {
+    let scalar = ty.host_scalar().map(|scalar| scalar.name());
+    let (name, stride, host_stride) = (ty.to_string().into(), ty.stride().into(), ty.host_stride().into());
+    raw::object(&[
+        ("name", name),
+        ("scalar", scalar.into()),
+        ("stride", stride),
+        ("hostStride", host_stride),
+        ("handle", register(ty).into()),
+    ])
+}
+
+/// Three numbers for each node: its graph's id, its index, and a new handle to the graph when that first comes up.
+pub fn nodes(nodes: &[Node]) -> JsValue {
+    let (mut seen, mut numbers) = (Map::<u64, u32>::default(), Vec::with_capacity(3 * nodes.len()));
+    for Node { graph, index } in nodes {
+        let handle = if seen.insert(graph.0.id, 0).is_none() { register(graph.clone()) } else { 0.0 };
+        numbers.extend([graph.0.id as f64, (*index).into(), handle]);
+    }
+    js_sys::Float64Array::from(&numbers[..]).into()
+}

@@ -1,0 +1,140 @@
+//! Graphs, nodes and executables. A node crosses as its graph's handle and its index.
+
+use js_sys::Promise;
+use wasm_bindgen::prelude::*;
+
+use super::{
+    convert::{array, nodes, promise, strings},
+    handles::{Handle, get, register},
+    wire::Wire,
+};
+use crate::{Dispatch, Executable, Graph, Node, Optimize, Param, Result, Runtime, Timing, device::raw::object};
+
+fn node(graph: Handle, index: u32) -> Result<Node> {
+    Ok(get::<Graph>(graph)?.node(index))
+}
+
+/// A new graph of the runtime, or a copy of a graph, as its id and its handle.
+#[wasm_bindgen]
+pub fn graph(source: Handle) -> Result<Vec<f64>> {
+    let graph = match get::<Graph>(source) {
+        Ok(graph) => graph.duplicate(),
+        Err(_) => get::<Runtime>(source).and_then(|runtime| runtime.check().map(|()| runtime.graph()))?,
+    };
+    Ok(vec![graph.0.id as f64, register(graph)])
+}
+
+#[wasm_bindgen]
+pub fn add(graph: Handle, command: &[f64], functions: &JsValue, after: Option<Vec<f64>>) -> Result<u32> {
+    let after = after
+        .unwrap_or_default()
+        .chunks_exact(2)
+        .map(|pair| node(pair[0], pair[1] as u32))
+        .collect::<Result<Vec<_>>>()?;
+    Ok(get::<Graph>(graph)?.add_after(Wire::new(command, functions).command()?, &after)?.index)
+}
+
+#[wasm_bindgen]
+pub fn add_edge(graph: Handle, from_graph: Handle, from: u32, to_graph: Handle, to: u32) -> Result {
+    get::<Graph>(graph)?.add_edge(&node(from_graph, from)?, &node(to_graph, to)?)
+}
+
+#[wasm_bindgen]
+pub fn set_recording(graph: Handle, begins: bool) -> Result {
+    let graph = get::<Graph>(graph)?;
+    if begins { graph.begin_recording() } else { graph.end_recording() }
+}
+
+/// `which` picks the nodes, roots or leaves, or the predecessors or successors of the node at `index`.
+#[wasm_bindgen]
+pub fn list_nodes(graph: Handle, which: u32, index: u32) -> Result<JsValue> {
+    let graph = get::<Graph>(graph)?;
+    Ok(nodes(&match which {
+        0 => graph.nodes(),
+        1 => graph.roots(),
+        2 => graph.leaves(),
+        3 => graph.node(index).predecessors(),
+        _ => graph.node(index).successors(),
+    }))
+}
+
+#[wasm_bindgen]
+pub fn describe_node(graph: Handle, index: u32) -> Result<JsValue> {
+    let node = node(graph, index)?;
+    Ok(object(&[("type", node.kind().into()), ("label", node.label().into())]))
+}
+
+#[wasm_bindgen]
+pub fn to_dot(graph: Handle) -> Result<String> {
+    Ok(get::<Graph>(graph)?.to_dot())
+}
+
+#[wasm_bindgen]
+pub fn finalize(graph: Handle, level: usize) -> Result<Promise> {
+    let executable = get::<Graph>(graph)?.finalize([Optimize::Off, Optimize::On, Optimize::Always][level]);
+    Ok(promise(Box::pin(async { Ok(register(executable.await?).into()) })))
+}
+
+#[wasm_bindgen]
+pub fn update(executable: Handle, graph: Handle) -> Result {
+    get::<Executable>(executable)?.update(&*get(graph)?)
+}
+
+#[wasm_bindgen]
+pub fn update_node(executable: Handle, graph: Handle, index: u32, changes: &[f64], enabled: Option<bool>) -> Result {
+    get::<Executable>(executable)?.update_node(&node(graph, index)?, &Wire::plain(changes).call()?, enabled)
+}
+
+#[wasm_bindgen]
+pub fn set(executable: Handle, param: Handle, value: &[f64]) -> Result {
+    get::<Executable>(executable)?.set(&*get::<Param>(param)?, Wire::plain(value).value())
+}
+
+#[wasm_bindgen]
+pub fn schedule(executable: Handle) -> Result<JsValue> {
+    Ok(nodes(&get::<Executable>(executable)?.schedule()?))
+}
+
+#[wasm_bindgen]
+pub fn plan(executable: Handle) -> Result<JsValue> {
+    let plan = get::<Executable>(executable)?.plan()?;
+    let dispatch = |dispatch: &Dispatch| {
+        object(&[
+            ("nodes", nodes(&dispatch.nodes)),
+            ("wgsl", (*dispatch.wgsl).into()),
+            ("passes", strings(&dispatch.passes)),
+        ])
+    };
+    let dispatches = array(&mut plan.dispatches.iter().map(dispatch));
+    Ok(object(&[
+        ("dispatches", dispatches),
+        ("passes", strings(&plan.passes)),
+        ("scratchBytes", (plan.scratch_bytes as f64).into()),
+    ]))
+}
+
+#[wasm_bindgen]
+pub fn explain(executable: Handle) -> Result<String> {
+    get::<Executable>(executable)?.explain()
+}
+
+#[wasm_bindgen]
+pub fn profile(executable: Handle) -> Result<Promise> {
+    let profile = get::<Executable>(executable)?.profile();
+    Ok(promise(Box::pin(async {
+        let profile = profile.await?;
+        let timing = |timing: &Timing| {
+            object(&[
+                ("nodes", nodes(&timing.nodes)),
+                ("milliseconds", timing.milliseconds.into()),
+                ("passes", timing.passes.into()),
+            ])
+        };
+        let dispatches = array(&mut profile.dispatches.iter().map(timing));
+        Ok(object(&[
+            ("dispatches", dispatches),
+            ("timestamps", profile.timestamps.into()),
+            ("resolution", profile.resolution.into()),
+        ]))
+    })))
+}

@@ -1,0 +1,95 @@
+//! The runtime's own calls.
+
+use js_sys::Promise;
+use wasm_bindgen::prelude::*;
+
+use super::{
+    convert::{array, element_type, promise},
+    handles::{Handle, get, register},
+    wire::Wire,
+};
+use crate::{Event, Graph, PowerPreference, Result, Runtime, device::raw::object};
+
+#[wasm_bindgen]
+pub fn start(low_power: bool) -> Promise {
+    promise(Box::pin(async move {
+        let runtime =
+            Runtime::new(if low_power { PowerPreference::LowPower } else { PowerPreference::HighPerformance }).await?;
+        let (info, limits, lost) = (runtime.info(), runtime.limits(), runtime.lost());
+        let info = object(&[
+            ("vendor", (&info.vendor).into()),
+            ("architecture", (&info.architecture).into()),
+            ("description", (&info.description).into()),
+            ("software", info.software.into()),
+            ("subgroups", info.subgroups.into()),
+            ("f16", info.f16.into()),
+        ]);
+        let limits = object(&[
+            ("bufferBytes", limits.buffer_bytes.into()),
+            ("buffersPerKernel", limits.buffers_per_kernel.into()),
+            ("groupSize", limits.group_size.into()),
+            ("localMemoryBytes", limits.local_memory_bytes.into()),
+        ]);
+        let (device, lost) =
+            (runtime.device().as_webgpu().cloned().into(), promise(Box::pin(async { Ok(lost.await.into()) })).into());
+        Ok(object(&[
+            ("info", info),
+            ("limits", limits),
+            ("device", device),
+            ("lost", lost),
+            ("handle", register(runtime).into()),
+        ]))
+    }))
+}
+
+#[wasm_bindgen]
+pub fn memory_used(runtime: Handle) -> Result<f64> {
+    Ok(get::<Runtime>(runtime)?.memory_used() as f64)
+}
+
+#[wasm_bindgen]
+pub fn compile(runtime: Handle, source: &str, entry: Option<String>, is_shader: bool) -> Result<Promise> {
+    let kernel = get::<Runtime>(runtime)?.define(source, entry.as_deref(), is_shader);
+    Ok(promise(Box::pin(async {
+        let kernel = kernel.await?;
+        Ok(object(&[
+            ("types", array(&mut kernel.types().into_iter().map(element_type))),
+            ("handle", register(kernel).into()),
+        ]))
+    })))
+}
+
+#[wasm_bindgen]
+pub fn param(runtime: Handle, value: &[f64]) -> Result<Handle> {
+    let runtime = get::<Runtime>(runtime)?;
+    runtime.check()?;
+    Ok(register(runtime.param(Wire::plain(value).value())))
+}
+
+/// `after` has a runtime, a graph (or zero) and a node's index for each event. The result is the submission's number
+/// or, if the command was recorded, the node's index with its bits flipped.
+#[wasm_bindgen]
+pub fn submit(runtime: Handle, command: &[f64], functions: &JsValue, after: Option<Vec<f64>>) -> Result<f64> {
+    let (runtime, mut events) = (get::<Runtime>(runtime)?, Vec::new());
+    runtime.check()?;
+    for event in after.unwrap_or_default().chunks_exact(3) {
+        let node = get::<Graph>(event[1]).ok().map(|graph| graph.node(event[2] as u32));
+        events.push(Event { runtime: Runtime::clone(&*get(event[0])?), ticket: 0, node });
+    }
+    let event = runtime.submit_after(Wire::new(command, functions).command()?, &events)?;
+    Ok(event.node.map_or(event.ticket as f64, |node| -1.0 - f64::from(node.index)))
+}
+
+#[wasm_bindgen]
+pub fn flush(runtime: Handle) -> Result {
+    get::<Runtime>(runtime)?.flush()
+}
+
+/// Waits for one submission, or with none for all.
+#[wasm_bindgen]
+pub fn wait(runtime: Handle, ticket: Option<f64>) -> Result<Promise> {
+    let runtime = get::<Runtime>(runtime)?;
+    let done = ticket
+        .map_or_else(|| Ok(Box::pin(runtime.finish()) as _), |ticket| runtime.wait_for(ticket as u64, ticket as u64))?;
+    Ok(promise(Box::pin(async { done.await.map(|()| JsValue::UNDEFINED) })))
+}

@@ -1,0 +1,159 @@
+//! One stage: its kernel with the holes filled, and the call that reads its values from the table.
+
+use super::{
+    Module, coordinates,
+    memory::{decode, shifted},
+    prefixed, source_map, vec3,
+};
+use crate::{
+    Type,
+    kernel::{Hole, Role},
+    plan::program::{Form, Index, Run, Sequence, Slot, Work},
+    util::put,
+};
+
+impl Module<'_> {
+    /// One of the kernel's functions, for this form's slots.
+    pub(super) fn kernel_function(&mut self, form: &Form, function: usize) -> String {
+        let number = self.declare(&form.instance);
+        let mut filled = vec![None; form.instance.sites.len() + form.instance.functions.len()];
+        self.fill(form, number, function, &mut filled)
+    }
+
+    fn fill(&mut self, form: &Form, number: usize, function: usize, filled: &mut [Option<String>]) -> String {
+        let (instance, mut text) = (&form.instance, String::new());
+        for character in instance.functions[function].text.chars() {
+            let hole = Hole::of(character);
+            let position = match hole {
+                Some(Hole::Site(site)) => site,
+                Some(Hole::Function(callee)) => instance.sites.len() + callee,
+                _ => {
+                    text.push(character);
+                    continue;
+                }
+            };
+            let name = filled[position].take().unwrap_or_else(|| match hole {
+                Some(Hole::Function(callee)) => self.fill(form, number, callee, filled),
+                _ => self.accessor(form, &instance.sites[position]),
+            });
+            text.push_str(&name);
+            filled[position] = Some(name);
+        }
+        self.function(&instance.functions[function].name, source_map::from_source(number, &prefixed(&text, number)))
+    }
+
+    pub(super) fn register(&mut self, number: usize, ty: &Type, lanes: u32) -> String {
+        let ty = self.spell(&ty.array(lanes));
+        self.variable("private", "register", number, &ty)
+    }
+
+    pub(super) fn constant(&mut self, form: &Form, parameter: usize) -> String {
+        let ty = self.spell(&form.instance.uses[parameter].ty);
+        self.variable("private", "constant", parameter, &ty)
+    }
+
+    fn table_value(&mut self, ty: &Type, word: u32) -> String {
+        self.spell(ty);
+        decode(ty, 4 * word, &|offset| shifted(format!("kg_table[row + {}][{}]", offset / 16, offset % 16 / 4), offset))
+    }
+
+    /// What the runtime passes for a parameter that describes the launch.
+    fn launch_value(&mut self, form: &Form, role: Role, ty: &Type) -> String {
+        let group = vec3(form.group.unwrap_or([1; 3]));
+        let vector = match (role, form.index) {
+            (Role::Index | Role::Builtin("global_invocation_id"), index) => match index {
+                Index::Zero => "vec3u()".into(),
+                Index::Number => "vec3u(kg_item, 0, 0)".into(),
+                Index::Coordinates => "kg_at".into(),
+            },
+            (Role::Range, Index::Zero) => "vec3u(1)".into(),
+            (Role::Range, index) => match (form.end, &self.body.tile) {
+                (Some(end), _) => self.shape(end),
+                (_, Some((tile, _))) => {
+                    vec3(if index == Index::Number { [tile.range.iter().product(), 1, 1] } else { tile.range })
+                }
+                _ if index == Index::Number => "vec3u(kg_table[phase].w, 1, 1)".into(),
+                _ => "kg_table[phase].xyz".into(),
+            },
+            (Role::Builtin("local_invocation_index"), _) => return "kg_thread".into(),
+            (Role::Builtin("local_invocation_id"), _) => coordinates("kg_thread", &group),
+            (Role::Builtin("workgroup_id"), _) => "group".into(),
+            (Role::Builtin("num_workgroups"), _) => "kg_table[phase + 1].xyz".into(),
+            (Role::Builtin(name), _) => return self.subgroup_builtin(name),
+            _ => group,
+        };
+        format!("{ty}({vector}.{})", &"xyz"[..ty.components().map_or(1, |(_, width)| width as usize)])
+    }
+
+    /// A function of the call's row, the phase's row and the group.
+    fn form(&mut self, form: &Form) -> String {
+        let (instance, mut body, mut arguments) = (&form.instance, String::new(), String::new());
+        if form.work == Work::Items {
+            for (position, slot) in form.slots.iter().enumerate() {
+                let (ty, role) = (&instance.uses[position].ty, instance.parameters[position].role);
+                match slot {
+                    Slot::Value(word) => put!(arguments, "{}, ", self.table_value(ty, *word)),
+                    Slot::Loaded(place) => put!(arguments, "{}, ", self.load_element(*place, "0u", false)),
+                    Slot::Constant { word, .. } => {
+                        put!(body, "{} = {}; ", self.constant(form, position), self.table_value(ty, *word))
+                    }
+                    _ if !role.is_memory() => put!(arguments, "{}, ", self.launch_value(form, role, ty)),
+                    _ => {}
+                }
+            }
+            let kernel = self.kernel_function(form, instance.functions.len() - 1);
+            put!(body, "{kernel}({});", arguments.trim_end_matches(", "));
+            body = first_only(form, body);
+        } else {
+            body = self.finish(form);
+        }
+        let rest = format!("(row: u32, phase: u32, group: vec3u{}) {{ {body} }}", self.passed(": u32"));
+        self.function("stage", rest)
+    }
+
+    /// Calls forms, from the table's row `first` on.
+    pub(super) fn calls(&mut self, calls: &Sequence, first: &str, phase: &str, group: &str) -> String {
+        self.sequence(calls, first, &mut |module, form| {
+            let form = &module.body.forms[form];
+            (format!("{}(next, {phase}, {group}{});", module.form(form), module.passed("")), form.rows)
+        })
+    }
+
+    /// `call` gives the code for a callee whose block is at row `next`, and the rows of that block.
+    pub(super) fn sequence(
+        &mut self,
+        runs: &Sequence,
+        first: &str,
+        call: &mut dyn FnMut(&mut Self, usize) -> (String, u32),
+    ) -> String {
+        let mut text = String::new();
+        for run in runs {
+            let (Run::Repeat(callees, times) | Run::Choose(callees, times)) = run;
+            let (chooses, mut body) = (matches!(run, Run::Choose(..)), String::new());
+            for (position, callee) in callees.iter().enumerate() {
+                let (code, rows) = call(self, *callee);
+                match chooses {
+                    true => put!(
+                        body,
+                        "\n      case {position}{}: {{ {code} next += {rows}; }}",
+                        if position == 0 { ", default" } else { "" }
+                    ),
+                    false => put!(body, "\n    {code} next += {rows};"),
+                }
+            }
+            if chooses {
+                body = format!("\n    next++;\n    switch (kg_table[next - 1].x) {{{body}\n    }}");
+            }
+            if *times > 1 {
+                put!(text, "\n  for (var turn = 0u; turn < {times}; turn++) {{{body}\n  }}")
+            } else {
+                text.push_str(&body)
+            }
+        }
+        if runs.is_empty() { text } else { format!("{{ var next = {first};{text}\n  }}") }
+    }
+}
+
+pub fn first_only(form: &Form, code: String) -> String {
+    if form.first_only { format!("if (kg_thread == 0) {{ {code} }}") } else { code }
+}

@@ -1,0 +1,159 @@
+//! One phase: how a group finds its items, and what it loads and stores around their stages.
+
+use super::{Module, coordinates, number, place::own, prefixed, vec3};
+use crate::{
+    Type,
+    plan::program::{Held, Loop, Memory, PHASE_HEADER_ROWS, Style},
+    util::put,
+};
+
+impl Module<'_> {
+    /// The load and the store of a register's current lane.
+    pub(super) fn transfer(&mut self, number: usize, held: &Held, lanes: u32) -> (String, String) {
+        let (lane, index) = (self.register(number, &held.ty, lanes) + "[kg_lane]", own(held.by_coordinates));
+        let load =
+            held.load.map(|place| format!("{lane} = {}; ", self.load_element(place, index, held.by_coordinates)));
+        let store = held.store.map(|place| self.store_element(place, index, held.by_coordinates, &lane) + " ");
+        (load.unwrap_or_default(), store.unwrap_or_default())
+    }
+
+    /// The same for all lanes at once, as one vector, from item `first`.
+    fn block_transfer(&mut self, number: usize, held: &Held, lanes: u32) -> (String, String) {
+        let (register, block) = (self.register(number, &held.ty, lanes), held.ty.array(lanes));
+        let (mut load, mut store, bytes) = (String::new(), String::new(), block.size());
+        if let Some(place) = held.load.or(held.store) {
+            let at = self.address(place, "first", false);
+            let value = self.load(self.place(place).memory, &block, bytes, &at);
+            // The last block may have lanes that no item overwrites.
+            let needed = if held.load.is_some() { "true".into() } else { format!("count - first < {lanes}") };
+            put!(load, "if ({needed}) {{ {register} = {value}; }} ");
+        }
+        if let Some(place) = held.store {
+            let at = self.address(place, "first", false);
+            put!(store, "{} ", self.store(self.place(place).memory, &block, bytes, bytes, &at, &register));
+        }
+        (load, store)
+    }
+
+    /// A call that runs the phase's stages for the current item.
+    pub(super) fn item(&mut self, phase: &Loop, group: &str) -> String {
+        let calls = self.calls(&phase.calls, &format!("row + {PHASE_HEADER_ROWS}"), "row", "group");
+        let rest = format!("(row: u32, group: vec3u{}) {calls}", self.passed(": u32"));
+        format!("{}(row, {group}{});", self.function("item", rest), self.passed(""))
+    }
+
+    /// Workgroup memory starts at zero only for a group's first turn.
+    fn clear_workgroup_memory(&mut self, phase: &Loop) -> String {
+        let (threads, mut text) = (self.program.threads, String::new());
+        for place in &self.body.places {
+            if let Memory::Local(_, bytes) = place.memory {
+                let (name, demand) = self.open(place.memory, 16, false, true);
+                let clear = if demand.atomic {
+                    format!("atomicStore(&{name}[k], 0u);")
+                } else {
+                    format!("{name}[k] = {}();", Type::of_width(crate::Scalar::U32, demand.unit / 4))
+                };
+                put!(
+                    text,
+                    "for (var k = kg_thread; k < {}; k += {threads}) {{ {clear} }} ",
+                    bytes.div_ceil(demand.unit)
+                );
+            }
+        }
+        for form in &phase.reducing {
+            let instance = &self.body.forms[*form].instance;
+            for (name, ty) in &instance.workgroup_variables {
+                let name = prefixed(name, self.declare(instance));
+                put!(text, "if (kg_thread == 0) {{ {} }} ", self.clear(&name, ty, 0));
+            }
+        }
+        if text.is_empty() {
+            text
+        } else {
+            format!("if (g != group.x) {{ workgroupBarrier(); {text}workgroupBarrier(); }} ")
+        }
+    }
+
+    fn clear(&mut self, place: &str, ty: &Type, depth: u32) -> String {
+        match ty {
+            Type::Atomic(_) => format!("atomicStore(&{place}, 0);"),
+            Type::Array(element, length) => {
+                format!(
+                    "for (var k{depth} = 0u; k{depth} < {length}; k{depth}++) {{ {} }}",
+                    self.clear(&format!("{place}[k{depth}]"), element, depth + 1)
+                )
+            }
+            Type::Struct(structure) => {
+                structure.members.iter().map(|m| self.clear(&format!("{place}.{}", m.name), &m.ty, depth)).collect()
+            }
+            _ => format!("{place} = {}();", ty.wgsl()),
+        }
+    }
+
+    /// The coordinates of turn `g` in the phase's grid of groups.
+    pub(super) fn group_coordinates(&self, grid: &str) -> String {
+        if self.program.direct { "group".into() } else { coordinates("g", grid) }
+    }
+
+    /// What one group does in turn `g`.
+    fn turn(&mut self, phase: &Loop) -> String {
+        let lanes = if let Style::Line { lanes } = phase.style { lanes } else { 1 };
+        let (mut loads, mut stores) = (String::new(), String::new());
+        for (number, held) in phase.registers.iter().enumerate() {
+            let (load, store) =
+                if lanes > 1 { self.block_transfer(number, held, lanes) } else { self.transfer(number, held, 1) };
+            loads += &load;
+            stores += &store;
+        }
+        let count = phase.end.map_or("range.w".into(), |end| self.length(end));
+        match &phase.style {
+            Style::Line { .. } => {
+                let (item, mut items) = (self.item(phase, "group"), String::new());
+                let enter = |lane| {
+                    format!("kg_lane = {lane}; kg_item = first + {lane}; kg_at = {};", coordinates("kg_item", "range"))
+                };
+                for lane in 1..lanes {
+                    put!(items, "\n      if (first + {lane} < count) {{ {} {item} }}", enter(lane));
+                }
+                let first =
+                    format!("let count = {count}; let first = (g * {} + kg_thread) * {lanes};", self.program.threads);
+                format!(
+                    "{first}\n    if (first < count) {{\n      {} {loads}\n      {item}{items}\n      {stores}\n    }}",
+                    enter(0)
+                )
+            }
+            Style::Boxes { size, whole } => {
+                let clear = if phase.strided { self.clear_workgroup_memory(phase) } else { String::new() };
+                let (size, corner, item) =
+                    (vec3(*size), self.group_coordinates("kg_table[row + 1]"), self.item(phase, "corner"));
+                let inside =
+                    if *whole { "true".into() } else { format!("all(kg_at < range.xyz) && kg_item < {count}") };
+                format!(
+                    "{clear}let corner = {corner}; kg_lane = 0; kg_at = corner * {size} + {}; kg_item = {};\n    if ({inside}) {{ {loads}{item} {stores}}}",
+                    coordinates("kg_thread", &size),
+                    number("kg_at", "range"),
+                )
+            }
+            Style::Together => format!("kg_item = g; kg_at = vec3u(); {}", self.item(phase, "group")),
+            Style::Cells { publish, wait_first } => self.sweep(phase, publish, *wait_first),
+        }
+    }
+
+    /// A function of the phase's row, the group and the number of groups.
+    pub(super) fn phase(&mut self, phase: &Loop) -> String {
+        let (mut before, mut after) = (String::new(), String::new());
+        for form in &phase.reducing {
+            self.reduction_frame(&self.body.forms[*form], &mut before, &mut after);
+        }
+        let turns = if phase.strided {
+            "for (var g = group.x; g < kg_table[row + 1].w; g += groups) {"
+        } else {
+            "{ let g = group.x;"
+        };
+        let (turn, passed) = (self.turn(phase), self.passed(": u32"));
+        let rest = format!(
+            "(row: u32, group: vec3u, groups: u32{passed}) {{\n  let range = kg_table[row];{before}\n  {turns}\n    {turn}\n  }}{after}\n}}"
+        );
+        self.function("phase", rest)
+    }
+}

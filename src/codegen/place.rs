@@ -1,0 +1,87 @@
+//! Where a place's elements are, from the table.
+
+use super::{Module, coordinates, vec3};
+use crate::plan::program::{Memory, Place};
+
+impl<'a> Module<'a> {
+    pub(super) fn place(&self, place: usize) -> &'a Place {
+        &self.body.places[place]
+    }
+
+    /// The row at which the part's table starts, where only constants and private variables are in reach.
+    pub(super) fn base(&self) -> &'static str {
+        if self.program.parts == 1 { "2" } else { "kg_base" }
+    }
+
+    fn row(&self, place: usize, row: usize) -> String {
+        format!("kg_table[{} + {}]", self.base(), 2 * place + row)
+    }
+
+    pub(super) fn offset(&self, place: usize) -> String {
+        if matches!(self.place(place).memory, Memory::Local(..)) { "0u".into() } else { self.row(place, 0) + ".x" }
+    }
+
+    pub(super) fn length(&mut self, place: usize) -> String {
+        let Place { shape, end, .. } = self.place(place);
+        let capacity =
+            shape.map_or_else(|| self.row(place, 0) + ".y", |shape| format!("{}u", shape.iter().product::<u32>()));
+        let Some(end) = end else { return capacity };
+        let (count, start) = (self.load_element(*end, "0u", false), self.row(place, 1) + ".w");
+        format!("min({capacity}, max({count}, {start}) - {start})")
+    }
+
+    pub(super) fn shape(&mut self, place: usize) -> String {
+        match self.place(place) {
+            Place { end: Some(_), .. } => format!("vec3u({}, 1, 1)", self.length(place)),
+            Place { shape: Some(shape), .. } => vec3(*shape),
+            _ => self.row(place, 1) + ".xyz",
+        }
+    }
+
+    /// Whether the index, a `vec3u` or else a `u32`, names an element.
+    pub(super) fn inside(&mut self, place: usize, index: &str, is_vector: bool) -> String {
+        if is_vector {
+            format!("all({index} < {})", self.shape(place))
+        } else {
+            format!("{index} < {}", self.length(place))
+        }
+    }
+
+    /// The element's distance from the first, in elements.
+    pub(super) fn element(&mut self, place: usize, index: &str, is_vector: bool) -> String {
+        match (self.place(place), is_vector) {
+            (Place { dense: true, .. }, false) => index.into(),
+            (Place { dense: true, .. }, true) => super::number(index, &self.shape(place)),
+            _ => {
+                let at = if is_vector { index.into() } else { coordinates(index, &self.shape(place)) };
+                format!("dot({at}, vec3u(1, {}.zw))", self.row(place, 0))
+            }
+        }
+    }
+
+    pub(super) fn address(&mut self, place: usize, index: &str, is_vector: bool) -> String {
+        format!(
+            "{} + {} * {}",
+            self.offset(place),
+            self.element(place, index, is_vector),
+            self.place(place).ty.stride()
+        )
+    }
+
+    /// With no check of the index.
+    pub(super) fn load_element(&mut self, place: usize, index: &str, is_vector: bool) -> String {
+        let (Place { memory, ty, align, .. }, at) = (self.place(place), self.address(place, index, is_vector));
+        self.load(*memory, ty, *align, &at)
+    }
+
+    /// With no check of the index.
+    pub(super) fn store_element(&mut self, place: usize, index: &str, is_vector: bool, value: &str) -> String {
+        let (Place { memory, ty, align, .. }, at) = (self.place(place), self.address(place, index, is_vector));
+        self.store(*memory, ty, ty.stride(), *align, &at, value)
+    }
+}
+
+/// The index of the item's own element.
+pub fn own(by_coordinates: bool) -> &'static str {
+    if by_coordinates { "kg_at" } else { "kg_item" }
+}

@@ -1,0 +1,60 @@
+//! Finished WGSL, and the way back from it to the user's lines.
+
+use std::rc::Rc;
+
+use crate::{
+    Error,
+    error::error,
+    kernel::{Hole, Instance},
+    util::Shared,
+    wgsl::Tree,
+};
+
+pub struct Shader {
+    pub text: Rc<str>,
+    /// For each storage binding.
+    pub writable: Vec<bool>,
+    sources: Vec<(Rc<Tree>, String)>,
+    /// From each offset on: the source, and its line or zero.
+    marks: Vec<(usize, usize, usize)>,
+}
+
+/// Brackets text whose line marks refer to this instance. Its own holes are filled by now, so their characters are free.
+pub fn from_source(instance: usize, text: &str) -> String {
+    format!("{}{text}{}", Hole::Site(instance).char(), Hole::Line(0).char())
+}
+
+impl Shader {
+    pub(super) fn assemble(marked: &str, instances: &[Shared<Instance>], writable: Vec<bool>) -> Self {
+        let (mut text, mut marks, mut source) = (String::with_capacity(marked.len()), Vec::new(), 0);
+        for character in marked.chars() {
+            match Hole::of(character) {
+                Some(Hole::Site(instance)) => source = instance,
+                Some(Hole::Line(line)) => marks.push((text.len(), source, line)),
+                _ => text.push(character),
+            }
+        }
+        let sources = instances.iter().map(|instance| (instance.tree.clone(), instance.name().into())).collect();
+        Self { text: text.into(), writable, sources, marks }
+    }
+
+    /// The browser's message about the text at `offset`, in the user's names and at the user's line.
+    pub fn error(&self, offset: Option<usize>, message: &str) -> Error {
+        let mut pieces = message.trim().split("kg_");
+        let mut message = pieces.next().unwrap_or_default().to_owned();
+        message.extend(pieces.map(|piece| {
+            piece
+                .split_once('_')
+                .filter(|(tag, _)| tag.ends_with(|c: char| c.is_ascii_hexdigit()) && !tag.contains(' '))
+                .map_or(piece, |parts| parts.1)
+        }));
+        let mark = offset.and_then(|offset| self.marks[..self.marks.partition_point(|mark| mark.0 <= offset)].last());
+        let (source, error) = match mark {
+            Some(&(_, source, line @ 1..)) => {
+                (source, self.sources[source].0.source.error_on(line, format_args!("{message}")))
+            }
+            _ => (0, error!(Compile, "{message}")),
+        };
+        error.within(format_args!("kernel '{}'", self.sources[source].1))
+    }
+}

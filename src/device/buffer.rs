@@ -1,0 +1,142 @@
+//! Making, reading, writing and disposing buffers.
+
+use js_sys::Uint8Array;
+use wasm_bindgen::JsValue;
+
+use super::{Runtime, queue::Item, signal::Task, transfer::to_vec};
+use crate::{Buffer, Result, Scalar, Shape, Type, Value, error::ensure};
+
+/// A Rust number that buffers hold as it is.
+pub trait Element: bytemuck::Pod {
+    /// Its name on the GPU.
+    const SCALAR: Scalar;
+}
+
+macro_rules! elements {
+    ($($ty:ty: $scalar:ident),+) => {$(
+        impl Element for $ty {
+            const SCALAR: Scalar = Scalar::$scalar;
+        }
+    )+};
+}
+elements!(f32: F32, i32: I32, u32: U32, half::f16: F16, u8: U8, i8: I8, u16: U16, i16: I16, u64: U64, i64: I64);
+
+impl Type {
+    /// Elements in the host's layout.
+    pub(crate) fn pack(&self, values: &[Value]) -> Result<Vec<u8>> {
+        let stride = self.stride() as usize;
+        let mut bytes = vec![0; values.len() * stride];
+        for (value, element) in values.iter().zip(bytes.chunks_mut(stride)) {
+            value.encode_into(self, element)?;
+        }
+        Ok(self.to_host(&bytes).into())
+    }
+
+    pub(crate) fn unpack(&self, bytes: &[u8]) -> Vec<Value> {
+        self.to_gpu(bytes).chunks(self.stride() as usize).map(|element| Value::decode(self, element)).collect()
+    }
+
+    fn check_scalar(&self, scalar: Scalar) -> Result {
+        ensure!(self.host_scalar() == Some(scalar), Type, "a buffer of {self} is not made of {}", Type::Scalar(scalar));
+        Ok(())
+    }
+}
+
+impl Runtime {
+    /// A buffer of zeros.
+    pub fn buffer(&self, ty: impl Into<Type>, shape: impl Into<Shape>) -> Result<Buffer> {
+        self.labelled_buffer(ty.into(), shape.into(), None)
+    }
+
+    /// A buffer of zeros, which errors and `explain` call by its label.
+    pub fn labelled_buffer(&self, ty: Type, shape: Shape, label: Option<&str>) -> Result<Buffer> {
+        self.check()?;
+        let (buffer, exists) = self.allocate(ty, shape, label.map(Into::into))?;
+        buffer.allocation.backed()?.charge.replace(Some(self.charge(buffer.allocation.bytes.into())));
+        self.enqueue(vec![Item::Created(buffer.clone(), exists)], Vec::new());
+        Ok(buffer)
+    }
+
+    /// A buffer with a copy of `data`. Give it another shape or type with [`Buffer::view`].
+    pub fn buffer_from<T: Element>(&self, data: &[T]) -> Result<Buffer> {
+        let buffer = self.buffer(T::SCALAR, data.len() as u32)?;
+        self.write_reclaimed(&buffer, &bytemuck::cast_slice::<T, u8>(data).into())?;
+        Ok(buffer)
+    }
+}
+
+impl Buffer {
+    pub(super) fn accessible(&self) -> Result<Runtime> {
+        let runtime = Runtime::of(&self.allocation.owner)?;
+        self.allocation.backed()?;
+        runtime.check_may_wait()?;
+        Ok(runtime)
+    }
+
+    /// The bytes in the host's layout, as they are after all work submitted so far.
+    pub(crate) fn start_read(&self) -> Result<Task<Result<Uint8Array>>> {
+        let runtime = self.accessible()?;
+        let end = self.end.as_ref().map(|end| end.0.start_read().map(|count| (count, end.1))).transpose()?;
+        runtime.reclaim(&self.allocation, Some(&self.view), false)?;
+        let (items, result) = runtime.read_items(self)?;
+        runtime.enqueue(items, Vec::new());
+        let (length, stride) = (self.len(), self.ty().host_stride());
+        Ok(Box::pin(async move {
+            let bytes = result.wait().await?;
+            let Some((count, start)) = end else { return Ok(bytes) };
+            Ok(bytes.slice(0, to_vec::<u32>(&count.await?)[0].saturating_sub(start).min(length) * stride))
+        }))
+    }
+
+    /// The numbers that make up the elements, as they are after all work submitted before this call.
+    pub fn read<T: Element>(&self) -> impl Future<Output = Result<Vec<T>>> + use<T> {
+        let started = self.ty().check_scalar(T::SCALAR).and_then(|()| self.start_read());
+        async { Ok(to_vec(&started?.await?)) }
+    }
+
+    /// The same as one value for each element, which structs need.
+    pub fn read_values(&self) -> impl Future<Output = Result<Vec<Value>>> + use<> {
+        let (started, ty) = (self.start_read(), self.ty().clone());
+        async move { Ok(ty.unpack(&started?.await?.to_vec())) }
+    }
+
+    /// Replaces the contents by these bytes, in the host's layout, with no copy through wasm memory.
+    pub fn write_bytes(&self, bytes: &Uint8Array) -> Result {
+        let runtime = self.accessible()?;
+        self.check_fixed()?;
+        self.check_host_bytes(bytes)?;
+        // The bytes may be those of a mapping, which is about to be detached.
+        let bytes = if self.allocation.is_lent.get() { bytes.slice(0, bytes.length()) } else { bytes.clone() };
+        runtime.reclaim(&self.allocation, Some(&self.view), true)?;
+        runtime.write_reclaimed(self, &bytes)
+    }
+
+    /// Replaces the contents, after all work submitted so far. Vectors are tight: a `vec3f` is three floats.
+    pub fn write<T: Element>(&self, data: &[T]) -> Result {
+        self.ty().check_scalar(T::SCALAR)?;
+        self.write_bytes(&bytemuck::cast_slice::<T, u8>(data).into())
+    }
+
+    /// The same from one value for each element, which structs need.
+    pub fn write_values(&self, values: &[Value]) -> Result {
+        self.write_bytes(&self.ty().pack(values)?[..].into())
+    }
+
+    /// The `GPUBuffer`, for a renderer. It stays the same for the buffer's life.
+    pub fn gpu_buffer(&self) -> Result<JsValue> {
+        Runtime::of(&self.allocation.owner)?.reclaim(&self.allocation, Some(&self.view), false)?;
+        Ok(self.allocation.backed()?.memory.buffer.as_webgpu().map_or(JsValue::NULL, JsValue::from))
+    }
+
+    /// Frees the whole allocation once the work already submitted is over. Later use is refused.
+    pub fn dispose(&self) {
+        let allocation = &self.allocation;
+        if let (false, Some(home), Some(backing)) =
+            (allocation.disposed.replace(true), &allocation.owner.0, allocation.backing())
+        {
+            backing.charge.take();
+            backing.loans.detach_mappings();
+            Runtime(home.clone()).enqueue(vec![Item::Retire(allocation.clone())], Vec::new());
+        }
+    }
+}

@@ -1,0 +1,286 @@
+//! A finalized graph: replay, and updates that rebind where they can and plan again where they must.
+
+use std::{
+    cell::{RefCell, RefMut},
+    ops::Range,
+    rc::Rc,
+};
+
+use wgpu::BufferUsages as Usages;
+
+use super::{
+    Runtime,
+    memory::{Charge, Memory},
+    pipelines::Compiled,
+    run::{Bound, Run, Table, patch},
+};
+use crate::{
+    Call, Command, Graph, Node, Optimize, Param, Result, Value,
+    error::{bail, error},
+    graph::{Bindings, Camera, Flattener, Operation, Published, Snapshot, note_child_changed},
+    plan,
+    task::Script,
+    util::Map,
+};
+
+/// Earlier plans are kept for updates that go back and forth.
+const PLANS_KEPT: usize = 4;
+
+/// A graph that is ready to replay. Submit it, or add it to another graph.
+#[derive(Clone)]
+pub struct Executable(pub(crate) Rc<Published>);
+
+struct Replay {
+    runtime: Runtime,
+    optimize: Optimize,
+    state: RefCell<Option<State>>,
+}
+
+pub(super) struct State {
+    pub bound: Rc<Bound>,
+    words: Vec<u32>,
+    /// The words that the GPU has not been sent.
+    changed: Range<usize>,
+    /// For each param, the values that it gives and the words where they go.
+    params: Option<Map<u64, Vec<(u32, Option<u32>)>>>,
+    plans: Vec<Rc<Compiled>>,
+    /// The snapshot has node updates that `bound` lacks.
+    is_stale: bool,
+    /// What to go back to, until an update is known to compile.
+    fallback: Option<Rc<Snapshot>>,
+    has_run: bool,
+    _charge: Charge,
+}
+
+fn flatten(snapshot: &Snapshot) -> Result<(Script, Bindings)> {
+    let mut flattener = Flattener::default();
+    flattener.snapshot(snapshot)?;
+    flattener.finish()
+}
+
+impl Graph {
+    /// Takes a snapshot of the graph as it is now, subgraphs included, and compiles it.
+    pub fn finalize(&self, optimize: Optimize) -> impl Future<Output = Result<Executable>> + use<> {
+        let planned = Runtime::of(&self.0.owner).and_then(|runtime| {
+            let snapshot = Camera::default().graph(self)?;
+            let (script, bindings) = flatten(&snapshot)?;
+            Ok((plan::plan(&script, &runtime.0.target, optimize)?, script, bindings, snapshot, runtime))
+        });
+        async move {
+            let (plan, script, bindings, snapshot, runtime) = planned?;
+            let found = runtime.look_up(&plan);
+            let warm = runtime.warm(&found).await;
+            let compiled = runtime.compile(Rc::new(script), plan, found);
+            for pipeline in &compiled.pipelines {
+                let verdict = pipeline.compiled.clone().wait().await;
+                runtime.check().and(verdict)?;
+            }
+            drop(warm);
+            let state = RefCell::new(Some(State::new(&runtime, compiled, bindings, None)?));
+            Ok(Executable(Rc::new(Published {
+                snapshot: RefCell::new(Some(snapshot)),
+                replay: Box::new(Replay { runtime, optimize, state }),
+            })))
+        }
+    }
+}
+
+impl State {
+    fn new(runtime: &Runtime, compiled: Rc<Compiled>, bindings: Bindings, old: Option<&State>) -> Result<Self> {
+        let (plan, bytes) = (&compiled.plan, 4 * compiled.plan.table.len() as u32);
+        let same = old.filter(|old| Rc::ptr_eq(&old.bound.compiled, &compiled));
+        let (scratch, table) = match same {
+            Some(old) => (old.bound.scratch.clone(), old.bound.table.clone()),
+            None => {
+                let memory = Memory::new(&runtime.engine().device, bytes, Usages::UNIFORM | Usages::COPY_DST, None);
+                let scratch = plan.scratch.iter().map(|bytes| runtime.scratch(*bytes)).collect::<Result<_>>()?;
+                (scratch, Some(Rc::new(Table { memory, batch: u64::MAX.into() })))
+            }
+        };
+        let _charge = runtime.charge(plan.scratch.iter().chain([&bytes]).map(|bytes| u64::from(*bytes)).sum());
+        let mut plans = old.map(|old| old.plans.clone()).unwrap_or_default();
+        plans.retain(|known| !Rc::ptr_eq(known, &compiled));
+        plans.insert(0, compiled.clone());
+        plans.truncate(PLANS_KEPT);
+        let bound = runtime.bind(compiled, bindings, scratch, table)?;
+        let words = bound.words();
+        let changed = same.filter(|old| old.words == words).map_or(0..words.len(), |old| old.changed.clone());
+        Ok(Self {
+            bound,
+            words,
+            changed,
+            params: None,
+            plans,
+            is_stale: false,
+            fallback: None,
+            has_run: false,
+            _charge,
+        })
+    }
+}
+
+impl Executable {
+    fn replay(&self) -> &Replay {
+        self.0.replay.downcast_ref().expect("only this module makes executables")
+    }
+
+    /// The runtime that it belongs to.
+    pub fn runtime(&self) -> &Runtime {
+        &self.replay().runtime
+    }
+
+    pub(super) fn optimize(&self) -> Optimize {
+        self.replay().optimize
+    }
+
+    fn state(&self) -> Result<RefMut<'_, State>> {
+        self.runtime().check()?;
+        RefMut::filter_map(self.replay().state.borrow_mut(), Option::as_mut)
+            .map_err(|_| error!(Disposed, "the executable was disposed"))
+    }
+
+    /// Makes `snapshot` the executable's, or changes nothing.
+    fn adopt(&self, state: &mut State, snapshot: Rc<Snapshot>) -> Result {
+        let Replay { runtime, optimize, .. } = self.replay();
+        let (script, bindings) = flatten(&snapshot)?;
+        let compiled = match state.plans.iter().find(|known| *known.script == script && !known.has_failed()) {
+            Some(known) => known.clone(),
+            None => {
+                let plan = plan::plan(&script, &runtime.0.target, *optimize)?;
+                let found = runtime.look_up(&plan);
+                runtime.compile(Rc::new(script), plan, found)
+            }
+        };
+        let fresh = State::new(runtime, compiled, bindings, Some(state))?;
+        let before = self.0.snapshot.replace(Some(snapshot));
+        *state = State { fallback: state.fallback.take().or(before), ..fresh };
+        note_child_changed();
+        Ok(())
+    }
+
+    /// Goes back to the last snapshot that compiled, with the params as they are now.
+    fn fall_back(&self, state: &mut State) -> Result {
+        let Some(mut snapshot) = state.fallback.clone() else { return Ok(()) };
+        Rc::make_mut(&mut snapshot).set = self.0.current()?.set.clone();
+        self.adopt(state, snapshot)?;
+        state.fallback = None;
+        Ok(())
+    }
+
+    /// The state, with what has become known of the last update taken into account.
+    fn settled(&self) -> Result<RefMut<'_, State>> {
+        let mut state = self.state()?;
+        if state.fallback.is_some() && !state.is_stale {
+            if state.bound.compiled.pipelines.iter().all(|pipeline| pipeline.compiled.has_succeeded()) {
+                state.fallback = None;
+            } else if state.has_run && state.bound.compiled.has_failed() {
+                self.fall_back(&mut state)?;
+            }
+        }
+        Ok(state)
+    }
+
+    /// The same, with node updates applied.
+    pub(super) fn current(&self) -> Result<RefMut<'_, State>> {
+        let mut state = self.settled()?;
+        if state.is_stale
+            && let Err(error) = self.adopt(&mut state, self.0.current()?)
+        {
+            return self.fall_back(&mut state).and(Err(error));
+        }
+        Ok(state)
+    }
+
+    pub(super) fn prepare(&self) -> Result<Rc<Bound>> {
+        Ok(self.current()?.bound.clone())
+    }
+
+    /// After `prepare`.
+    pub(super) fn run(&self) -> Box<Run> {
+        let mut state = self.replay().state.borrow_mut();
+        let state = state.as_mut().expect("the executable was just prepared");
+        state.has_run = true;
+        Run::new(state.bound.clone(), &state.words, std::mem::take(&mut state.changed))
+    }
+
+    /// Takes the arguments, ranges, group and local sizes of a graph with the same nodes and stated edges.
+    pub fn update(&self, graph: &Graph) -> Result {
+        let mut state = self.settled()?;
+        self.runtime().owner().join(&graph.0.owner)?;
+        let ours = self.0.current()?;
+        let snapshot = Snapshot { set: ours.set.clone(), ..ours.adopt(&*Camera::default().graph(graph)?)? };
+        self.adopt(&mut state, Rc::new(snapshot))
+    }
+
+    /// Replaces what `changes` names in every use of the node, and may turn the node off or on.
+    pub fn update_node(&self, node: &Node, changes: &Call, enabled: Option<bool>) -> Result {
+        let mut state = self.settled()?;
+        let mut snapshot = self.0.current()?;
+        if snapshot.has_backward_edge() {
+            // New buffers could close a cycle, which must be refused now.
+            Snapshot::change(&mut snapshot, node, changes, enabled)?;
+            return self.adopt(&mut state, snapshot);
+        }
+        // Many nodes may change before the next run, which then plans once for all.
+        state.fallback.get_or_insert(snapshot);
+        self.0
+            .snapshot
+            .borrow_mut()
+            .iter_mut()
+            .try_for_each(|snapshot| Snapshot::change(snapshot, node, changes, enabled))?;
+        state.is_stale = true;
+        note_child_changed();
+        Ok(())
+    }
+
+    /// Gives a param a new value for the runs submitted from now on. Nothing is compiled.
+    pub fn set(&self, param: &Param, value: impl Into<Value>) -> Result {
+        self.set_value(param, value.into())
+    }
+
+    fn set_value(&self, param: &Param, value: Value) -> Result {
+        self.runtime().owner().join(&param.0.owner)?;
+        let State { bound, words, changed, params, .. } = &mut *self.current()?;
+        let values = &bound.bindings.values;
+        let params = params.get_or_insert_with(|| {
+            let mut params = Map::<u64, Vec<_>>::default();
+            // A value that the plan has no use for must still fit its type.
+            let patches = bound.compiled.plan.patches.iter().map(|(value, word)| (*value, Some(*word)));
+            for (value, word) in (0..values.len() as u32).map(|value| (value, None)).chain(patches) {
+                values[value as usize]
+                    .param
+                    .iter()
+                    .for_each(|(param, _)| params.entry(param.0.id).or_default().push((value, word)));
+            }
+            params
+        });
+        let Some(uses) = params.get(&param.0.id) else { bail!(Argument, "no node of this executable uses the param") };
+        for (number, word) in uses {
+            let bytes = values[*number as usize].with(&value).map_err(|error| error.within(format_args!("param")))?;
+            if let Some(word) = *word {
+                patch(words, word, &bytes);
+                let (start, end) = (word as usize, word as usize + bytes.len().div_ceil(4));
+                *changed =
+                    if Range::is_empty(changed) { start..end } else { changed.start.min(start)..changed.end.max(end) };
+            }
+        }
+        self.0
+            .snapshot
+            .borrow_mut()
+            .iter_mut()
+            .for_each(|snapshot| drop(Rc::make_mut(snapshot).set.insert(param.0.id, value.clone())));
+        Ok(())
+    }
+
+    /// Frees its memory once the runs already submitted are over. Later use is refused.
+    pub fn dispose(&self) {
+        self.replay().state.take();
+        self.0.snapshot.take();
+    }
+}
+
+impl From<&Executable> for Command {
+    fn from(executable: &Executable) -> Self {
+        Command::new(Operation::Executable(executable.0.clone()), executable.runtime().owner())
+    }
+}

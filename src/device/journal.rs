@@ -1,0 +1,214 @@
+//! Learns, in order, how submitted work went, and passes failures on.
+//!
+//! The browser reports an error some time after the call, when later work has been submitted. So each batch leaves a
+//! list of its effects. While nothing has ever failed they are just dropped; afterward they carry marks along the data.
+
+use std::{
+    cell::{Cell, RefCell},
+    collections::VecDeque,
+    rc::Rc,
+};
+
+use super::{
+    Runtime,
+    run::Bound,
+    signal::{Signal, Task, spawn},
+    transfer::Read,
+};
+use crate::{
+    Buffer, Code, Error, Result,
+    layout::View,
+    resource::{Allocation, Life},
+    task::Access,
+};
+
+/// Marks spread through a repeated segment for this many passes, at most.
+const PASSES_FOLLOWED: u32 = 64;
+
+pub enum Effect {
+    /// The work of a plan's step, so many times.
+    Step(Rc<Bound>, usize, u32),
+    /// A run is over, and its temps with it.
+    End(Rc<Bound>),
+    Write(Buffer),
+    /// It matters only if it fails.
+    Create(Buffer),
+    Read(Read),
+}
+
+pub struct Entry {
+    pub effect: Effect,
+    /// Fails if this entry alone did.
+    pub outcome: Option<Signal>,
+    pub ticket: u64,
+}
+
+pub struct Submitted {
+    pub entries: Vec<Entry>,
+    pub doubts: Vec<Signal>,
+    pub verdict: Option<Task<Result>>,
+    pub ticket: u64,
+}
+
+#[derive(Default)]
+pub struct Journal {
+    waiting: RefCell<VecDeque<Submitted>>,
+    is_settling: Cell<bool>,
+    /// Every submission up to this one has its verdict.
+    pub settled: Cell<u64>,
+    /// The first and last of each run of submissions that failed alike.
+    failures: RefCell<Vec<(u64, u64, Error)>>,
+}
+
+impl Journal {
+    /// The first failure among these submissions.
+    pub fn verdict(&self, first: u64, last: u64) -> Result {
+        let failures = self.failures.borrow();
+        let found =
+            failures.get(failures.partition_point(|failure| failure.1 < first)).filter(|failure| failure.0 <= last);
+        found.map_or(Ok(()), |failure| Err(failure.2.clone()))
+    }
+
+    fn fail(&self, ticket: u64, error: &Error) {
+        let mut failures = self.failures.borrow_mut();
+        match failures.last_mut() {
+            Some(last) if last.1 >= ticket || (last.1 + 1 == ticket && last.2 == *error) => last.1 = last.1.max(ticket),
+            _ => failures.push((ticket, ticket, error.clone())),
+        }
+    }
+}
+
+impl Allocation {
+    pub(super) fn check_marks(&self, view: &View) -> Result {
+        let view = View { allocation: 0, ..view.clone() };
+        self.marks.borrow().iter().find(|mark| mark.0.overlaps(&view)).map_or(Ok(()), |mark| Err(mark.1.clone()))
+    }
+
+    fn record(&self, access: &Access, outcome: &Result) {
+        let (view, mut marks) = (View { allocation: 0, ..access.view.clone() }, self.marks.borrow_mut());
+        if access.overwrites || outcome.is_err() {
+            marks.retain(|mark| !view.contains(&mark.0));
+        }
+        if let Err(error) = outcome {
+            const LEAD: &str = "this data should have come from work that failed";
+            let code = if error.code() == Code::Compile { Code::Gpu } else { error.code() };
+            marks.push((
+                view,
+                if error.message().starts_with(LEAD) {
+                    error.clone()
+                } else {
+                    error.reworded(code, format_args!("{LEAD}: {error}"))
+                },
+            ));
+        }
+    }
+}
+
+/// Follows the marks through the script's steps, and gives the first failure met.
+fn spread(bound: &Bound, origins: &[u32], outcome: &Result) -> Result {
+    let mut first = outcome.clone();
+    for step in origins.iter().map(|origin| &bound.compiled.script.steps[*origin as usize]) {
+        let (accesses, is_gated) =
+            (step.accesses(), matches!(step, crate::task::Step::Task(task) if task.gate.is_some()));
+        let allocation = |access: &Access| &bound.bindings.allocations[access.view.allocation as usize];
+        let inputs = accesses
+            .iter()
+            .filter(|access| access.loads)
+            .try_for_each(|access| allocation(access).check_marks(&access.view));
+        let outcome = outcome.clone().and(inputs);
+        for access in accesses.iter().filter(|access| access.writes) {
+            allocation(access)
+                .record(&Access { overwrites: access.overwrites && !is_gated, ..access.clone() }, &outcome);
+        }
+        first = first.and(outcome);
+    }
+    first
+}
+
+impl Runtime {
+    pub(super) fn note(&self, effect: Effect, outcome: Option<Signal>, ticket: u64) {
+        let mut batch = self.engine().batch.borrow_mut();
+        if let (
+            Some(Entry { effect: Effect::Step(known, last, times), ticket: theirs, .. }),
+            Effect::Step(bound, step, _),
+        ) = (batch.entries.last_mut(), &effect)
+            && Rc::ptr_eq(known, bound)
+            && (*last, *theirs) == (*step, ticket)
+            && outcome.is_none()
+        {
+            *times += 1;
+        } else {
+            batch.entries.push(Entry { effect, outcome, ticket });
+        }
+    }
+
+    pub(super) fn settle_later(&self, submitted: Submitted) {
+        let journal = &self.engine().journal;
+        journal.waiting.borrow_mut().push_back(submitted);
+        if !journal.is_settling.replace(true) {
+            spawn(Box::pin(self.clone().settle()));
+        }
+    }
+
+    async fn settle(self) {
+        let (engine, journal) = (self.engine(), &self.engine().journal);
+        let next = || journal.waiting.borrow_mut().pop_front();
+        while let Some(Submitted { entries, doubts, verdict, ticket }) = next() {
+            let mut shared = Ok(());
+            for doubt in doubts {
+                shared = shared.and(doubt.wait().await);
+            }
+            if let Some(verdict) = verdict {
+                shared = shared.and(verdict.await);
+            }
+            for entry in entries {
+                let outcome = match entry.outcome {
+                    Some(outcome) => outcome.wait().await,
+                    None => Ok(()),
+                };
+                // What does not go through the command buffer does not fail with it.
+                let outcome = if matches!(entry.effect, Effect::Write(_) | Effect::Create(_)) {
+                    outcome
+                } else {
+                    shared.clone().and(outcome)
+                };
+                let is_clean = outcome.is_ok() && journal.failures.borrow().is_empty();
+                let outcome = match entry.effect {
+                    Effect::Read(read) => self.finish_read(read, outcome).await,
+                    _ if is_clean => Ok(()),
+                    effect => follow(effect, outcome),
+                };
+                if let Err(error) = outcome {
+                    journal.fail(entry.ticket, &error);
+                }
+            }
+            journal.settled.set(ticket);
+            engine.progress.wake();
+        }
+        journal.is_settling.set(false);
+    }
+}
+
+fn follow(effect: Effect, outcome: Result) -> Result {
+    match effect {
+        Effect::Step(bound, step, times) => {
+            let origins = bound.compiled.plan.steps[step].origins();
+            (0..times.min(PASSES_FOLLOWED)).fold(Ok(()), |first, _| first.and(spread(&bound, origins, &outcome)))
+        }
+        Effect::End(bound) => {
+            bound
+                .bindings
+                .allocations
+                .iter()
+                .filter(|allocation| allocation.life != Life::Lasting)
+                .for_each(|temp| drop(temp.marks.take()));
+            Ok(())
+        }
+        Effect::Create(_) if outcome.is_ok() => outcome,
+        Effect::Write(buffer) | Effect::Create(buffer) => {
+            buffer.allocation.record(&Access::overwrite(&buffer.view), &outcome);
+            outcome
+        }
+        Effect::Read(_) => outcome,
+    }
+}

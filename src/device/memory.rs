@@ -1,0 +1,110 @@
+//! GPU buffers, and what the runtime keeps beside each.
+
+use std::{
+    cell::{Cell, RefCell},
+    rc::Rc,
+};
+
+use wgpu::BufferUsages as Usages;
+
+use super::{Runtime, lending::Loans, signal::Signal};
+use crate::{
+    Buffer, Result, Shape, Type,
+    error::error,
+    resource::{Allocation, Life},
+    util::unique_id,
+};
+
+/// Work on a buffer of this size waits in a submit of its own until the buffer is known to exist.
+const DOUBTFUL_BYTES: u32 = 16 << 20;
+
+/// Destroys the buffer when it is dropped, which wgpu on the web does not.
+pub struct Memory {
+    pub id: u64,
+    pub buffer: wgpu::Buffer,
+}
+
+impl Drop for Memory {
+    fn drop(&mut self) {
+        self.buffer.destroy();
+    }
+}
+
+impl Memory {
+    pub fn new(device: &wgpu::Device, bytes: u32, usage: Usages, label: Option<&str>) -> Self {
+        let size = u64::from(bytes.max(1)).next_multiple_of(16);
+        Self {
+            id: unique_id(),
+            buffer: device.create_buffer(&wgpu::BufferDescriptor { label, size, usage, mapped_at_creation: false }),
+        }
+    }
+}
+
+/// Bytes that count toward `memory_used` until this is dropped.
+pub struct Charge(Rc<Cell<u64>>, u64);
+
+impl Drop for Charge {
+    fn drop(&mut self) {
+        self.0.set(self.0.get() - self.1);
+    }
+}
+
+pub struct Backing {
+    pub memory: Memory,
+    /// Fails if the GPU had no room. Set only for a large buffer.
+    pub doubt: Option<Signal>,
+    pub charge: RefCell<Option<Charge>>,
+    pub loans: Loans,
+}
+
+impl Allocation {
+    /// A temp has none, and neither has a disposed buffer once its work has been encoded.
+    pub(super) fn backing(&self) -> Option<Rc<Backing>> {
+        self.backing.borrow().clone()?.downcast().ok()
+    }
+
+    pub(super) fn backed(&self) -> Result<Rc<Backing>> {
+        self.check()?;
+        self.backing().ok_or_else(|| {
+            error!(Argument, "a temp has no contents outside a run of its graph; copy it to a buffer there")
+        })
+    }
+}
+
+impl Runtime {
+    pub(super) fn charge(&self, bytes: u64) -> Charge {
+        let used = &self.engine().memory_used;
+        used.set(used.get() + bytes);
+        Charge(used.clone(), bytes)
+    }
+
+    /// A buffer that does not count toward `memory_used`, and the news of whether the GPU had room for it.
+    pub(super) fn allocate(&self, ty: Type, shape: Shape, label: Option<String>) -> Result<(Buffer, Signal)> {
+        let buffer = Buffer::allocate(&self.owner(), ty, shape, Life::Lasting, label)?;
+        let (allocation, engine) = (&buffer.allocation, self.engine());
+        let usage =
+            Usages::STORAGE | Usages::VERTEX | Usages::INDEX | Usages::INDIRECT | Usages::COPY_SRC | Usages::COPY_DST;
+        let (memory, failure) = engine.scoped(wgpu::ErrorFilter::OutOfMemory, || {
+            Memory::new(&engine.device, allocation.bytes, usage, allocation.label.as_deref())
+        });
+        let bytes = allocation.bytes;
+        let exists = Signal::of(Box::pin(async move {
+            failure.await.map_err(|_| error!(Gpu, "the GPU is out of memory for {bytes} more bytes"))
+        }));
+        let doubt = (bytes >= DOUBTFUL_BYTES).then(|| exists.clone());
+        allocation.backing.replace(Some(Rc::new(Backing {
+            memory,
+            doubt,
+            charge: RefCell::default(),
+            loans: Loans::default(),
+        })));
+        Ok((buffer, exists))
+    }
+
+    /// The memory under a new name, which has no marks and is not disposed.
+    pub(super) fn backed_by(&self, backing: Rc<Backing>, bytes: u32) -> Result<Buffer> {
+        let buffer = Buffer::allocate(&self.owner(), crate::Scalar::U8.into(), bytes.into(), Life::Lasting, None)?;
+        buffer.allocation.backing.replace(Some(backing));
+        Ok(buffer)
+    }
+}

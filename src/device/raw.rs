@@ -1,0 +1,51 @@
+//! The few WebGPU and JavaScript calls that wgpu does not offer.
+
+use js_sys::{ArrayBuffer, Object, Promise, Reflect, Uint8Array};
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen]
+extern "C" {
+    pub type Queue;
+    /// wgpu's takes only wasm memory, which would cost a copy.
+    #[wasm_bindgen(method, js_name = writeBuffer)]
+    pub fn write_buffer(this: &Queue, buffer: &JsValue, offset: u32, data: &Uint8Array);
+
+    pub type Device;
+    #[wasm_bindgen(method, js_name = createShaderModule)]
+    pub fn create_shader_module(this: &Device, descriptor: &JsValue) -> JsValue;
+    #[wasm_bindgen(method, js_name = createBindGroupLayout)]
+    pub fn create_bind_group_layout(this: &Device, descriptor: &JsValue) -> JsValue;
+    #[wasm_bindgen(method, js_name = createPipelineLayout)]
+    pub fn create_pipeline_layout(this: &Device, descriptor: &JsValue) -> JsValue;
+    #[wasm_bindgen(method, js_name = createComputePipelineAsync)]
+    pub fn create_compute_pipeline_async(this: &Device, descriptor: &JsValue) -> Promise;
+
+    type Transferable;
+    #[wasm_bindgen(method, catch)]
+    fn transfer(this: &Transferable) -> Result<ArrayBuffer, JsValue>;
+
+    #[wasm_bindgen(js_namespace = performance)]
+    pub fn now() -> f64;
+}
+
+/// Follows a dotted path, and gives `undefined` where it ends early.
+pub fn get(from: &JsValue, path: &str) -> JsValue {
+    path.split('.').fold(from.clone(), |value, name| Reflect::get(&value, &name.into()).unwrap_or_default())
+}
+
+pub fn object(properties: &[(&str, JsValue)]) -> JsValue {
+    let object = Object::new().into();
+    for (name, value) in properties {
+        let _ = Reflect::set(&object, &(*name).into(), value);
+    }
+    object
+}
+
+/// Takes the bytes away from whoever else holds them.
+pub fn detach(bytes: &Uint8Array) -> Uint8Array {
+    bytes
+        .buffer()
+        .unchecked_into::<Transferable>()
+        .transfer()
+        .map_or_else(|_| bytes.clone(), |moved| Uint8Array::new(&moved))
+}

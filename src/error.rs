@@ -1,0 +1,140 @@
+//! The one error type, with a stable code for programs and a message for people.
+
+use std::{any::Any, fmt, rc::Rc};
+
+/// The stable kind of an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Code {
+    /// The browser has no WebGPU, or no adapter.
+    NoWebGpu,
+    /// A kernel's source is wrong.
+    Compile,
+    /// An argument or option is missing, unknown or malformed.
+    Argument,
+    /// A buffer has the wrong element type.
+    Type,
+    /// A slice, region, shape or launch range is wrong.
+    Range,
+    /// A limit of the device or of the runtime would be passed.
+    Limit,
+    /// The device lacks a feature.
+    Feature,
+    /// An edge would close a cycle.
+    Cycle,
+    /// An update does not fit the executable.
+    Update,
+    /// The call is not allowed while recording, or only then.
+    Recording,
+    /// The resource was disposed.
+    Disposed,
+    /// The resource belongs to another runtime or graph.
+    Foreign,
+    /// The device is gone.
+    DeviceLost,
+    /// Work failed on the GPU.
+    Gpu,
+    /// A host task failed.
+    HostTask,
+}
+
+impl Code {
+    /// The code as JavaScript sees it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Code::NoWebGpu => "no-webgpu",
+            Code::Compile => "compile",
+            Code::Argument => "argument",
+            Code::Type => "type",
+            Code::Range => "range",
+            Code::Limit => "limit",
+            Code::Feature => "feature",
+            Code::Cycle => "cycle",
+            Code::Update => "update",
+            Code::Recording => "recording",
+            Code::Disposed => "disposed",
+            Code::Foreign => "foreign",
+            Code::DeviceLost => "device-lost",
+            Code::Gpu => "gpu",
+            Code::HostTask => "host-task",
+        }
+    }
+}
+
+/// What went wrong, and how to mend it.
+#[derive(Clone, Debug)]
+pub struct Error(Rc<(Code, String, Option<Rc<dyn Any>>)>);
+
+impl PartialEq for Error {
+    fn eq(&self, other: &Self) -> bool {
+        (self.code(), self.message()) == (other.code(), other.message())
+    }
+}
+
+/// The result of any call that can fail.
+pub type Result<T = ()> = std::result::Result<T, Error>;
+
+impl Error {
+    /// Makes an error, for instance in a host task.
+    #[inline(never)]
+    pub fn new(code: Code, message: impl fmt::Display) -> Self {
+        Self(Rc::new((code, message.to_string(), None)))
+    }
+
+    /// The kind of error.
+    pub fn code(&self) -> Code {
+        self.0.0
+    }
+
+    /// Names the cause and the mend.
+    pub fn message(&self) -> &str {
+        &self.0.1
+    }
+
+    /// Puts `place` before the message.
+    pub(crate) fn within(self, place: fmt::Arguments) -> Self {
+        self.reworded(self.code(), format_args!("{place}: {self}"))
+    }
+
+    pub(crate) fn reworded(&self, code: Code, message: fmt::Arguments) -> Self {
+        Self(Rc::new((code, message.to_string(), self.0.2.clone())))
+    }
+
+    /// Keeps what a host task threw.
+    #[cfg(feature = "bindings")]
+    pub(crate) fn caused_by(self, cause: Rc<dyn Any>) -> Self {
+        Self(Rc::new((self.code(), self.message().into(), Some(cause))))
+    }
+
+    #[cfg(feature = "bindings")]
+    pub(crate) fn cause(&self) -> Option<&dyn Any> {
+        self.0.2.as_deref()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.message())
+    }
+}
+
+impl std::error::Error for Error {}
+
+macro_rules! error {
+    ($code:ident, $($message:tt)+) => { $crate::Error::new($crate::Code::$code, format_args!($($message)+)) };
+    ($code:expr, $($message:tt)+) => { $crate::Error::new($code, format_args!($($message)+)) };
+}
+
+macro_rules! bail {
+    ($($error:tt)+) => { return Err($crate::error::error!($($error)+)) };
+}
+
+macro_rules! ensure {
+    ($condition:expr, $($error:tt)+) => {
+        if !$condition {
+            $crate::error::bail!($($error)+);
+        }
+    };
+}
+
+pub(crate) use {bail, ensure, error};

@@ -1,0 +1,231 @@
+//! Commands: immutable values that a runtime runs and a graph holds.
+
+use std::{any::Any, rc::Rc};
+
+use super::{Graph, Published};
+use crate::{
+    Argument, Buffer, Call, Kernel, Operator, Result, Type,
+    error::{bail, ensure},
+    ops::{Callee, Input, Launch},
+    resource::Owner,
+};
+
+/// Work that can be submitted or added to a graph. Graphs, executables and lists of commands convert to one.
+#[derive(Clone)]
+pub struct Command {
+    pub(crate) operation: Rc<Operation>,
+    pub(crate) label: Option<Rc<str>>,
+    pub(crate) owner: Owner,
+}
+
+pub(crate) enum Operation {
+    Call { callee: Callee, call: Call, launches: Vec<Launch> },
+    Empty,
+    Graph(Graph),
+    Executable(Rc<Published>),
+    Control { control: Control, call: Call, bodies: Vec<Graph> },
+    Host(HostTask),
+}
+
+/// Its flag or selector is the call's argument `flag`, and a loop's count is `count`.
+#[derive(Clone, Copy)]
+pub(crate) enum Control {
+    Repeat(u32),
+    When,
+    Loop(u32),
+    Choose,
+}
+
+#[derive(Clone)]
+pub(crate) struct HostTask {
+    /// Only the device layer can call it.
+    pub function: Rc<dyn Any>,
+    /// Those that it writes come last.
+    pub buffers: Vec<Buffer>,
+    pub reads: usize,
+}
+
+impl Command {
+    pub(crate) fn new(operation: Operation, owner: Owner) -> Self {
+        Self { operation: Rc::new(operation), label: None, owner }
+    }
+
+    pub(crate) fn call(callee: Callee, call: Call) -> Result<Self> {
+        let (launches, owner) =
+            callee.launches(&call).map_err(|error| error.within(format_args!("{}", callee.name())))?;
+        Ok(Self::new(Operation::Call { callee, call, launches }, owner))
+    }
+
+    pub(crate) fn builtin(callee: Callee, arguments: Vec<Argument>) -> Result<Self> {
+        let arguments = callee.signature().1.iter().map(|name| (*name).into()).zip(arguments).collect();
+        Self::call(callee, Call { arguments, ..Call::new() })
+    }
+
+    pub(crate) fn control(control: Control, call: Call, bodies: Vec<Graph>) -> Result<Self> {
+        let mut owner = Owner::default();
+        for (name, argument) in &call.arguments {
+            let known = match control {
+                Control::Repeat(_) => false,
+                Control::Loop(_) => name == "flag" || (name == "count" && argument.buffer().is_some()),
+                _ => name == "flag",
+            };
+            ensure!(known && !call.has_options(), Argument, "a control command cannot take this '{name}'");
+            ensure!(!matches!(argument, Argument::Value(_)), Argument, "a flag is a one-element u32 buffer or a param");
+            argument.buffer().map_or(Ok(()), |buffer| buffer.check_word(name))?;
+            Input::value(argument, &Type::U32).map_err(|error| error.within(format_args!("{name}")))?;
+            argument.join(&mut owner)?;
+        }
+        bodies.iter().try_for_each(|body| owner.join(&body.0.owner))?;
+        Ok(Self::new(Operation::Control { control, call, bodies }, owner))
+    }
+
+    pub(crate) fn host(task: HostTask) -> Result<Self> {
+        let mut owner = Owner::default();
+        for buffer in &task.buffers {
+            buffer.check_fixed()?;
+            owner.join(&buffer.allocation.owner)?;
+        }
+        Ok(Self::new(Operation::Host(task), owner))
+    }
+
+    /// One command that runs these as if they were submitted in turn.
+    pub fn list(commands: impl IntoIterator<Item = Command>) -> Result<Self> {
+        Ok(Graph::list(commands.into_iter().collect())?.into())
+    }
+
+    /// The same command, named in errors and in `explain`.
+    #[must_use]
+    pub fn labelled(self, label: &str) -> Self {
+        Self { label: Some(label.into()), ..self }
+    }
+
+    /// As the body of a control command.
+    pub(crate) fn into_body(self) -> Result<Graph> {
+        if let Operation::Graph(graph) = &*self.operation { Ok(graph.clone()) } else { Graph::list(vec![self]) }
+    }
+
+    /// The type of the node that it becomes.
+    pub(crate) fn kind(&self) -> &'static str {
+        match &*self.operation {
+            Operation::Call { callee, .. } => callee.signature().0,
+            Operation::Empty => "empty",
+            Operation::Graph(_) | Operation::Executable(_) => "subgraph",
+            Operation::Control { control: Control::Repeat(_), .. } => "repeat",
+            Operation::Control { control: Control::When, .. } => "when",
+            Operation::Control { control: Control::Loop(_), .. } => "loop",
+            Operation::Control { control: Control::Choose, .. } => "choose",
+            Operation::Host(_) => "hostTask",
+        }
+    }
+
+    /// For people.
+    pub(crate) fn name(&self) -> String {
+        match (&self.label, &*self.operation) {
+            (Some(label), _) => format!("{} '{label}'", self.kind()),
+            (None, Operation::Call { callee, .. }) => callee.name(),
+            _ => self.kind().into(),
+        }
+    }
+
+    /// The graphs that it refers to.
+    pub(crate) fn children(&self) -> &[Graph] {
+        match &*self.operation {
+            Operation::Graph(graph) => std::slice::from_ref(graph),
+            Operation::Control { bodies, .. } => bodies,
+            _ => &[],
+        }
+    }
+
+    /// The same command, with whatever `changes` names replaced.
+    pub(crate) fn with(&self, changes: &Call) -> Result<Self> {
+        let changed = match &*self.operation {
+            _ if changes.arguments.is_empty() && !changes.has_options() => return Ok(self.clone()),
+            Operation::Call { callee, call, .. } => Self::call(callee.clone(), call.with(changes))?,
+            Operation::Control { control, call, bodies } if !changes.has_options() => {
+                Self::control(*control, call.with(changes), bodies.clone())?
+            }
+            _ => bail!(Argument, "{} has no such arguments or options to change", self.name()),
+        };
+        self.owner.clone().join(&changed.owner)?;
+        Ok(Self { label: self.label.clone(), ..changed })
+    }
+}
+
+impl From<Graph> for Command {
+    fn from(graph: Graph) -> Self {
+        let owner = graph.0.owner.clone();
+        Self::new(Operation::Graph(graph), owner)
+    }
+}
+
+impl From<&Graph> for Command {
+    fn from(graph: &Graph) -> Self {
+        graph.clone().into()
+    }
+}
+
+impl From<&Command> for Command {
+    fn from(command: &Command) -> Self {
+        command.clone()
+    }
+}
+
+impl Kernel {
+    /// The command that runs this kernel.
+    pub fn call(&self, call: Call) -> Result<Command> {
+        Command::call(Callee::Kernel(self.clone()), call)
+    }
+}
+
+/// Sets every element to a value, a param, or the contents of a one-element buffer.
+pub fn fill(buffer: &Buffer, value: impl Into<Argument>) -> Result<Command> {
+    Command::builtin(Callee::Fill, vec![buffer.into(), value.into()])
+}
+
+/// Sets every byte.
+pub fn memset(buffer: &Buffer, byte: u8) -> Result<Command> {
+    Command::builtin(Callee::Memset, vec![buffer.into(), byte.into()])
+}
+
+/// Copies elements in order between buffers of one type and length, which may overlap.
+pub fn copy(from: &Buffer, to: &Buffer) -> Result<Command> {
+    Command::builtin(Callee::Copy, vec![from.into(), to.into()])
+}
+
+/// Combines all elements into a one-element buffer, which may be wider or [`accumulate`](crate::accumulate).
+pub fn reduce(operator: Operator, from: &Buffer, to: impl Into<Argument>) -> Result<Command> {
+    Command::builtin(Callee::Reduce(operator), vec![from.into(), to.into()])
+}
+
+/// Does nothing: a place to join edges.
+pub fn empty() -> Command {
+    Command::new(Operation::Empty, Owner::default())
+}
+
+/// Runs the body `count` times.
+pub fn repeat(count: u32, body: impl Into<Command>) -> Result<Command> {
+    Command::control(Control::Repeat(count), Call::new(), vec![body.into().into_body()?])
+}
+
+/// Runs the body if the flag is not zero on entry, and else `otherwise`.
+pub fn when(flag: impl Into<Argument>, body: impl Into<Command>, otherwise: Option<Command>) -> Result<Command> {
+    let bodies = [body.into()].into_iter().chain(otherwise).map(Command::into_body).collect::<Result<_>>()?;
+    Command::control(Control::When, Call::new().arg("flag", flag), bodies)
+}
+
+/// Runs the body while the flag is not zero, at most `max` times, and stores the passes made in `count`.
+pub fn loop_while(
+    flag: impl Into<Argument>,
+    max: u32,
+    count: Option<&Buffer>,
+    body: impl Into<Command>,
+) -> Result<Command> {
+    let call = count.into_iter().fold(Call::new().arg("flag", flag), |call, count| call.arg("count", count));
+    Command::control(Control::Loop(max), call, vec![body.into().into_body()?])
+}
+
+/// Runs the body that the selector numbers on entry, or none.
+pub fn choose(selector: impl Into<Argument>, bodies: impl IntoIterator<Item = Command>) -> Result<Command> {
+    let bodies = bodies.into_iter().map(Command::into_body).collect::<Result<_>>()?;
+    Command::control(Control::Choose, Call::new().arg("flag", selector), bodies)
+}

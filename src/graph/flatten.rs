@@ -1,0 +1,247 @@
+//! A snapshot to a script, and the bindings that stand beside it.
+//!
+//! Control flow on a param becomes a condition that the host checks. Control flow on a buffer becomes a gate on each
+//! task of the body.
+
+use std::rc::Rc;
+
+use super::{Control, Entry, HostTask, MAX_NESTING, MAX_NODES, Node, Operation, Snapshot, edges};
+use crate::{
+    Argument, Buffer, Call, Result, Type, Value,
+    error::ensure,
+    layout::View,
+    ops::{Builtin, Given, Input, Launch},
+    resource::Allocation,
+    task::{Gate, Operand, Passes, Script, Step, Storage, Task, Test, Transfer},
+    util::Map,
+};
+
+/// What a script's numbers stand for.
+#[derive(Clone, Default)]
+pub struct Bindings {
+    pub allocations: Vec<Rc<Allocation>>,
+    pub values: Vec<Given>,
+    pub hosts: Vec<HostTask>,
+    pub schedule: Vec<Node>,
+    /// For each step, its node's place in the schedule.
+    pub origins: Vec<u32>,
+}
+
+#[derive(Default)]
+pub struct Flattener<'a> {
+    pub script: Script,
+    pub bindings: Bindings,
+    numbers: Map<u64, u32>,
+    /// The params set on the executables that are open, outermost first.
+    scopes: Vec<&'a Map<u64, Value>>,
+    gate: Option<Gate>,
+    origin: u32,
+    entries: u32,
+}
+
+fn words(test: Test) -> Operand {
+    Operand::Words([test.value, test.differs.into(), 0, 0])
+}
+
+fn word(value: u32) -> Operand {
+    Operand::Words([value, 0, 0, 0])
+}
+
+fn whole(view: &View) -> Operand {
+    Operand::View(view.clone(), None)
+}
+
+impl<'a> Flattener<'a> {
+    /// Goes on with the numbers that `earlier` gave to allocations, and nothing else.
+    pub fn numbered_like(earlier: Map<u64, u32>) -> Self {
+        Self { numbers: earlier, ..Self::default() }
+    }
+
+    pub fn into_numbers(self) -> Map<u64, u32> {
+        self.numbers
+    }
+
+    pub fn finish(self) -> Result<(Script, Bindings)> {
+        self.bindings.allocations.iter().try_for_each(|allocation| allocation.check())?;
+        Ok((self.script, self.bindings))
+    }
+
+    pub fn snapshot(&mut self, snapshot: &'a Snapshot) -> Result {
+        ensure!(self.scopes.len() as u32 <= MAX_NESTING, Limit, "subgraphs may nest {MAX_NESTING} deep");
+        self.scopes.push(&snapshot.set);
+        for index in edges::order(&snapshot.entries)? {
+            self.entry(&snapshot.entries[index as usize])?;
+        }
+        self.scopes.pop();
+        Ok(())
+    }
+
+    pub fn entry(&mut self, entry: &'a Entry) -> Result {
+        self.entries += 1;
+        ensure!(
+            self.entries <= MAX_NODES,
+            Limit,
+            "a graph may have {MAX_NODES} nodes, counting each use of a subgraph"
+        );
+        let operation = &*entry.command.operation;
+        if !matches!(operation, Operation::Graph(_) | Operation::Executable(_)) {
+            self.origin = self.bindings.schedule.len() as u32;
+            self.bindings.schedule.extend(entry.node.clone());
+        }
+        let start = self.script.steps.len();
+        match operation {
+            Operation::Call { launches, .. } => launches.iter().try_for_each(|launch| self.launch(launch))?,
+            Operation::Control { control, call, .. } => self.control(*control, call, &entry.bodies)?,
+            Operation::Host(task) => self.host(task)?,
+            _ => entry.bodies.iter().try_for_each(|body| self.snapshot(body))?,
+        }
+        if !entry.enabled {
+            self.script.steps.truncate(start);
+            self.bindings.origins.truncate(start);
+        }
+        Ok(())
+    }
+
+    fn push(&mut self, step: Step) {
+        self.script.steps.push(step);
+        self.bindings.origins.push(self.origin);
+    }
+
+    fn gated(&mut self, task: Task) {
+        self.push(Step::Task(Task { gate: self.gate.clone(), ..task }));
+    }
+
+    fn number(&mut self, allocation: &Rc<Allocation>) -> u32 {
+        let next = self.numbers.len() as u32;
+        let number = *self.numbers.entry(allocation.id).or_insert(next);
+        if number == next {
+            self.bindings.allocations.push(allocation.clone());
+            self.script.storage.push(Storage { bytes: allocation.bytes, life: allocation.life });
+        }
+        number
+    }
+
+    fn view(&mut self, buffer: &Buffer) -> View {
+        View { allocation: self.number(&buffer.allocation), ..buffer.view.clone() }
+    }
+
+    fn value(&mut self, given: &Given) -> Result<u32> {
+        let set =
+            given.param.as_ref().and_then(|(param, _)| self.scopes.iter().find_map(|scope| scope.get(&param.0.id)));
+        let bytes = set.map_or_else(|| Ok(given.bytes.clone()), |value| given.with(value))?;
+        self.bindings.values.push(Given { bytes, param: given.param.clone() });
+        Ok(self.bindings.values.len() as u32 - 1)
+    }
+
+    pub fn launch(&mut self, launch: &Launch) -> Result {
+        let mut task = launch.task.clone();
+        task.rename(&mut |number| self.number(&launch.allocations[number as usize]));
+        for operand in &mut task.operands {
+            if let Operand::Value(number) = operand {
+                *number = self.value(&launch.values[*number as usize])?;
+            }
+        }
+        self.gated(task);
+        Ok(())
+    }
+
+    fn host(&mut self, task: &HostTask) -> Result {
+        ensure!(self.gate.is_none(), Argument, "a host task cannot stand under a flag that is a buffer; use a param");
+        let views = task.buffers.iter().map(|buffer| self.view(buffer)).collect();
+        self.push(Step::Host { number: self.bindings.hosts.len(), views, reads: task.reads });
+        self.bindings.hosts.push(task.clone());
+        Ok(())
+    }
+
+    fn passes(
+        &mut self,
+        count: u32,
+        condition: Option<(u32, Test)>,
+        body: &mut dyn FnMut(&mut Self) -> Result,
+    ) -> Result {
+        let origin = self.origin;
+        self.push(Step::Begin(Passes { count, condition }));
+        body(self)?;
+        self.origin = origin;
+        self.push(Step::End);
+        Ok(())
+    }
+
+    fn control(&mut self, control: Control, call: &Call, bodies: &'a [Rc<Snapshot>]) -> Result {
+        let test = |branch: usize| match control {
+            Control::Choose => Test { value: branch as u32, differs: false },
+            _ => Test { value: 0, differs: branch == 0 },
+        };
+        let count = call.find("count").and_then(Argument::buffer).map(|count| self.view(&count.retyped(Type::U32)));
+        let passes = if let Control::Repeat(passes) | Control::Loop(passes) = control { passes } else { 1 };
+        match call.find("flag").map(|flag| Input::value(flag, &Type::U32)).transpose()? {
+            Some(Input::Buffer(flag)) if matches!(control, Control::Loop(_)) => {
+                self.gated_loop(&flag, passes, count, &bodies[0])
+            }
+            Some(Input::Buffer(flag)) => {
+                // Every gate is set before any body runs, as a body may change the flag.
+                let (start, view, is_outermost) = (self.script.steps.len(), self.view(&flag), self.gate.is_none());
+                let gates = (0..bodies.len()).map(|branch| self.open_gate(&flag, whole(&view), test(branch)));
+                let gates = gates.collect::<Result<Vec<Gate>>>()?;
+                gates.iter().zip(bodies).try_for_each(|(gate, body)| self.under(gate.clone(), body))?;
+                let writes_flag =
+                    |step: &Step| step.accesses().iter().any(|a| a.writes && a.view.allocation == view.allocation);
+                if is_outermost && !self.script.steps[start..].iter().any(writes_flag) {
+                    // The flag itself can be the gate. The planner drops the gates that nothing reads then.
+                    for step in &mut self.script.steps[start..] {
+                        if let Step::Task(Task { gate: Some(gate), .. }) = step
+                            && let Some(branch) = gates.iter().position(|opened| opened == gate)
+                        {
+                            *gate = Gate { flag: view.clone(), test: test(branch) };
+                        }
+                    }
+                }
+                Ok(())
+            }
+            Some(Input::Value(flag)) => {
+                let flag = self.value(&flag)?;
+                let set_count = |this: &mut Self, value| {
+                    count.iter().try_for_each(|count| Ok(this.gated(Transfer::Fill.task(word(value), count)?)))
+                };
+                for (branch, body) in bodies.iter().enumerate() {
+                    self.passes(passes, Some((flag, test(branch))), &mut |this| this.snapshot(body))?;
+                }
+                set_count(self, 0)?;
+                self.passes(1, Some((flag, Test::SET)), &mut |this| set_count(this, passes))
+            }
+            _ => self.passes(passes, None, &mut |this| this.snapshot(&bodies[0])),
+        }
+    }
+
+    fn under(&mut self, gate: Gate, body: &'a Snapshot) -> Result {
+        let outer = self.gate.replace(gate);
+        self.snapshot(body)?;
+        self.gate = outer;
+        Ok(())
+    }
+
+    /// A new gate, which is open if the flag passes now and the current gate is open.
+    fn open_gate(&mut self, beside: &Buffer, flag: Operand, test: Test) -> Result<Gate> {
+        let gate = self.view(&beside.scratch(Type::U32, 1)?);
+        let (outer, outer_test) =
+            self.gate.as_ref().map_or((word(1), Test::SET), |outer| (whole(&outer.flag), outer.test));
+        let operands = vec![flag, words(test), outer, words(outer_test), whole(&gate)];
+        self.push(Step::Task(Builtin::Control("open_gate").task(operands, 1, &[])?));
+        Ok(Gate { flag: gate, test: Test::SET })
+    }
+
+    fn gated_loop(&mut self, flag: &Buffer, max: u32, count: Option<View>, body: &'a Snapshot) -> Result {
+        let (gate, made) = (self.open_gate(flag, word(1), Test::SET)?, self.view(&flag.scratch(Type::U32, 1)?));
+        self.push(Step::Task(Transfer::Fill.task(word(0), &made)?));
+        let next = Builtin::Control("next_pass").task(
+            vec![whole(&self.view(flag)), whole(&gate.flag), whole(&made)],
+            1,
+            &[],
+        )?;
+        self.passes(max, None, &mut |this| {
+            this.push(Step::Task(next.clone()));
+            this.under(gate.clone(), body)
+        })?;
+        count.iter().try_for_each(|count| Ok(self.gated(Transfer::Copy.task(whole(&made), count)?)))
+    }
+}

@@ -1,0 +1,277 @@
+//! Commands to nodes and edges, and a graph to the script that the planner reads.
+//!
+//! Hazards always point in the order added, so that order alone decides results. Edges are only worked out when
+//! someone asks for them, or when a stated edge points backward.
+
+mod command;
+mod dot;
+mod edges;
+mod flatten;
+mod hazards;
+mod snapshot;
+
+use std::{
+    cell::{Cell, Ref, RefCell},
+    rc::Rc,
+};
+
+pub use command::{Command, choose, copy, empty, fill, loop_while, memset, reduce, repeat, when};
+pub(crate) use command::{Control, HostTask, Operation};
+pub(crate) use flatten::{Bindings, Flattener};
+pub(crate) use hazards::Hazards;
+pub(crate) use snapshot::{Camera, Entry, Published, Snapshot};
+
+use crate::{
+    Buffer, Result, Shape, Type,
+    error::ensure,
+    resource::{Life, Owner},
+    util::{Map, sort_unique, unique_id},
+};
+use edges::Edges;
+
+pub(crate) const MAX_NODES: u32 = 1_000_000;
+pub(crate) const MAX_NESTING: u32 = 64;
+
+thread_local! {
+    /// Counts the changes to graphs and executables that others may hold, which outdate those others' edges.
+    static EPOCH: Cell<u64> = const { Cell::new(0) };
+}
+
+pub(crate) fn note_child_changed() {
+    EPOCH.set(EPOCH.get() + 1);
+}
+
+/// Commands and the edges between them. Cloning gives another handle to the same graph; see [`Graph::duplicate`].
+#[derive(Clone)]
+pub struct Graph(pub(crate) Rc<GraphData>);
+
+#[derive(Default)]
+pub(crate) struct GraphData {
+    pub id: u64,
+    pub owner: Owner,
+    /// Made from a list of commands, so nothing can be added.
+    pub is_list: bool,
+    nodes: RefCell<Vec<Stored>>,
+    /// For the first nodes, as of an epoch.
+    edges: RefCell<(Edges, u64)>,
+    has_backward_edge: Cell<bool>,
+    /// The levels of graphs known to stand above and below this one.
+    above: Cell<u32>,
+    below: Cell<u32>,
+}
+
+#[derive(Clone)]
+struct Stored {
+    command: Command,
+    after: Vec<u32>,
+}
+
+impl PartialEq for Graph {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.id == other.0.id
+    }
+}
+
+/// A command's place in a graph.
+#[derive(Clone, PartialEq)]
+pub struct Node {
+    pub(crate) graph: Graph,
+    pub(crate) index: u32,
+}
+
+impl Graph {
+    pub(crate) fn new(owner: Owner) -> Self {
+        Self(Rc::new(GraphData { id: unique_id(), owner, ..GraphData::default() }))
+    }
+
+    pub(crate) fn list(commands: Vec<Command>) -> Result<Self> {
+        let mut owner = Owner::default();
+        commands.iter().try_for_each(|command| owner.join(&command.owner))?;
+        let graph = Self(Rc::new(GraphData { id: unique_id(), owner, is_list: true, ..GraphData::default() }));
+        commands.into_iter().try_for_each(|command| graph.add(command).map(drop))?;
+        Ok(graph)
+    }
+
+    /// The number of nodes.
+    pub fn len(&self) -> u32 {
+        self.0.nodes.borrow().len() as u32
+    }
+
+    /// Whether there are no nodes.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    pub(crate) fn node(&self, index: u32) -> Node {
+        Node { graph: self.clone(), index }
+    }
+
+    /// Makes a node that follows the earlier nodes with which it shares memory.
+    pub fn add(&self, command: impl Into<Command>) -> Result<Node> {
+        self.add_after(command, &[])
+    }
+
+    /// Makes a node that also follows `after`.
+    pub fn add_after(&self, command: impl Into<Command>, after: &[Node]) -> Result<Node> {
+        self.insert(command.into(), after)
+    }
+
+    fn insert(&self, command: Command, after: &[Node]) -> Result<Node> {
+        self.0.owner.clone().join(&command.owner)?;
+        ensure!(self.len() < MAX_NODES, Limit, "a graph may have {MAX_NODES} nodes");
+        let mut after = after.iter().map(|node| self.index_of(node)).collect::<Result<Vec<u32>>>()?;
+        sort_unique(&mut after);
+        let mut below = self.0.below.get();
+        match &*command.operation {
+            Operation::Call { launches, .. } => {
+                launches.iter().flat_map(|launch| &launch.allocations).try_for_each(|a| a.check())?
+            }
+            Operation::Executable(executable) => below = below.max(executable.current().map(|_| 1)?),
+            _ => {}
+        }
+        for child in command.children() {
+            let may_hold_us = self.0.above.get() > 0 && child.holds(self, &mut Map::default());
+            ensure!(child != self && !may_hold_us, Cycle, "a graph cannot contain itself, which would be a cycle");
+            below = below.max(child.0.below.get() + 1);
+        }
+        ensure!(self.0.above.get() + below <= MAX_NESTING, Limit, "subgraphs may nest {MAX_NESTING} deep");
+        self.0.below.set(below);
+        for child in command.children() {
+            child.0.above.set(child.0.above.get().max(self.0.above.get() + 1));
+        }
+        self.0.nodes.borrow_mut().push(Stored { command, after });
+        if self.0.above.get() > 0 {
+            note_child_changed();
+        }
+        Ok(self.node(self.len() - 1))
+    }
+
+    fn holds(&self, other: &Graph, seen: &mut Map<u64, u32>) -> bool {
+        let is_new = seen.insert(self.0.id, 0).is_none();
+        let holds =
+            |stored: &Stored| stored.command.children().iter().any(|child| child == other || child.holds(other, seen));
+        is_new && self.0.nodes.borrow().iter().any(holds)
+    }
+
+    fn index_of(&self, node: &Node) -> Result<u32> {
+        ensure!(node.graph == *self, Foreign, "{} is a node of another graph", node.name());
+        Ok(node.index)
+    }
+
+    /// Makes `to` follow `from`, unless that would close a cycle.
+    pub fn add_edge(&self, from: &Node, to: &Node) -> Result {
+        let (earlier, later) = (self.index_of(from)?, self.index_of(to)?);
+        if earlier >= later || self.0.has_backward_edge.get() {
+            ensure!(
+                !self.edges().leads(later, earlier),
+                Cycle,
+                "an edge from {} to {} would close a cycle",
+                from.name(),
+                to.name()
+            );
+            self.0.has_backward_edge.set(true);
+        }
+        let after = &mut self.0.nodes.borrow_mut()[later as usize].after;
+        after.push(earlier);
+        sort_unique(after);
+        let edges = &mut self.0.edges.borrow_mut().0;
+        if (later as usize) < edges.predecessors.len() {
+            edges.link(earlier, later);
+        }
+        Ok(())
+    }
+
+    fn edges(&self) -> Ref<'_, Edges> {
+        let mut cached = self.0.edges.borrow_mut();
+        if self.0.below.get() > 0 && cached.1 != EPOCH.get() {
+            *cached = (Edges::default(), EPOCH.get());
+        }
+        let mut camera = Camera::default();
+        for index in cached.0.predecessors.len() as u32..self.len() {
+            // `finalize` refuses a node that has no snapshot; until then it has its stated edges.
+            let entry = camera.node(self, index).unwrap_or_else(|_| Entry {
+                node: None,
+                paired: None,
+                command: empty(),
+                after: self.0.nodes.borrow()[index as usize].after.clone(),
+                enabled: true,
+                bodies: Vec::new(),
+            });
+            cached.0.push(&entry);
+        }
+        drop(cached);
+        Ref::map(self.0.edges.borrow(), |cached| &cached.0)
+    }
+
+    fn select(&self, keep: &dyn Fn(u32) -> bool) -> Vec<Node> {
+        (0..self.len()).filter(|index| keep(*index)).map(|index| self.node(index)).collect()
+    }
+
+    /// In the order added.
+    pub fn nodes(&self) -> Vec<Node> {
+        self.select(&|_| true)
+    }
+
+    /// The nodes with no predecessor.
+    pub fn roots(&self) -> Vec<Node> {
+        let edges = self.edges();
+        self.select(&|index| edges.predecessors[index as usize].is_empty())
+    }
+
+    /// The nodes with no successor.
+    pub fn leaves(&self) -> Vec<Node> {
+        let edges = self.edges();
+        self.select(&|index| edges.successors(index).is_empty())
+    }
+
+    /// A buffer that is zero at the start of each run and has no contents outside one. It may share storage or vanish.
+    pub fn temp(&self, ty: impl Into<Type>, shape: impl Into<Shape>) -> Result<Buffer> {
+        Buffer::allocate(&self.0.owner, ty.into(), shape.into(), Life::Temp, None)
+    }
+
+    /// A new graph with the same commands and stated edges. The two share buffers, params and subgraphs.
+    #[must_use]
+    pub fn duplicate(&self) -> Graph {
+        let copy = Graph::new(self.0.owner.clone());
+        copy.0.nodes.replace(self.0.nodes.borrow().clone());
+        copy.0.has_backward_edge.set(self.0.has_backward_edge.get());
+        copy.0.below.set(self.0.below.get());
+        copy
+    }
+}
+
+impl Node {
+    pub(crate) fn command(&self) -> Command {
+        self.graph.0.nodes.borrow()[self.index as usize].command.clone()
+    }
+
+    pub(crate) fn name(&self) -> String {
+        self.command().name()
+    }
+
+    /// What the command is: `"kernel"`, `"fill"`, `"copy"`, `"empty"`, `"subgraph"` and so on.
+    pub fn kind(&self) -> &'static str {
+        self.command().kind()
+    }
+
+    /// The command's label.
+    pub fn label(&self) -> Option<String> {
+        self.command().label.map(|label| (*label).into())
+    }
+
+    /// The nodes with an edge to this one, stated or automatic.
+    pub fn predecessors(&self) -> Vec<Node> {
+        self.graph.edges().predecessors[self.index as usize].iter().map(|index| self.graph.node(*index)).collect()
+    }
+
+    /// The nodes with an edge from this one.
+    pub fn successors(&self) -> Vec<Node> {
+        self.graph.edges().successors(self.index).iter().map(|index| self.graph.node(*index)).collect()
+    }
+}
+
+impl std::fmt::Debug for Node {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "node {}, {}", self.index, self.name())
+    }
+}

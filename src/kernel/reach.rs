@@ -1,0 +1,204 @@
+//! Which elements of each buffer an item may touch, in one launch.
+
+use super::{
+    Instance, Role,
+    affine::{Affine, Interval, nearest},
+    evaluate::{Evaluator, Known, Visit},
+};
+use crate::{Shape, util::Shared};
+
+/// What lies past the edge of the range, for a neighbour's index.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Edge {
+    /// Nothing.
+    Open,
+    /// The opposite edge.
+    Wrapped,
+    /// The next row or plane, as a linear index finds.
+    Helical,
+}
+
+impl Edge {
+    /// One edge that serves both, if there is one.
+    pub fn with(self, other: Edge) -> Option<Edge> {
+        if self == other || other == Edge::Open { Some(self) } else { (self == Edge::Open).then_some(other) }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Near {
+    /// The farthest offset along each axis.
+    pub radius: [u32; 3],
+    pub edge: Edge,
+    /// Every offset is a constant.
+    pub exact: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Reach {
+    /// Item number n touches element number n, which exists.
+    Own,
+    /// The item at p touches the element at p, in a buffer that is larger than the range.
+    Corner,
+    /// Elements around the item's own, in a buffer of the range's shape.
+    Near(Near),
+    Any,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Touch {
+    pub reach: Reach,
+    /// May see what was there before.
+    pub loads: bool,
+    /// Every item stores the whole of its own element.
+    pub overwrites: bool,
+    /// Some item is sure to index past the end.
+    pub overruns: bool,
+}
+
+pub struct Analysis {
+    /// One for each parameter.
+    pub touches: Vec<Touch>,
+    /// Roughly the operations of one item.
+    pub cost: u32,
+    /// Every loop has constant bounds.
+    pub bounded: bool,
+}
+
+impl Instance {
+    /// `shapes` lists each parameter's shape where it is known, then the range.
+    pub fn analyze(&self, shapes: Vec<Option<Shape>>) -> Shared<Analysis> {
+        let mut analyses = self.analyses.borrow_mut();
+        analyses.get(&shapes).unwrap_or_else(|| {
+            let analysis = Shared::new(self.analyze_afresh(&shapes));
+            analyses.insert(shapes, analysis)
+        })
+    }
+
+    fn analyze_afresh(&self, shapes: &[Option<Shape>]) -> Analysis {
+        let range = shapes[shapes.len() - 1];
+        // A range that the GPU counts is taken as the longest there can be.
+        let extents = range.map_or([i32::MAX as u32, 1, 1], |range| range.size);
+        let mut evaluator = Evaluator::new(&self.tree, &self.choices);
+        evaluator.extents = extents;
+        for (position, parameter) in self.parameters.iter().enumerate() {
+            let width = self.uses[position].ty.components().map_or(0, |(_, width)| width as usize).min(3);
+            let each =
+                |component: &dyn Fn(usize) -> Affine| Known::Integers((0..width).map(component).map(Some).collect());
+            let value = match parameter.role {
+                Role::Index | Role::Builtin("global_invocation_id") => {
+                    each(&|axis| Affine::coordinate(axis, extents[axis]))
+                }
+                Role::Range if range.is_some() => each(&|axis| Affine::exactly(extents[axis].into(), None)),
+                Role::Buffer if parameter.indexed => Known::Memory(position, shapes[position]),
+                _ => Known::Nothing,
+            };
+            evaluator.values.insert(parameter.node, value.clone());
+            evaluator.bind(parameter.node, value);
+        }
+        evaluator.run(self.entry);
+
+        let touch = |position: usize| {
+            let mut touch =
+                Touch { reach: Reach::Any, loads: self.uses[position].reads, overwrites: false, overruns: false };
+            let (Some(shape), Some(range)) = (shapes[position], range) else { return touch };
+            if evaluator.exhausted || self.parameters[position].role != Role::Buffer {
+                return touch;
+            }
+            let mut reach = None;
+            for visit in evaluator.visits.iter().filter(|visit| visit.parameter == position) {
+                let (found, overruns) = classify(visit, range, shape);
+                touch.overruns |= overruns && visit.certain;
+                reach = Some(reach.map_or(found, |before| join(before, found, range, shape)));
+            }
+            touch.reach = reach.unwrap_or(Reach::Any);
+            if matches!(touch.reach, Reach::Own | Reach::Corner) && self.uses[position].plain {
+                touch.loads = evaluator.loaded >> position & 1 != 0;
+                touch.overwrites = self.uses[position].writes && evaluator.stored >> position & 1 != 0;
+            }
+            touch
+        };
+        let touches = (0..self.parameters.len()).map(touch).collect();
+        Analysis { touches, cost: evaluator.cost.max(1), bounded: evaluator.bounded && !evaluator.exhausted }
+    }
+}
+
+fn join(a: Reach, b: Reach, range: Shape, shape: Shape) -> Reach {
+    match (a, b) {
+        _ if a == b => a,
+        (Reach::Near(near), Reach::Own) | (Reach::Own, Reach::Near(near)) if range.count() == shape.count() => {
+            Reach::Near(near)
+        }
+        (Reach::Near(a), Reach::Near(b)) => a.edge.with(b.edge).map_or(Reach::Any, |edge| {
+            Reach::Near(Near {
+                radius: [0, 1, 2].map(|k| a.radius[k].max(b.radius[k])),
+                edge,
+                exact: a.exact && b.exact,
+            })
+        }),
+        _ => Reach::Any,
+    }
+}
+
+/// The reach of one access, and whether it is the item's own index into a buffer that is too small.
+fn classify(visit: &Visit, range: Shape, shape: Shape) -> (Reach, bool) {
+    let linear = visit.index.len() == 1;
+    let found =
+        if linear { visit.index[0].and_then(|index| linear_offsets(index, range)) } else { offsets(visit, range) };
+    let Some((offsets, edge)) = found else { return (Reach::Any, false) };
+    let radius = offsets.map(|offset| offset.0.abs().max(offset.1.abs()).min(u32::MAX.into()) as u32);
+    let fitted = if linear { shape.count() == range.count() } else { shape.size == range.size };
+    let covered = if linear { shape.count() >= range.count() } else { (0..3).all(|k| shape.size[k] >= range.size[k]) };
+    let own = radius == [0; 3] && edge != Edge::Wrapped;
+    let reach = match (own, fitted) {
+        (true, _) if fitted || (covered && linear) => Reach::Own,
+        (true, _) if covered => Reach::Corner,
+        (false, true) => {
+            let exact = edge != Edge::Wrapped && offsets.iter().all(|offset| offset.point().is_some());
+            Reach::Near(Near { radius, edge, exact })
+        }
+        _ => Reach::Any,
+    };
+    (reach, own && !covered && range.count() > 1)
+}
+
+fn offsets(visit: &Visit, range: Shape) -> Option<([Interval; 3], Edge)> {
+    let (mut offsets, mut edge) = ([Interval::default(); 3], Edge::Open);
+    (2..=3).contains(&visit.index.len()).then_some(())?;
+    for (axis, offset) in offsets.iter_mut().enumerate() {
+        let component = visit.index.get(axis).copied().unwrap_or(Some(Affine::exactly(0, None)))?;
+        *offset = if range.size[axis] == 1 {
+            component.bounds
+        } else {
+            let (_, term) = component.along_axis(range.size).filter(|found| found.0 == axis)?;
+            edge = if term.wrapped { Edge::Wrapped } else { edge };
+            term.offset
+        };
+    }
+    Some((offsets, edge))
+}
+
+fn linear_offsets(index: Affine, range: Shape) -> Option<([Interval; 3], Edge)> {
+    let (mut offsets, mut pitch, mut rest) = ([Interval::default(); 3], 1, index.constant);
+    for (axis, term) in index.terms.iter().enumerate() {
+        (term.scale == if range.size[axis] > 1 { pitch } else { 0 }).then_some(())?;
+        offsets[axis] = term.offset;
+        pitch *= i64::from(range.size[axis].max(1));
+    }
+    let wrapped = index.terms.iter().any(|term| term.wrapped);
+    let inside = rest == Interval(0, 0) && index.terms.iter().all(|term| term.scale == 0 || term.inside);
+    // Spread the constant over the axes, as `i + width + 1` means one row down and one to the right.
+    let lines = if range.is_line() { 0 } else { 1 + usize::from(range.size[2] > 1) };
+    for (offset, extent) in offsets.iter_mut().zip(range.size).take(lines) {
+        let part = nearest(rest, extent);
+        let whole = (rest.0 - part.0) / i64::from(extent.max(1));
+        (*offset, rest) = (offset.plus(part), Interval(whole, whole));
+    }
+    offsets[lines] = offsets[lines].plus(rest);
+    match (wrapped, inside || lines == 0) {
+        (true, true) => Some((offsets, Edge::Wrapped)),
+        (true, false) => None,
+        (false, true) => Some((offsets, Edge::Open)),
+        (false, false) => Some((offsets, Edge::Helical)),
+    }
+}

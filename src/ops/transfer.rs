@@ -1,0 +1,102 @@
+//! Fills, copies and reductions of whole buffers.
+
+use super::{
+    Argument, Builtin, Given, Launch,
+    launch::{Input, Items, assemble},
+};
+use crate::{Buffer, Operator, Result, Scalar, Type, error::ensure, layout::View, task::Transfer};
+
+/// Larger elements move as words, so that the code does not grow with them.
+const LARGEST_TYPED_COPY: u32 = 64;
+
+fn transfer(launches: &mut Vec<Launch>, kind: Transfer, source: Input, target: Buffer, items: Items) -> Result {
+    let instance = kind.instance(target.ty())?;
+    assemble(launches, instance, vec![Input::None, source, Input::Buffer(target)], items)?.transfer = Some(kind);
+    Ok(())
+}
+
+/// The same bytes as unsigned integers, or as arrays of them where there are gaps.
+fn as_integers(buffer: &Buffer, offset: u32) -> Buffer {
+    let unit =
+        Type::from([Scalar::U8, Scalar::U16, Scalar::U32][(offset | buffer.stride() | 4).trailing_zeros() as usize]);
+    match buffer.view.is_dense() && buffer.end.is_none() {
+        true => buffer.with_view(View::rounded(&buffer.view, unit)),
+        false => buffer.retyped(unit.array(buffer.stride() / unit.size())),
+    }
+}
+
+pub fn fill(launches: &mut Vec<Launch>, buffer: &Buffer, value: &Argument) -> Result {
+    let bits = buffer.ty().bits();
+    let source = match Input::value(value, buffer.ty())? {
+        Input::Buffer(source) => Input::Buffer(source.retyped(bits.clone())),
+        value => value,
+    };
+    transfer(launches, Transfer::Fill, source, buffer.retyped(bits), Items::of(buffer))
+}
+
+pub fn memset(launches: &mut Vec<Launch>, buffer: &Buffer, byte: &Argument) -> Result {
+    let Input::Value(Given { bytes, param: None }) = Input::value(byte, &Scalar::U8.into())? else {
+        crate::error::bail!(Argument, "the byte must be a number; to change it between runs, fill a view of u8");
+    };
+    let target = as_integers(buffer, buffer.byte_offset());
+    let (value, items) = (Given { bytes: bytes.repeat(target.stride() as usize), param: None }, Items::of(&target));
+    transfer(launches, Transfer::Fill, Input::Value(value), target, items)
+}
+
+pub fn copy(launches: &mut Vec<Launch>, from: &Buffer, to: &Buffer) -> Result {
+    ensure!(from.ty() == to.ty(), Type, "cannot copy {} to {}; convert in a kernel, or use view()", from.ty(), to.ty());
+    let counted = from.end.is_some() || to.end.is_some();
+    ensure!(
+        counted || from.len() == to.len(),
+        Range,
+        "cannot copy {} elements to {}; slice the longer",
+        from.len(),
+        to.len()
+    );
+    if from.overlaps(to) {
+        let between = Buffer { end: from.end.clone(), ..from.scratch(from.ty().clone(), from.len())? };
+        copy(launches, from, &between)?;
+        return copy(launches, &between, to);
+    }
+    let as_words = from.stride() > LARGEST_TYPED_COPY && !counted && from.view.is_dense() && to.view.is_dense();
+    let offsets = from.byte_offset() | to.byte_offset();
+    let [from, to] =
+        [from, to].map(|end| if as_words { as_integers(end, offsets) } else { end.retyped(end.ty().bits()) });
+    // Stores past the target's end are dropped, so only the source must limit the range.
+    let items = Items { shape: from.len().min(to.len()).into(), end: from.end.clone().or(to.end.clone()) };
+    transfer(launches, Transfer::Copy, Input::Buffer(from), to, items)
+}
+
+/// The target of a reduction that combines values of `ty`.
+pub fn target(argument: &Argument, ty: &Type, operator: Option<Operator>, bins: bool) -> Result<Input> {
+    let (Argument::Buffer(buffer) | Argument::Accumulate(buffer)) = argument else {
+        crate::error::bail!(Argument, "a reduction's target must be a buffer");
+    };
+    buffer.check_fixed()?;
+    ensure!(bins || buffer.len() == 1, Range, "a reduction's target has one element, not {}", buffer.len());
+    let widens = match (ty.components(), buffer.ty().components()) {
+        (Some((from, width)), Some((to, to_width))) if operator.is_some() && width == to_width => {
+            let signs_fit = !from.is_signed() || to.is_signed();
+            from.size() < to.size() && from.is_float() == to.is_float() && signs_fit
+        }
+        _ => false,
+    };
+    ensure!(
+        ty.accepts(buffer.ty()) || widens,
+        Type,
+        "a reduction of {ty} needs a target of that type or a wider one, not {}",
+        buffer.ty()
+    );
+    Ok(Input::Target(
+        buffer.retyped(if ty.accepts(buffer.ty()) && operator.is_none() { ty.clone() } else { buffer.ty().clone() }),
+        matches!(argument, Argument::Accumulate(_)),
+    ))
+}
+
+pub fn reduce(launches: &mut Vec<Launch>, operator: Operator, from: &Buffer, to: &Argument) -> Result {
+    let ty = from.ty();
+    let fits = ty.components().is_some_and(|(scalar, _)| !(scalar.is_float() && operator.is_bitwise()));
+    ensure!(fits, Type, "'{}' cannot reduce {ty}; a kernel with @reduce takes any operator", operator.name());
+    let inputs = vec![Input::None, Input::Buffer(from.clone()), target(to, ty, Some(operator), false)?];
+    assemble(launches, Builtin::Reduce(operator).instance(ty, &[])?, inputs, Items::of(from)).map(drop)
+}

@@ -1,0 +1,51 @@
+//! Whatever reads a filled buffer takes the fill's value directly, and no longer waits for the fill.
+
+use super::{Pass, Planner, part::Planned};
+use crate::{
+    kernel::{Reach, Role},
+    layout::View,
+    task::{Gate, Operand, Transfer},
+    util::Map,
+};
+
+impl Planner<'_> {
+    pub(super) fn forward_constants(&mut self, tasks: &mut [Planned]) {
+        let mut filled = Map::<u32, (View, Operand, Option<Gate>)>::default();
+        for Planned { task, passes, .. } in tasks {
+            if !filled.is_empty() {
+                let accesses = task.accesses();
+                for access in accesses.iter().filter(|access| access.writes) {
+                    filled.remove(&access.view.allocation);
+                    // The same gate may not pass again.
+                    filled.retain(|_, fill| {
+                        fill.2.as_ref().is_none_or(|gate| gate.flag.allocation != access.view.allocation)
+                    });
+                }
+                // Reads of an item's own element are left to fusion, which keeps them in a register.
+                for access in accesses.iter().filter(|access| access.reach != Reach::Own && task.group.is_none()) {
+                    let (Some(position), Some((view, value, gate))) =
+                        (access.operand, filled.get(&access.view.allocation))
+                    else {
+                        continue;
+                    };
+                    let Operand::View(read, None) = &task.operands[position] else { continue };
+                    let in_step = view.contains(read)
+                        && view.ty == read.ty
+                        && (read.offset - view.offset).is_multiple_of(view.ty.stride());
+                    let parameter = &task.instance.parameters[position];
+                    if in_step && (gate.is_none() || *gate == task.gate) && task.instance.uses[position].plain {
+                        task.operands[position] = match parameter.role {
+                            Role::Value => value.clone(),
+                            _ if parameter.indexed => Operand::Constant(read.clone(), Box::new(value.clone())),
+                            _ => continue,
+                        };
+                        passes.add_if(true, Pass::Constant);
+                    }
+                }
+            }
+            if let Some((value @ (Operand::Value(_) | Operand::Words(_)), view)) = task.transfers(Transfer::Fill) {
+                filled.insert(view.allocation, (view.clone(), value.clone(), task.gate.clone()));
+            }
+        }
+    }
+}

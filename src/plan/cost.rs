@@ -1,0 +1,135 @@
+//! The cost model: every size and threshold that is a matter of speed, and not of what is legal.
+//!
+//! Times are in microseconds on a large discrete GPU, measured through Chromium on an H100. A smaller GPU has less
+//! bandwidth for its dispatch cost, so what pays there pays on it too. Software adapters only differ in tiles and folds.
+
+use super::{
+    Optimize,
+    needs::Needs,
+    part::{Part, Phase},
+    program::Tile,
+    tile::{Chunk, held},
+};
+use crate::{Shape, kernel::Reach, resource::Target};
+
+/// The threads of a group, where the runtime chooses. Every device allows this many.
+pub const GROUP: u32 = 256;
+/// Enough groups to fill a GPU, and few enough partial results for one group to finish at once.
+pub const REDUCING_GROUPS: u32 = 1024;
+pub const BLOCK_TRANSFER_BYTES: usize = 1 << 16;
+/// A tile must promise at most this share of the plain time.
+pub const WORTHWHILE: f32 = 0.85;
+
+const DISPATCH: f32 = 2.9;
+const BYTES_PER_MICROSECOND: f32 = 2.2e6;
+const CORES: f32 = 132.0;
+/// Of one core.
+const OPERATIONS_PER_MICROSECOND: f32 = 1.6e5;
+const BARRIER: f32 = 0.04;
+
+/// The threads along each axis, then the cells that each takes along the last, by the range's dimensions.
+const TILES: [&[([u32; 3], u32)]; 3] = [
+    &[([256, 1, 1], 3), ([512, 1, 1], 7)],
+    &[
+        ([16, 16, 1], 1),
+        ([32, 8, 1], 4),
+        ([32, 16, 1], 2),
+        ([32, 8, 1], 8),
+        ([48, 12, 1], 4),
+        ([64, 8, 1], 4),
+        ([64, 8, 1], 8),
+        ([64, 4, 1], 8),
+        ([64, 4, 1], 16),
+    ],
+    &[([8, 8, 4], 2), ([16, 16, 1], 8), ([16, 16, 2], 8), ([16, 16, 1], 16)],
+];
+/// The registers that a thread of a tile may fill, in bytes.
+const TILE_REGISTER_BYTES: u32 = 160;
+
+pub fn suits_one_group(phase: &Phase, optimize: Optimize) -> bool {
+    let (count, cost) = (phase.count(), phase.needs.cost.max(8));
+    count <= if optimize == Optimize::Always { 1024 } else { (32_768 / cost).max(GROUP) }
+}
+
+pub fn suits_lanes(phase: &Phase) -> bool {
+    // Narrow stores that are not whole words need atomics.
+    let packs = phase.registers.iter().any(|register| register.store.is_some() && register.view.ty.stride() < 4);
+    phase.needs.cost <= 48 && phase.count() >= if packs { 1 << 12 } else { 1 << 19 }
+}
+
+/// Every item repeats a folded stage, and on a CPU the items of a group take turns.
+pub fn suits_folding(scalar: &Part, consumer: &Part, target: &Target) -> bool {
+    scalar.needs.cost <= 128 && (!target.info.software || consumer.phases[0].count() <= 4096)
+}
+
+pub fn suits_merging(part: &Part, optimize: Optimize) -> bool {
+    optimize == Optimize::Always || part.phases[0].count() <= 1 << 20
+}
+
+/// The threads in each of a part's groups.
+pub fn threads(part: &Part, target: &Target) -> u32 {
+    let is_large = |phase: &Phase| phase.count() > GROUP;
+    match (&part.tile, part.phases[0].group) {
+        (Some((tile, _)), _) => tile.threads.iter().product(),
+        (_, Some(group)) => group.iter().product(),
+        _ if part.phases.len() > 3 && part.phases.iter().any(is_large) => target.limits.group_size.min(1024),
+        _ => GROUP,
+    }
+}
+
+/// The shape of groups for a phase that reaches around in several dimensions.
+pub fn block(phase: &Phase, threads: u32) -> Option<[u32; 3]> {
+    let scattered = phase
+        .needs
+        .accesses
+        .iter()
+        .any(|access| access.view.len() > 1 && (access.reach != Reach::Own || !access.view.is_dense()));
+    let [width, height, depth] = phase.range.size.map(|extent| extent.clamp(1, 1 << 16).next_power_of_two());
+    let rows = threads / width.min(32).min(threads);
+    let y = height.min(rows);
+    let z = depth.min(rows / y);
+    (scattered && !phase.range.is_line() && threads.is_power_of_two()).then_some([threads / y / z, y, z])
+}
+
+fn traffic(needs: &Needs) -> f32 {
+    needs
+        .accesses
+        .iter()
+        .map(|access| access.view.span().len() as f32 * (f32::from(access.loads) + f32::from(access.writes)))
+        .sum()
+}
+
+/// One phase in a dispatch of its own.
+pub fn plain(needs: &Needs, range: Shape) -> f32 {
+    let compute = range.count() as f32 * (needs.cost as f32 + 12.0) / (CORES * OPERATIONS_PER_MICROSECOND);
+    DISPATCH + compute.max(traffic(needs) / BYTES_PER_MICROSECOND)
+}
+
+/// The fastest tile for these phases, and its time. A tile that stands `alone` pays for a copy to its twin.
+pub fn best_tile(chunk: &Chunk, target: &Target, alone: bool) -> Option<(Tile, f32)> {
+    let Chunk { needs, range, halo, radius, edge, .. } = chunk;
+    let axis = range.size.iter().rposition(|extent| *extent > 1).unwrap_or(0);
+    let is_reloaded =
+        |view: &&crate::layout::View| needs.accesses.iter().any(|access| access.view == **view && access.loads);
+    let copy = if alone && held(needs).iter().any(is_reloaded) {
+        plain(&Needs { cost: 0, ..needs.clone() }, *range)
+    } else {
+        0.0
+    };
+    let timed = |&(threads, lanes): &([u32; 3], u32)| {
+        let tile = Tile { range: range.size, threads, axis, lanes, halo: *halo, radius: *radius, edge: *edge };
+        let fits = threads.iter().product::<u32>() <= target.limits.group_size
+            && (0..3).all(|axis| halo[axis] < tile.size()[axis].div_ceil(2))
+            && (tile.padded_cells() + 4) * chunk.shared_bytes <= target.limits.local_memory_bytes
+            && lanes * chunk.register_bytes <= TILE_REGISTER_BYTES;
+        fits.then(|| {
+            let (groups, cells) =
+                (tile.groups().iter().product::<u32>() as f32, tile.size().iter().product::<u32>() as f32);
+            let operations = needs.cost as f32 * 0.5 + needs.phases as f32 * (4.0 + 8.0 / lanes as f32) + 30.0;
+            let compute = (groups / CORES).ceil() * cells * operations / OPERATIONS_PER_MICROSECOND;
+            let memory = traffic(needs) / BYTES_PER_MICROSECOND * 0.5;
+            (tile, DISPATCH + compute + memory + needs.phases as f32 * BARRIER + copy)
+        })
+    };
+    TILES[axis].iter().filter_map(timed).min_by(|a, b| a.1.total_cmp(&b.1))
+}

@@ -1,0 +1,246 @@
+//! The graph compiler: a script to a plan of dispatches.
+//!
+//! A *stage* is one kernel's work, or the last step of a reduction. A *phase* runs its stages one after another for
+//! each item. A *part* runs its phases with barriers between them, and a *dispatch* runs its parts side by side. Passes
+//! regroup these and choose where values live; they never edit a kernel. Unoptimized, each part is one task.
+
+mod blocks;
+mod constants;
+mod cost;
+mod dead;
+mod explain;
+mod fold;
+mod fuse;
+mod merge;
+mod needs;
+mod part;
+mod placement;
+pub mod program;
+mod reduction;
+mod registers;
+mod segments;
+mod sequence;
+mod serial;
+mod swap;
+mod table;
+mod temps;
+mod tile;
+mod twins;
+
+use std::rc::Rc;
+
+pub use explain::{Pass, Passes, Reason};
+pub use placement::Home;
+pub use reduction::{Reducer, Strategy};
+pub use table::TABLE_ALIGN_WORDS;
+
+use crate::{
+    Result,
+    error::ensure,
+    layout::View,
+    resource::Target,
+    task::{self, Script},
+    util::{Map, intern},
+};
+use part::{Part, Planned};
+use placement::Placement;
+use program::Program;
+use segments::Segment;
+use temps::Memories;
+
+/// The most dispatches that one run may encode, counting every pass of every loop.
+pub const MAX_DISPATCHES: u64 = 1 << 21;
+/// How many different stages one shader may hold. Later entries are for graphs that would need too many shaders.
+const FORM_LIMITS: [usize; 3] = [32, 3, 1];
+/// How many shaders a plan may have beyond two for each kernel.
+const SPARE_PROGRAMS: usize = 48;
+
+/// How hard `finalize` tries.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Optimize {
+    /// Each command runs by itself. This is the reference for results.
+    Off,
+    /// Every pass that the cost model expects to pay.
+    #[default]
+    On,
+    /// Every legal pass, whatever it costs: for tests and experiments.
+    Always,
+}
+
+#[derive(Default)]
+pub struct Plan {
+    pub steps: Vec<Step>,
+    pub dispatches: Vec<Dispatch>,
+    pub programs: Vec<Rc<Program>>,
+    /// Sizes, offsets and values for all dispatches, in rows of four words.
+    pub table: Vec<u32>,
+    /// Each value's number, and a word of the table where it goes.
+    pub patches: Vec<(u32, u32)>,
+    /// The bytes of each buffer that the plan needs for itself.
+    pub scratch: Vec<u32>,
+    pub passes: Passes,
+    /// Fewer stages were joined than could be, to bound the time to compile.
+    pub rationed: bool,
+}
+
+pub enum Step {
+    /// The dispatches in this range, which do the work of these steps of the script.
+    Run(std::ops::Range<usize>, Vec<u32>),
+    /// With the position of the matching `End`. The condition names a word of the table.
+    Begin(task::Passes, usize),
+    End,
+    /// The script's step, and where each of its buffers lives.
+    Host(u32, Vec<(Home, View)>),
+}
+
+pub struct Dispatch {
+    pub program: usize,
+    pub bindings: Vec<Home>,
+    pub groups: [u32; 3],
+    /// Its first word in the table.
+    pub table: u32,
+    /// The script's steps that it covers.
+    pub origins: Vec<u32>,
+    pub passes: Passes,
+    /// Why it is not part of an earlier dispatch.
+    pub reason: Option<Reason>,
+}
+
+struct Planner<'a> {
+    target: &'a Target,
+    optimize: Optimize,
+    form_limit: usize,
+    memories: Memories,
+    passes: Passes,
+}
+
+pub fn plan(script: &Script, target: &Target, optimize: Optimize) -> Result<Plan> {
+    let mut kernels = Vec::new();
+    for step in &script.steps {
+        if let task::Step::Task(task) = step {
+            intern(&mut kernels, task.instance.clone());
+        }
+    }
+    let mut plan = Plan::default();
+    for form_limit in FORM_LIMITS {
+        let mut planner =
+            Planner { target, optimize, form_limit, memories: Memories::new(script), passes: Passes::default() };
+        plan = Plan { rationed: form_limit != FORM_LIMITS[0], ..planner.plan(script)? };
+        if optimize != Optimize::On || plan.programs.len() <= SPARE_PROGRAMS + 2 * kernels.len() {
+            break;
+        }
+    }
+    Ok(plan)
+}
+
+impl Planner<'_> {
+    fn plan(&mut self, script: &Script) -> Result<Plan> {
+        let mut segments = segments::split(script, self.optimize);
+        self.prepare_temps(&mut segments, script)?;
+        let (mut plan, mut placement, mut programs) = (Plan::default(), Placement::default(), Map::default());
+        let (mut open, mut repeats, mut total) = (Vec::new(), 1u64, 0u64);
+        for segment in segments {
+            let step = match segment {
+                Segment::Tasks(tasks) => {
+                    let (origins, first) = (tasks.iter().map(|task| task.origin).collect(), plan.dispatches.len());
+                    let dispatches = self.compile(tasks)?;
+                    placement.schedule(&dispatches, &self.memories);
+                    for parts in dispatches {
+                        table::lay_out(self, &parts, &mut placement, &mut programs, &mut plan)?;
+                    }
+                    total = total.saturating_add(repeats.saturating_mul((plan.dispatches.len() - first) as u64));
+                    Step::Run(first..plan.dispatches.len(), origins)
+                }
+                Segment::Begin(passes) => {
+                    open.push((plan.steps.len(), repeats));
+                    repeats = repeats.saturating_mul(passes.count.into());
+                    let condition = passes.condition.map(|(value, test)| {
+                        let word = plan.table.len();
+                        plan.patches.push((value, word as u32));
+                        plan.table.resize(word + table::TABLE_ALIGN_WORDS, 0);
+                        (word as u32, test)
+                    });
+                    Step::Begin(task::Passes { condition, ..passes }, 0)
+                }
+                Segment::End => {
+                    let (here, (begin, outer)) = (plan.steps.len(), open.pop().unwrap_or_default());
+                    if let Step::Begin(_, end) = &mut plan.steps[begin] {
+                        *end = here;
+                    }
+                    // A pass that dispatches nothing still takes the host some time.
+                    (total, repeats) = (total.max(repeats), outer);
+                    Step::End
+                }
+                Segment::Host(origin) => {
+                    let accesses = script.steps[origin as usize].accesses();
+                    Step::Host(
+                        origin,
+                        accesses.iter().map(|access| placement.locate(&access.view, &self.memories)).collect(),
+                    )
+                }
+            };
+            plan.steps.push(step);
+        }
+        ensure!(
+            total <= MAX_DISPATCHES,
+            Limit,
+            "a run may encode {MAX_DISPATCHES} dispatches, with every pass of every loop; this has {total}"
+        );
+        let limit = self.target.limits.buffer_bytes;
+        ensure!(
+            placement.sizes.iter().all(|bytes| *bytes <= limit),
+            Limit,
+            "partial results need more than this adapter's {limit} bytes"
+        );
+        self.passes.add_if(placement.saved, Pass::Temp);
+        plan.passes = plan.dispatches.iter().fold(self.passes, |all, dispatch| all.with(dispatch.passes));
+        if self.optimize == Optimize::Off {
+            plan.passes = Passes::default();
+            plan.dispatches.iter_mut().for_each(|dispatch| dispatch.passes = Passes::default());
+        }
+        plan.scratch = placement.sizes;
+        Ok(plan)
+    }
+
+    /// The passes, in order.
+    fn compile(&mut self, mut tasks: Vec<Planned>) -> Result<Vec<Vec<Part>>> {
+        let optimizes = self.optimize != Optimize::Off;
+        if optimizes {
+            self.swap_copies(&mut tasks);
+            self.forward_constants(&mut tasks);
+            self.drop_dead_tasks(&mut tasks);
+        }
+        let mut parts = Vec::with_capacity(tasks.len());
+        for task in tasks {
+            self.split_reductions(task, &mut parts)?;
+        }
+        if optimizes {
+            parts = self.fuse(parts);
+        }
+        parts = self.serialize(parts);
+        if optimizes {
+            parts = self.tile(parts);
+        }
+        self.assign_registers(&mut parts);
+        if optimizes {
+            self.drop_dead_stores(&mut parts);
+            parts = self.add_twins(parts)?;
+            parts = self.fold(parts)?;
+        }
+        for part in &mut parts {
+            self.use_blocks(part)?;
+        }
+        Ok(if optimizes { self.merge(parts) } else { parts.into_iter().map(|part| vec![part]).collect() })
+    }
+}
+
+impl Step {
+    /// The steps of the script whose work it does.
+    pub fn origins(&self) -> &[u32] {
+        match self {
+            Step::Run(_, origins) => origins,
+            Step::Host(origin, _) => std::slice::from_ref(origin),
+            _ => &[],
+        }
+    }
+}

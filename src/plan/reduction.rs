@@ -1,0 +1,165 @@
+//! Splits a task that reduces into its items, which leave partial results, and a last step for each target.
+//!
+//! Partial results are combined in a fixed order, so a plan gives the same bits on every run. Atomics are used only
+//! where order cannot matter, or where the bins are too many for anything else.
+
+use super::{
+    Planner, cost,
+    part::{Part, Planned, Stage, Work},
+};
+use crate::{
+    Operator, Result, Scalar, Type,
+    error::ensure,
+    kernel::{Role, Use},
+    layout::{Field, View},
+    task::{Access, Operand, Task, Transfer},
+};
+
+/// Bins up to this size stay in each item's own variables.
+const PRIVATE_BYTES: u32 = 256;
+/// The workgroup memory through which a group combines its items' results, at most.
+const WINDOW_BYTES: u32 = 4096;
+/// The partial results of one reduction take about this much, at most.
+const PARTIAL_BYTES: u32 = 16 << 20;
+/// Up to this many partial results of a bin are combined by one item.
+const FEW_COPIES: u32 = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Strategy {
+    /// Each item has this many bins of its own, and each group leaves one copy.
+    Private(u32),
+    /// Each group has this many atomic bins in workgroup memory, and leaves one copy.
+    Shared(u32),
+    /// Each item has a copy of its own among the partial results.
+    PerItem,
+    /// There is one copy, of atomics that start at zero.
+    Atomic,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Reducer {
+    pub operand: usize,
+    pub operator: Option<Operator>,
+    pub strategy: Strategy,
+    /// The type of partial results. `min`, `max` and `and` work on unsigned keys for which zero is the identity.
+    pub partial: Type,
+    pub target: Type,
+    pub accumulates: bool,
+    /// How many partial results fit the workgroup memory that it may use.
+    pub window: u32,
+}
+
+impl Reducer {
+    /// Whether one of WGSL's atomic functions does it.
+    pub fn is_native(&self) -> bool {
+        matches!(self.partial, Type::Scalar(Scalar::U32 | Scalar::I32))
+            && self.operator.is_some_and(|op| op != Operator::Mul)
+    }
+
+    pub fn workgroup_bytes(&self) -> u32 {
+        let bins = if let Strategy::Shared(bins) = self.strategy { bins * 4 } else { 0 };
+        (self.window * self.partial.register_size()).next_multiple_of(16) + bins.next_multiple_of(16)
+    }
+}
+
+#[derive(Clone)]
+pub struct Reduction {
+    pub reducer: Reducer,
+    pub partials: View,
+    /// The most groups whose results `partials` can hold.
+    pub groups: u32,
+}
+
+fn partial_type(operator: Option<Operator>, usage: &Use, target: &Type) -> Type {
+    let field = |name, ty| Field { name, ty, align: None, size: None };
+    match (operator, target.widened().components()) {
+        (Some(Operator::Min | Operator::Max | Operator::And), Some((_, width))) => Type::of_width(Scalar::U32, width),
+        (Some(_), Some((scalar, width))) => Type::of_width(if scalar.is_float() { Scalar::F32 } else { scalar }, width),
+        _ if usage.identity.is_some() => usage.ty.widened(),
+        _ => Type::structure("Partial", vec![field("value", usage.ty.widened()), field("present", Type::U32)]),
+    }
+}
+
+impl Planner<'_> {
+    /// `room` is the workgroup memory that this reduction may use.
+    fn reducer(&self, task: &Task, operand: usize, room: u32) -> Result<Option<(Reducer, u32)>> {
+        let (Operand::Target { view, accumulates }, Role::Reduce { operator }) =
+            (&task.operands[operand], task.instance.parameters[operand].role)
+        else {
+            return Ok(None);
+        };
+        let (partial, bins) = (partial_type(operator, &task.instance.uses[operand], &view.ty), view.len().max(1));
+        let (size, limit) = (partial.register_size(), self.target.limits.local_memory_bytes);
+        ensure!(
+            size <= room,
+            Limit,
+            "kernel '{}' leaves too little of this device's {limit} bytes of local memory to reduce in",
+            task.instance.name()
+        );
+        let window = 1 << (room.min(WINDOW_BYTES) / size).clamp(1, cost::GROUP).ilog2();
+        let mut reducer = Reducer {
+            operand,
+            operator,
+            strategy: Strategy::Private(bins),
+            partial,
+            target: view.ty.clone(),
+            accumulates: *accumulates,
+            window,
+        };
+        let bytes = bins.saturating_mul(size);
+        let is_word = matches!(reducer.partial, Type::Scalar(Scalar::U32 | Scalar::I32 | Scalar::F32));
+        if reducer.is_native() && bins > 4 {
+            let fits = bytes.saturating_add(reducer.workgroup_bytes() + 16) <= room;
+            reducer.strategy = if fits { Strategy::Shared(bins) } else { Strategy::Atomic };
+        } else if bins > 1 && bytes > PRIVATE_BYTES {
+            reducer.strategy = if is_word && bytes > limit { Strategy::Atomic } else { Strategy::PerItem };
+        }
+        Ok(Some((reducer, bins)))
+    }
+
+    pub(super) fn split_reductions(&mut self, planned: Planned, parts: &mut Vec<Part>) -> Result {
+        let Planned { task, origin, passes } = planned;
+        let targets = task.operands.iter().filter(|operand| matches!(operand, Operand::Target { .. })).count() as u32;
+        let mut reducers = Vec::new();
+        if targets > 0 {
+            let room =
+                (self.target.limits.local_memory_bytes.saturating_sub(task.local_bytes() as u32) / targets) & !15;
+            for operand in 0..task.operands.len() {
+                reducers.extend(self.reducer(&task, operand, room)?);
+            }
+        }
+        let copy_bytes = |(reducer, bins): &(Reducer, u32)| bins.saturating_mul(reducer.partial.stride());
+        let per_item = reducers.iter().filter(|entry| entry.0.strategy == Strategy::PerItem).map(copy_bytes).max();
+        let group = task.group.or(per_item.map(|bytes| [(PARTIAL_BYTES / bytes).clamp(1, 64), 1, 1]));
+        let size = group.map_or(cost::GROUP, |group| group.iter().product());
+
+        let (mut stage, mut finishes) = (Stage::plain(Planned::new(task.clone(), origin)), Vec::new());
+        for entry @ (reducer, bins) in &reducers {
+            let per_group = if reducer.strategy == Strategy::PerItem { size } else { 1 };
+            let affordable = PARTIAL_BYTES / copy_bytes(entry).saturating_mul(per_group);
+            // A group that leaves many bins should have many items to show for it.
+            let worth = task.range.count().div_ceil(size.max(bins * per_group / 4));
+            let (groups, copies) = match (reducer.strategy, worth.min(affordable).clamp(1, cost::REDUCING_GROUPS)) {
+                (Strategy::Atomic, _) => (cost::REDUCING_GROUPS, 1),
+                (_, groups) => (groups, groups * per_group),
+            };
+            let partials = self.memories.add(&reducer.partial, bins.saturating_mul(copies), true);
+            if reducer.strategy == Strategy::Atomic {
+                let clear = Task { gate: task.gate.clone(), ..Transfer::Fill.task(Operand::Words([0; 4]), &partials)? };
+                parts.push(Part::plain(Planned::new(clear, origin)));
+            }
+            stage.accesses.push(Access::update(&partials));
+            let gate = task.gate.iter().map(|gate| Access::read(&gate.flag));
+            let accesses =
+                task.target(reducer.operand).into_iter().chain([Access::read(&partials)]).chain(gate).collect();
+            let reduction = Reduction { reducer: reducer.clone(), partials, groups };
+            let work = if *bins > 1 && copies <= FEW_COPIES { Work::FinishEach } else { Work::FinishTogether };
+            let finish = Stage { task: task.clone(), origin, work, accesses, reductions: vec![reduction.clone()] };
+            finishes.push(Part::new(finish, (*bins).into(), None));
+            stage.reductions.push(reduction);
+        }
+        parts.push(Part { passes, ..Part::new(stage, task.range, group) });
+        parts.append(&mut finishes);
+        Ok(())
+    }
+}

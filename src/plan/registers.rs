@@ -1,0 +1,109 @@
+//! Chooses the views that live in variables while a phase or a tile runs, and how many items each thread takes.
+
+use super::{
+    Optimize, Planner, cost,
+    needs::Needs,
+    part::{Part, Phase, Register, Stage},
+    tile,
+};
+use crate::{kernel::Reach, task::Access};
+
+/// Larger elements stay in memory, where a kernel touches only the members that it needs.
+const LARGEST: u32 = 64;
+/// The items that a thread takes when it loads and stores whole vectors.
+pub const LANES: u32 = 4;
+
+/// Whether a register can stand in for the access.
+pub fn can_hold(phase: &Phase, stage: &Stage, access: &Access) -> bool {
+    let is_plain = access.operand.is_some_and(|operand| stage.task.instance.uses[operand].plain);
+    let ty = &access.view.ty;
+    phase.count() > 1
+        && phase.is_free()
+        && access.reach == Reach::Own
+        && is_plain
+        && ty.stride() <= LARGEST
+        && !ty.has_atomics()
+}
+
+fn all_plain(phases: &[Phase], sum: &Access) -> bool {
+    let holds = |phase: &Phase, stage: &Stage| {
+        stage
+            .accesses
+            .iter()
+            .all(|access| access.view != sum.view || access.reach != Reach::Own || can_hold(phase, stage, access))
+    };
+    sum.reach == Reach::Own && phases.iter().all(|phase| phase.stages.iter().all(|stage| holds(phase, stage)))
+}
+
+fn register(sum: &Access, loads: bool) -> Register {
+    Register {
+        view: sum.view.clone(),
+        load: loads.then(|| sum.view.clone()),
+        store: sum.writes.then(|| sum.view.clone()),
+    }
+}
+
+/// A tile holds all that it writes, and what it only reads if several phases do.
+fn tile_registers(needs: &Needs, phases: &[Phase]) -> Vec<Register> {
+    let held = tile::held(needs);
+    let mut registers = Vec::new();
+    for (sum, uses) in needs.accesses.iter().zip(&needs.uses).filter(|pair| all_plain(phases, pair.0)) {
+        let touches = |phase: &&Phase| phase.needs.accesses.iter().any(|access| access.view == sum.view);
+        let renewed =
+            |phase: &Phase| phase.needs.accesses.iter().all(|a| a.view != sum.view || (a.overwrites && !a.loads));
+        if held.contains(&&sum.view) || (*uses > 1 && sum.view.ty.stride() <= 4 && registers.len() < 4) {
+            registers.push(register(sum, !phases.iter().find(touches).is_some_and(renewed)));
+        }
+    }
+    registers
+}
+
+impl Planner<'_> {
+    pub(super) fn assign_registers(&mut self, parts: &mut [Part]) {
+        for part in parts {
+            if let Some((_, registers)) = &mut part.tile {
+                *registers = tile_registers(&part.needs, &part.phases);
+                continue;
+            }
+            for phase in &mut part.phases {
+                let needs = &phase.needs;
+                let pays = |(sum, uses): &(&Access, &u32)| {
+                    let is_alone =
+                        needs.accesses.iter().all(|other| std::ptr::eq(other, *sum) || !other.conflicts(sum));
+                    // A lone store that may not happen would turn into a load and a store.
+                    let is_cheap = sum.view.ty.stride() <= 16 && (sum.loads || sum.overwrites);
+                    is_alone
+                        && (**uses > 1 || is_cheap || self.memories[sum.view.allocation].vanished)
+                        && all_plain(std::slice::from_ref(phase), sum)
+                };
+                let chosen = needs.accesses.iter().zip(&needs.uses).filter(pays);
+                phase.registers = chosen.map(|(sum, _)| register(sum, sum.loads || !sum.overwrites)).collect();
+            }
+        }
+    }
+
+    /// Whether each thread of the phase should take `LANES` neighbouring items.
+    pub(super) fn vectorizes(&self, phase: &Phase) -> bool {
+        let fits = |Register { view, store, .. }: &Register| {
+            let stride = view.ty.stride();
+            // The last block is stored whole, so what follows the view must be padding.
+            let ends_well = store.is_none()
+                || view.len().is_multiple_of(LANES)
+                || view.span().end >= self.memories[view.allocation].bytes;
+            view.is_dense() && matches!(stride, 1 | 2 | 4) && view.offset.is_multiple_of(LANES * stride) && ends_well
+        };
+        let is_held = |access: &Access| {
+            if access.reach == Reach::Own {
+                phase.registers.iter().any(|register| register.view == access.view)
+            } else {
+                access.view.len() == 1
+                    || !matches!(access.reach, Reach::Near(_))
+                        && self.memories[access.view.allocation].life == crate::resource::Life::Scratch
+            }
+        };
+        !phase.registers.is_empty()
+            && phase.registers.iter().all(fits)
+            && phase.needs.accesses.iter().all(is_held)
+            && (self.optimize == Optimize::Always || cost::suits_lanes(phase))
+    }
+}

@@ -1,0 +1,52 @@
+//! A run of dependent parts that are small enough for one group becomes one dispatch, with barriers between them.
+
+use super::{
+    Optimize, Pass, Planner, cost,
+    part::{Part, runs},
+};
+
+/// One group finishes this many bins in turn, at most.
+const BINS_IN_TURN: u32 = 4;
+
+impl Planner<'_> {
+    fn fits_one_group(&self, part: &Part) -> bool {
+        let phase = &part.phases[0];
+        if phase.finishes_bins_together() {
+            phase.count() <= BINS_IN_TURN
+        } else {
+            phase.group.is_none() && cost::suits_one_group(phase, self.optimize)
+        }
+    }
+
+    pub(super) fn serialize(&mut self, parts: Vec<Part>) -> Vec<Part> {
+        if parts.len() == 1 {
+            return parts;
+        }
+        let joins = |run: &[Part], part: &Part| {
+            let allowed = self.optimize != Optimize::Off || run[0].last_origin() == part.last_origin();
+            allowed && self.fits_one_group(&run[0]) && self.fits_one_group(part)
+        };
+        let mut joined = Vec::<Part>::new();
+        for run in runs(parts, &joins) {
+            for (position, mut part) in run.into_iter().enumerate() {
+                let Some(host) = joined.last_mut().filter(|_| position > 0) else {
+                    joined.push(part);
+                    continue;
+                };
+                let mut needs = host.needs.clone();
+                needs.absorb(&part.needs);
+                match self.excess(&needs, 0) {
+                    Some(why) => {
+                        part.reason.iter_mut().for_each(|reason| (reason.why, reason.allocation) = (why, None));
+                        joined.push(part);
+                    }
+                    None => {
+                        host.append(part);
+                        host.passes.add_if(true, Pass::Serial);
+                    }
+                }
+            }
+        }
+        joined
+    }
+}

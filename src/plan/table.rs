@@ -1,0 +1,431 @@
+//! Splits a dispatch into its program, which is compiled, and its table and bindings, which are not.
+
+use std::rc::Rc;
+
+use super::{
+    Dispatch, Home, Pass, Passes, Plan, Planner, Strategy, cost,
+    part::{Part, Phase, Register, Stage, Work},
+    placement::Placement,
+    program::*,
+    registers::LANES,
+    sequence::{Block, sequence},
+    tile,
+};
+use crate::{
+    Result, Shape, Type,
+    error::ensure,
+    kernel::{Reach, Role},
+    layout::View,
+    task::{End, Operand},
+    util::{Map, intern},
+};
+
+/// Every device allows this many groups along an axis.
+const MAX_GROUPS: u32 = 65_535;
+/// Tables start at multiples of 256 bytes, as every device allows.
+pub const TABLE_ALIGN_WORDS: usize = 64;
+
+pub(super) fn lay_out(
+    planner: &Planner,
+    parts: &[Part],
+    placement: &mut Placement,
+    programs: &mut Map<Rc<Program>, usize>,
+    plan: &mut Plan,
+) -> Result {
+    let (threads, count) = (cost::threads(&parts[0], planner.target), parts.len());
+    let (mut table, mut bindings, mut bodies) = (Block::default(), Vec::new(), Vec::new());
+    table.words.resize(4 * (1 + count), 0);
+    let (mut total, mut grid, mut passes, mut origins) = (0, None, Passes::default(), Vec::new());
+    for (position, part) in parts.iter().enumerate() {
+        let first_row = table.rows();
+        let mut layout = Layout {
+            planner,
+            placement,
+            part,
+            threads,
+            bindings: &mut bindings,
+            body: Body::default(),
+            views: Vec::new(),
+            geometry: Block::default(),
+            uniforms: Vec::new(),
+            groups: 1,
+            grid: None,
+            passes: part.passes,
+        };
+        layout.part(&mut table);
+        let Layout { body, groups, .. } = layout;
+        (grid, passes) = (layout.grid, passes.with(layout.passes));
+        table.words[4 * (1 + position)..][..4].copy_from_slice(&[
+            total,
+            groups,
+            intern(&mut bodies, body) as u32,
+            first_row,
+        ]);
+        total += groups;
+        origins.extend(part.stages().map(|stage| stage.origin));
+    }
+    let gate = parts[0].gate.as_ref().map(|gate| {
+        let (home, flag) = placement.locate(&gate.flag, &planner.memories);
+        table.words[0] = flag.offset;
+        (intern(&mut bindings, home) as u32, gate.test)
+    });
+    placement.release(&planner.memories);
+    let (name, limit) = (parts[0].phases[0].stages[0].task.instance.name(), planner.target.limits.buffers_per_kernel);
+    let bound = bindings.len() as u32;
+    ensure!(
+        bound <= limit,
+        Limit,
+        "kernel '{name}' needs {bound} buffers with its flag and partial results, and this device's limit is {limit}"
+    );
+    ensure!(
+        table.rows() <= 4096,
+        Limit,
+        "the values of kernel '{name}' take more than 64 KiB; pass large ones as buffers"
+    );
+
+    let grid = grid.filter(|grid| count == 1 && grid.iter().all(|groups| *groups <= MAX_GROUPS));
+    let rows = total.div_ceil(MAX_GROUPS);
+    let program = Rc::new(Program {
+        threads,
+        rows: table.rows(),
+        parts: count as u32,
+        bodies,
+        gate,
+        bindings: bound,
+        direct: grid.is_some(),
+    });
+    let program = *programs.entry(program).or_insert_with_key(|program| {
+        plan.programs.push(program.clone());
+        plan.programs.len() - 1
+    });
+    let start = plan.table.len() as u32;
+    plan.patches.extend(table.patches.iter().map(|(value, word)| (*value, start + word)));
+    plan.table.extend(table.words);
+    plan.table.resize(plan.table.len().next_multiple_of(TABLE_ALIGN_WORDS), 0);
+    crate::util::sort_unique(&mut origins);
+    passes.add_if(count > 1, Pass::Merge);
+    let (groups, reason) = (grid.unwrap_or([total.div_ceil(rows), rows, 1]), parts.iter().find_map(|part| part.reason));
+    plan.dispatches.push(Dispatch { program, bindings, groups, table: start, origins, passes, reason });
+    Ok(())
+}
+
+struct Layout<'a> {
+    planner: &'a Planner<'a>,
+    placement: &'a mut Placement,
+    part: &'a Part,
+    threads: u32,
+    bindings: &'a mut Vec<Home>,
+    body: Body,
+    /// One for each of the body's places, with the start of a counted slice.
+    views: Vec<(Place, View, u32)>,
+    geometry: Block,
+    /// A plain shader's uniforms, each with its place.
+    uniforms: Vec<(usize, Block)>,
+    groups: u32,
+    /// The groups along each axis, if the part has one for each box.
+    grid: Option<[u32; 3]>,
+    passes: Passes,
+}
+
+/// How a stage runs.
+#[derive(Clone, Copy)]
+struct Setting<'a> {
+    range: Shape,
+    registers: &'a [Register],
+    lanes: u32,
+    in_prologue: bool,
+    first_only: bool,
+}
+
+/// Finding an element of a region by its number takes divisions, which the item's coordinates save.
+fn by_coordinates(view: &View, range: Shape) -> bool {
+    !view.is_dense() && view.shape.size == range.size
+}
+
+fn put_value(block: &mut Block, value: &Operand, ty: &Type) -> u32 {
+    let (word, words) = (block.words.len(), ty.stride().div_ceil(4) as usize);
+    match value {
+        Operand::Value(number) => block.patches.push((*number, word as u32)),
+        Operand::Words(given) => block.words.extend(&given[..words.min(4)]),
+        _ => {}
+    }
+    block.words.resize(word + words, 0);
+    word as u32
+}
+
+impl Layout<'_> {
+    fn add_place(&mut self, memory: Memory, view: &View, end: Option<&End>, is_fixed: bool) -> usize {
+        let align = 1 << (view.offset | view.ty.stride() | 16).trailing_zeros();
+        let (start, end) = (end.map_or(0, |end| end.start), end.map(|end| self.place(&end.count, None)));
+        let shape = (is_fixed || self.part.tile.is_some()).then_some(view.shape.size);
+        let place = Place { memory, ty: view.ty.clone(), align, dense: view.is_dense(), shape, end };
+        let (known, position) = (self.views.len(), intern(&mut self.views, (place.clone(), view.clone(), start)));
+        if position == known {
+            let [width, height, depth] = view.shape.size;
+            self.geometry.words.extend([
+                view.offset,
+                view.len(),
+                view.pitch[0],
+                view.pitch[1],
+                width,
+                height,
+                depth,
+                start,
+            ]);
+            self.body.places.push(place);
+        }
+        position
+    }
+
+    fn stored_place(&mut self, view: &View, end: Option<&End>) -> usize {
+        let (home, view) = self.placement.locate(view, &self.planner.memories);
+        let binding = intern(self.bindings, home) as u32;
+        self.add_place(Memory::Binding(binding), &view, end, false)
+    }
+
+    fn place(&mut self, view: &View, end: Option<&End>) -> usize {
+        match self.part.mirrors.iter().position(|mirror| mirror.view.contains(view)) {
+            Some(mirror) => {
+                let offset = view.offset - self.part.mirrors[mirror].view.offset;
+                self.add_place(Memory::Mirror(mirror), &View { offset, ..view.clone() }, end, false)
+            }
+            None => self.stored_place(view, end),
+        }
+    }
+
+    fn geometry(&mut self, view: &View) -> usize {
+        self.add_place(Memory::None, &View::dense(0, view.ty.clone(), 0, view.shape), None, false)
+    }
+
+    fn held(&mut self, registers: &[Register], range: Shape) -> Vec<Held> {
+        let held = |register: &Register| {
+            let [load, store] =
+                [&register.load, &register.store].map(|view| view.as_ref().map(|view| self.place(view, None)));
+            Held { ty: register.view.ty.clone(), load, store, by_coordinates: by_coordinates(&register.view, range) }
+        };
+        registers.iter().map(held).collect()
+    }
+
+    fn slot(&mut self, stage: &Stage, position: usize, setting: Setting, block: &mut Block) -> Slot {
+        let instance = &stage.task.instance;
+        let (usage, role) = (&instance.uses[position], instance.parameters[position].role);
+        if let Some(reduction) = stage.reductions.iter().find(|reduction| reduction.reducer.operand == position)
+            && let Operand::Target { view, .. } = &stage.task.operands[position]
+        {
+            let target = if stage.work == Work::Items { self.geometry(view) } else { self.place(view, None) };
+            return Slot::Reduce {
+                reducer: reduction.reducer.clone(),
+                partials: self.place(&reduction.partials, None),
+                target,
+            };
+        }
+        let access = stage.accesses.iter().find(|access| access.operand == Some(position));
+        match (&stage.task.operands[position], access) {
+            _ if stage.work != Work::Items => Slot::None,
+            (value @ (Operand::Value(_) | Operand::Words(_)), _) if role == Role::Uniform => {
+                let mut uniform = Block::default();
+                put_value(&mut uniform, value, &usage.ty);
+                let view = View::dense(self.uniforms.len() as u32, usage.ty.clone(), 0, 1.into());
+                let place = self.add_place(Memory::Table, &view, None, true);
+                self.uniforms.push((place, uniform));
+                Slot::Memory { place, leader: false }
+            }
+            (value @ (Operand::Value(_) | Operand::Words(_)), _) => Slot::Value(put_value(block, value, &usage.ty)),
+            (Operand::Constant(view, value), _) => {
+                Slot::Constant { place: self.geometry(view), word: put_value(block, value, &usage.ty) }
+            }
+            (Operand::Local(shape), _) => {
+                let view = View::dense(0, usage.ty.clone(), 0, *shape);
+                Slot::Memory {
+                    place: self.add_place(Memory::Local(position, view.span().end), &view, None, true),
+                    leader: false,
+                }
+            }
+            (Operand::View(view, _), _) if role == Role::Value => Slot::Loaded(self.place(view, None)),
+            (Operand::View(view, end), None) => {
+                let view = View { allocation: 0, ..view.clone() };
+                Slot::Memory { place: self.add_place(Memory::None, &view, end.as_ref(), false), leader: false }
+            }
+            (Operand::View(view, end), Some(access)) => {
+                let near = if let Reach::Near(near) = access.reach { Some(near) } else { None };
+                let is_held = |register: &Register| {
+                    let is_shown = self.part.tile.is_some()
+                        && self.part.needs.written().any(|written| written.view == access.view);
+                    register.view == access.view && (access.reach == Reach::Own || (near.is_some() && is_shown))
+                };
+                let (register, leader) = (setting.registers.iter().position(is_held), setting.in_prologue);
+                if register.is_none() && (access.reach != Reach::Own || !usage.plain) {
+                    return Slot::Memory { place: self.place(view, end.as_ref()), leader };
+                }
+                let place = usage.measured.then(|| self.geometry(view));
+                match register {
+                    Some(number) => Slot::Register { number, near, place },
+                    None => Slot::Own {
+                        own: self.place(&access.view, None),
+                        by_coordinates: by_coordinates(&access.view, setting.range),
+                        place,
+                        leader,
+                    },
+                }
+            }
+            _ => Slot::None,
+        }
+    }
+
+    fn end(&mut self, stage: &Stage) -> Option<usize> {
+        let end = stage.task.end.as_ref().filter(|_| stage.work == Work::Items)?;
+        Some(self.add_place(Memory::None, &View::dense(0, Type::U32, 0, stage.task.range), Some(end), false))
+    }
+
+    fn calls(&mut self, stages: &[Stage], setting: Setting, table: &mut Block) -> Sequence {
+        let mut calls = Vec::with_capacity(stages.len());
+        for stage in stages {
+            let (task, mut block) = (&stage.task, Block::default());
+            if stage.work != Work::Items {
+                block.words.push(self.placement.copies[&stage.reductions[0].partials.allocation]);
+            }
+            let slots =
+                (0..task.operands.len()).map(|position| self.slot(stage, position, setting, &mut block)).collect();
+            block.pad();
+            let index = match task.range.rank {
+                _ if setting.in_prologue => Index::Zero,
+                1 => Index::Number,
+                _ => Index::Coordinates,
+            };
+            let Setting { lanes, first_only, .. } = setting;
+            let form = Form {
+                instance: task.instance.clone(),
+                work: stage.work,
+                slots,
+                index,
+                end: self.end(stage),
+                group: task.group,
+                lanes,
+                first_only,
+                rows: block.rows(),
+            };
+            calls.push((intern(&mut self.body.forms, form), block));
+        }
+        sequence(&calls, table)
+    }
+
+    /// How a phase that is not tiled deals its items to groups, and the groups that it needs along each axis.
+    fn style(&mut self, phase: &Phase) -> (Style, [u32; 3]) {
+        let boxes = |size: [u32; 3], whole| {
+            (Style::Boxes { size, whole }, [0, 1, 2].map(|axis| phase.range.size[axis].div_ceil(size[axis])))
+        };
+        let line = |lanes: u32| (Style::Line { lanes }, [phase.count().div_ceil(self.threads * lanes), 1, 1]);
+        match phase.stages[0].task.group.filter(|_| phase.group.is_some()) {
+            Some(size) => boxes(
+                size,
+                (0..3).all(|axis| phase.range.size[axis].is_multiple_of(size[axis]))
+                    && phase.stages[0].task.end.is_none(),
+            ),
+            None if phase.is_single() || phase.finishes_bins_together() => (Style::Together, [phase.count(), 1, 1]),
+            None if self.planner.vectorizes(phase) => {
+                let style = line(LANES);
+                self.passes.add_if(true, Pass::Vectorize);
+                style
+            }
+            None => cost::block(phase, self.threads).map_or_else(|| line(1), |size| boxes(size, false)),
+        }
+    }
+
+    fn phase(&mut self, phase: &Phase, cells: Option<Style>) -> (usize, Block) {
+        let part = self.part;
+        let (style, grid, range, registers, lanes) = match (&part.tile, cells) {
+            (Some((tile, registers)), Some(cells)) => {
+                (cells, tile.groups(), tile.range.into(), &registers[..], tile.lanes)
+            }
+            _ => {
+                let (style, grid) = self.style(phase);
+                let lanes = if let Style::Line { lanes } = style { lanes } else { 1 };
+                (style, grid, phase.range, &phase.registers[..], lanes)
+            }
+        };
+        let needed: u32 = grid.iter().product();
+        let reductions = || phase.stages.iter().filter(|stage| stage.reduces()).flat_map(|stage| &stage.reductions);
+        let folds = !part.mirrors.is_empty() && part.tile.is_none();
+        let most = if part.is_serial() {
+            Some(1)
+        } else {
+            reductions().map(|reduction| reduction.groups).chain(folds.then_some(cost::REDUCING_GROUPS)).min()
+        };
+        let strided = most.is_some_and(|most| needed > most || reductions().next().is_some());
+        self.groups = needed.clamp(1, most.unwrap_or(u32::MAX));
+        self.grid = (!strided && needed > 0 && !part.is_serial() && part.prologue.is_empty() && grid[1..] != [1, 1])
+            .then_some(grid);
+        for reduction in reductions() {
+            let copies = match reduction.reducer.strategy {
+                Strategy::Atomic => 1,
+                Strategy::PerItem => self.groups * self.threads,
+                _ => self.groups,
+            };
+            self.placement.copies.insert(reduction.partials.allocation, copies);
+        }
+
+        let mut block = Block::default();
+        block.words.extend(range.size.into_iter().chain([range.count()]).chain(grid).chain([needed]));
+        let setting = Setting { range, registers, lanes, in_prologue: false, first_only: style == Style::Together };
+        let calls = self.calls(&phase.stages, setting, &mut block);
+        let mut reducing = Vec::new();
+        for form in calls.iter().flat_map(|(Run::Repeat(forms, _) | Run::Choose(forms, _))| forms) {
+            let Form { work, slots, .. } = &self.body.forms[*form];
+            if *work == Work::Items && slots.iter().any(|slot| matches!(slot, Slot::Reduce { .. })) {
+                intern(&mut reducing, *form);
+            }
+        }
+        let registers = if part.tile.is_some() { Vec::new() } else { self.held(registers, range) };
+        let code =
+            Loop { style, strided, registers, calls, reducing, end: self.end(&phase.stages[0]), rows: block.rows() };
+        (intern(&mut self.body.phases, code), block)
+    }
+
+    /// For each phase of a tile, the registers that its cells must see anew.
+    fn exchanges(&self, registers: &[Register]) -> Vec<Style> {
+        let held = tile::held(&self.part.needs);
+        let number = |view: &View| registers.iter().position(|register| register.view == *view);
+        // The registers whose copy in workgroup memory is current, and those that a slow thread may still be reading.
+        let (mut shown, mut being_read) = (Vec::new(), Vec::new());
+        let exchange = |phase: &Phase| {
+            let mut read = Vec::new();
+            tile::exchanged(phase, &held)
+                .filter_map(|(view, _)| number(view))
+                .for_each(|number| _ = intern(&mut read, number));
+            let publish: Vec<usize> = read.iter().copied().filter(|number| !shown.contains(number)).collect();
+            let wait_first = publish.iter().any(|number| being_read.contains(number));
+            if !publish.is_empty() {
+                being_read.clear();
+            }
+            being_read.extend(read);
+            shown.extend(&publish);
+            shown.retain(|shown| !phase.needs.written().any(|access| number(&access.view) == Some(*shown)));
+            Style::Cells { publish, wait_first }
+        };
+        self.part.phases.iter().map(exchange).collect()
+    }
+
+    fn part(&mut self, table: &mut Block) {
+        let (part, mut blocks) = (self.part, Block::default());
+        for mirror in &part.mirrors {
+            let from = mirror.snapshot.as_ref().map(|snapshot| self.stored_place(snapshot, None));
+            let to = self.stored_place(&mirror.view, None);
+            self.body.mirrors.push((mirror.view.len(), from, to));
+        }
+        let setting = Setting { range: 1.into(), registers: &[], lanes: 1, in_prologue: true, first_only: false };
+        self.body.prologue = self.calls(&part.prologue, setting, &mut blocks);
+        self.body.prologue_rows = blocks.rows();
+        let mut exchanges = part.tile.iter().flat_map(|tile| self.exchanges(&tile.1)).collect::<Vec<_>>().into_iter();
+        let phases: Vec<_> = part.phases.iter().map(|phase| self.phase(phase, exchanges.next())).collect();
+        self.body.order = sequence(&phases, &mut blocks);
+        self.body.tile =
+            part.tile.as_ref().map(|(tile, registers)| (tile.clone(), self.held(registers, tile.range.into())));
+        for (place, mut uniform) in std::mem::take(&mut self.uniforms) {
+            self.geometry.words[8 * place] = 16 * (table.rows() + self.geometry.rows() + blocks.rows());
+            uniform.pad();
+            blocks.append(&uniform);
+        }
+        table.append(&self.geometry);
+        table.append(&blocks);
+    }
+}

@@ -1,0 +1,277 @@
+//! The unit of work that the planner sees: one launch, with numbers in place of its buffers and values.
+
+use crate::{
+    Shape, Type,
+    kernel::{Analysis, Instance, Parameter, Reach, Role, Use},
+    layout::View,
+    resource::Life,
+    util::Shared,
+};
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Task {
+    pub instance: Shared<Instance>,
+    pub analysis: Shared<Analysis>,
+    /// One for each parameter.
+    pub operands: Vec<Operand>,
+    pub range: Shape,
+    /// Set only if the kernel can tell how items are grouped.
+    pub group: Option<[u32; 3]>,
+    /// Ends the range early.
+    pub end: Option<End>,
+    pub gate: Option<Gate>,
+    pub transfer: Option<Transfer>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Operand {
+    /// The runtime supplies it.
+    None,
+    /// The number of a value that comes with the bindings.
+    Value(u32),
+    Words([u32; 4]),
+    View(View, Option<End>),
+    /// A view whose every element is known to be this value or these words.
+    Constant(View, Box<Operand>),
+    Local(Shape),
+    Target {
+        view: View,
+        accumulates: bool,
+    },
+}
+
+/// A length made on the GPU: what `count` holds, less `start`.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct End {
+    pub count: View,
+    pub start: u32,
+}
+
+/// Passes if a flag equals `value`, or with `differs` if it does not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Test {
+    pub value: u32,
+    pub differs: bool,
+}
+
+impl Test {
+    pub const SET: Test = Test { value: 0, differs: true };
+
+    pub fn passes(self, flag: u32) -> bool {
+        (flag == self.value) != self.differs
+    }
+}
+
+/// A task runs only if its gate's flag passes. No task under a gate writes the flag's allocation.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Gate {
+    pub flag: View,
+    pub test: Test,
+}
+
+/// Marks the built-in kernels that passes understand. Their operands are the index, the source and the target.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Transfer {
+    Fill,
+    Copy,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Access {
+    /// With `Reach::Own`, exactly the elements of the items, in their order.
+    pub view: View,
+    pub operand: Option<usize>,
+    /// Never `Reach::Corner`.
+    pub reach: Reach,
+    /// Sees what was there before.
+    pub loads: bool,
+    pub writes: bool,
+    /// Replaces all of the view, if it runs.
+    pub overwrites: bool,
+}
+
+impl Access {
+    pub fn read(view: &View) -> Self {
+        Self { view: view.clone(), operand: None, reach: Reach::Any, loads: true, writes: false, overwrites: false }
+    }
+
+    pub fn overwrite(view: &View) -> Self {
+        Self { loads: false, writes: true, overwrites: true, ..Self::read(view) }
+    }
+
+    pub fn update(view: &View) -> Self {
+        Self { writes: true, ..Self::read(view) }
+    }
+
+    /// Whether the order of the two matters.
+    pub fn conflicts(&self, other: &Access) -> bool {
+        (self.writes || other.writes) && self.view.overlaps(&other.view)
+    }
+}
+
+impl Task {
+    pub fn new(instance: Shared<Instance>, operands: Vec<Operand>, range: Shape, end: Option<End>) -> Self {
+        let shape = |operand: &Operand| if let Operand::View(view, None) = operand { Some(view.shape) } else { None };
+        let analysis = instance.analyze(operands.iter().map(shape).chain([end.is_none().then_some(range)]).collect());
+        Self { instance, analysis, operands, range, group: None, end, gate: None, transfer: None }
+    }
+
+    /// The source and target of a fill or copy.
+    pub fn transfers(&self, kind: Transfer) -> Option<(&Operand, &View)> {
+        match &self.operands[..] {
+            [_, source, Operand::View(target, None)] if self.transfer == Some(kind) && self.end.is_none() => {
+                Some((source, target))
+            }
+            _ => None,
+        }
+    }
+
+    /// What the items touch. Reductions write their targets afterward: see `target`.
+    pub fn item_accesses(&self) -> Vec<Access> {
+        let mut accesses = Vec::with_capacity(self.operands.len());
+        for (position, operand) in self.operands.iter().enumerate() {
+            let Operand::View(view, end) = operand else { continue };
+            let (usage, touch) = (&self.instance.uses[position], self.analysis.touches[position]);
+            accesses.extend(end.iter().map(|end| Access::read(&end.count)));
+            if !usage.reads && !usage.writes && self.instance.parameters[position].role.is_memory() {
+                continue;
+            }
+            let (count, operand) = (self.range.count(), Some(position));
+            let (view, reach) = match touch.reach {
+                Reach::Own if view.is_dense() => (view.line(count), Reach::Own),
+                Reach::Own if view.len() > count => (view.clone(), Reach::Any),
+                Reach::Corner => (View { shape: self.range, ..view.clone() }.canonical(), Reach::Own),
+                reach => (view.canonical(), reach),
+            };
+            let overwrites = touch.overwrites && reach == Reach::Own;
+            accesses.push(Access {
+                view,
+                operand,
+                reach,
+                loads: touch.loads || !usage.writes,
+                writes: usage.writes,
+                overwrites,
+            });
+        }
+        accesses.extend(self.end.iter().map(|end| Access::read(&end.count)));
+        accesses.extend(self.gate.iter().map(|gate| Access::read(&gate.flag)));
+        accesses
+    }
+
+    /// How the operand is written, if it is a reduction's target.
+    pub fn target(&self, position: usize) -> Option<Access> {
+        let Operand::Target { view, accumulates } = &self.operands[position] else { return None };
+        let usage = &self.instance.uses[position];
+        let overwrites = !accumulates && (usage.operator.is_none() || usage.identity.is_some());
+        Some(Access { operand: Some(position), loads: *accumulates, overwrites, ..Access::update(&view.canonical()) })
+    }
+
+    pub fn accesses(&self) -> Vec<Access> {
+        let mut accesses = self.item_accesses();
+        accesses.extend((0..self.operands.len()).filter_map(|position| self.target(position)));
+        accesses
+    }
+
+    pub fn rename(&mut self, rename: &mut dyn FnMut(u32) -> u32) {
+        let mut visit = |view: &mut View| view.allocation = rename(view.allocation);
+        for operand in &mut self.operands {
+            if let Operand::View(_, Some(end)) = operand {
+                visit(&mut end.count);
+            }
+            if let Operand::View(view, _) | Operand::Target { view, .. } = operand {
+                visit(view);
+            }
+        }
+        self.end.iter_mut().for_each(|end| visit(&mut end.count));
+        self.gate.iter_mut().for_each(|gate| visit(&mut gate.flag));
+    }
+
+    /// The workgroup memory that the kernel itself asks for.
+    pub fn local_bytes(&self) -> u64 {
+        let bytes = |(operand, usage): (&Operand, &Use)| match operand {
+            Operand::Local(shape) => {
+                (u64::from(shape.count()) * u64::from(usage.ty.stride())).max(1).next_multiple_of(16)
+            }
+            _ => 0,
+        };
+        self.operands.iter().zip(&self.instance.uses).map(bytes).sum::<u64>() + self.instance.workgroup_bytes()
+    }
+}
+
+/// The steps up to the matching `Step::End` run `count` times, if the value with this number passes the test.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Passes {
+    pub count: u32,
+    pub condition: Option<(u32, Test)>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Step {
+    Task(Task),
+    Begin(Passes),
+    End,
+    /// A host task's number, and its buffers: those that it writes come last.
+    Host {
+        number: usize,
+        views: Vec<View>,
+        reads: usize,
+    },
+}
+
+impl Step {
+    pub fn accesses(&self) -> Vec<Access> {
+        match self {
+            Step::Task(task) => task.accesses(),
+            Step::Host { views, reads, .. } => {
+                views.iter().enumerate().map(|(k, view)| Access { writes: k >= *reads, ..Access::read(view) }).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Storage {
+    pub bytes: u32,
+    pub life: Life,
+}
+
+/// All that a plan depends on. Allocations are numbered as they first appear, so it says only which arguments alias.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct Script {
+    pub steps: Vec<Step>,
+    pub storage: Vec<Storage>,
+}
+
+impl Script {
+    /// One launch with stand-ins for all arguments: enough to generate code that shows the source's errors.
+    pub fn trial(instance: Shared<Instance>) -> Self {
+        let operand = |(parameter, usage): (&Parameter, &Use)| {
+            let ty = if parameter.indexed || parameter.role != Role::Buffer { usage.ty.clone() } else { Type::U32 };
+            let view = View::dense(usage.writes.into(), ty, 0, 1.into());
+            match parameter.role {
+                Role::Value | Role::Uniform => Operand::Words([0; 4]),
+                Role::Buffer => Operand::View(view, None),
+                Role::Local => Operand::Local(1.into()),
+                Role::Reduce { .. } => Operand::Target { view, accumulates: false },
+                _ => Operand::None,
+            }
+        };
+        let (operands, group) = (
+            instance.parameters.iter().zip(&instance.uses).map(operand).collect(),
+            instance.sees_groups().then_some([1; 3]),
+        );
+        let task = Task { group, ..Task::new(instance, operands, 2.into(), None) };
+        Self { steps: vec![Step::Task(task)], storage: vec![Storage { bytes: 0, life: Life::Lasting }; 2] }
+    }
+
+    /// For each allocation, whether any step writes it.
+    pub fn written(&self) -> Vec<bool> {
+        let mut written = vec![false; self.storage.len()];
+        self.steps
+            .iter()
+            .flat_map(Step::accesses)
+            .for_each(|access| written[access.view.allocation as usize] |= access.writes);
+        written
+    }
+}

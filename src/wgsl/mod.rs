@@ -1,0 +1,197 @@
+//! The front end: source text to a syntax tree with resolved names.
+//!
+//! Every node keeps its span, and its children lie within it in source order. Later stages print a node by copying
+//! its text and replacing only the children that they change, so what they do not understand passes through intact.
+
+mod lexer;
+mod parser;
+mod resolve;
+
+use std::{fmt, ops::Range};
+
+use crate::{Error, Result, error::error};
+
+pub type Id = usize;
+
+pub const MAX_SOURCE_BYTES: usize = 1 << 20;
+pub const MAX_LINES: usize = 65_000;
+/// How deep the tree may be. Browsers refuse expressions of about this depth.
+pub const MAX_DEPTH: u32 = 256;
+
+/// What a node is. The comments list its children; one that is left out is `Empty`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Empty,
+    List,
+    Literal,
+    /// Template arguments.
+    Name,
+    /// The callee, then the arguments.
+    Call,
+    /// Base, index.
+    Index,
+    /// Base; the word is the member.
+    Member,
+    Unary,
+    Binary,
+    Paren,
+    Attribute,
+    Block,
+    /// Target and, but for `++` and `--`, value; the word is the operator.
+    Assign,
+    /// Condition, block, else.
+    If,
+    /// Start, condition, step, block.
+    For,
+    /// `while`, `loop` and `continuing`.
+    Loop,
+    Return,
+    /// `switch`, its cases, and statements that only need printing.
+    Statement,
+    /// The declarations from here to `Alias` have attributes, template arguments, a type and a value.
+    Let,
+    Var,
+    Const,
+    Override,
+    Parameter,
+    Field,
+    TypeParameter,
+    Alias,
+    /// Fields.
+    Struct,
+    /// Attributes, type parameters, parameters, result type, block.
+    Function,
+    Assertion,
+    Directive,
+}
+
+#[derive(Debug)]
+pub struct Node {
+    pub kind: Kind,
+    pub span: Range<usize>,
+    /// The name, operator or literal.
+    pub word: Range<usize>,
+    pub children: Vec<Id>,
+    /// For a name: what it refers to, unless that is built in.
+    pub declaration: Option<Id>,
+    /// For a variable: how often it is assigned or has its address taken.
+    pub mutations: u32,
+    pub global: bool,
+    depth: u32,
+}
+
+/// Source text, with its lines counted.
+#[derive(Debug)]
+pub struct Source {
+    text: String,
+    line_starts: Vec<usize>,
+}
+
+impl Source {
+    /// Counted from one.
+    pub fn line_of(&self, offset: usize) -> usize {
+        self.line_starts.partition_point(|start| *start <= offset)
+    }
+
+    /// An error that quotes the line.
+    pub fn error_on(&self, line: usize, message: fmt::Arguments) -> Error {
+        let text = self.text[self.line_starts[line - 1]..].lines().next().unwrap_or_default().trim();
+        let end = text.char_indices().nth(200).map_or(text.len(), |(at, _)| at);
+        error!(Compile, "line {line}: {message}\n    {}", &text[..end])
+    }
+
+    fn error_at(&self, offset: usize, message: fmt::Arguments) -> Error {
+        self.error_on(self.line_of(offset), message)
+    }
+}
+
+#[derive(Debug)]
+pub struct Tree {
+    pub source: Source,
+    /// The source with its comments blanked.
+    pub code: String,
+    pub nodes: Vec<Node>,
+    pub declarations: Vec<Id>,
+}
+
+impl std::ops::Index<Id> for Tree {
+    type Output = Node;
+    fn index(&self, id: Id) -> &Node {
+        &self.nodes[id]
+    }
+}
+
+impl Tree {
+    pub fn parse(text: &str) -> Result<Tree> {
+        let line_starts = std::iter::once(0).chain(text.bytes().zip(1..).filter(|b| b.0 == b'\n').map(|b| b.1));
+        let line_starts: Vec<usize> = line_starts.take(MAX_LINES + 1).collect();
+        if text.len() > MAX_SOURCE_BYTES || line_starts.len() > MAX_LINES {
+            return Err(error!(Limit, "a source may have {MAX_SOURCE_BYTES} bytes in {MAX_LINES} lines; split it"));
+        }
+        let source = Source { text: text.into(), line_starts };
+        let (code, tokens) = lexer::tokenize(&source)?;
+        let mut tree = Tree { source, code, nodes: Vec::new(), declarations: Vec::new() };
+        parser::parse(&mut tree, &tokens)?;
+        resolve::resolve(&mut tree)?;
+        Ok(tree)
+    }
+
+    pub fn word(&self, id: Id) -> &str {
+        &self.code[self[id].word.clone()]
+    }
+
+    pub fn text(&self, id: Id) -> &str {
+        &self.code[self[id].span.clone()]
+    }
+
+    pub fn child(&self, id: Id, position: usize) -> Id {
+        self[id].children[position]
+    }
+
+    /// The child at `position`, unless it was left out.
+    pub fn optional(&self, id: Id, position: usize) -> Option<Id> {
+        self[id].children.get(position).copied().filter(|child| self[*child].kind != Kind::Empty)
+    }
+
+    /// The items of the list at `position`.
+    pub fn list(&self, id: Id, position: usize) -> &[Id] {
+        &self[self.child(id, position)].children
+    }
+
+    pub fn declared_type(&self, declaration: Id) -> Option<Id> {
+        self.optional(declaration, 2)
+    }
+
+    pub fn declared_value(&self, declaration: Id) -> Option<Id> {
+        self.optional(declaration, 3)
+    }
+
+    /// `storage` in `var<storage, read>`.
+    pub fn address_space(&self, variable: Id) -> &str {
+        self.list(variable, 1).first().map_or("", |space| self.word(*space))
+    }
+
+    pub fn attribute(&self, declaration: Id, name: &str) -> Option<Id> {
+        self.list(declaration, 0).iter().copied().find(|attribute| self.word(*attribute) == name)
+    }
+
+    /// The word of a name that the source does not declare.
+    pub fn builtin(&self, id: Id) -> Option<&str> {
+        (self[id].kind == Kind::Name && self[id].declaration.is_none()).then(|| self.word(id))
+    }
+
+    /// The declaration of `kind` that a name refers to.
+    pub fn refers_to(&self, name: Id, kind: Kind) -> Option<Id> {
+        self[name].declaration.filter(|declaration| self[*declaration].kind == kind)
+    }
+
+    pub fn error(&self, id: Id, message: fmt::Arguments) -> Error {
+        self.source.error_at(self[id].span.start, message)
+    }
+}
+
+/// Returns a compile error that points at a node.
+macro_rules! reject {
+    ($tree:expr, $id:expr, $($message:tt)+) => { return Err($tree.error($id, format_args!($($message)+))) };
+}
+pub(crate) use reject;

@@ -2,6 +2,7 @@ import { Buffer } from './buffer.js';
 import { choice, instance, list, options } from './check.js';
 import { encode, SPELLING, Tag, type Command, type Spelling } from './command.js';
 import { factsOf, type ElementType } from './element-type.js';
+import { Event } from './event.js';
 import { Executable } from './executable.js';
 import { Handled } from './handle.js';
 import type { Runtime } from './runtime.js';
@@ -71,8 +72,8 @@ export class Node {
 }
 
 export interface AddOptions {
-  /** Nodes to follow, beyond those with which the command shares memory. */
-  after?: readonly Node[];
+  /** Nodes (or their recorded events) to follow, beyond those with which the command shares memory. */
+  after?: readonly (Node | Event)[];
   label?: string;
 }
 
@@ -150,7 +151,9 @@ export class Graph extends Handled {
     const earlier =
       after === undefined
         ? []
-        : Array.from(list('after', after), (node) => instance('each of after', node, Node));
+        : Array.from(list('after', after), (node) =>
+            instance('each of after', node instanceof Event ? node.node : node, Node),
+          );
     const [wire, tasks] = encode(command, label);
     const pairs = numbers(earlier.flatMap((node) => [node.graph.handle, node.index]));
     return this.node(wasm.add(this.handle, numbers(wire), tasks, pairs));

@@ -186,7 +186,7 @@ export class Runtime extends Resource {
     wasm.flush(this.handle);
   }
 
-  /** Waits for everything submitted so far. Rejects if work submitted since the last `finish` failed. */
+  /** Waits for everything submitted so far. Rejects if work failed whose event has not reported that. */
   async finish(): Promise<void> {
     await wasm.wait(this.handle, undefined);
   }

@@ -89,7 +89,7 @@ pub fn flush(runtime: Handle) -> Result {
 #[wasm_bindgen]
 pub fn wait(runtime: Handle, ticket: Option<f64>) -> Result<Promise> {
     let runtime = get::<Runtime>(runtime)?;
-    let done = ticket
-        .map_or_else(|| Ok(Box::pin(runtime.finish()) as _), |ticket| runtime.wait_for(ticket as u64, ticket as u64))?;
+    ticket.map_or_else(|| runtime.check(), |_| Ok(()))?;
+    let done = runtime.wait_for(ticket.map(|ticket| ticket as u64))?;
     Ok(promise(Box::pin(async { done.await.map(|()| JsValue::UNDEFINED) })))
 }

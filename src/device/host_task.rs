@@ -64,7 +64,7 @@ impl Runtime {
             arrays.push(result.wait().await?);
         }
         idle.wait().await?;
-        engine.lost.borrow().clone().map_or(Ok(()), Err)?;
+        engine.check_alive()?;
         views[..*reads]
             .iter()
             .try_for_each(|view| bound.bindings.allocations[view.allocation as usize].check_marks(view))?;

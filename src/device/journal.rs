@@ -56,24 +56,45 @@ pub struct Journal {
     is_settling: Cell<bool>,
     /// Every submission up to this one has its verdict.
     pub settled: Cell<u64>,
-    /// The first and last of each run of submissions that failed alike.
-    failures: RefCell<Vec<(u64, u64, Error)>>,
+    failures: RefCell<Vec<Failure>>,
+}
+
+/// Consecutive submissions that failed alike.
+struct Failure {
+    first: u64,
+    last: u64,
+    error: Error,
+    is_reported: bool,
 }
 
 impl Journal {
-    /// The first failure among these submissions.
-    pub fn verdict(&self, first: u64, last: u64) -> Result {
-        let failures = self.failures.borrow();
-        let found =
-            failures.get(failures.partition_point(|failure| failure.1 < first)).filter(|failure| failure.0 <= last);
-        found.map_or(Ok(()), |failure| Err(failure.2.clone()))
+    pub fn verdict(&self, ticket: u64) -> Result {
+        let mut failures = self.failures.borrow_mut();
+        let position = failures.partition_point(|failure| failure.last < ticket);
+        let Some(failure) = failures.get_mut(position).filter(|failure| failure.first <= ticket) else { return Ok(()) };
+        failure.is_reported = true;
+        Err(failure.error.clone())
     }
 
-    fn fail(&self, ticket: u64, error: &Error) {
+    /// The first failure up to this submission that nobody has been told of. None is news afterward.
+    pub fn news(&self, ticket: u64) -> Result {
+        let mut failures = self.failures.borrow_mut();
+        let is_news =
+            |failure: &mut Failure| failure.first <= ticket && !std::mem::replace(&mut failure.is_reported, true);
+        failures
+            .iter_mut()
+            .rev()
+            .fold(Ok(()), |later, failure| if is_news(failure) { Err(failure.error.clone()) } else { later })
+    }
+
+    fn fail(&self, ticket: u64, error: Error) {
         let mut failures = self.failures.borrow_mut();
         match failures.last_mut() {
-            Some(last) if last.1 >= ticket || (last.1 + 1 == ticket && last.2 == *error) => last.1 = last.1.max(ticket),
-            _ => failures.push((ticket, ticket, error.clone())),
+            Some(known) if known.last >= ticket => {}
+            Some(known) if known.last + 1 == ticket && known.error == error && !known.is_reported => {
+                known.last = ticket
+            }
+            _ => failures.push(Failure { first: ticket, last: ticket, error, is_reported: false }),
         }
     }
 }
@@ -179,7 +200,7 @@ impl Runtime {
                     effect => follow(effect, outcome),
                 };
                 if let Err(error) = outcome {
-                    journal.fail(entry.ticket, &error);
+                    journal.fail(entry.ticket, error);
                 }
             }
             journal.settled.set(ticket);

@@ -73,6 +73,10 @@ struct Engine {
 }
 
 impl Engine {
+    fn check_alive(&self) -> Result {
+        self.lost.borrow().clone().map_or(Ok(()), Err)
+    }
+
     /// Calls `call`, and gives its result and, later, the browser's verdict on it.
     fn scoped<T>(&self, filter: wgpu::ErrorFilter, call: impl FnOnce() -> T) -> (T, signal::Task<Result>) {
         let (scope, result) = (self.device.push_error_scope(filter), call());
@@ -163,7 +167,7 @@ impl Runtime {
 
     pub(crate) fn check(&self) -> Result {
         ensure!(!self.engine().is_disposed.get(), Disposed, "the runtime was disposed");
-        self.engine().lost.borrow().clone().map_or(Ok(()), Err)
+        self.engine().check_alive()
     }
 
     /// What the device is, and what it has.
@@ -223,7 +227,7 @@ impl Runtime {
         engine.recording.take();
         if !engine.is_disposed.replace(true) {
             spawn(Box::pin(async move {
-                if let Ok(finished) = runtime.wait_for(u64::MAX, runtime.engine().order.issued.get()) {
+                if let Ok(finished) = runtime.wait_for(None) {
                     let _ = finished.await;
                 }
                 runtime.engine().device.destroy();

@@ -155,7 +155,7 @@ impl Executable {
         Ok((
             profiler,
             dispatches.iter().map(|dispatch| bound.nodes(dispatch)).collect(),
-            runtime.wait_for(ticket, ticket)?,
+            runtime.wait_for(Some(ticket))?,
         ))
     }
 

@@ -38,8 +38,6 @@ pub struct Queue {
     is_blocked: Cell<bool>,
     /// The number of the last submission.
     pub issued: Cell<u64>,
-    /// The failures up to this submission have been reported by `finish`.
-    reported: Cell<u64>,
 }
 
 /// Stands for a submitted command.
@@ -62,7 +60,7 @@ impl Event {
             Some(_) => {
                 Err(crate::error::error!(Recording, "a recorded command does not run, so its event is never done"))
             }
-            None => self.runtime.wait_for(self.ticket, self.ticket),
+            None => self.runtime.wait_for(Some(self.ticket)),
         };
         async { waiting?.await }
     }
@@ -156,8 +154,9 @@ impl Runtime {
         idle
     }
 
-    /// Waits for the submission `last`, and fails if one from `first` on did.
-    pub(crate) fn wait_for(&self, first: u64, last: u64) -> Result<Task<Result>> {
+    /// Waits for one submission, or for all so far.
+    pub(crate) fn wait_for(&self, ticket: Option<u64>) -> Result<Task<Result>> {
+        let last = ticket.unwrap_or(self.engine().order.issued.get());
         self.check_may_wait()?;
         self.submit_batch();
         let runtime = self.clone();
@@ -168,7 +167,8 @@ impl Runtime {
             let idle = runtime.gpu_idle();
             engine.progress.until(&|| engine.journal.settled.get() >= last || is_lost()).await;
             idle.wait().await?;
-            engine.lost.borrow().clone().map_or_else(|| engine.journal.verdict(first, last), Err)
+            engine.check_alive()?;
+            ticket.map_or_else(|| engine.journal.news(last), |ticket| engine.journal.verdict(ticket))
         }))
     }
 
@@ -188,11 +188,9 @@ impl Runtime {
         Ok(())
     }
 
-    /// Waits for everything submitted so far. It fails if work submitted since the last `finish` did.
+    /// Waits for everything submitted so far. It fails if work did whose event has not reported that.
     pub fn finish(&self) -> impl Future<Output = Result> + use<> {
-        let queue = &self.engine().order;
-        let waiting = self.check().and_then(|()| self.wait_for(queue.reported.get() + 1, queue.issued.get()));
-        queue.reported.set(if waiting.is_ok() { queue.issued.get() } else { queue.reported.get() });
+        let waiting = self.check().and_then(|()| self.wait_for(None));
         async { waiting?.await }
     }
 }

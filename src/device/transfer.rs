@@ -168,24 +168,18 @@ impl Runtime {
     pub(super) async fn finish_read(&self, read: Read, outcome: Result) -> Result {
         let (engine, mapped) = (self.engine(), read.mapped.clone().wait().await);
         let (buffer, skipped) = (&read.buffer, read.buffer.byte_offset() % 4);
-        let bytes = engine
-            .lost
-            .borrow()
-            .clone()
-            .map_or(Ok(()), Err)
-            .and(buffer.allocation.check_marks(&buffer.view))
-            .and(outcome)
-            .and(mapped)
-            .and_then(|()| {
-                let view = read
-                    .staging
-                    .buffer
-                    .get_mapped_range(..read.mapped_bytes())
-                    .map_err(|_| crate::error::error!(DeviceLost, "the device was lost during a read"))?;
-                Ok(buffer
-                    .ty()
-                    .array_to_host(&view.as_uint8array().subarray(skipped, skipped + buffer.view.span().len() as u32)))
-            });
+        let marks = buffer.allocation.check_marks(&buffer.view);
+        let marks = marks.map_err(|error| error.within(format_args!("{}", buffer.allocation.name())));
+        let bytes = engine.check_alive().and(marks).and(outcome).and(mapped).and_then(|()| {
+            let view = read
+                .staging
+                .buffer
+                .get_mapped_range(..read.mapped_bytes())
+                .map_err(|_| crate::error::error!(DeviceLost, "the device was lost during a read"))?;
+            Ok(buffer
+                .ty()
+                .array_to_host(&view.as_uint8array().subarray(skipped, skipped + buffer.view.span().len() as u32)))
+        });
         if bytes.is_ok() {
             read.staging.buffer.unmap();
             let mut pool = engine.staging.0.borrow_mut();

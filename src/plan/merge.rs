@@ -5,7 +5,7 @@ use super::{
     part::{Part, predecessors},
     program::MAX_ROWS,
 };
-use crate::util::intern;
+use crate::{resource::Life, util::intern};
 
 /// How many dispatches are tried, both of the earliest that a part could join and of the latest.
 const TRIED: usize = 4;
@@ -43,6 +43,10 @@ impl Planner<'_> {
             (Vec::<Vec<Part>>::new(), Vec::<Option<Load>>::new(), Vec::<usize>::new());
         for (part, earlier) in parts.into_iter().zip(predecessors) {
             let (first, end) = (earlier.iter().map(|k| homes[*k as usize] + 1).max().unwrap_or(0), dispatches.len());
+            // A temp that is written early holds its storage for longer.
+            let starts_temp =
+                part.needs.written().any(|access| self.memories[access.view.allocation].life == Life::Temp);
+            let first = if starts_temp { first.max(end.saturating_sub(2)) } else { first };
             let join = |home: usize| {
                 let load = loads[home].as_ref().filter(|_| dispatches[home][0].gate == part.gate)?;
                 Some((home, Some(self.loaded(load, &part)?)))

@@ -3,7 +3,7 @@ import { copy, fill, reduce } from 'kernelgraph';
 import { ramp } from './support/data.js';
 import { expectContents, expectElements } from './support/expect.js';
 import { run } from './support/graphs.js';
-import { ADD_VALUE, addValue } from './support/kernels.js';
+import { addValue } from './support/kernels.js';
 import { buffer, gpu, ints, launch } from './support/runtime.js';
 
 const EXTREMES = {
@@ -87,8 +87,8 @@ describe('buffers', () => {
 
   it('keeps a result readable while wasm memory grows', async () => {
     const kept = await buffer(ramp(1000)).read();
-    await gpu.kernel(`// ${'x'.repeat(2 ** 24)}\n${ADD_VALUE}`);
-    await buffer(new Uint8Array(2 ** 25)).read();
+    // Vectors of three are padded in wasm memory.
+    await buffer(new Float32Array(3 * 2 ** 21), { type: 'vec3f' }).read();
     expectElements(kept, ramp(1000));
   });
 

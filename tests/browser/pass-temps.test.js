@@ -35,7 +35,7 @@ describe('placing temps', () => {
   });
 
   it('zeroes one that takes over the storage of another', async () => {
-    const [x, y] = [buffer(ramp(WIDE)), buffer('i32', WIDE)];
+    const [x, y, spare] = [buffer(ramp(WIDE)), buffer('i32', WIDE), buffer('i32', WIDE)];
     await runWithPass(
       'temp',
       (graph) => {
@@ -43,6 +43,7 @@ describe('placing temps', () => {
         return [
           reverse(x, early),
           reverse(early, y),
+          ...[0, 1].flatMap(() => [reverse(y, spare), reverse(spare, y)]),
           reverse(y.slice(0, 2000), late.slice(0, 2000)),
           reverse(late, y),
         ];

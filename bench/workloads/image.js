@@ -62,8 +62,9 @@ function noisyChessboard(shape) {
   });
 }
 
+// At 1920×1080 either way takes little more than the browser's cost for one submit.
 export function imageRows({ smoke }) {
-  const shape = smoke ? [96, 54] : [1920, 1080];
+  const shape = smoke ? [96, 54] : [3840, 2160];
   const pixels = shape[0] * shape[1];
   const row = {
     name: 'image',

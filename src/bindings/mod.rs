@@ -6,3 +6,7 @@ mod graphs;
 mod handles;
 mod runtime;
 mod wire;
+
+/// An eager command is mostly small allocations, which this makes faster than the default does.
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();

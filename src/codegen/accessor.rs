@@ -134,8 +134,10 @@ impl Module<'_> {
 
     fn plain_accessor(&mut self, form: &Form, site: &Site, parameters: &str) -> String {
         let (spot, conditions) = self.spot(form, site);
-        let (ty, inside) =
-            (site.ty.wgsl(), if conditions.is_empty() { "true".into() } else { conditions.join(" && ") });
+        let (ty, inside) = (
+            site.ty.wgsl(),
+            if conditions.is_empty() { "true".into() } else { format!("({})", conditions.join(") & (")) },
+        );
         match (site.action, spot) {
             (Action::Atomic(name), Spot::Bytes { memory, at, .. }) => {
                 let word = format!("&{}[({at}) / 4]", self.open(memory, 4, true, true).0);
@@ -143,7 +145,11 @@ impl Module<'_> {
             }
             (Action::Store, spot) => {
                 let store = match spot {
-                    Spot::Variable(variable) => format!("{variable} = value;"),
+                    Spot::Variable(variable) if !form.predicated => format!("{variable} = value;"),
+                    Spot::Variable(variable) if site.ty.components().is_some() => {
+                        format!("{variable} = select({variable}, value, kg_active);")
+                    }
+                    Spot::Variable(variable) => format!("if (kg_active) {{ {variable} = value; }}"),
                     Spot::Bytes { memory, at, align } => {
                         let is_element = site.path.is_empty() && site.index != Indexing::None;
                         self.store(

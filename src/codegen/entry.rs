@@ -3,12 +3,12 @@
 use super::Module;
 use crate::{
     Type,
-    plan::program::{Memory, Run},
+    plan::program::{Grid, Memory, Run},
     util::put,
 };
 
 /// What the generated functions know of the current item.
-const VARIABLES: [(&str, &str); 10] = [
+const VARIABLES: [(&str, &str); 12] = [
     ("thread", "u32"),
     ("item", "u32"),
     ("at", "vec3u"),
@@ -19,6 +19,8 @@ const VARIABLES: [(&str, &str); 10] = [
     ("copies", "u32"),
     ("corner", "vec3u"),
     ("cell", "u32"),
+    ("inside", "bool"),
+    ("active", "bool"),
 ];
 
 impl Module<'_> {
@@ -67,9 +69,9 @@ impl Module<'_> {
             parts.push(self.part());
         }
         let passed = self.passed("");
-        text += if program.direct { "" } else { "  let number = group.x + group.y * groups.x;\n" };
-        if program.direct {
-            put!(text, "  {}(2, group, 0{passed});\n", parts[0]);
+        text += if program.grid == Grid::Folded { "  let number = group.x + group.y * groups.x;\n" } else { "" };
+        if program.grid != Grid::Folded {
+            put!(text, "  {}(2, group, groups.x{passed});\n", parts[0]);
         } else if program.parts == 1 {
             put!(
                 text,

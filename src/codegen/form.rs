@@ -8,7 +8,7 @@ use super::{
 use crate::{
     Type,
     kernel::{Hole, Role},
-    plan::program::{Form, Index, Run, Sequence, Slot, Work},
+    plan::program::{Form, Index, Sequence, Slot, Work},
     util::put,
 };
 
@@ -54,7 +54,10 @@ impl Module<'_> {
 
     fn table_value(&mut self, ty: &Type, word: u32) -> String {
         self.spell(ty);
-        decode(ty, 4 * word, &|offset| shifted(format!("kg_table[row + {}][{}]", offset / 16, offset % 16 / 4), offset))
+        decode(ty, 4 * word, &|offset| {
+            let row = if offset < 16 { "first".into() } else { format!("kg_table[row + {}]", offset / 16) };
+            shifted(format!("{row}[{}]", offset % 16 / 4), offset)
+        })
     }
 
     /// What the runtime passes for a parameter that describes the launch.
@@ -85,7 +88,7 @@ impl Module<'_> {
         format!("{ty}({vector}.{})", &"xyz"[..ty.components().map_or(1, |(_, width)| width as usize)])
     }
 
-    /// A function of the call's row, the phase's row and the group.
+    /// A function of the call's row and what that holds, the phase's row and the group.
     fn form(&mut self, form: &Form) -> String {
         let (instance, mut body, mut arguments) = (&form.instance, String::new(), String::new());
         if form.work == Work::Items {
@@ -101,13 +104,18 @@ impl Module<'_> {
                     _ => {}
                 }
             }
-            let kernel = self.kernel_function(form, instance.functions.len() - 1);
+            let kernel =
+                self.kernel_function(form, instance.predicated.filter(|_| form.predicated).unwrap_or(instance.body));
             put!(body, "{kernel}({});", arguments.trim_end_matches(", "));
-            body = first_only(form, body);
+            body = match (&self.body.tile, form.predicated) {
+                (None, _) => first_only(form, body),
+                (_, true) => format!("kg_active = kg_inside; {body}"),
+                (_, false) => format!("if (kg_inside) {{ {body} }}"),
+            };
         } else {
             body = self.finish(form);
         }
-        let rest = format!("(row: u32, phase: u32, group: vec3u{}) {{ {body} }}", self.passed(": u32"));
+        let rest = format!("(row: u32, first: vec4u, phase: u32, group: vec3u{}) {{ {body} }}", self.passed(": u32"));
         self.function("stage", rest)
     }
 
@@ -115,42 +123,8 @@ impl Module<'_> {
     pub(super) fn calls(&mut self, calls: &Sequence, first: &str, phase: &str, group: &str) -> String {
         self.sequence(calls, first, &mut |module, form| {
             let form = &module.body.forms[form];
-            (format!("{}(next, {phase}, {group}{});", module.form(form), module.passed("")), form.rows)
+            (format!("{}(next, first, {phase}, {group}{});", module.form(form), module.passed("")), form.rows)
         })
-    }
-
-    /// `call` gives the code for a callee whose block is at row `next`, and the rows of that block.
-    pub(super) fn sequence(
-        &mut self,
-        runs: &Sequence,
-        first: &str,
-        call: &mut dyn FnMut(&mut Self, usize) -> (String, u32),
-    ) -> String {
-        let mut text = String::new();
-        for run in runs {
-            let (Run::Repeat(callees, times) | Run::Choose(callees, times)) = run;
-            let (chooses, mut body) = (matches!(run, Run::Choose(..)), String::new());
-            for (position, callee) in callees.iter().enumerate() {
-                let (code, rows) = call(self, *callee);
-                match chooses {
-                    true => put!(
-                        body,
-                        "\n      case {position}{}: {{ {code} next += {rows}; }}",
-                        if position == 0 { ", default" } else { "" }
-                    ),
-                    false => put!(body, "\n    {code} next += {rows};"),
-                }
-            }
-            if chooses {
-                body = format!("\n    next++;\n    switch (kg_table[next - 1].x) {{{body}\n    }}");
-            }
-            if *times > 1 {
-                put!(text, "\n  for (var turn = 0u; turn < {times}; turn++) {{{body}\n  }}")
-            } else {
-                text.push_str(&body)
-            }
-        }
-        if runs.is_empty() { text } else { format!("{{ var next = {first};{text}\n  }}") }
     }
 }
 

@@ -11,6 +11,7 @@ mod memory;
 mod phase;
 mod place;
 mod reduce;
+mod sequence;
 mod source_map;
 mod tile;
 

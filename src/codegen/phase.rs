@@ -3,7 +3,7 @@
 use super::{Module, coordinates, number, place::own, prefixed, vec3};
 use crate::{
     Type,
-    plan::program::{Held, Loop, Memory, PHASE_HEADER_ROWS, Style},
+    plan::program::{Grid, Held, Loop, Memory, PHASE_HEADER_ROWS, Style},
     util::put,
 };
 
@@ -92,7 +92,7 @@ impl Module<'_> {
 
     /// The coordinates of turn `g` in the phase's grid of groups.
     pub(super) fn group_coordinates(&self, grid: &str) -> String {
-        if self.program.direct { "group".into() } else { coordinates("g", grid) }
+        if self.program.grid == Grid::Shaped { "group".into() } else { coordinates("g", grid) }
     }
 
     /// What one group does in turn `g`.
@@ -135,7 +135,7 @@ impl Module<'_> {
                 )
             }
             Style::Together => format!("kg_item = g; kg_at = vec3u(); {}", self.item(phase, "group")),
-            Style::Cells { publish, wait_first } => self.sweep(phase, publish, *wait_first),
+            Style::Cells { shown } => self.sweep(phase, shown),
         }
     }
 

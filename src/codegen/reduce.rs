@@ -29,6 +29,10 @@ impl Module<'_> {
             Strategy::Shared(bins) => {
                 self.variable("workgroup", "bins", partials, &format!("array<atomic<u32>, {bins}>"))
             }
+            Strategy::Columns { bins, threads } => {
+                let ty = self.spell(&reducer.partial.array(bins * threads));
+                self.variable("workgroup", "bins", partials, &ty)
+            }
             _ => String::new(),
         }
     }
@@ -41,7 +45,16 @@ impl Module<'_> {
         let (join, bins, partial) = (self.join(form, reducer), self.bins(reducer, partials), reducer.partial.wgsl());
         let (value, atomic) = (self.enter(form, reducer, &site.ty, "value"), reducer.builtin().unwrap_or_default());
         let update = match reducer.strategy {
+            // An index that varies would move the bins from registers to memory.
+            Strategy::Private(count @ 2..) if reducer.partial.components().is_some() => {
+                let update =
+                    |k| format!(" {bins}[{k}] = select({bins}[{k}], {join}({bins}[{k}], entered), bin == {k});");
+                format!("let entered = {value};{}", (0..count).map(update).collect::<String>())
+            }
             Strategy::Private(_) => format!("{bins}[bin] = {join}({bins}[bin], {value});"),
+            Strategy::Columns { threads, .. } => {
+                format!("let k = bin * {threads} + kg_thread; {bins}[k] = {join}({bins}[k], {value});")
+            }
             Strategy::Shared(_) => format!("atomic{atomic}(&{bins}[bin], u32({value}));"),
             Strategy::PerItem => {
                 let joined = format!("{join}({}, {value})", self.load_element(partials, "k", false));
@@ -109,11 +122,42 @@ impl Module<'_> {
                 (self.identity(form, reducer), self.bins(reducer, partials), self.program.threads);
             match reducer.strategy {
                 Strategy::Private(count) => {
-                    let each = format!("\n  for (var bin = 0u; bin < {count}; bin++)");
-                    let total = self.group_total(form, reducer, &format!("{bins}[bin]"));
-                    let store = self.store_element(partials, "(bin * groups + group.x)", false, "total");
-                    put!(*before, "{each} {{ {bins}[bin] = {identity}; }}");
-                    put!(*after, "{each} {{ let total = {total}; if (kg_thread == 0) {{ {store} }} }}");
+                    for bin in 0..count {
+                        let total = self.group_total(form, reducer, &format!("{bins}[{bin}]"));
+                        let store =
+                            self.store_element(partials, &format!("({bin} * groups + group.x)"), false, "total");
+                        put!(*before, "\n  {bins}[{bin}] = {identity};");
+                        put!(*after, "\n  {{ let total = {total}; if (kg_thread == 0) {{ {store} }} }}");
+                    }
+                }
+                Strategy::Columns { bins: count, threads: pitch } => {
+                    let (join, total) = (self.join(form, reducer), format!("{bins}[bin * {pitch}]"));
+                    let store = self.store_element(partials, "(bin * groups + group.x)", false, &total);
+                    put!(
+                        *before,
+                        "\n  for (var bin = 0u; bin < {count}; bin++) {{ {bins}[bin * {pitch} + kg_thread] = {identity}; }}"
+                    );
+                    // Each round folds every bin's row to a quarter, and all items share the work.
+                    let mut width = threads;
+                    while width > 1 {
+                        let next = width.div_ceil(4);
+                        let fold = |part| {
+                            format!(
+                                " if (k % {next} + {part} < {width}) {{ total = {join}(total, {bins}[at + {part}]); }}"
+                            )
+                        };
+                        let folds: String = (1..4).map(|part| fold(part * next)).collect();
+                        put!(
+                            *after,
+                            "\n  workgroupBarrier(); for (var k = kg_thread; k < {count} * {next}; k += {threads}) {{ \
+                             let at = k / {next} * {pitch} + k % {next}; var total = {bins}[at];{folds} {bins}[at] = total; }}"
+                        );
+                        width = next;
+                    }
+                    put!(
+                        *after,
+                        "\n  workgroupBarrier(); for (var bin = kg_thread; bin < {count}; bin += {threads}) {{ {store} }} workgroupBarrier();"
+                    );
                 }
                 Strategy::Shared(count) => {
                     let each = format!("for (var bin = kg_thread; bin < {count}; bin += {threads})");
@@ -153,7 +197,7 @@ impl Module<'_> {
         let together = form.work == Work::FinishTogether;
         let (first, step) = if together { ("kg_thread", self.program.threads) } else { ("0u", 1) };
         let mut text = format!(
-            "let bin = {}; let copies = kg_table[row].x; var total = {identity}; \
+            "let bin = {}; let copies = first.x; var total = {identity}; \
              for (var k = {first}; k < copies; k += {step}) {{ total = {join}(total, {copy}); }} ",
             if form.index == Index::Zero { "0u" } else { "kg_item" }
         );

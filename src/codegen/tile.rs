@@ -13,6 +13,12 @@ impl Tile {
         vec3([0, 1, 2].map(|axis| u32::from(axis == self.axis)))
     }
 
+    /// Compares one axis at a time: drivers fold that where they do not fold a comparison of vectors.
+    fn below(&self, vector: &str, limits: [u32; 3]) -> String {
+        let axes = (0..=self.axis).map(|axis| format!("(({vector})[{axis}] < {})", limits[axis]));
+        axes.collect::<Vec<_>>().join(" & ")
+    }
+
     /// The cells of the array from one lane to the next.
     fn lane_pitch(&self) -> u32 {
         self.size()[..self.axis].iter().product()
@@ -24,39 +30,37 @@ impl<'a> Module<'a> {
         self.body.tile.as_ref().expect("only a tiled body has cells")
     }
 
-    fn shown(&mut self, register: usize) -> String {
+    fn area(&mut self, register: usize, area: usize) -> String {
         let (tile, registers) = self.tile();
         let ty = self.spell(&registers[register].ty.array(tile.padded_cells()));
-        self.variable("workgroup", "tile", register, &ty)
+        self.variable("workgroup", "tile", area, &ty)
     }
 
-    /// The function that makes a lane current, and says whether its cell is an item. Others stay zero.
+    /// The function that makes a lane current, and notes whether its cell is an item. Others stay zero.
     fn enter_lane(&mut self) -> String {
         let tile = &self.tile().0;
         let (range, count) = (vec3(tile.range), tile.range.iter().product::<u32>());
         let item = number("kg_at", &range);
         let body = match tile.edge {
-            Edge::Open => format!("kg_at = cell; kg_item = {item}; return all(cell < {range});"),
+            Edge::Open => format!("kg_at = cell; kg_item = {item}; kg_inside = {};", tile.below("cell", tile.range)),
             Edge::Wrapped => format!(
-                "let range = vec3i({range}); kg_at = vec3u((vec3i(cell) % range + range) % range); kg_item = {item}; return true;"
+                "let range = vec3i({range}); kg_at = vec3u((vec3i(cell) % range + range) % range); kg_item = {item}; kg_inside = true;"
             ),
             Edge::Helical => format!(
-                "kg_item = {}; kg_at = {}; return kg_item < {count};",
+                "kg_item = {}; kg_at = {}; kg_inside = kg_item < {count};",
                 number("cell", &range),
                 coordinates("kg_item", &range)
             ),
         };
         self.function(
             "lane",
-            format!("(lane: u32) -> bool {{ kg_lane = lane; let cell = kg_corner + lane * {}; {body} }}", tile.along()),
+            format!("(lane: u32) {{ kg_lane = lane; let cell = kg_corner + lane * {}; {body} }}", tile.along()),
         )
     }
 
-    fn each_lane(&mut self, condition: &dyn Fn(u32) -> String, code: &str) -> String {
+    fn each_lane(&mut self, code: &dyn Fn(u32) -> String) -> String {
         let enter = self.enter_lane();
-        (0..self.tile().0.lanes)
-            .map(|lane| format!("\n    if ({enter}({lane}){}) {{ {code} }}", condition(lane)))
-            .collect()
+        (0..self.tile().0.lanes).map(|lane| format!("\n    {enter}({lane}); {}", code(lane))).collect()
     }
 
     /// What the tile does before its first phase, and after its last.
@@ -67,7 +71,7 @@ impl<'a> Module<'a> {
             loads += &load;
             stores += &store;
         }
-        let [range, size, interior, halo] = [tile.range, tile.size(), tile.interior(), tile.halo].map(vec3);
+        let [size, interior, halo] = [tile.size(), tile.interior(), tile.halo].map(vec3);
         let (along, padding) = (tile.along(), tile.padding());
         // The bound lets the driver drop the browser's checks on each index into the tile.
         let last = padding + tile.size().iter().product::<u32>() - 1 - (tile.lanes - 1) * tile.lane_pitch();
@@ -77,35 +81,36 @@ impl<'a> Module<'a> {
             tile.lanes - 1,
             self.group_coordinates(&vec3(tile.groups())),
             number("local", &size),
-            self.each_lane(&|_| String::new(), &loads),
+            self.each_lane(&|_| format!("if (kg_inside) {{ {loads}}}")),
         );
-        let is_kept = |lane| {
+        let store = |lane| {
+            let is_interior = tile.below(&format!("local + {lane} * {along} - {halo}"), tile.interior());
             format!(
-                " && all(local + {lane} * {along} - {halo} < {interior}) && all(kg_corner + {lane} * {along} < {range})"
+                "if ({is_interior} & {}) {{ {stores}}}",
+                tile.below(&format!("kg_corner + {lane} * {along}"), tile.range)
             )
         };
-        (before, self.each_lane(&is_kept, &stores))
+        (before, self.each_lane(&store))
     }
 
-    pub(super) fn sweep(&mut self, phase: &Loop, publish: &[usize], wait_first: bool) -> String {
-        let ((tile, registers), mut text) =
-            (self.tile(), String::from(if wait_first { "workgroupBarrier(); " } else { "" }));
-        for &number in publish {
-            let (shown, register) = (self.shown(number), self.register(number, &registers[number].ty, tile.lanes));
+    pub(super) fn sweep(&mut self, phase: &Loop, shown: &[(usize, usize)]) -> String {
+        let ((tile, registers), mut text) = (self.tile(), String::new());
+        for &(number, area) in shown {
+            let (area, register) = (self.area(number, area), self.register(number, &registers[number].ty, tile.lanes));
             for lane in 0..tile.lanes {
-                put!(text, "{shown}[kg_cell + {}] = {register}[{lane}]; ", lane * tile.lane_pitch());
+                put!(text, "{area}[kg_cell + {}] = {register}[{lane}]; ", lane * tile.lane_pitch());
             }
         }
-        text += if publish.is_empty() { "" } else { "workgroupBarrier();" };
+        text += if shown.is_empty() { "" } else { "workgroupBarrier();" };
         let item = self.item(phase, "group");
-        text + &self.each_lane(&|_| String::new(), &item)
+        text + &self.each_lane(&|_| item.clone())
     }
 
     /// The value of a register at index `i`, which lies near the current cell.
     pub(super) fn neighbour(
         &mut self,
         register: usize,
-        near: Near,
+        (near, area): (Near, usize),
         is_vector: bool,
         conditions: &mut Vec<String>,
     ) -> String {
@@ -113,52 +118,47 @@ impl<'a> Module<'a> {
         let ([width, height, _], range, ty) = (tile.range, vec3(tile.range), &registers[register].ty);
         if tile.edge != Edge::Open {
             conditions.push(if is_vector {
-                format!("all(i < {range})")
+                tile.below("i", tile.range)
             } else {
                 format!("i < {}", tile.range.iter().product::<u32>())
             });
         }
-        // Where the kernel adds a constant to its index, the driver folds all this back to that constant.
-        let mut body = match (is_vector, tile.edge) {
-            (true, _) => "var d = vec3i(i - kg_at);".into(),
-            (_, Edge::Wrapped) => format!("var d = vec3i({} - kg_at);", coordinates("i", &range)),
-            _ => {
-                let mut text = String::from("var d = vec3i(i32(i - kg_item), 0, 0);");
-                for (axis, pitch) in
-                    [(2, width * height), (1, width)].into_iter().filter(|entry| tile.range[entry.0] > 1)
-                {
-                    put!(
-                        text,
-                        " d[{axis}] = (d.x + select({0}, -{0}, d.x < 0)) / {pitch}; d.x -= d[{axis}] * {pitch};",
-                        pitch / 2
-                    );
-                }
-                text
+        // Where the kernel adds a constant to its index, the driver folds each offset back to that constant.
+        let mut body = String::new();
+        if is_vector || tile.edge == Edge::Wrapped {
+            put!(body, "let q = {};", if is_vector { "i".into() } else { coordinates("i", &range) });
+            (0..3).for_each(|axis| {
+                put!(
+                    body,
+                    " var d{axis} = i32({});",
+                    if axis > tile.axis { "0".into() } else { format!("q[{axis}] - kg_at[{axis}]") }
+                )
+            });
+        } else {
+            body += "var d0 = i32(i - kg_item); var d1 = 0; var d2 = 0;";
+            for (axis, pitch) in [(2, width * height), (1, width)].into_iter().filter(|entry| tile.range[entry.0] > 1) {
+                put!(
+                    body,
+                    " d{axis} = (d0 + select({0}, -{0}, d0 < 0)) / {pitch}; d0 -= d{axis} * {pitch};",
+                    pitch / 2
+                );
             }
-        };
-        if near.edge == Edge::Wrapped {
-            let (range, radius) = (format!("vec3i({range})"), format!("vec3i({})", vec3(near.radius)));
-            put!(body, " d += select(vec3i(), {range}, d < -{radius}) - select(vec3i(), {range}, d > {radius});");
+        }
+        for axis in (0..=tile.axis).filter(|_| near.edge == Edge::Wrapped) {
+            let (extent, radius) = (tile.range[axis], near.radius[axis]);
+            put!(
+                body,
+                " d{axis} += select(0, {extent}, d{axis} < -{radius}) - select(0, {extent}, d{axis} > {radius});"
+            );
         }
         if near.exact && tile.edge != Edge::Wrapped {
             let (own, axis, lanes) = (self.register(register, ty, tile.lanes), tile.axis, tile.lanes);
-            put!(
-                body,
-                " let lane = kg_lane + u32(d[{axis}]); if (lane < {lanes} && all(d == d[{axis}] * vec3i({}))) {{ return {own}[lane]; }}",
-                tile.along()
-            );
+            let aside: String = (0..axis).map(|other| format!(" && d{other} == 0")).collect();
+            put!(body, " let lane = kg_lane + u32(d{axis}); if (lane < {lanes}{aside}) {{ return {own}[lane]; }}");
         }
-        let cell = format!(
-            "kg_cell + kg_lane * {} + u32{}",
-            tile.lane_pitch(),
-            number("d", &format!("vec3i({})", vec3(tile.size())))
-        );
-        let rest = format!(
-            "(i: {}) -> {} {{ {body} return {}[{cell}]; }}",
-            if is_vector { "vec3u" } else { "u32" },
-            ty.wgsl(),
-            self.shown(register)
-        );
+        let ([columns, rows, _], index) = (tile.size(), if is_vector { "vec3u" } else { "u32" });
+        let cell = format!("kg_cell + kg_lane * {} + u32(d0 + {columns} * (d1 + {rows} * d2))", tile.lane_pitch());
+        let rest = format!("(i: {index}) -> {} {{ {body} return {}[{cell}]; }}", ty.wgsl(), self.area(register, area));
         self.function("neighbour", rest) + "(i)"
     }
 }

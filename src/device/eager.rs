@@ -63,7 +63,7 @@ impl Runtime {
 
     pub(super) fn eager_run(bound: &Rc<Bound>) -> Item {
         let words = bound.words();
-        Item::Run(Run::new(bound.clone(), &words, 0..words.len()))
+        Item::Run(Run::new(bound.clone(), bound.skipped(&words), 0, words))
     }
 
     fn prepare(&self, command: &Command, prepared: &mut Vec<Prepared>) -> Result {

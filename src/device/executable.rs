@@ -200,7 +200,8 @@ impl Executable {
         let mut state = self.replay().state.borrow_mut();
         let state = state.as_mut().expect("the executable was just prepared");
         state.has_run = true;
-        Run::new(state.bound.clone(), &state.words, std::mem::take(&mut state.changed))
+        let changed = std::mem::take(&mut state.changed);
+        Run::new(state.bound.clone(), state.bound.skipped(&state.words), changed.start, state.words[changed].into())
     }
 
     /// Takes the arguments, ranges, group and local sizes of a graph with the same nodes and stated edges.

@@ -86,8 +86,7 @@ impl Bound {
 }
 
 impl Run {
-    pub fn new(bound: Rc<Bound>, table: &[u32], changed: std::ops::Range<usize>) -> Box<Self> {
-        let (skipped, first_word, words) = (bound.skipped(table), changed.start, table[changed].into());
+    pub fn new(bound: Rc<Bound>, skipped: Vec<u32>, first_word: usize, words: Vec<u32>) -> Box<Self> {
         Box::new(Self { bound, first_word, words, skipped, step: 0, dispatch: 0, loops: Vec::new(), profiler: None })
     }
 }

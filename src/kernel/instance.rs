@@ -17,8 +17,11 @@ pub struct Instance {
     /// One for each parameter.
     pub uses: Vec<Use>,
     pub sites: Vec<Site>,
-    /// The kernel itself is the last. It keeps the parameters that are not memory, in order.
     pub functions: Vec<Function>,
+    /// The kernel itself, among the functions. It keeps the parameters that are not memory, in order.
+    pub body: usize,
+    /// The same with few branches, for where its loops are bounded and each store obeys the flag `kg_active`.
+    pub predicated: Option<usize>,
     /// The constants and variables that the functions use.
     pub globals: String,
     /// The types that the text names.

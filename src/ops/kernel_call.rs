@@ -11,7 +11,7 @@ use crate::{
     kernel::{Instance, Parameter, Role},
     layout::View,
     task::{Operand, Task},
-    util::commas,
+    util::{commas, intern},
 };
 
 pub const MAX_ITEMS: u32 = 1 << 31;
@@ -41,9 +41,11 @@ pub fn launch(launches: &mut Vec<Launch>, kernel: &Kernel, call: &Call) -> Resul
     }
     let (bytes, limit) = (task.local_bytes(), limits.local_memory_bytes);
     ensure!(bytes <= limit.into(), Limit, "it asks for {bytes} bytes of local memory, and this device has {limit}");
-    let mut bound = Vec::new();
-    task.accesses().iter().for_each(|access| _ = crate::util::intern(&mut bound, access.view.allocation));
-    let (count, limit) = (bound.len() as u32, limits.buffers_per_kernel);
+    let (limit, mut bound) = (limits.buffers_per_kernel as usize, Vec::new());
+    if 2 * task.operands.len() >= limit {
+        task.accesses().iter().for_each(|access| _ = intern(&mut bound, access.view.allocation));
+    }
+    let count = bound.len();
     ensure!(
         count <= limit,
         Limit,

@@ -6,42 +6,42 @@
 use super::{
     Optimize,
     needs::Needs,
-    part::{Part, Phase},
+    part::{Part, Phase, Stage},
     program::Tile,
-    tile::{Chunk, held},
+    reduction::Strategy,
+    tile::Chunk,
 };
-use crate::{Shape, kernel::Reach, resource::Target};
+use crate::{Shape, kernel::Reach, layout::View, resource::Target, task::Task};
 
 /// The threads of a group, where the runtime chooses. Every device allows this many.
 pub const GROUP: u32 = 256;
 /// Enough groups to fill a GPU, and few enough partial results for one group to finish at once.
 pub const REDUCING_GROUPS: u32 = 1024;
+/// The elements of a buffer that stays in the nearest cache.
+pub const SMALL_TABLE: u32 = 256;
 pub const BLOCK_TRANSFER_BYTES: usize = 1 << 16;
 /// A tile must promise at most this share of the plain time.
 pub const WORTHWHILE: f32 = 0.85;
 
+/// The least that a dispatch takes, and how much of that its own work cannot hide.
 const DISPATCH: f32 = 2.9;
+const DISPATCH_GAP: f32 = 2.4;
 const BYTES_PER_MICROSECOND: f32 = 2.2e6;
 const CORES: f32 = 132.0;
-/// Of one core.
-const OPERATIONS_PER_MICROSECOND: f32 = 1.6e5;
-const BARRIER: f32 = 0.04;
+/// On one core: a unit of a kernel's cost for one item, and for one cell of a tile, where indices are worked out once.
+const ITEM_OPERATION: f32 = 6e-6;
+const CELL_OPERATION: f32 = 2.3e-6;
+/// On one core: setting up a cell, and each byte that it loads or stores.
+const CELL_START: f32 = 2e-4;
+const CELL_BYTE: f32 = 2e-5;
+const BARRIER: f32 = 0.02;
 
 /// The threads along each axis, then the cells that each takes along the last, by the range's dimensions.
+/// More cells to a thread were no faster, and take long to compile.
 const TILES: [&[([u32; 3], u32)]; 3] = [
-    &[([256, 1, 1], 3), ([512, 1, 1], 7)],
-    &[
-        ([16, 16, 1], 1),
-        ([32, 8, 1], 4),
-        ([32, 16, 1], 2),
-        ([32, 8, 1], 8),
-        ([48, 12, 1], 4),
-        ([64, 8, 1], 4),
-        ([64, 8, 1], 8),
-        ([64, 4, 1], 8),
-        ([64, 4, 1], 16),
-    ],
-    &[([8, 8, 4], 2), ([16, 16, 1], 8), ([16, 16, 2], 8), ([16, 16, 1], 16)],
+    &[([256, 1, 1], 3), ([1024, 1, 1], 3)],
+    &[([16, 16, 1], 1), ([32, 8, 1], 4), ([48, 16, 1], 3), ([64, 8, 1], 4), ([64, 16, 1], 4)],
+    &[([8, 8, 4], 3), ([16, 16, 4], 4)],
 ];
 /// The registers that a thread of a tile may fill, in bytes.
 const TILE_REGISTER_BYTES: u32 = 160;
@@ -54,12 +54,25 @@ pub fn suits_one_group(phase: &Phase, optimize: Optimize) -> bool {
 pub fn suits_lanes(phase: &Phase) -> bool {
     // Narrow stores that are not whole words need atomics.
     let packs = phase.registers.iter().any(|register| register.store.is_some() && register.view.ty.stride() < 4);
-    phase.needs.cost <= 48 && phase.count() >= if packs { 1 << 12 } else { 1 << 19 }
+    // Four items can share each load from a table.
+    let shares =
+        phase.needs.accesses.iter().any(|access| !access.writes && (2..=SMALL_TABLE).contains(&access.view.len()));
+    phase.needs.cost <= if shares { 400 } else { 48 } && phase.count() >= if packs { 1 << 12 } else { 1 << 19 }
 }
 
 /// Every item repeats a folded stage, and on a CPU the items of a group take turns.
 pub fn suits_folding(scalar: &Part, consumer: &Part, target: &Target) -> bool {
     scalar.needs.cost <= 128 && (!target.info.software || consumer.phases[0].count() <= 4096)
+}
+
+/// Both sides of every branch then run.
+pub fn suits_predication(task: &Task) -> bool {
+    task.instance.predicated.is_some() && task.analysis.cost <= 400
+}
+
+/// With the shape in the code, the checks on a small table's indices fold away. Few items would not repay the compile.
+pub fn suits_fixed_shape(view: &View, items: u32) -> bool {
+    view.len() <= SMALL_TABLE && items >= 1 << 16
 }
 
 pub fn suits_merging(part: &Part, optimize: Optimize) -> bool {
@@ -69,10 +82,15 @@ pub fn suits_merging(part: &Part, optimize: Optimize) -> bool {
 /// The threads in each of a part's groups.
 pub fn threads(part: &Part, target: &Target) -> u32 {
     let is_large = |phase: &Phase| phase.count() > GROUP;
+    let has_columns = |stage: &Stage| {
+        stage.reductions.iter().any(|reduction| matches!(reduction.reducer.strategy, Strategy::Columns { .. }))
+    };
     match (&part.tile, part.phases[0].group) {
         (Some((tile, _)), _) => tile.threads.iter().product(),
         (_, Some(group)) => group.iter().product(),
-        _ if part.phases.len() > 3 && part.phases.iter().any(is_large) => target.limits.group_size.min(1024),
+        _ if part.phases.len() > 3 && part.phases.iter().any(is_large) && !part.stages().any(has_columns) => {
+            target.limits.group_size.min(1024)
+        }
         _ => GROUP,
     }
 }
@@ -101,21 +119,16 @@ fn traffic(needs: &Needs) -> f32 {
 
 /// One phase in a dispatch of its own.
 pub fn plain(needs: &Needs, range: Shape) -> f32 {
-    let compute = range.count() as f32 * (needs.cost as f32 + 12.0) / (CORES * OPERATIONS_PER_MICROSECOND);
-    DISPATCH + compute.max(traffic(needs) / BYTES_PER_MICROSECOND)
+    let compute = range.count() as f32 * (needs.cost as f32 + 12.0) * ITEM_OPERATION / CORES;
+    DISPATCH.max(DISPATCH_GAP + compute.max(traffic(needs) / BYTES_PER_MICROSECOND))
 }
 
 /// The fastest tile for these phases, and its time. A tile that stands `alone` pays for a copy to its twin.
 pub fn best_tile(chunk: &Chunk, target: &Target, alone: bool) -> Option<(Tile, f32)> {
-    let Chunk { needs, range, halo, radius, edge, .. } = chunk;
+    let Chunk { cost, phases, range, halo, radius, edge, .. } = chunk;
     let axis = range.size.iter().rposition(|extent| *extent > 1).unwrap_or(0);
-    let is_reloaded =
-        |view: &&crate::layout::View| needs.accesses.iter().any(|access| access.view == **view && access.loads);
-    let copy = if alone && held(needs).iter().any(is_reloaded) {
-        plain(&Needs { cost: 0, ..needs.clone() }, *range)
-    } else {
-        0.0
-    };
+    let memory = range.count() as f32 * chunk.traffic as f32 / BYTES_PER_MICROSECOND;
+    let copy = if alone && chunk.reloads { DISPATCH + memory } else { 0.0 };
     let timed = |&(threads, lanes): &([u32; 3], u32)| {
         let tile = Tile { range: range.size, threads, axis, lanes, halo: *halo, radius: *radius, edge: *edge };
         let fits = threads.iter().product::<u32>() <= target.limits.group_size
@@ -125,10 +138,9 @@ pub fn best_tile(chunk: &Chunk, target: &Target, alone: bool) -> Option<(Tile, f
         fits.then(|| {
             let (groups, cells) =
                 (tile.groups().iter().product::<u32>() as f32, tile.size().iter().product::<u32>() as f32);
-            let operations = needs.cost as f32 * 0.5 + needs.phases as f32 * (4.0 + 8.0 / lanes as f32) + 30.0;
-            let compute = (groups / CORES).ceil() * cells * operations / OPERATIONS_PER_MICROSECOND;
-            let memory = traffic(needs) / BYTES_PER_MICROSECOND * 0.5;
-            (tile, DISPATCH + compute + memory + needs.phases as f32 * BARRIER + copy)
+            let cell = CELL_START + chunk.traffic as f32 * CELL_BYTE + *cost as f32 * CELL_OPERATION;
+            let work = ((groups / CORES).ceil() * cells * cell).max(memory);
+            (tile, DISPATCH_GAP + work + *phases as f32 * BARRIER + copy)
         })
     };
     TILES[axis].iter().filter_map(timed).min_by(|a, b| a.1.total_cmp(&b.1))

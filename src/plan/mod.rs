@@ -40,7 +40,7 @@ use crate::{
     layout::View,
     resource::Target,
     task::{self, Script},
-    util::{Map, intern},
+    util::intern,
 };
 use part::{Part, Planned};
 use placement::Placement;
@@ -137,7 +137,7 @@ impl Planner<'_> {
     fn plan(&mut self, script: &Script) -> Result<Plan> {
         let mut segments = segments::split(script, self.optimize);
         self.prepare_temps(&mut segments, script)?;
-        let (mut plan, mut placement, mut programs) = (Plan::default(), Placement::default(), Map::default());
+        let (mut plan, mut placement, mut known) = (Plan::default(), Placement::default(), table::Known::default());
         let (mut open, mut repeats, mut total) = (Vec::new(), 1u64, 0u64);
         for segment in segments {
             let step = match segment {
@@ -146,7 +146,7 @@ impl Planner<'_> {
                     let dispatches = self.compile(tasks)?;
                     placement.schedule(&dispatches, &self.memories);
                     for parts in dispatches {
-                        table::lay_out(self, &parts, &mut placement, &mut programs, &mut plan)?;
+                        table::lay_out(self, &parts, &mut placement, &mut known, &mut plan)?;
                     }
                     total = total.saturating_add(repeats.saturating_mul((plan.dispatches.len() - first) as u64));
                     Step::Run(first..plan.dispatches.len(), origins)

@@ -64,7 +64,7 @@ impl Needs {
             needs.views += u32::from(!matches!(operand, Operand::None | Operand::Value(_)));
         }
         needs.forms.push((exact.finish() ^ loose.finish(), loose.finish()));
-        needs.rows = words.div_ceil(4) + 1;
+        needs.rows = words.div_ceil(4);
         needs.views += stage.reductions.len() as u32;
         needs.workgroup_bytes = stage.reductions.iter().map(|reduction| reduction.reducer.workgroup_bytes()).sum();
         if runs {

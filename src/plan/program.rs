@@ -8,7 +8,7 @@
 //!   for each call of its prologue and for each phase.
 //!
 //! A phase's block is a row with its range and count, a row with its groups along each axis and in all, then a block
-//! of values for each call.
+//! of values for each call, whose last word is spare.
 
 use super::Reducer;
 pub use super::part::Work;
@@ -33,8 +33,18 @@ pub struct Program {
     /// The flag's binding.
     pub gate: Option<(u32, Test)>,
     pub bindings: u32,
-    /// The dispatch has the shape of its one phase's grid of groups.
-    pub direct: bool,
+    pub grid: Grid,
+}
+
+/// How the dispatch's groups stand for those of its parts.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Grid {
+    /// As the boxes of its one phase.
+    Shaped,
+    /// In a line, for one part.
+    Line,
+    /// In rows, of which the last may have some to spare.
+    Folded,
 }
 
 #[derive(Default, PartialEq, Eq, Hash)]
@@ -97,10 +107,10 @@ pub enum Slot {
         place: Option<usize>,
         leader: bool,
     },
-    /// With `near`, the tile's other cells too.
+    /// With `near`, the tile's other cells too, from that area of workgroup memory.
     Register {
         number: usize,
-        near: Option<Near>,
+        near: Option<(Near, usize)>,
         place: Option<usize>,
     },
     /// Every element of the place is the value at this word.
@@ -129,6 +139,8 @@ pub struct Form {
     pub lanes: u32,
     /// Only the group's first item runs it.
     pub first_only: bool,
+    /// It runs the kernel's text that has few branches.
+    pub predicated: bool,
     pub rows: u32,
 }
 
@@ -173,8 +185,8 @@ pub enum Style {
     Boxes { size: [u32; 3], whole: bool },
     /// Every thread of a group makes the calls, for the item with the group's number.
     Together,
-    /// Each thread takes its cells of the tile, after these registers are shown to the neighbours.
-    Cells { publish: Vec<usize>, wait_first: bool },
+    /// Each thread takes its cells of the tile, after these registers are shown to the neighbours in these areas.
+    Cells { shown: Vec<(usize, usize)> },
 }
 
 /// Calls, each with a block of the table that follows the one before.
@@ -184,7 +196,7 @@ pub type Sequence = Vec<Run>;
 pub enum Run {
     /// These, so many times.
     Repeat(Vec<usize>, u32),
-    /// So many calls, each of the one among these whose position is in a row before its block.
+    /// So many calls, each of the one among these whose position ends the block before.
     Choose(Vec<usize>, u32),
 }
 

@@ -17,6 +17,7 @@ use crate::{
 
 /// Bins up to this size stay in each item's own variables.
 const PRIVATE_BYTES: u32 = 256;
+const PRIVATE_BINS: u32 = 32;
 /// The workgroup memory through which a group combines its items' results, at most.
 const WINDOW_BYTES: u32 = 4096;
 /// The partial results of one reduction take about this much, at most.
@@ -28,6 +29,8 @@ const FEW_COPIES: u32 = 16;
 pub enum Strategy {
     /// Each item has this many bins of its own, and each group leaves one copy.
     Private(u32),
+    /// The same, but each item's bins are a column of workgroup memory, where an index may vary at no cost.
+    Columns { bins: u32, threads: u32 },
     /// Each group has this many atomic bins in workgroup memory, and leaves one copy.
     Shared(u32),
     /// Each item has a copy of its own among the partial results.
@@ -57,7 +60,11 @@ impl Reducer {
     }
 
     pub fn workgroup_bytes(&self) -> u32 {
-        let bins = if let Strategy::Shared(bins) = self.strategy { bins * 4 } else { 0 };
+        let bins = match self.strategy {
+            Strategy::Shared(bins) => bins * 4,
+            Strategy::Columns { bins, threads } => bins * threads * self.partial.register_size(),
+            _ => 0,
+        };
         (self.window * self.partial.register_size()).next_multiple_of(16) + bins.next_multiple_of(16)
     }
 }
@@ -106,12 +113,15 @@ impl Planner<'_> {
             accumulates: *accumulates,
             window,
         };
-        let bytes = bins.saturating_mul(size);
+        let (bytes, threads) =
+            (bins.saturating_mul(size), task.group.map_or(cost::GROUP, |group| group.iter().product()));
         let is_word = matches!(reducer.partial, Type::Scalar(Scalar::U32 | Scalar::I32 | Scalar::F32));
         if reducer.is_native() && bins > 4 {
             let fits = bytes.saturating_add(reducer.workgroup_bytes() + 16) <= room;
             reducer.strategy = if fits { Strategy::Shared(bins) } else { Strategy::Atomic };
-        } else if bins > 1 && bytes > PRIVATE_BYTES {
+        } else if bins > 2 && bytes.saturating_mul(threads).saturating_add(reducer.workgroup_bytes() + 16) <= room {
+            reducer.strategy = Strategy::Columns { bins, threads };
+        } else if bins > 1 && (bytes > PRIVATE_BYTES || bins > PRIVATE_BINS) {
             reducer.strategy = if is_word && bytes > limit { Strategy::Atomic } else { Strategy::PerItem };
         }
         Ok(Some((reducer, bins)))
@@ -121,11 +131,19 @@ impl Planner<'_> {
         let Planned { task, origin, passes } = planned;
         let targets = task.operands.iter().filter(|operand| matches!(operand, Operand::Target { .. })).count() as u32;
         let mut reducers = Vec::new();
-        if targets > 0 {
-            let room =
-                (self.target.limits.local_memory_bytes.saturating_sub(task.local_bytes() as u32) / targets) & !15;
-            for operand in 0..task.operands.len() {
-                reducers.extend(self.reducer(&task, operand, room)?);
+        let mut room = if targets > 0 {
+            self.target.limits.local_memory_bytes.saturating_sub(task.local_bytes() as u32)
+        } else {
+            0
+        };
+        for operand in (0..task.operands.len()).filter(|_| targets > 0) {
+            // Each later target keeps its share, or what it is likely to need if that is less.
+            let later = targets.saturating_sub(reducers.len() as u32 + 1);
+            if let Some(found) =
+                self.reducer(&task, operand, (room - later * (room / (later + 1)).min(2 * WINDOW_BYTES)) & !15)?
+            {
+                room = room.saturating_sub(found.0.workgroup_bytes());
+                reducers.push(found);
             }
         }
         let copy_bytes = |(reducer, bins): &(Reducer, u32)| bins.saturating_mul(reducer.partial.stride());
@@ -138,7 +156,11 @@ impl Planner<'_> {
             let per_group = if reducer.strategy == Strategy::PerItem { size } else { 1 };
             let affordable = PARTIAL_BYTES / copy_bytes(entry).saturating_mul(per_group);
             // A group that leaves many bins should have many items to show for it.
-            let worth = task.range.count().div_ceil(size.max(bins * per_group / 4));
+            let items = match reducer.strategy {
+                Strategy::Private(_) | Strategy::Columns { .. } => bins * size,
+                _ => bins.saturating_mul(per_group) / 4,
+            };
+            let worth = task.range.count().div_ceil(size.max(items));
             let (groups, copies) = match (reducer.strategy, worth.min(affordable).clamp(1, cost::REDUCING_GROUPS)) {
                 (Strategy::Atomic, _) => (cost::REDUCING_GROUPS, 1),
                 (_, groups) => (groups, groups * per_group),

@@ -6,7 +6,7 @@ use super::{
     part::{Part, Phase, Register, Stage},
     tile,
 };
-use crate::{kernel::Reach, task::Access};
+use crate::{kernel::Reach, resource::Life, task::Access};
 
 /// Larger elements stay in memory, where a kernel touches only the members that it needs.
 const LARGEST: u32 = 64;
@@ -48,11 +48,8 @@ fn tile_registers(needs: &Needs, phases: &[Phase]) -> Vec<Register> {
     let held = tile::held(needs);
     let mut registers = Vec::new();
     for (sum, uses) in needs.accesses.iter().zip(&needs.uses).filter(|pair| all_plain(phases, pair.0)) {
-        let touches = |phase: &&Phase| phase.needs.accesses.iter().any(|access| access.view == sum.view);
-        let renewed =
-            |phase: &Phase| phase.needs.accesses.iter().all(|a| a.view != sum.view || (a.overwrites && !a.loads));
         if held.contains(&&sum.view) || (*uses > 1 && sum.view.ty.stride() <= 4 && registers.len() < 4) {
-            registers.push(register(sum, !phases.iter().find(touches).is_some_and(renewed)));
+            registers.push(register(sum, tile::needs_contents(phases, &sum.view)));
         }
     }
     registers
@@ -87,19 +84,18 @@ impl Planner<'_> {
         let fits = |Register { view, store, .. }: &Register| {
             let stride = view.ty.stride();
             // The last block is stored whole, so what follows the view must be padding.
-            let ends_well = store.is_none()
-                || view.len().is_multiple_of(LANES)
-                || view.span().end >= self.memories[view.allocation].bytes;
-            view.is_dense() && matches!(stride, 1 | 2 | 4) && view.offset.is_multiple_of(LANES * stride) && ends_well
+            let is_padded = stride <= 4 && view.span().end >= self.memories[view.allocation].bytes;
+            let ends_well = store.is_none() || view.len().is_multiple_of(LANES) || is_padded;
+            view.is_dense()
+                && matches!(stride, 1 | 2 | 4 | 8)
+                && view.offset.is_multiple_of(LANES * stride)
+                && ends_well
         };
-        let is_held = |access: &Access| {
-            if access.reach == Reach::Own {
-                phase.registers.iter().any(|register| register.view == access.view)
-            } else {
-                access.view.len() == 1
-                    || !matches!(access.reach, Reach::Near(_))
-                        && self.memories[access.view.allocation].life == crate::resource::Life::Scratch
-            }
+        // Beside those, only what all items share: values, small tables and partial results.
+        let is_held = |access: &Access| match access.reach {
+            Reach::Own => phase.registers.iter().any(|register| register.view == access.view),
+            Reach::Near(_) => false,
+            _ => access.view.len() <= cost::SMALL_TABLE || self.memories[access.view.allocation].life == Life::Scratch,
         };
         !phase.registers.is_empty()
             && phase.registers.iter().all(fits)

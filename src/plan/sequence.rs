@@ -52,8 +52,8 @@ pub fn sequence(calls: &[(usize, Block)], table: &mut Block) -> Sequence {
     }
     let (chooses, mut choices) = (written > MOST_WRITTEN, Vec::new());
     for (callee, block) in calls {
-        if chooses {
-            table.words.extend([intern(&mut choices, *callee) as u32, 0, 0, 0]);
+        if chooses && let (choice @ 1.., Some(spare)) = (intern(&mut choices, *callee), table.words.last_mut()) {
+            *spare = choice as u32;
         }
         table.append(block);
     }

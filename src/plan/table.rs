@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{
-    Dispatch, Home, Pass, Passes, Plan, Planner, Strategy, cost,
+    Dispatch, Home, Optimize, Pass, Passes, Plan, Planner, Strategy, cost,
     part::{Part, Phase, Register, Stage, Work},
     placement::Placement,
     program::*,
@@ -25,11 +25,18 @@ const MAX_GROUPS: u32 = 65_535;
 /// Tables start at multiples of 256 bytes, as every device allows.
 pub const TABLE_ALIGN_WORDS: usize = 64;
 
+/// Where the plan has each of its programs and tables.
+#[derive(Default)]
+pub struct Known {
+    programs: Map<Rc<Program>, usize>,
+    tables: Map<Vec<u32>, u32>,
+}
+
 pub(super) fn lay_out(
     planner: &Planner,
     parts: &[Part],
     placement: &mut Placement,
-    programs: &mut Map<Rc<Program>, usize>,
+    known: &mut Known,
     plan: &mut Plan,
 ) -> Result {
     let (threads, count) = (cost::threads(&parts[0], planner.target), parts.len());
@@ -92,16 +99,34 @@ pub(super) fn lay_out(
         bodies,
         gate,
         bindings: bound,
-        direct: grid.is_some(),
+        grid: if grid.is_some() {
+            Grid::Shaped
+        } else if count == 1 && rows == 1 {
+            Grid::Line
+        } else {
+            Grid::Folded
+        },
     });
-    let program = *programs.entry(program).or_insert_with_key(|program| {
+    let program = *known.programs.entry(program).or_insert_with_key(|program| {
         plan.programs.push(program.clone());
         plan.programs.len() - 1
     });
-    let start = plan.table.len() as u32;
-    plan.patches.extend(table.patches.iter().map(|(value, word)| (*value, start + word)));
-    plan.table.extend(table.words);
-    plan.table.resize(plan.table.len().next_multiple_of(TABLE_ALIGN_WORDS), 0);
+    // Dispatches that share a table find it in the GPU's cache.
+    let (fresh, key) = (
+        plan.table.len() as u32,
+        [
+            &table.words[..],
+            &[table.rows()],
+            bytemuck::cast_slice(&table.patches.iter().map(|patch| [patch.0, patch.1]).collect::<Vec<_>>()),
+        ]
+        .concat(),
+    );
+    let start = *known.tables.entry(key).or_insert(fresh);
+    if start == fresh {
+        plan.patches.extend(table.patches.iter().map(|(value, word)| (*value, start + word)));
+        plan.table.extend(table.words);
+        plan.table.resize(plan.table.len().next_multiple_of(TABLE_ALIGN_WORDS), 0);
+    }
     crate::util::sort_unique(&mut origins);
     passes.add_if(count > 1, Pass::Merge);
     let (groups, reason) = (grid.unwrap_or([total.div_ceil(rows), rows, 1]), parts.iter().find_map(|part| part.reason));
@@ -132,6 +157,8 @@ struct Layout<'a> {
 struct Setting<'a> {
     range: Shape,
     registers: &'a [Register],
+    /// The views whose neighbours are in reach, each with its area of the tile.
+    shown: &'a [(&'a View, usize)],
     lanes: u32,
     in_prologue: bool,
     first_only: bool,
@@ -247,15 +274,18 @@ impl Layout<'_> {
                 Slot::Memory { place: self.add_place(Memory::None, &view, end.as_ref(), false), leader: false }
             }
             (Operand::View(view, end), Some(access)) => {
-                let near = if let Reach::Near(near) = access.reach { Some(near) } else { None };
+                let area = setting.shown.iter().find(|entry| *entry.0 == access.view).map(|entry| entry.1);
+                let near = if let Reach::Near(near) = access.reach { area.map(|area| (near, area)) } else { None };
                 let is_held = |register: &Register| {
-                    let is_shown = self.part.tile.is_some()
-                        && self.part.needs.written().any(|written| written.view == access.view);
-                    register.view == access.view && (access.reach == Reach::Own || (near.is_some() && is_shown))
+                    register.view == access.view && (access.reach == Reach::Own || near.is_some())
                 };
                 let (register, leader) = (setting.registers.iter().position(is_held), setting.in_prologue);
                 if register.is_none() && (access.reach != Reach::Own || !usage.plain) {
-                    return Slot::Memory { place: self.place(view, end.as_ref()), leader };
+                    let place = self.place(view, end.as_ref());
+                    if self.planner.optimize != Optimize::Off && cost::suits_fixed_shape(view, setting.range.count()) {
+                        self.body.places[place].shape = Some(view.shape.size);
+                    }
+                    return Slot::Memory { place, leader };
                 }
                 let place = usage.measured.then(|| self.geometry(view));
                 match register {
@@ -286,6 +316,7 @@ impl Layout<'_> {
             }
             let slots =
                 (0..task.operands.len()).map(|position| self.slot(stage, position, setting, &mut block)).collect();
+            block.words.push(0);
             block.pad();
             let index = match task.range.rank {
                 _ if setting.in_prologue => Index::Zero,
@@ -302,6 +333,7 @@ impl Layout<'_> {
                 group: task.group,
                 lanes,
                 first_only,
+                predicated: self.part.tile.is_some() && !setting.in_prologue && cost::suits_predication(task),
                 rows: block.rows(),
             };
             calls.push((intern(&mut self.body.forms, form), block));
@@ -331,10 +363,13 @@ impl Layout<'_> {
         }
     }
 
-    fn phase(&mut self, phase: &Phase, cells: Option<Style>) -> (usize, Block) {
+    fn phase(&mut self, phase: &Phase, shown: &[(&View, usize)]) -> (usize, Block) {
         let part = self.part;
-        let (style, grid, range, registers, lanes) = match (&part.tile, cells) {
-            (Some((tile, registers)), Some(cells)) => {
+        let (style, grid, range, registers, lanes) = match &part.tile {
+            Some((tile, registers)) => {
+                let number =
+                    |(view, area): &(&View, usize)| Some((registers.iter().position(|r| r.view == **view)?, *area));
+                let cells = Style::Cells { shown: shown.iter().filter_map(number).collect() };
                 (cells, tile.groups(), tile.range.into(), &registers[..], tile.lanes)
             }
             _ => {
@@ -366,7 +401,8 @@ impl Layout<'_> {
 
         let mut block = Block::default();
         block.words.extend(range.size.into_iter().chain([range.count()]).chain(grid).chain([needed]));
-        let setting = Setting { range, registers, lanes, in_prologue: false, first_only: style == Style::Together };
+        let setting =
+            Setting { range, registers, shown, lanes, in_prologue: false, first_only: style == Style::Together };
         let calls = self.calls(&phase.stages, setting, &mut block);
         let mut reducing = Vec::new();
         for form in calls.iter().flat_map(|(Run::Repeat(forms, _) | Run::Choose(forms, _))| forms) {
@@ -381,30 +417,6 @@ impl Layout<'_> {
         (intern(&mut self.body.phases, code), block)
     }
 
-    /// For each phase of a tile, the registers that its cells must see anew.
-    fn exchanges(&self, registers: &[Register]) -> Vec<Style> {
-        let held = tile::held(&self.part.needs);
-        let number = |view: &View| registers.iter().position(|register| register.view == *view);
-        // The registers whose copy in workgroup memory is current, and those that a slow thread may still be reading.
-        let (mut shown, mut being_read) = (Vec::new(), Vec::new());
-        let exchange = |phase: &Phase| {
-            let mut read = Vec::new();
-            tile::exchanged(phase, &held)
-                .filter_map(|(view, _)| number(view))
-                .for_each(|number| _ = intern(&mut read, number));
-            let publish: Vec<usize> = read.iter().copied().filter(|number| !shown.contains(number)).collect();
-            let wait_first = publish.iter().any(|number| being_read.contains(number));
-            if !publish.is_empty() {
-                being_read.clear();
-            }
-            being_read.extend(read);
-            shown.extend(&publish);
-            shown.retain(|shown| !phase.needs.written().any(|access| number(&access.view) == Some(*shown)));
-            Style::Cells { publish, wait_first }
-        };
-        self.part.phases.iter().map(exchange).collect()
-    }
-
     fn part(&mut self, table: &mut Block) {
         let (part, mut blocks) = (self.part, Block::default());
         for mirror in &part.mirrors {
@@ -412,11 +424,13 @@ impl Layout<'_> {
             let to = self.stored_place(&mirror.view, None);
             self.body.mirrors.push((mirror.view.len(), from, to));
         }
-        let setting = Setting { range: 1.into(), registers: &[], lanes: 1, in_prologue: true, first_only: false };
+        let setting =
+            Setting { range: 1.into(), registers: &[], shown: &[], lanes: 1, in_prologue: true, first_only: false };
         self.body.prologue = self.calls(&part.prologue, setting, &mut blocks);
         self.body.prologue_rows = blocks.rows();
-        let mut exchanges = part.tile.iter().flat_map(|tile| self.exchanges(&tile.1)).collect::<Vec<_>>().into_iter();
-        let phases: Vec<_> = part.phases.iter().map(|phase| self.phase(phase, exchanges.next())).collect();
+        let mut exchanges = part.tile.iter().flat_map(|_| tile::exchanges(&part.phases, &tile::held(&part.needs)));
+        let phases: Vec<_> =
+            part.phases.iter().map(|phase| self.phase(phase, &exchanges.next().unwrap_or_default())).collect();
         self.body.order = sequence(&phases, &mut blocks);
         self.body.tile =
             part.tile.as_ref().map(|(tile, registers)| (tile.clone(), self.held(registers, tile.range.into())));

@@ -54,7 +54,7 @@ pub fn held(needs: &Needs) -> Vec<&View> {
 }
 
 /// The views that a phase reads from its neighbours' registers, and how far it reaches.
-pub fn exchanged<'a>(phase: &'a Phase, held: &'a [&View]) -> impl Iterator<Item = (&'a View, Near)> {
+fn exchanged<'a>(phase: &'a Phase, held: &[&View]) -> impl Iterator<Item = (&'a View, Near)> {
     phase
         .needs
         .accesses
@@ -63,9 +63,32 @@ pub fn exchanged<'a>(phase: &'a Phase, held: &'a [&View]) -> impl Iterator<Item 
         .filter_map(|access| Some((&access.view, near(access)?)))
 }
 
+/// For each phase, those views, each with the area of workgroup memory where it is shown. Phases take the even and the
+/// odd areas in turn, so one barrier keeps each from overwriting what the one before still reads.
+pub fn exchanges<'a>(phases: impl IntoIterator<Item = &'a Phase>, held: &[&View]) -> Vec<Vec<(&'a View, usize)>> {
+    let mut turn = 0;
+    let exchange = |phase| {
+        let mut views = Vec::new();
+        exchanged(phase, held).for_each(|(view, _)| _ = crate::util::intern(&mut views, view));
+        turn ^= usize::from(!views.is_empty());
+        views.into_iter().zip((turn..).step_by(2)).collect()
+    };
+    phases.into_iter().map(exchange).collect()
+}
+
+/// Whether the first of the phases to touch the view sees what was there before, or may leave it there.
+pub fn needs_contents<'a>(phases: impl IntoIterator<Item = &'a Phase>, view: &View) -> bool {
+    let of_view = |phase: &'a Phase| phase.needs.accesses.iter().filter(|access| access.view == *view);
+    phases
+        .into_iter()
+        .find(|phase| of_view(phase).next().is_some())
+        .is_none_or(|phase| of_view(phase).any(|access| access.loads || !access.overwrites))
+}
+
 /// What tiling some consecutive phases would take.
 pub struct Chunk {
-    pub needs: Needs,
+    pub cost: u32,
+    pub phases: u32,
     pub range: Shape,
     pub halo: [u32; 3],
     pub radius: [u32; 3],
@@ -73,6 +96,10 @@ pub struct Chunk {
     /// The bytes of one cell in workgroup memory, and in registers.
     pub shared_bytes: u32,
     pub register_bytes: u32,
+    /// The bytes of one item that are loaded from buffers, and that are likely to be stored.
+    pub traffic: u32,
+    /// It loads a view that it stores, which takes a twin.
+    pub reloads: bool,
 }
 
 impl Planner<'_> {
@@ -85,13 +112,16 @@ impl Planner<'_> {
         if !needs.accesses.iter().all(is_sound) || self.excess(needs, held.len()).is_some() {
             return None;
         }
-        let (mut halo, mut radius, mut edge, mut shared) = ([0u32; 3], [0; 3], Edge::Open, Vec::new());
-        for part in parts {
+        let (mut halo, mut radius, mut edge, mut cost) = ([0u32; 3], [0; 3], Edge::Open, needs.cost);
+        let mut areas = Vec::new();
+        for (part, shown) in parts.iter().zip(exchanges(parts.iter().map(|part| &part.phases[0]), &held)) {
             let mut reach = [0; 3];
-            for (view, near) in exchanged(&part.phases[0], &held) {
-                crate::util::intern(&mut shared, view);
+            shown.iter().for_each(|(view, area)| _ = crate::util::intern(&mut areas, (&view.ty, *area)));
+            for (_, near) in exchanged(&part.phases[0], &held) {
                 edge = edge.with(near.edge)?;
                 reach = [0, 1, 2].map(|axis| reach[axis].max(near.radius[axis]));
+                // No neighbour comes from a register then.
+                cost += if near.exact { 0 } else { 14 };
             }
             halo = [0, 1, 2].map(|axis| halo[axis].saturating_add(reach[axis]));
             radius = [0, 1, 2].map(|axis| radius[axis].max(reach[axis]));
@@ -99,8 +129,28 @@ impl Planner<'_> {
         // A linear index must name one row only.
         let is_clear = edge == Edge::Wrapped || (0..3).all(|axis| radius[axis] < range.size[axis].div_ceil(2));
         let bytes = |views: &[&View]| views.iter().map(|view| view.ty.register_size()).sum();
-        let (shared_bytes, register_bytes) = (bytes(&shared), bytes(&held));
-        is_clear.then(|| Chunk { needs: needs.clone(), range, halo, radius, edge, shared_bytes, register_bytes })
+        let (shared_bytes, register_bytes) = (areas.iter().map(|area| area.0.register_size()).sum(), bytes(&held));
+        let is_loaded = |view: &&View| needs_contents(parts.iter().map(|part| &part.phases[0]), view);
+        let (loaded, is_kept): (Vec<&View>, _) =
+            (held.iter().copied().filter(is_loaded).collect(), |view: &&View| !self.memories[view.allocation].local);
+        let inputs =
+            needs.accesses.iter().filter(|access| !held.contains(&&access.view) && access.view.len() >= range.count());
+        let stored =
+            held.iter().copied().filter(is_kept).map(|view| view.ty.stride()).max().unwrap_or(4).max(bytes(&loaded));
+        let traffic = inputs.map(|access| access.view.ty.stride()).sum::<u32>() + bytes(&loaded) + stored;
+        let (phases, reloads) = (needs.phases, !loaded.is_empty());
+        is_clear.then_some(Chunk {
+            cost,
+            phases,
+            range,
+            halo,
+            radius,
+            edge,
+            shared_bytes,
+            register_bytes,
+            traffic,
+            reloads,
+        })
     }
 
     /// How many of these parts to tile together, and how.

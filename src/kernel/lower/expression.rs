@@ -41,7 +41,7 @@ impl Lowering<'_> {
             Kind::Unary if !matches!(word, "&" | "*") => first.map(|ty| ty.widened()),
             _ => first,
         };
-        Ok(Typed { text: self.splice_with(id, &texts), ty })
+        Ok(Typed { text: self.predicated_logic(id, &texts).unwrap_or_else(|| self.splice_with(id, &texts)), ty })
     }
 
     fn name(&mut self, id: Id) -> Result<Typed> {

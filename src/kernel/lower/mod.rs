@@ -7,6 +7,7 @@ mod block_copy;
 mod call;
 mod expression;
 mod place;
+mod predicate;
 mod statement;
 
 use std::cell::RefCell;
@@ -73,6 +74,8 @@ struct Lowering<'a> {
     uses_subgroups: bool,
     /// How many blocks are open, plus one for each `return` met.
     guards: u32,
+    /// While branches become a flag: where the innermost such `if` starts, or zero.
+    predicating: Option<usize>,
 }
 
 pub fn lower(definition: &Definition, choices: Choices) -> Result<Instance> {
@@ -96,6 +99,7 @@ pub fn lower(definition: &Definition, choices: Choices) -> Result<Instance> {
         has_guarded_barrier: false,
         uses_subgroups: false,
         guards: 0,
+        predicating: None,
     };
     for position in 0..definition.parameters.len() {
         lowering.parameter(position)?;
@@ -114,7 +118,11 @@ pub fn lower(definition: &Definition, choices: Choices) -> Result<Instance> {
         let mut size = |axis| tree.optional(attribute, axis).map_or(Ok(1), |id| lowering.evaluator.size(id));
         fixed_group = Some([size(0)?, size(1)?, size(2)?]);
     }
-    lowering.function(entry, true)?;
+    let (body, mut predicated) = (lowering.function(entry, true)?.0, None);
+    if lowering.can_predicate() {
+        lowering.predicating = Some(0);
+        predicated = Some(lowering.function(entry, true)?.0);
+    }
 
     let Lowering {
         uses,
@@ -135,6 +143,8 @@ pub fn lower(definition: &Definition, choices: Choices) -> Result<Instance> {
         uses,
         sites,
         functions,
+        body,
+        predicated,
         globals,
         types,
         workgroup_variables,

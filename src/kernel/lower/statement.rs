@@ -52,6 +52,9 @@ impl Lowering<'_> {
 
     fn lower_statement(&mut self, id: Id) -> Result<String> {
         let tree = self.tree;
+        if let Some(text) = self.predicated(id)? {
+            return Ok(text);
+        }
         match tree[id].kind {
             Kind::Empty => Ok(String::new()),
             Kind::Let | Kind::Var | Kind::Const => self.declaration(id),
@@ -126,16 +129,22 @@ impl Lowering<'_> {
         if tree[target].kind == Kind::Member && self.place(tree.child(target, 0))?.is_some() {
             reject!(tree, id, "store one component of a buffer's element at a time, or the whole element");
         }
-        let lowered = self.expression(target)?;
-        let Some(ty) = lowered.ty.filter(|ty| ty.components().is_some_and(|(scalar, _)| scalar.is_narrow())) else {
+        let mut lowered = self.expression(target)?;
+        let is_narrow = lowered.ty.as_ref().and_then(Type::components).is_some_and(|(scalar, _)| scalar.is_narrow());
+        if !is_narrow && self.predicated_assignment(target, &lowered, "").is_none() {
             let value = tree.optional(id, 1).map(|value| self.expression(value)).transpose()?;
             return Ok(self.splice_with(id, &[lowered.text, value.map(|value| value.text).unwrap_or_default()]));
-        };
-        let (ahead, name) = match once {
-            true => (format!("let kg_at{id} = &{}; ", lowered.text), format!("(*kg_at{id})")),
-            false => (String::new(), lowered.text),
-        };
-        Ok(format!("{ahead}{name} = {}", ty.wrap(&combined(self, &name)?)))
+        }
+        let mut ahead = String::new();
+        if has_effects(tree, target) {
+            put!(ahead, "let kg_at{id} = &{}; ", lowered.text);
+            lowered.text = format!("(*kg_at{id})");
+        }
+        let value = wrapped(&lowered.ty, Typed { text: combined(self, &lowered.text)?, ty: None });
+        Ok(ahead
+            + &self
+                .predicated_assignment(target, &lowered, &value)
+                .unwrap_or_else(|| format!("{} = {value}", lowered.text)))
     }
 }
 
@@ -156,7 +165,7 @@ pub fn is_pointer(tree: &Tree, mut id: Id) -> bool {
     }
 }
 
-fn has_effects(tree: &Tree, id: Id) -> bool {
+pub(super) fn has_effects(tree: &Tree, id: Id) -> bool {
     tree.refers_to(id, Kind::Function).is_some()
         || tree.builtin(id).is_some_and(|name| name.starts_with("atomic"))
         || tree[id].children.iter().any(|child| has_effects(tree, *child))

@@ -134,7 +134,9 @@ impl Module<'_> {
                     number("kg_at", "range"),
                 )
             }
-            Style::Together => format!("kg_item = g; kg_at = vec3u(); {}", self.item(phase, "group")),
+            Style::Together => {
+                format!("kg_item = g; kg_at = {}; {}", coordinates("g", "range"), self.item(phase, "group"))
+            }
             Style::Cells { shown } => self.sweep(phase, shown),
         }
     }

@@ -35,11 +35,13 @@ impl Planner<'_> {
         }
         let why = if earlier.gate != later.gate {
             Why::Control
-        } else if !a.is_free() || !b.is_free() {
+        } else if !a.is_open() || !b.is_open() {
             Why::Groups
         } else if a.count() != b.count() || (a.range.rank > 1 && b.range.rank > 1 && a.range.size != b.range.size) {
             Why::Range
-        } else if a.count() == 1 && !alone {
+        } else if (a.count() == 1 || a.needs.together || b.needs.together)
+            && a.needs.reductions + b.needs.reductions > 0
+        {
             Why::Reduction
         } else {
             let mut needs = a.needs.clone();

@@ -38,6 +38,8 @@ pub struct Needs {
     /// Roughly the operations of one item.
     pub cost: u32,
     pub unbounded: bool,
+    /// Some stage is `Work::FinishTogether`.
+    pub together: bool,
 }
 
 impl Needs {
@@ -45,7 +47,7 @@ impl Needs {
         let (task, runs) = (&stage.task, stage.work == Work::Items);
         let (mut exact, mut loose) = (rustc_hash::FxHasher::default(), rustc_hash::FxHasher::default());
         (&task.instance, stage.work).hash(&mut loose);
-        let mut needs = Needs { phases: 1, cost: 1, ..Needs::default() };
+        let mut needs = Needs { phases: 1, cost: 1, together: stage.work == Work::FinishTogether, ..Needs::default() };
         for access in &stage.accesses {
             access.view.hash(&mut exact);
             access.view.allocation.hash(&mut loose);
@@ -105,6 +107,7 @@ impl Needs {
         self.reductions += later.reductions;
         self.cost = self.cost.saturating_add(later.cost);
         self.unbounded |= later.unbounded;
+        self.together |= later.together;
     }
 
     /// The two in one phase.

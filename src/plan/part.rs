@@ -103,16 +103,20 @@ impl Phase {
         self.count() == 1 && self.is_free() && self.needs.reductions == 0
     }
 
-    /// Its items may be dealt to groups in any way, and all of them run.
-    pub fn is_free(&self) -> bool {
+    /// It has no groups of its own, and all of its items run.
+    pub fn is_open(&self) -> bool {
         let first = &self.stages[0];
-        self.group.is_none()
-            && (first.work != Work::Items || first.task.end.is_none())
-            && !self.finishes_bins_together()
+        self.group.is_none() && (first.work != Work::Items || first.task.end.is_none())
     }
 
+    /// Its items may be dealt to threads in any way, too.
+    pub fn is_free(&self) -> bool {
+        self.is_open() && !self.finishes_bins_together()
+    }
+
+    /// Each item is then a whole group.
     pub fn finishes_bins_together(&self) -> bool {
-        self.stages[0].work == Work::FinishTogether && self.count() > 1
+        self.needs.together && self.count() > 1
     }
 }
 

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     Operator, Result, Scalar, Type,
     error::ensure,
-    kernel::{Role, Use},
+    kernel::{Reach, Role, Use},
     layout::{Field, View},
     task::{Access, Operand, Task, Transfer},
 };
@@ -172,8 +172,16 @@ impl Planner<'_> {
             }
             stage.accesses.push(Access::update(&partials));
             let gate = task.gate.iter().map(|gate| Access::read(&gate.flag));
-            let accesses =
-                task.target(reducer.operand).into_iter().chain([Access::read(&partials)]).chain(gate).collect();
+            // The item that finishes a bin can go on to whatever uses that bin alone.
+            let own =
+                |target: Access| if target.view.len() > 1 { Access { reach: Reach::Own, ..target } } else { target };
+            let accesses = task
+                .target(reducer.operand)
+                .map(own)
+                .into_iter()
+                .chain([Access::read(&partials)])
+                .chain(gate)
+                .collect();
             let reduction = Reduction { reducer: reducer.clone(), partials, groups };
             let work = if *bins > 1 && copies <= FEW_COPIES { Work::FinishEach } else { Work::FinishTogether };
             let finish = Stage { task: task.clone(), origin, work, accesses, reductions: vec![reduction.clone()] };

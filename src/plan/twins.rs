@@ -54,10 +54,9 @@ impl Planner<'_> {
                 } else if register.load.is_some() {
                     let known = twins.iter().find(|entry| entry.0 == register.view).map(|entry| entry.1.clone());
                     let twin = known.unwrap_or_else(|| {
-                        twins.push((
-                            register.view.clone(),
-                            self.memories.add(&register.view.ty, register.view.len(), false),
-                        ));
+                        let View { ty, shape, .. } = &register.view;
+                        let allocation = self.memories.add(ty, shape.count(), false).allocation;
+                        twins.push((register.view.clone(), View::dense(allocation, ty.clone(), 0, *shape)));
                         twins[twins.len() - 1].1.clone()
                     });
                     part.needs.add(&Access::read(&twin), 1);

@@ -34,6 +34,7 @@
 #[cfg(all(target_arch = "wasm32", feature = "bindings"))]
 mod bindings;
 mod codegen;
+mod debug;
 #[cfg(target_arch = "wasm32")]
 mod device;
 mod error;

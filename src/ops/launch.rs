@@ -66,7 +66,7 @@ impl Input {
 }
 
 /// The items of a launch.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Items {
     pub shape: Shape,
     pub end: Option<Rc<(Buffer, u32)>>,

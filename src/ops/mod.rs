@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// What a command takes for one of its parameters.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub enum Argument {
     /// A literal.
     Value(Value),
@@ -65,7 +65,7 @@ pub fn accumulate(target: &Buffer) -> Argument {
 }
 
 /// Arguments and launch options: for a kernel's `call`, or the changes for an executable's `update_node`.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Call {
     pub(crate) arguments: Vec<(String, Argument)>,

@@ -1,0 +1,42 @@
+use kernelgraph::*;
+use wasm_bindgen_test::wasm_bindgen_test;
+
+use crate::support::*;
+
+#[wasm_bindgen_test]
+async fn the_browsers_compile_errors_point_at_the_users_line() {
+    let source = "@kernel fn wrong(x: array<f32>) {\n  let whole: u32 = 1.5;\n  x[0] = f32(whole);\n}";
+    assert_fails(runtime().await.kernel(source, None).await, Code::Compile, "line 2");
+}
+
+#[wasm_bindgen_test]
+async fn misuse_fails_at_the_call() -> Result {
+    let gpu = runtime().await;
+    let (digits, floats) = (Digits::new(&gpu).await?, gpu.buffer(Scalar::F32, 4)?);
+    assert_fails(digits.append(&floats, 1), Code::Type, "argument 'number'");
+    assert_fails(floats.read::<u32>().await, Code::Type, "f32");
+    assert_fails(floats.slice(2, 5), Code::Range, "4 elements");
+    assert_fails(gpu.buffer(Scalar::F32, [65536, 65536]), Code::Limit, &gpu.limits().buffer_bytes.to_string());
+    assert_fails(runtime().await.submit(fill(&floats, 0)?), Code::Foreign, "two runtimes");
+    Ok(())
+}
+
+#[wasm_bindgen_test]
+async fn a_failure_marks_its_buffers_until_they_are_overwritten() -> Result {
+    let gpu = runtime().await;
+    let output = [gpu.buffer(Scalar::I32, 1)?];
+    let failing = host_task(&[], &output, async |_| Err(Error::new(Code::HostTask, "no input today")))?;
+    assert_fails(gpu.submit(failing)?.done().await, Code::HostTask, "no input today");
+    assert_fails(output[0].read::<i32>().await, Code::HostTask, "no input today");
+    output[0].write(&[5])?;
+    assert_eq!(output[0].read::<i32>().await?, [5]);
+    Ok(())
+}
+
+#[wasm_bindgen_test]
+async fn a_lost_device_refuses_later_calls() {
+    let gpu = runtime().await;
+    gpu.device().destroy();
+    assert_eq!(gpu.lost().await.code(), Code::DeviceLost);
+    assert_fails(gpu.buffer(Scalar::F32, 1), Code::DeviceLost, "new runtime");
+}

@@ -1,0 +1,14 @@
+//! The public Rust API, in a browser. It is one binary, so that it builds and starts once.
+
+#![cfg(target_arch = "wasm32")]
+
+mod buffers;
+mod control;
+mod errors;
+mod executables;
+mod graphs;
+mod kernels;
+mod scenarios;
+mod support;
+
+wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);

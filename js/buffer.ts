@@ -1,4 +1,4 @@
-import { natural } from './check.js';
+import { isOneOf, natural } from './check.js';
 import { factsOf, type ArrayOf, type ElementType, type TypeFacts } from './element-type.js';
 import { Resource } from './handle.js';
 import { fromBytes, Loan, toBytes } from './host-array.js';
@@ -7,7 +7,10 @@ import { numbers, putOptionalShape, putShape, type Shape, type Value } from './w
 
 /** What `write` takes for a buffer of `T`. */
 export type DataOf<T extends ElementType> =
-  ArrayOf<T> | readonly Value[] | (T extends 'u8' ? Uint8ClampedArray : never);
+  | ArrayOf<T>
+  | readonly Value[]
+  | (T extends 'u8' ? Uint8ClampedArray : never)
+  | (T extends 'u32' ? ImageBitmap | HTMLCanvasElement | OffscreenCanvas | VideoFrame : never);
 
 /** A renderer that holds only the `GPUBuffer` must keep it from being collected and destroyed. */
 const owners = new WeakMap<GPUBuffer, unknown>();
@@ -55,7 +58,9 @@ export class Buffer<T extends ElementType = ElementType> extends Resource {
 
   /** Replaces the contents, after all that was submitted before. The data is taken at the call. */
   write(data: DataOf<T>): void {
-    wasm.write(this.handle, toBytes(this.#facts, data));
+    if (isOneOf(data, 'ImageBitmap', 'HTMLCanvasElement', 'OffscreenCanvas', 'VideoFrame'))
+      wasm.write_image(this.handle, data);
+    else wasm.write(this.handle, toBytes(this.#facts, data));
   }
 
   /** The contents, to read and change. The next GPU use takes them back and detaches the array. */

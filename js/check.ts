@@ -29,6 +29,11 @@ export function list(name: string, value: unknown): readonly unknown[] {
   return Array.isArray(value) ? value : refuse(name, 'an array', value);
 }
 
+/** By the class's name, as a worker lacks some classes and another frame has its own. */
+export function isOneOf(value: unknown, ...classes: string[]): boolean {
+  return classes.includes(Object.prototype.toString.call(value).slice('[object '.length, -1));
+}
+
 export function isPlainObject(value: unknown): value is Record<string, unknown> {
   return Object.prototype.toString.call(value) === '[object Object]';
 }

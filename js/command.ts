@@ -22,14 +22,20 @@ export const Tag = {
   memset: 12,
   copy: 13,
   reduce: 14,
+  scan: 15,
+  compact: 16,
+  sort: 17,
+  histogram: 18,
+  best: 19,
+  show: 20,
 } as const;
 
 /** @internal Whatever has this can be submitted. */
 export const SPELLING = Symbol('command');
 
-/** @internal A command's own numbers. Its function's number, then its bodies, follow them on the wire. */
+/** @internal A command's own numbers. The number of its function or canvas, then its bodies, follow them on the wire. */
 export interface Spelling extends Written {
-  readonly task?: unknown;
+  readonly attached?: unknown;
   readonly bodies?: readonly Spelling[];
   /** The levels of bodies in it, and the commands, counting each use. */
   readonly depth?: number;
@@ -89,18 +95,18 @@ export function begin(tag: number | undefined, label?: unknown): Written {
   return { wire, objects: [] };
 }
 
-function put(wire: Wire, tasks: unknown[], { wire: own, task, bodies }: Spelling): void {
+function put(wire: Wire, attachments: unknown[], { wire: own, attached, bodies }: Spelling): void {
   for (const number of own) wire.push(number);
-  if (task) wire.push(tasks.push(task) - 1);
+  if (attached) wire.push(attachments.push(attached) - 1);
   if (bodies) wire.push(bodies.length);
-  for (const body of bodies ?? []) put(wire, tasks, body);
+  for (const body of bodies ?? []) put(wire, attachments, body);
 }
 
-/** @internal The whole of a command's wire, and its host tasks. */
+/** @internal The whole of a command's wire, and its host tasks and canvases. */
 export function encode(command: unknown, label?: unknown): [Wire, unknown[] | undefined] {
   const spelling = spell(command);
-  if (label === undefined && !spelling.task && !spelling.bodies) return [spelling.wire, undefined];
-  const [{ wire }, tasks]: [Written, unknown[]] = [begin(undefined, label), []];
-  put(wire, tasks, spelling);
-  return [wire, tasks];
+  if (label === undefined && !spelling.attached && !spelling.bodies) return [spelling.wire, undefined];
+  const [{ wire }, attachments]: [Written, unknown[]] = [begin(undefined, label), []];
+  put(wire, attachments, spelling);
+  return [wire, attachments];
 }

@@ -16,6 +16,12 @@ export type NodeType =
   | 'memset'
   | 'copy'
   | 'reduce'
+  | 'scan'
+  | 'compact'
+  | 'sort'
+  | 'histogram'
+  | 'argmin'
+  | 'argmax'
   | 'empty'
   | 'subgraph'
   | 'repeat'
@@ -154,9 +160,9 @@ export class Graph extends Handled {
         : Array.from(list('after', after), (node) =>
             instance('each of after', node instanceof Event ? node.node : node, Node),
           );
-    const [wire, tasks] = encode(command, label);
+    const [wire, attachments] = encode(command, label);
     const pairs = numbers(earlier.flatMap((node) => [node.graph.handle, node.index]));
-    return this.node(wasm.add(this.handle, numbers(wire), tasks, pairs));
+    return this.node(wasm.add(this.handle, numbers(wire), attachments, pairs));
   }
 
   /** Makes `to` follow `from`. An edge that would close a cycle is refused. */

@@ -37,5 +37,5 @@ export function hostTask<
     await (task as (...arrays: unknown[]) => unknown)(...arrays);
     return changed.map((type, place) => toBytes(type, arrays[read.length + place]));
   };
-  return operation({ ...written, task: run });
+  return operation({ ...written, attached: run });
 }

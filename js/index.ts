@@ -11,5 +11,6 @@ export type { AddOptions, FinalizeOptions, Graph, Node, NodeType } from './graph
 export { hostTask } from './host-task.js';
 export { init, type InitOptions } from './init.js';
 export type { Arguments, Kernel, LaunchOptions, Shader, ShaderOptions } from './kernel.js';
+export { argmax, argmin, compact, histogram, scan, sort } from './primitives.js';
 export type { DataOptions, Info, Limits, Runtime } from './runtime.js';
 export type { Shape, Value } from './wire.js';

@@ -1,6 +1,6 @@
 import { Buffer } from './buffer.js';
 import { Param } from './call.js';
-import { choice, instance, list, optionalText, options, refuse } from './check.js';
+import { choice, instance, isOneOf, list, optionalText, options, refuse } from './check.js';
 import { encode, type Command } from './command.js';
 import { factsOf, StructType, type ElementType, type ScalarOf, type TypedArray } from './element-type.js';
 import { KernelGraphError } from './error.js';
@@ -153,7 +153,7 @@ export class Runtime extends Resource {
     if (typeof submits !== 'function') refuse('what is recorded', 'a function', submits);
     const isAsync = (): KernelGraphError =>
       new KernelGraphError('recording', 'record() takes no async function; await what it needs first');
-    if (Object.prototype.toString.call(submits) === '[object AsyncFunction]') throw isAsync();
+    if (isOneOf(submits, 'AsyncFunction')) throw isAsync();
     const graph = this.graph();
     graph.beginRecording();
     try {
@@ -171,11 +171,11 @@ export class Runtime extends Resource {
       after === undefined
         ? undefined
         : Array.from(list('after', after), (event) => instance('each of after', event, Event));
-    const [wire, tasks] = encode(command);
+    const [wire, attachments] = encode(command);
     const ticket = wasm.submit(
       this.handle,
       numbers(wire),
-      tasks,
+      attachments,
       events && numbers(events.flatMap((event) => event.numbers)),
     );
     return new Event(this, ticket, this.recording?.node(~ticket));

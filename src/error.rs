@@ -100,8 +100,7 @@ impl Error {
         Self(Rc::new((code, message.to_string(), self.0.2.clone())))
     }
 
-    /// Keeps what a host task threw.
-    #[cfg(feature = "bindings")]
+    /// Keeps what JavaScript threw.
     pub(crate) fn caused_by(self, cause: Rc<dyn Any>) -> Self {
         Self(Rc::new((self.code(), self.message().into(), Some(cause))))
     }

@@ -31,6 +31,7 @@
 // Natively, only the tests use the compiler.
 #![cfg_attr(not(target_arch = "wasm32"), allow(dead_code, unused_imports))]
 
+mod algebra;
 #[cfg(all(target_arch = "wasm32", feature = "bindings"))]
 mod bindings;
 mod codegen;
@@ -49,9 +50,12 @@ mod util;
 mod wgsl;
 
 #[cfg(target_arch = "wasm32")]
-pub use device::{Dispatch, Element, Event, Executable, Plan, PowerPreference, Profile, Runtime, Timing, host_task};
+pub use device::{
+    Dispatch, Element, Event, Executable, Plan, PowerPreference, Profile, Runtime, Timing, host_task, show,
+};
 pub use error::{Code, Error, Result};
 pub use graph::{Command, Graph, Node, choose, copy, empty, fill, loop_while, memset, reduce, repeat, when};
+pub use graph::{argmax, argmin, compact, histogram, scan, sort};
 pub use kernel::Operator;
 pub use layout::{Scalar, Shape, Struct, Type, Value};
 pub use ops::{Argument, Call, accumulate};

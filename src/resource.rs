@@ -177,6 +177,14 @@ impl Buffer {
         Rc::ptr_eq(&self.allocation, &other.allocation) && self.view.overlaps(&other.view)
     }
 
+    /// Whether the two start alike and end at the same count on the GPU.
+    pub(crate) fn ends_with(&self, other: &Buffer) -> bool {
+        self.end
+            .as_ref()
+            .zip(other.end.as_ref())
+            .is_some_and(|(ours, theirs)| ours.0.overlaps(&theirs.0) && ours.1 == theirs.1)
+    }
+
     /// Checks that this can be a flag, a selector or a count.
     pub(crate) fn check_word(&self, role: &str) -> Result {
         ensure!(Type::U32.accepts(self.ty()), Type, "{role} must be a buffer of u32, not of {}", self.ty());

@@ -6,7 +6,7 @@ use js_sys::{Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
 
 use super::{
-    convert::{self, array, caught, element_type, promise},
+    convert::{self, array, element_type, promise},
     handles::{Handle, get, register},
     wire::Wire,
 };
@@ -29,7 +29,7 @@ extern "C" {
 }
 
 fn unusable(thrown: JsValue) -> crate::Error {
-    caught(Code::Argument, "a buffer's array cannot be used", thrown)
+    raw::caught(Code::Argument, "a buffer's array cannot be used", thrown)
 }
 
 impl Lent for Loan {
@@ -121,6 +121,11 @@ pub fn read(buffer: Handle) -> Result<Promise> {
 #[wasm_bindgen]
 pub fn write(buffer: Handle, bytes: &Uint8Array) -> Result {
     get::<Buffer>(buffer)?.write_bytes(bytes)
+}
+
+#[wasm_bindgen]
+pub fn write_image(buffer: Handle, image: &JsValue) -> Result {
+    get::<Buffer>(buffer)?.write_image(image)
 }
 
 /// `lend` makes a loan of the bytes.

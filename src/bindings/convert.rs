@@ -1,13 +1,13 @@
 //! Errors, values, nodes and futures, as JavaScript has them.
 
-use std::{cell::RefCell, rc::Rc};
+use std::cell::RefCell;
 
 use js_sys::{Array, Function, Object, Promise, Reflect};
 use wasm_bindgen::prelude::*;
 
 use super::handles::register;
 use crate::{
-    Code, Error, Node, Result, Type, Value,
+    Error, Node, Result, Type, Value,
     device::{Task, raw},
     util::Map,
 };
@@ -27,12 +27,6 @@ impl From<Error> for JsValue {
         let made = MAKE_ERROR.with_borrow(|make| Some(make.as_ref()?.call3(&JsValue::NULL, &code, &message, &cause)));
         made.and_then(std::result::Result::ok).unwrap_or(message)
     }
-}
-
-/// What JavaScript threw, as an error of ours.
-pub fn caught(code: Code, lead: &str, thrown: JsValue) -> Error {
-    let message = raw::get(&thrown, "message").as_string().or(thrown.as_string()).unwrap_or_default();
-    Error::new(code, format_args!("{lead}: {message}")).caused_by(Rc::new(thrown))
 }
 
 pub fn promise(task: Task<Result<JsValue>>) -> Promise {

@@ -25,13 +25,13 @@ pub fn graph(source: Handle) -> Result<Vec<f64>> {
 }
 
 #[wasm_bindgen]
-pub fn add(graph: Handle, command: &[f64], functions: &JsValue, after: Option<Vec<f64>>) -> Result<u32> {
+pub fn add(graph: Handle, command: &[f64], attachments: &JsValue, after: Option<Vec<f64>>) -> Result<u32> {
     let after = after
         .unwrap_or_default()
         .chunks_exact(2)
         .map(|pair| node(pair[0], pair[1] as u32))
         .collect::<Result<Vec<_>>>()?;
-    Ok(get::<Graph>(graph)?.add_after(Wire::new(command, functions).command()?, &after)?.index)
+    Ok(get::<Graph>(graph)?.add_after(Wire::new(command, attachments).command()?, &after)?.index)
 }
 
 #[wasm_bindgen]

@@ -69,14 +69,14 @@ pub fn param(runtime: Handle, value: &[f64]) -> Result<Handle> {
 /// `after` has a runtime, a graph (or zero) and a node's index for each event. The result is the submission's number
 /// or, if the command was recorded, the node's index with its bits flipped.
 #[wasm_bindgen]
-pub fn submit(runtime: Handle, command: &[f64], functions: &JsValue, after: Option<Vec<f64>>) -> Result<f64> {
+pub fn submit(runtime: Handle, command: &[f64], attachments: &JsValue, after: Option<Vec<f64>>) -> Result<f64> {
     let (runtime, mut events) = (get::<Runtime>(runtime)?, Vec::new());
     runtime.check()?;
     for event in after.unwrap_or_default().chunks_exact(3) {
         let node = get::<Graph>(event[1]).ok().map(|graph| graph.node(event[2] as u32));
         events.push(Event { runtime: Runtime::clone(&*get(event[0])?), ticket: 0, node });
     }
-    let event = runtime.submit_after(Wire::new(command, functions).command()?, &events)?;
+    let event = runtime.submit_after(Wire::new(command, attachments).command()?, &events)?;
     Ok(event.node.map_or(event.ticket as f64, |node| -1.0 - f64::from(node.index)))
 }
 

@@ -3,28 +3,25 @@
 use js_sys::{Array, Function, Promise, Uint8Array, futures::JsFuture};
 use wasm_bindgen::prelude::*;
 
-use super::{
-    convert::{array, caught},
-    handles::get,
-};
+use super::{convert::array, handles::get};
 use crate::{
-    Argument, Buffer, Call, Code, Command, Executable, Graph, Kernel, Param, Result, Shape, Value, empty,
-    graph::Control, host_task, ops::Callee,
+    Argument, Buffer, Call, Code, Command, Executable, Graph, Kernel, Param, Result, Shape, Value, device::raw::caught,
+    empty, graph::Control, host_task, ops::Callee,
 };
 
 pub struct Wire<'a> {
     numbers: std::slice::Iter<'a, f64>,
-    /// The host tasks, which numbers cannot carry.
-    functions: Option<&'a JsValue>,
+    /// The host tasks and canvases, which numbers cannot carry.
+    attachments: Option<&'a JsValue>,
 }
 
 impl<'a> Wire<'a> {
-    pub fn new(numbers: &'a [f64], functions: &'a JsValue) -> Self {
-        Self { numbers: numbers.iter(), functions: Some(functions) }
+    pub fn new(numbers: &'a [f64], attachments: &'a JsValue) -> Self {
+        Self { numbers: numbers.iter(), attachments: Some(attachments) }
     }
 
     pub fn plain(numbers: &'a [f64]) -> Self {
-        Self { numbers: numbers.iter(), functions: None }
+        Self { numbers: numbers.iter(), attachments: None }
     }
 
     fn number(&mut self) -> f64 {
@@ -41,6 +38,10 @@ impl<'a> Wire<'a> {
 
     fn object<T: Clone + 'static>(&mut self) -> Result<T> {
         Ok(T::clone(&*get(self.number())?))
+    }
+
+    fn attached(&mut self) -> JsValue {
+        self.attachments.map(|attachments| attachments.unchecked_ref::<Array>().get(self.word())).unwrap_or_default()
     }
 
     fn list<T>(&mut self, item: fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
@@ -95,8 +96,7 @@ impl<'a> Wire<'a> {
 
     fn host(&mut self) -> Result<Command> {
         let (reads, writes) = (self.list(Self::object::<Buffer>)?, self.list(Self::object::<Buffer>)?);
-        let function = self.functions.map(|functions| functions.unchecked_ref::<Array>().get(self.word()));
-        let function: Function = function.unwrap_or_default().unchecked_into();
+        let function: Function = self.attached().unchecked_into();
         host_task(&reads, &writes, move |arrays| {
             let called = function.call1(&JsValue::NULL, &array(&mut arrays.into_iter().map(JsValue::from)));
             async {
@@ -127,7 +127,16 @@ impl<'a> Wire<'a> {
             11 => Callee::Fill,
             12 => Callee::Memset,
             13 => Callee::Copy,
-            _ => Callee::Reduce(self.text().parse()?),
+            14 => Callee::Reduce(self.text().parse()?),
+            15 => Callee::Scan(self.text().parse()?, self.word() == 1),
+            16 => Callee::Compact,
+            17 => Callee::Sort,
+            18 => Callee::Histogram,
+            19 => Callee::Best(self.text().parse()?),
+            _ => {
+                let call = self.call()?;
+                return Command::call(Callee::show(&self.attached())?, call);
+            }
         };
         Command::call(callee, self.call()?)
     }

@@ -1,6 +1,6 @@
 //! Reductions: what `combine` does, what a group does before and after its items, and the last step.
 
-use super::{Module, accessor::exchange, form::first_only};
+use super::{Module, accessor::exchange, algebra::leave, form::first_only};
 use crate::{
     Type,
     kernel::{Indexing, Site},
@@ -212,7 +212,7 @@ impl Module<'_> {
         let start = start
             .map(|(ty, value)| format!("total = {join}({}, total); ", self.enter(form, reducer, ty, &value)))
             .unwrap_or_default();
-        let ((value, is_present), inside) = (self.leave(form, reducer), self.inside(target, "bin", false));
+        let ((value, is_present), inside) = (leave(form, reducer), self.inside(target, "bin", false));
         let is_shared =
             form.index == Index::Zero && matches!(self.place(target).memory, crate::plan::program::Memory::Binding(_));
         let (leader, store) =

@@ -38,8 +38,29 @@ impl Shader {
         Self { text: text.into(), writable, sources, marks }
     }
 
+    /// Firefox locates an error at its whole function, and draws carets under the fault in a quotation of the code.
+    fn underlined(&self, message: &str) -> Option<usize> {
+        let quoted = message.lines().filter_map(|line| line.split_once('│'));
+        let carets = |((number, _), (_, under)): ((&str, &str), (&str, &str))| {
+            let column = under
+                .trim_start_matches([' ', '│'])
+                .starts_with('^')
+                .then(|| under.chars().take_while(|c| *c == ' ' || *c == '│').count())?;
+            let start: usize = self
+                .text
+                .split_inclusive('\n')
+                .take(number.trim().parse::<usize>().ok()?.checked_sub(1)?)
+                .map(str::len)
+                .sum();
+            Some(start + column.saturating_sub(if under.contains('│') { 3 } else { 1 }))
+        };
+        quoted.clone().zip(quoted.skip(1)).filter_map(carets).last()
+    }
+
     /// The browser's message about the text at `offset`, in the user's names and at the user's line.
     pub fn error(&self, offset: Option<usize>, message: &str) -> Error {
+        let offset = self.underlined(message).or(offset);
+        let message: String = message.split_inclusive('\n').filter(|line| !line.contains(['│', '┌'])).collect();
         let mut pieces = message.trim().split("kg_");
         let mut message = pieces.next().unwrap_or_default().to_owned();
         message.extend(pieces.map(|piece| {

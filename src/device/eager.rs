@@ -15,8 +15,8 @@ use crate::{
 };
 
 /// Eager work shares a few scratch buffers of up to this size, and makes larger ones each time.
-const KEPT_SCRATCH_BYTES: u32 = 1 << 20;
-const KEPT_SCRATCH_BUFFERS: usize = 4;
+const KEPT_SCRATCH_BYTES: u32 = 16 << 20;
+pub const KEPT_SCRATCH_BUFFERS: usize = 6;
 
 enum Prepared {
     Eager(Rc<Bound>),
@@ -30,10 +30,10 @@ impl Runtime {
         }
         // The runtime keeps only the memory, as a buffer would keep the runtime alive in turn.
         let mut kept = self.engine().eager_scratch.borrow_mut();
-        while kept.len() <= number {
-            kept.push(self.scratch(KEPT_SCRATCH_BYTES)?.allocation.backed()?);
-        }
-        self.backed_by(kept[number].clone(), KEPT_SCRATCH_BYTES)
+        let size = bytes.max(1 << 16).next_power_of_two();
+        let fitting = kept[number].clone().filter(|backing| backing.memory.buffer.size() >= size.into());
+        let backing = fitting.map_or_else(|| self.scratch(size)?.allocation.backed(), Ok)?;
+        self.backed_by(kept[number].insert(backing).clone(), size)
     }
 
     pub(super) fn prepare_eager(&self, command: &Command) -> Result<Rc<Bound>> {

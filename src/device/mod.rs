@@ -14,6 +14,7 @@ mod journal;
 mod kernel;
 mod lending;
 mod memory;
+mod picture;
 mod pipelines;
 mod profile;
 mod queue;
@@ -21,6 +22,7 @@ pub(crate) mod raw;
 mod run;
 mod signal;
 mod transfer;
+mod upload;
 
 use std::{
     cell::{Cell, RefCell},
@@ -34,6 +36,7 @@ pub use buffer::Element;
 pub use executable::Executable;
 pub use host_task::host_task;
 pub use inspect::{Dispatch, Plan};
+pub use picture::show;
 pub use profile::{Profile, Timing};
 pub use queue::Event;
 #[cfg(feature = "bindings")]
@@ -55,7 +58,8 @@ struct Engine {
     caches: pipelines::Caches,
     ring: memory::Memory,
     staging: transfer::StagingPool,
-    eager_scratch: RefCell<Vec<Rc<memory::Backing>>>,
+    uploads: upload::Ring,
+    eager_scratch: RefCell<[Option<Rc<memory::Backing>>; eager::KEPT_SCRATCH_BUFFERS]>,
     memory_used: Rc<Cell<u64>>,
     order: queue::Queue,
     batch: RefCell<batch::Batch>,
@@ -119,6 +123,7 @@ impl Runtime {
             queue,
             caches: Default::default(),
             staging: Default::default(),
+            uploads: Default::default(),
             eager_scratch: Default::default(),
             memory_used: Default::default(),
             order: Default::default(),

@@ -3,6 +3,8 @@
 use js_sys::{ArrayBuffer, Object, Promise, Reflect, Uint8Array};
 use wasm_bindgen::prelude::*;
 
+use crate::{Code, Error};
+
 #[wasm_bindgen]
 extern "C" {
     pub type Queue;
@@ -31,6 +33,22 @@ extern "C" {
 /// Follows a dotted path, and gives `undefined` where it ends early.
 pub fn get(from: &JsValue, path: &str) -> JsValue {
     path.split('.').fold(from.clone(), |value, name| Reflect::get(&value, &name.into()).unwrap_or_default())
+}
+
+/// What JavaScript threw, as an error of ours.
+pub fn caught(code: Code, lead: &str, thrown: JsValue) -> Error {
+    let message = get(&thrown, "message").as_string().or(thrown.as_string()).unwrap_or_default();
+    Error::new(code, format_args!("{lead}: {message}")).caused_by(std::rc::Rc::new(thrown))
+}
+
+/// Calls a method. What it throws becomes an error with this code.
+pub fn call(target: &JsValue, method: &str, arguments: &[JsValue], code: Code) -> crate::Result<JsValue> {
+    let called = Reflect::apply(
+        get(target, method).unchecked_ref::<js_sys::Function>(),
+        target,
+        &arguments.iter().collect::<js_sys::Array>(),
+    );
+    called.map_err(|thrown| caught(code, method, thrown))
 }
 
 pub fn object(properties: &[(&str, JsValue)]) -> JsValue {

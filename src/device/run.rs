@@ -200,6 +200,7 @@ impl Runtime {
                     Some((begin, left @ 2..)) => (run.step, *left) = (*begin, *left - 1),
                     _ => drop(run.loops.pop()),
                 },
+                Step::Host(..) if self.try_show(&bound, run.step, ticket).is_some() => {}
                 Step::Host(..) => {
                     let task = self.host_step(bound.clone(), run.step, ticket);
                     run.step += 1;

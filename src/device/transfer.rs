@@ -3,10 +3,9 @@
 use std::cell::RefCell;
 
 use js_sys::Uint8Array;
-use wasm_bindgen::{JsCast, JsValue};
 use wgpu::BufferUsages as Usages;
 
-use super::{Runtime, journal::Effect, memory::Memory, queue::Item, raw, signal::Signal};
+use super::{Runtime, journal::Effect, memory::Memory, queue::Item, signal::Signal};
 use crate::{Buffer, Result, Type, error::ensure, graph};
 
 /// The staging buffers kept for later reads take this much, at most.
@@ -107,17 +106,8 @@ impl Runtime {
         if engine.batch.borrow().has_commands() {
             self.submit_batch();
         }
-        let (queue, offset, whole) =
-            (engine.raw_queue.unchecked_ref::<raw::Queue>(), buffer.byte_offset(), bytes.length() & !3);
-        let target = backing.memory.buffer.as_webgpu().map_or(JsValue::NULL, JsValue::from);
-        let ((), verdict) = engine.scoped(wgpu::ErrorFilter::Validation, || {
-            queue.write_buffer(&target, offset, &bytes.subarray(0, whole));
-            if whole < bytes.length() {
-                let last = Uint8Array::new_with_length(4);
-                last.set(&bytes.subarray(whole, bytes.length()), 0);
-                queue.write_buffer(&target, offset + whole, &last);
-            }
-        });
+        let upload = || engine.upload(&backing.memory.buffer, buffer.byte_offset(), bytes);
+        let ((), verdict) = engine.scoped(wgpu::ErrorFilter::Validation, upload);
         let doubt = backing.doubt.clone();
         let outcome = Signal::of(Box::pin(async move {
             if let Some(doubt) = doubt {

@@ -10,7 +10,7 @@ use crate::{
     Argument, Buffer, Call, Result, Type, Value,
     error::ensure,
     layout::View,
-    ops::{Builtin, Given, Input, Launch},
+    ops::{Builtin, Callee, Given, Input, Launch, Library},
     resource::Allocation,
     task::{Gate, Operand, Passes, Script, Step, Storage, Task, Test, Transfer},
     util::Map,
@@ -90,7 +90,12 @@ impl<'a> Flattener<'a> {
         }
         let start = self.script.steps.len();
         match operation {
-            Operation::Call { launches, .. } => launches.iter().try_for_each(|launch| self.launch(launch))?,
+            Operation::Call { launches, callee, .. } => {
+                launches.iter().try_for_each(|launch| self.launch(launch))?;
+                if let (Callee::Show(screen), Some(pixels)) = (callee, launches.last().and_then(Launch::last_buffer)) {
+                    self.host(&HostTask { function: screen.clone(), buffers: vec![pixels], reads: 1 })?;
+                }
+            }
             Operation::Control { control, call, .. } => self.control(*control, call, &entry.bodies)?,
             Operation::Host(task) => self.host(task)?,
             _ => entry.bodies.iter().try_for_each(|body| self.snapshot(body))?,
@@ -146,7 +151,11 @@ impl<'a> Flattener<'a> {
     }
 
     fn host(&mut self, task: &HostTask) -> Result {
-        ensure!(self.gate.is_none(), Argument, "a host task cannot stand under a flag that is a buffer; use a param");
+        ensure!(
+            self.gate.is_none(),
+            Argument,
+            "a host task or a copy to a canvas cannot stand under a flag that is a buffer; use a param"
+        );
         let views = task.buffers.iter().map(|buffer| self.view(buffer)).collect();
         self.push(Step::Host { number: self.bindings.hosts.len(), views, reads: task.reads });
         self.bindings.hosts.push(task.clone());
@@ -226,14 +235,14 @@ impl<'a> Flattener<'a> {
         let (outer, outer_test) =
             self.gate.as_ref().map_or((word(1), Test::SET), |outer| (whole(&outer.flag), outer.test));
         let operands = vec![flag, words(test), outer, words(outer_test), whole(&gate)];
-        self.push(Step::Task(Builtin::Control("open_gate").task(operands, 1, &[])?));
+        self.push(Step::Task(Builtin(Library::Control, "open_gate").task(operands, 1, &[])?));
         Ok(Gate { flag: gate, test: Test::SET })
     }
 
     fn gated_loop(&mut self, flag: &Buffer, max: u32, count: Option<View>, body: &'a Snapshot) -> Result {
         let (gate, made) = (self.open_gate(flag, word(1), Test::SET)?, self.view(&flag.scratch(Type::U32, 1)?));
         self.push(Step::Task(Transfer::Fill.task(word(0), &made)?));
-        let next = Builtin::Control("next_pass").task(
+        let next = Builtin(Library::Control, "next_pass").task(
             vec![whole(&self.view(flag)), whole(&gate.flag), whole(&made)],
             1,
             &[],

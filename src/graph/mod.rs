@@ -8,6 +8,7 @@ mod dot;
 mod edges;
 mod flatten;
 mod hazards;
+mod primitives;
 mod snapshot;
 
 use std::{
@@ -19,6 +20,7 @@ pub use command::{Command, choose, copy, empty, fill, loop_while, memset, reduce
 pub(crate) use command::{Control, HostTask, Operation};
 pub(crate) use flatten::{Bindings, Flattener};
 pub(crate) use hazards::Hazards;
+pub use primitives::{argmax, argmin, compact, histogram, scan, sort};
 pub(crate) use snapshot::{Camera, Entry, Published, Snapshot};
 
 use crate::{

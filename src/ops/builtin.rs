@@ -4,51 +4,103 @@ use std::cell::RefCell;
 
 use crate::{
     Operator, Result, Type, Value,
+    algebra::Algebra,
     kernel::{Definition, Instance},
     layout::View,
     task::{Operand, Task, Transfer},
-    util::Shared,
+    util::{Shared, put},
 };
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Builtin {
-    Transfer(&'static str),
-    Control(&'static str),
+/// A source. Some are written for one operator, one type of input and one of output.
+#[derive(Clone, PartialEq)]
+pub enum Library {
+    Transfer,
+    Control,
+    Picture,
     Reduce(Operator),
+    Scan(Operator, Type, Type),
+    Compact(Type),
+    Sort(Type),
+    Select(Operator, Type),
+    Histogram(Type),
+}
+
+/// An entry point of a source.
+#[derive(Clone, PartialEq)]
+pub struct Builtin(pub Library, pub &'static str);
+
+pub type Constants<'a> = &'a [(&'a str, u32)];
+
+fn prefix_sums(algebra: Algebra) -> String {
+    let (partial, identity, join) = (algebra.partial(), algebra.identity(), algebra.join());
+    format!("alias Partial = {partial}; const IDENTITY = {identity}; fn join{join}\n{}", include_str!("prefix.wgsl"))
+}
+
+impl Library {
+    fn source(&self) -> String {
+        let counting = || prefix_sums(Algebra(Operator::Add, &Type::U32));
+        let (input, mut head, file) = match self {
+            Library::Transfer => return include_str!("transfer.wgsl").into(),
+            Library::Control => return include_str!("control.wgsl").into(),
+            Library::Picture => return include_str!("picture.wgsl").into(),
+            Library::Reduce(operator) => return include_str!("reduce.wgsl").replace("OPERATOR", operator.name()),
+            Library::Scan(operator, input, output) => {
+                let algebra = Algebra(*operator, output);
+                let (sums, enter, leave) = (prefix_sums(algebra), algebra.enter(input), algebra.leave());
+                let head = format!(
+                    "{sums}alias Output = {output}; fn enter{enter} fn leave(total: Partial) -> Output {{ return {leave}; }}"
+                );
+                (input, head, include_str!("scan.wgsl"))
+            }
+            Library::Compact(flag) => (
+                flag,
+                counting() + "fn enter(flag: Input) -> u32 { return u32(flag != 0); }",
+                include_str!("scan.wgsl"),
+            ),
+            Library::Sort(key) => (
+                key,
+                format!("{}fn enter{}", counting(), Algebra(Operator::Max, key).enter(key)),
+                include_str!("sort.wgsl"),
+            ),
+            Library::Select(operator, input) => {
+                (input, format!("fn enter{}", Algebra(*operator, input).enter(input)), include_str!("select.wgsl"))
+            }
+            Library::Histogram(input) => (
+                input,
+                format!("fn join{}", Algebra(Operator::Mul, &crate::Scalar::U64.into()).join()),
+                include_str!("histogram.wgsl"),
+            ),
+        };
+        put!(head, " alias Input = {input};\n{file}");
+        head
+    }
 }
 
 impl Builtin {
-    fn parse(self) -> Result<Definition> {
-        match self {
-            Builtin::Transfer(entry) => Definition::parse(include_str!("transfer.wgsl"), Some(entry), false),
-            Builtin::Control(entry) => Definition::parse(include_str!("control.wgsl"), Some(entry), false),
-            Builtin::Reduce(operator) => {
-                Definition::parse(&include_str!("reduce.wgsl").replace("OPERATOR", operator.name()), None, false)
-            }
-        }
-    }
-
     /// `ty` is that of every parameter that has a type parameter.
-    pub fn instance(self, ty: &Type, constants: &[(String, Value)]) -> Result<Shared<Instance>> {
+    pub fn instance(self, ty: &Type, constants: Constants) -> Result<Shared<Instance>> {
         thread_local!(static PARSED: RefCell<Vec<(Builtin, Definition)>> = const { RefCell::new(Vec::new()) });
+        let constants: Vec<(String, Value)> =
+            constants.iter().map(|(name, value)| ((*name).into(), (*value).into())).collect();
         PARSED.with_borrow_mut(|parsed| {
             let position = parsed.iter().position(|entry| entry.0 == self).unwrap_or(parsed.len());
             if position == parsed.len() {
-                parsed.push((self, self.parse()?));
+                let definition = Definition::parse(&self.0.source(), Some(self.1), false)?;
+                parsed.push((self, definition));
             }
             let definition = &parsed[position].1;
-            definition.instance(&vec![Some(ty); definition.parameters.len()], constants)
+            definition.instance(&vec![Some(ty); definition.parameters.len()], &constants)
         })
     }
 
-    pub fn task(self, operands: Vec<Operand>, count: u32, constants: &[(String, Value)]) -> Result<Task> {
+    pub fn task(self, operands: Vec<Operand>, count: u32, constants: Constants) -> Result<Task> {
         Ok(Task::new(self.instance(&Type::U32, constants)?, operands, count.into(), None))
     }
 }
 
 impl Transfer {
     pub fn instance(self, ty: &Type) -> Result<Shared<Instance>> {
-        Builtin::Transfer(if self == Transfer::Fill { "fill" } else { "copy_elements" }).instance(ty, &[])
+        Builtin(Library::Transfer, if self == Transfer::Fill { "fill" } else { "copy_elements" }).instance(ty, &[])
     }
 
     /// For the work that flattening and planning add.

@@ -27,6 +27,13 @@ pub struct Launch {
     pub values: Vec<Given>,
 }
 
+impl Launch {
+    pub fn last_buffer(&self) -> Option<Buffer> {
+        let Some(Operand::View(view, _)) = self.task.operands.last() else { return None };
+        Some(Buffer { allocation: self.allocations[view.allocation as usize].clone(), view: view.clone(), end: None })
+    }
+}
+
 /// What stands for one parameter.
 #[derive(Clone)]
 pub enum Input {

@@ -1,18 +1,18 @@
 //! Calls of kernels and of the built-in commands, checked and turned into launches.
 
 mod builtin;
+mod callee;
 mod kernel_call;
 mod launch;
+pub(crate) mod picture;
+mod primitives;
 pub(crate) mod transfer;
 
-pub(crate) use builtin::Builtin;
+pub(crate) use builtin::{Builtin, Library};
+pub(crate) use callee::Callee;
 pub(crate) use launch::{Given, Input, Items, Launch};
 
-use crate::{
-    Buffer, Kernel, Operator, Param, Result, Shape, Value,
-    error::{bail, ensure},
-    resource::Owner,
-};
+use crate::{Buffer, Param, Result, Shape, Value, resource::Owner};
 
 /// What a command takes for one of its parameters.
 #[derive(Clone, Debug)]
@@ -134,83 +134,5 @@ impl Call {
 
     pub(crate) fn has_options(&self) -> bool {
         self.range.is_some() || self.group_size.is_some() || !self.local.is_empty() || !self.constants.is_empty()
-    }
-}
-
-/// What a call calls.
-#[derive(Clone)]
-pub(crate) enum Callee {
-    Kernel(Kernel),
-    Fill,
-    Memset,
-    Copy,
-    Reduce(Operator),
-}
-
-impl Callee {
-    /// The node's type, and a built-in command's parameters.
-    pub fn signature(&self) -> (&'static str, &'static [&'static str]) {
-        match self {
-            Callee::Kernel(kernel) => (if kernel.definition.is_shader { "shader" } else { "kernel" }, &[]),
-            Callee::Fill => ("fill", &["buffer", "value"]),
-            Callee::Memset => ("memset", &["buffer", "byte"]),
-            Callee::Copy => ("copy", &["from", "to"]),
-            Callee::Reduce(_) => ("reduce", &["from", "to"]),
-        }
-    }
-
-    pub fn name(&self) -> String {
-        match self {
-            Callee::Kernel(kernel) => format!("{} '{}'", self.signature().0, kernel.name()),
-            Callee::Reduce(operator) => format!("reduce '{}'", operator.name()),
-            _ => self.signature().0.into(),
-        }
-    }
-
-    /// Whether one may take the other's place in an update.
-    pub fn matches(&self, other: &Callee) -> bool {
-        match (self, other) {
-            (Callee::Kernel(a), Callee::Kernel(b)) => {
-                a.definition == b.definition
-                    || (a.name() == b.name() && a.definition.tree.code == b.definition.tree.code)
-            }
-            (Callee::Reduce(a), Callee::Reduce(b)) => a == b,
-            _ => self.signature().0 == other.signature().0,
-        }
-    }
-
-    pub fn launches(&self, call: &Call) -> Result<(Vec<Launch>, Owner)> {
-        let mut owner = Owner(if let Callee::Kernel(kernel) = self { Some(kernel.home.clone()) } else { None });
-        call.arguments.iter().try_for_each(|entry| entry.1.join(&mut owner))?;
-        call.range.iter().flat_map(|items| &items.end).try_for_each(|end| owner.join(&end.0.allocation.owner))?;
-        let mut launches = Vec::with_capacity(1);
-        if let Callee::Kernel(kernel) = self {
-            kernel_call::launch(&mut launches, kernel, call)?;
-            return Ok((launches, owner));
-        }
-        let names = self.signature().1;
-        ensure!(!call.has_options(), Argument, "only a kernel has a range, a group size, local memory and constants");
-        if let Some((name, _)) = call.arguments.iter().find(|entry| !names.contains(&&entry.0[..])) {
-            bail!(
-                Argument,
-                "there is no argument '{name}'; it has [{}]",
-                crate::util::commas(names.len(), &mut |k| names[k].into())
-            );
-        }
-        let argument = |position: usize| match call.find(names[position]) {
-            Some(argument) => Ok(argument),
-            None => bail!(Argument, "argument '{}' is missing", names[position]),
-        };
-        let buffer = |position: usize| match argument(position)? {
-            Argument::Buffer(buffer) => Ok(buffer),
-            _ => bail!(Argument, "argument '{}' must be a buffer", names[position]),
-        };
-        match self {
-            Callee::Fill => transfer::fill(&mut launches, buffer(0)?, argument(1)?),
-            Callee::Memset => transfer::memset(&mut launches, buffer(0)?, argument(1)?),
-            Callee::Reduce(operator) => transfer::reduce(&mut launches, *operator, buffer(0)?, argument(1)?),
-            _ => transfer::copy(&mut launches, buffer(0)?, buffer(1)?),
-        }?;
-        Ok((launches, owner))
     }
 }

@@ -1,7 +1,7 @@
 //! Fills, copies and reductions of whole buffers.
 
 use super::{
-    Argument, Builtin, Given, Launch,
+    Argument, Builtin, Given, Launch, Library,
     launch::{Input, Items, assemble},
 };
 use crate::{Buffer, Operator, Result, Scalar, Type, error::ensure, layout::View, task::Transfer};
@@ -43,6 +43,13 @@ pub fn memset(launches: &mut Vec<Launch>, buffer: &Buffer, byte: &Argument) -> R
     transfer(launches, Transfer::Fill, Input::Value(value), target, items)
 }
 
+/// A copy that nothing else can touch.
+pub fn set_aside(launches: &mut Vec<Launch>, from: &Buffer) -> Result<Buffer> {
+    let aside = Buffer { end: from.end.clone(), ..from.scratch(from.ty().clone(), from.len())? };
+    copy(launches, from, &aside)?;
+    Ok(aside)
+}
+
 pub fn copy(launches: &mut Vec<Launch>, from: &Buffer, to: &Buffer) -> Result {
     ensure!(from.ty() == to.ty(), Type, "cannot copy {} to {}; convert in a kernel, or use view()", from.ty(), to.ty());
     let counted = from.end.is_some() || to.end.is_some();
@@ -54,8 +61,7 @@ pub fn copy(launches: &mut Vec<Launch>, from: &Buffer, to: &Buffer) -> Result {
         to.len()
     );
     if from.overlaps(to) {
-        let between = Buffer { end: from.end.clone(), ..from.scratch(from.ty().clone(), from.len())? };
-        copy(launches, from, &between)?;
+        let between = set_aside(launches, from)?;
         return copy(launches, &between, to);
     }
     let as_words = from.stride() > LARGEST_TYPED_COPY && !counted && from.view.is_dense() && to.view.is_dense();
@@ -67,6 +73,25 @@ pub fn copy(launches: &mut Vec<Launch>, from: &Buffer, to: &Buffer) -> Result {
     transfer(launches, Transfer::Copy, Input::Buffer(from), to, items)
 }
 
+/// Checks that `target` can hold what comes of combining values of `ty`.
+pub fn check_holds(ty: &Type, target: &Type, may_widen: bool) -> Result {
+    let widens = |((from, width), (to, to_width)): ((Scalar, u32), (Scalar, u32))| {
+        width == to_width
+            && from.size() < to.size()
+            && from.is_float() == to.is_float()
+            && (to.is_signed() || !from.is_signed())
+    };
+    let fits = ty.accepts(target) || (may_widen && ty.components().zip(target.components()).is_some_and(widens));
+    ensure!(fits, Type, "combining {ty} needs a target of that type or a wider one, not {target}");
+    Ok(())
+}
+
+pub fn check_reducible(operator: Operator, ty: &Type) -> Result {
+    let fits = ty.components().is_some_and(|(scalar, _)| !(scalar.is_float() && operator.is_bitwise()));
+    ensure!(fits, Type, "'{}' cannot combine {ty}; a kernel with @reduce takes any operator", operator.name());
+    Ok(())
+}
+
 /// The target of a reduction that combines values of `ty`.
 pub fn target(argument: &Argument, ty: &Type, operator: Option<Operator>, bins: bool) -> Result<Input> {
     let (Argument::Buffer(buffer) | Argument::Accumulate(buffer)) = argument else {
@@ -74,19 +99,7 @@ pub fn target(argument: &Argument, ty: &Type, operator: Option<Operator>, bins: 
     };
     buffer.check_fixed()?;
     ensure!(bins || buffer.len() == 1, Range, "a reduction's target has one element, not {}", buffer.len());
-    let widens = match (ty.components(), buffer.ty().components()) {
-        (Some((from, width)), Some((to, to_width))) if operator.is_some() && width == to_width => {
-            let signs_fit = !from.is_signed() || to.is_signed();
-            from.size() < to.size() && from.is_float() == to.is_float() && signs_fit
-        }
-        _ => false,
-    };
-    ensure!(
-        ty.accepts(buffer.ty()) || widens,
-        Type,
-        "a reduction of {ty} needs a target of that type or a wider one, not {}",
-        buffer.ty()
-    );
+    check_holds(ty, buffer.ty(), operator.is_some())?;
     Ok(Input::Target(
         buffer.retyped(if ty.accepts(buffer.ty()) && operator.is_none() { ty.clone() } else { buffer.ty().clone() }),
         matches!(argument, Argument::Accumulate(_)),
@@ -95,8 +108,8 @@ pub fn target(argument: &Argument, ty: &Type, operator: Option<Operator>, bins: 
 
 pub fn reduce(launches: &mut Vec<Launch>, operator: Operator, from: &Buffer, to: &Argument) -> Result {
     let ty = from.ty();
-    let fits = ty.components().is_some_and(|(scalar, _)| !(scalar.is_float() && operator.is_bitwise()));
-    ensure!(fits, Type, "'{}' cannot reduce {ty}; a kernel with @reduce takes any operator", operator.name());
+    check_reducible(operator, ty)?;
     let inputs = vec![Input::None, Input::Buffer(from.clone()), target(to, ty, Some(operator), false)?];
-    assemble(launches, Builtin::Reduce(operator).instance(ty, &[])?, inputs, Items::of(from)).map(drop)
+    assemble(launches, Builtin(Library::Reduce(operator), "reduce").instance(ty, &[])?, inputs, Items::of(from))
+        .map(drop)
 }

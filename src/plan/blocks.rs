@@ -7,7 +7,7 @@ use super::{
 use crate::{
     Result, Scalar, Type,
     layout::View,
-    ops::Builtin,
+    ops::{Builtin, Library},
     task::{Operand, Task, Transfer},
 };
 
@@ -39,7 +39,7 @@ fn in_blocks(task: &Task) -> Result<Option<Task>> {
     };
     let target = blocks(target);
     operands.extend([edges, Operand::View(target.clone(), None)]);
-    let blocked = Builtin::Transfer(entry).task(operands, target.len(), &[(constant.0.into(), constant.1.into())])?;
+    let blocked = Builtin(Library::Transfer, entry).task(operands, target.len(), &[constant])?;
     Ok(Some(Task { gate: task.gate.clone(), ..blocked }))
 }
 

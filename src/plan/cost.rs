@@ -57,7 +57,8 @@ pub fn suits_lanes(phase: &Phase) -> bool {
     // Four items can share each load from a table.
     let shares =
         phase.needs.accesses.iter().any(|access| !access.writes && (2..=SMALL_TABLE).contains(&access.view.len()));
-    phase.needs.cost <= if shares { 400 } else { 48 } && phase.count() >= if packs { 1 << 12 } else { 1 << 19 }
+    phase.needs.cost <= if shares || phase.needs.reductions > 0 { 400 } else { 48 }
+        && phase.count() >= if packs { 1 << 12 } else { 1 << 19 }
 }
 
 /// Every item repeats a folded stage, and on a CPU the items of a group take turns.

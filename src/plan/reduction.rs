@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     Operator, Result, Scalar, Type,
+    algebra::Algebra,
     error::ensure,
     kernel::{Reach, Role, Use},
     layout::{Field, View},
@@ -53,6 +54,16 @@ pub struct Reducer {
 }
 
 impl Reducer {
+    /// For a built-in operator.
+    pub fn algebra(&self) -> Option<Algebra<'_>> {
+        self.operator.map(|operator| Algebra(operator, &self.target))
+    }
+
+    /// The name after `subgroup` or `atomic` of the function that joins partial results.
+    pub fn builtin(&self) -> Option<&'static str> {
+        self.algebra()?.builtin()
+    }
+
     /// Whether one of WGSL's atomic functions does it.
     pub fn is_native(&self) -> bool {
         matches!(self.partial, Type::Scalar(Scalar::U32 | Scalar::I32))
@@ -79,9 +90,8 @@ pub struct Reduction {
 
 fn partial_type(operator: Option<Operator>, usage: &Use, target: &Type) -> Type {
     let field = |name, ty| Field { name, ty, align: None, size: None };
-    match (operator, target.widened().components()) {
-        (Some(Operator::Min | Operator::Max | Operator::And), Some((_, width))) => Type::of_width(Scalar::U32, width),
-        (Some(_), Some((scalar, width))) => Type::of_width(if scalar.is_float() { Scalar::F32 } else { scalar }, width),
+    match operator {
+        Some(operator) => Algebra(operator, target).partial(),
         _ if usage.identity.is_some() => usage.ty.widened(),
         _ => Type::structure("Partial", vec![field("value", usage.ty.widened()), field("present", Type::U32)]),
     }

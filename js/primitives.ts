@@ -1,0 +1,52 @@
+import type { Buffer } from './buffer.js';
+import { withOperator, type Operator } from './builtins.js';
+import { putCall, type Accumulation, type Param } from './call.js';
+import { choice, options } from './check.js';
+import { begin, operation, Tag, type Operation } from './command.js';
+import type { ElementType } from './element-type.js';
+
+/** Stores at each place the combination of the elements up to it, or with `exclusive` of those before it. */
+export function scan(
+  operator: Operator,
+  from: Buffer,
+  to: Buffer,
+  scanOptions?: { exclusive?: boolean },
+): Operation {
+  const written = withOperator(Tag.scan, operator);
+  written.wire.push(choice('exclusive', options(scanOptions, 'exclusive').exclusive, [false, true], false));
+  return operation(putCall(written, { from, to }));
+}
+
+/** Copies the elements whose flag is not zero to the start of `to`, in order, and stores their number in `count`. */
+export function compact<T extends ElementType>(
+  from: Buffer<T>,
+  flags: Buffer,
+  to: Buffer<NoInfer<T>>,
+  count: Buffer<'u32'>,
+): Operation {
+  return operation(putCall(begin(Tag.compact), { from, flags, to, count }));
+}
+
+/** Sorts the keys in place, ascending and stably, and moves the values with them. */
+export function sort(keys: Buffer<'u32' | 'i32' | 'f32'>, values?: Buffer): Operation {
+  return operation(putCall(begin(Tag.sort), values === undefined ? { keys } : { keys, values }));
+}
+
+/** Counts the elements in bins that are spread evenly from `min` to `max`. Others, and NaN, are skipped. */
+export function histogram(
+  from: Buffer,
+  bins: Buffer<'u32'> | Accumulation<'u32'>,
+  limits: { min: number | Param | Buffer; max: number | Param | Buffer },
+): Operation {
+  return operation(putCall(begin(Tag.histogram), { from, bins, ...options(limits, 'min', 'max') }));
+}
+
+/** Stores the index of the first smallest element, or of the first NaN. With no elements it is 0xffffffff. */
+export function argmin(from: Buffer, index: Buffer<'u32'>): Operation {
+  return operation(putCall(withOperator(Tag.best, 'min'), { from, index }));
+}
+
+/** Stores the index of the first largest element, or of the first NaN. With no elements it is 0xffffffff. */
+export function argmax(from: Buffer, index: Buffer<'u32'>): Operation {
+  return operation(putCall(withOperator(Tag.best, 'max'), { from, index }));
+}

@@ -1,0 +1,161 @@
+//! Images into buffers and buffers onto canvases, through textures and never through the CPU.
+//!
+//! These go to WebGPU directly: wgpu turns the exceptions that a closed or foreign image throws into panics.
+
+use std::rc::Rc;
+
+use js_sys::Array;
+use wasm_bindgen::JsValue;
+
+use super::{
+    Runtime,
+    journal::Effect,
+    raw::{call, get, object},
+    run::Bound,
+    signal::Signal,
+};
+use crate::{
+    Argument, Buffer, Call, Code, Command, Result, Shape, Type,
+    error::ensure,
+    graph,
+    layout::View,
+    ops::{Callee, picture},
+    plan,
+};
+
+const FORMAT: &str = "rgba8unorm";
+const COPY_SRC: u32 = 1;
+const COPY_DST: u32 = 2;
+const RENDER_ATTACHMENT: u32 = 16;
+
+/// A canvas's WebGPU context.
+pub(super) struct Screen(JsValue);
+
+impl Callee {
+    pub(crate) fn show(canvas: &JsValue) -> Result<Self> {
+        let context = call(canvas, "getContext", &["webgpu".into()], Code::Argument)?;
+        ensure!(context.is_object(), Argument, "the canvas already has a context that is not WebGPU's");
+        Ok(Callee::Show(Rc::new(Screen(context))))
+    }
+}
+
+/// Shows a `[width, height]` buffer on an `HTMLCanvasElement` or `OffscreenCanvas`, which takes its size. `u32` is
+/// RGBA8 with red lowest. Floats, and any numbers given a `scale`, are grey from the first of that to the second.
+pub fn show(from: &Buffer, canvas: &JsValue, scale: Option<[Argument; 2]>) -> Result<Command> {
+    let scale = ["min", "max"].into_iter().zip(scale.into_iter().flatten());
+    Command::call(
+        Callee::show(canvas)?,
+        scale.fold(Call::new().arg("from", from), |call, (name, limit)| call.arg(name, limit)),
+    )
+}
+
+fn extent(view: &View) -> JsValue {
+    Array::of2(&view.shape.size[0].into(), &view.shape.size[1].into()).into()
+}
+
+impl Runtime {
+    fn check_texture_size(&self, shape: Shape) -> Result {
+        let limit = self.engine().device.limits().max_texture_dimension_2d;
+        ensure!(
+            shape.size.iter().all(|extent| *extent <= limit),
+            Limit,
+            "a picture of {shape} is past this device's limit of {limit} a side"
+        );
+        Ok(())
+    }
+
+    /// Submits one copy between a texture and padded pixels, at once.
+    fn copy_pixels(&self, texture: JsValue, buffer: &wgpu::Buffer, view: &View, to_texture: bool) -> Result {
+        let (engine, buffer) = (self.engine(), buffer.as_webgpu().cloned().into());
+        let pixels =
+            object(&[("buffer", buffer), ("offset", view.offset.into()), ("bytesPerRow", (4 * view.pitch[0]).into())]);
+        let (texture, encoder) =
+            (object(&[("texture", texture)]), call(&engine.raw_device, "createCommandEncoder", &[], Code::Gpu)?);
+        let (method, from, to) = if to_texture {
+            ("copyBufferToTexture", pixels, texture)
+        } else {
+            ("copyTextureToBuffer", texture, pixels)
+        };
+        call(&encoder, method, &[from, to, extent(view)], Code::Gpu)?;
+        call(&engine.raw_queue, "submit", &[Array::of1(&call(&encoder, "finish", &[], Code::Gpu)?).into()], Code::Gpu)
+            .map(drop)
+    }
+
+    fn draw(&self, Screen(context): &Screen, buffer: &wgpu::Buffer, view: &View) -> Result {
+        self.check_texture_size(view.shape)?;
+        let (device, canvas) = (&self.engine().raw_device, get(context, "canvas"));
+        for (name, size) in
+            ["width", "height"].into_iter().zip(view.shape.size).filter(|(name, size)| get(&canvas, name) != *size)
+        {
+            let _ = js_sys::Reflect::set(&canvas, &name.into(), &size.into());
+        }
+        let (wanted, current) = (
+            [
+                ("device", device.clone()),
+                ("format", FORMAT.into()),
+                ("usage", (COPY_DST | RENDER_ATTACHMENT).into()),
+                ("alphaMode", "premultiplied".into()),
+            ],
+            call(context, "getConfiguration", &[], Code::Gpu)?,
+        );
+        if wanted.iter().any(|(name, value)| get(&current, name) != *value) {
+            call(context, "configure", &[object(&wanted)], Code::Gpu)?;
+        }
+        self.copy_pixels(call(context, "getCurrentTexture", &[], Code::Gpu)?, buffer, view, true)
+    }
+
+    /// Runs the plan's host step at `position` if it only shows pixels, which needs no waiting.
+    pub(super) fn try_show(&self, bound: &Rc<Bound>, position: usize, ticket: u64) -> Option<()> {
+        let plan::Step::Host(origin, homes) = &bound.compiled.plan.steps[position] else { return None };
+        let crate::task::Step::Host { number, .. } = &bound.compiled.script.steps[*origin as usize] else {
+            return None;
+        };
+        let (screen, (home, view)) = (bound.bindings.hosts[*number].function.downcast_ref()?, homes.first()?);
+        let pixels = bound.buffer(*home).backing()?;
+        self.submit_batch();
+        let (drawn, verdict) =
+            self.engine().scoped(wgpu::ErrorFilter::Validation, || self.draw(screen, &pixels.memory.buffer, view));
+        let outcome = Signal::of(Box::pin(async { drawn.and(verdict.await) }));
+        self.note(Effect::Step(bound.clone(), position, 1), Some(outcome), ticket);
+        Some(())
+    }
+}
+
+impl Buffer {
+    /// Replaces the contents of a `[width, height]` buffer of `u32` by an `ImageBitmap`, a canvas or a `VideoFrame` of
+    /// that size, as RGBA8 with red lowest and the top row first.
+    pub fn write_image(&self, image: &JsValue) -> Result {
+        let runtime = self.accessible()?;
+        let (engine, shape) = (runtime.engine(), self.shape());
+        ensure!(*self.ty() == Type::U32, Type, "an image goes into a buffer of u32, not of {}", self.ty());
+        let side =
+            |names: [&str; 2]| names.iter().find_map(|name| get(image, name).as_f64()).unwrap_or_default() as u32;
+        let size = Shape::from([side(["displayWidth", "width"]), side(["displayHeight", "height"])]);
+        ensure!(size.count() > 0, Argument, "the image is empty, or has been closed");
+        ensure!(size == shape, Range, "the image is {size}, and the buffer's shape is {shape}");
+        picture::check_shape(self).and(runtime.check_texture_size(shape))?;
+
+        // The image is taken now, into memory of its own. Only the copy from there waits its turn.
+        let pixels = picture::padded(shape, &|length| Ok(runtime.allocate(Type::U32, length.into(), None)?.0))?;
+        let usage = COPY_SRC | COPY_DST | RENDER_ATTACHMENT;
+        let descriptor = object(&[("size", extent(&self.view)), ("format", FORMAT.into()), ("usage", usage.into())]);
+        let (taken, verdict) = engine.scoped(wgpu::ErrorFilter::Validation, || {
+            let texture = call(&engine.raw_device, "createTexture", &[descriptor], Code::Gpu)?;
+            let arguments =
+                [object(&[("source", image.clone())]), object(&[("texture", texture.clone())]), extent(&self.view)];
+            let copied =
+                call(&engine.raw_queue, "copyExternalImageToTexture", &arguments, Code::Argument).and_then(|_| {
+                    runtime.copy_pixels(
+                        texture.clone(),
+                        &pixels.allocation.backed()?.memory.buffer,
+                        &pixels.view,
+                        false,
+                    )
+                });
+            call(&texture, "destroy", &[], Code::Gpu).and(copied)
+        });
+        taken?;
+        runtime.enqueue(vec![super::queue::Item::Created(pixels.clone(), Signal::of(verdict))], Vec::new());
+        runtime.submit(graph::copy(&pixels, self)?).map(drop)
+    }
+}

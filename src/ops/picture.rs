@@ -1,0 +1,48 @@
+//! Buffers as pictures.
+
+use super::{
+    Argument, Builtin, Launch, Library,
+    launch::{Input, assemble},
+};
+use crate::{Buffer, Result, Scalar, Shape, Type, error::ensure, layout::View};
+
+/// Room for a picture, whose rows start 256 bytes apart as copies to and from textures need.
+pub fn padded(size: Shape, allocate: &dyn Fn(u32) -> Result<Buffer>) -> Result<Buffer> {
+    let shape = Shape::from([size.size[0].next_multiple_of(64), size.size[1]]);
+    Ok(allocate(shape.count())?.with_view(View::dense(0, Type::U32, 0, shape).region([0, 0].into(), size)?))
+}
+
+pub fn check_shape(buffer: &Buffer) -> Result {
+    buffer.check_fixed()?;
+    ensure!(
+        buffer.shape().rank == 2 && !buffer.is_empty(),
+        Range,
+        "a picture has a shape [width, height], not {}",
+        buffer.shape()
+    );
+    Ok(())
+}
+
+/// Turns the buffer into a canvas's pixels, which are the last operand of the last launch.
+pub fn to_pixels(
+    launches: &mut Vec<Launch>,
+    from: &Buffer,
+    black: Option<&Argument>,
+    white: Option<&Argument>,
+) -> Result {
+    check_shape(from)?;
+    let (ty, has_scale) = (from.ty(), black.or(white).is_some());
+    let is_number = matches!(ty, Type::Scalar(scalar) if scalar.size() <= 4 && (has_scale || scalar.is_float()));
+    ensure!(
+        is_number || *ty == Type::U32,
+        Type,
+        "a canvas shows u32 as RGBA, floats, and other numbers given min and max; not {ty}"
+    );
+    let mut inputs = vec![Input::None, Input::Buffer(from.clone())];
+    for (limit, default) in [(black, 0), (white, 1)].into_iter().filter(|_| is_number) {
+        inputs.push(Input::value(limit.unwrap_or(&default.into()), &Scalar::F32.into())?);
+    }
+    inputs.push(Input::Buffer(padded(from.shape(), &|length| from.scratch(Type::U32, length))?));
+    let instance = Builtin(Library::Picture, if is_number { "from_numbers" } else { "from_rgba" }).instance(ty, &[])?;
+    assemble(launches, instance, inputs, from.shape().into()).map(drop)
+}

@@ -1,0 +1,234 @@
+//! Scans, compaction, sorting, histograms and the places of extremes.
+
+use super::{
+    Argument, Builtin, Launch, Library,
+    builtin::Constants,
+    launch::{Input, Items, assemble},
+    transfer,
+};
+use crate::{
+    Buffer, Operator, Result, Scalar, Type, Value,
+    algebra::Algebra,
+    error::{bail, ensure},
+};
+
+/// As in prefix.wgsl.
+const GROUP: u32 = 256;
+/// Enough to fill a GPU, and few enough that each can sum what those before it found.
+const MOST_GROUPS: u32 = 1024;
+/// As in sort.wgsl.
+const BAND: u32 = 32;
+const KEYS_EACH: u32 = 8;
+/// With more, an estimate in `f32` could miss by more than one bin.
+const MAX_BINS: u32 = 1 << 20;
+
+/// Launches a kernel whose first three parameters are built-ins.
+fn in_groups(
+    launches: &mut Vec<Launch>,
+    builtin: Builtin,
+    ty: &Type,
+    constants: Constants,
+    inputs: &[Input],
+    groups: u32,
+) -> Result {
+    let inputs = [&[Input::None, Input::None, Input::None], inputs].concat();
+    assemble(launches, builtin.instance(ty, constants)?, inputs, (groups * GROUP).into())?.group = Some([GROUP, 1, 1]);
+    Ok(())
+}
+
+fn elements(buffer: &Buffer) -> Input {
+    Input::Buffer(buffer.clone())
+}
+
+/// So many that none is left with nothing to do.
+fn groups_for(length: u32, each: u32) -> u32 {
+    let tiles = length.div_ceil(GROUP * each).max(1);
+    tiles.div_ceil(tiles.div_ceil(MOST_GROUPS))
+}
+
+fn small_scalar(buffer: &Buffer, role: &str) -> Result<Scalar> {
+    match *buffer.ty() {
+        Type::Scalar(scalar) if scalar.size() <= 4 => Ok(scalar),
+        _ => bail!(Type, "{role} must be scalars of up to 32 bits, not {}", buffer.ty()),
+    }
+}
+
+fn check_lengths(a: &Buffer, b: &Buffer, roles: &str) -> Result {
+    let counted = a.end.is_some() || b.end.is_some();
+    ensure!(counted || a.len() == b.len(), Range, "{roles} must be as long, not {} and {}", a.len(), b.len());
+    Ok(())
+}
+
+/// `from`, or a copy of it if any of `targets` would change it before it has been read.
+fn safe_from(launches: &mut Vec<Launch>, from: &Buffer, targets: &[&Buffer]) -> Result<Buffer> {
+    if targets.iter().any(|target| target.overlaps(from)) {
+        transfer::set_aside(launches, from)
+    } else {
+        Ok(from.clone())
+    }
+}
+
+/// Sums the spans of `source`, and gives what the second kernel of scan.wgsl needs: the sums, the groups and `EACH`.
+fn sum_spans(
+    launches: &mut Vec<Launch>,
+    library: &Library,
+    source: &Buffer,
+    partial: Type,
+) -> Result<(Input, u32, u32)> {
+    // A tile and the group's sums fill the 16 KiB that every device has.
+    let each = 64 / partial.stride() - 1;
+    let groups = if source.len() <= 2 * GROUP * each { 1 } else { groups_for(source.len(), each) };
+    let totals = elements(&source.scratch(partial, groups)?);
+    if groups > 1 {
+        in_groups(
+            launches,
+            Builtin(library.clone(), "sum_spans"),
+            &Type::U32,
+            &[("EACH", each)],
+            &[elements(source), totals.clone()],
+            groups,
+        )?;
+    }
+    Ok((totals, groups, each))
+}
+
+pub fn scan(launches: &mut Vec<Launch>, operator: Operator, exclusive: bool, from: &Buffer, to: &Buffer) -> Result {
+    transfer::check_reducible(operator, from.ty())?;
+    transfer::check_holds(from.ty(), to.ty(), true)?;
+    check_lengths(from, to, "the input and the output")?;
+    let in_place = from.view.canonical() == to.view.canonical();
+    let from = safe_from(launches, from, if in_place { &[] } else { std::slice::from_ref(&to) })?;
+    let library = Library::Scan(operator, from.ty().clone(), to.ty().clone());
+    let (totals, groups, each) = sum_spans(launches, &library, &from, Algebra(operator, to.ty()).partial())?;
+    let constants = [("EACH", each), ("EXCLUSIVE", exclusive.into())];
+    in_groups(
+        launches,
+        Builtin(library, "scan"),
+        &Type::U32,
+        &constants,
+        &[elements(&from), totals, elements(to)],
+        groups,
+    )
+}
+
+pub fn compact(launches: &mut Vec<Launch>, from: &Buffer, flags: &Buffer, to: &Buffer, count: &Buffer) -> Result {
+    let library = Library::Compact(small_scalar(flags, "the flags")?.into());
+    count.check_word("the count")?;
+    check_lengths(from, flags, "the input and the flags")?;
+    ensure!(from.ty() == to.ty(), Type, "cannot compact {} into {}", from.ty(), to.ty());
+    let most = from.len().min(flags.len());
+    ensure!(to.len() >= most, Range, "the output must have room for all {most} elements, not {}", to.len());
+    ensure!(!count.overlaps(to), Argument, "the count cannot lie within the output");
+    let flags = match (&from.end, &flags.end) {
+        (None, None) => flags.clone(),
+        (Some(_), Some(_)) if !from.ends_with(flags) => {
+            bail!(Range, "the input and the flags must start alike and end at the same count")
+        }
+        (ours, theirs) => {
+            Buffer { end: ours.clone().or(theirs.clone()), ..flags.with_view(flags.view.slice(0, most)?) }
+        }
+    };
+    let (from, flags) = (safe_from(launches, from, &[to, count])?, safe_from(launches, &flags, &[to, count])?);
+    let (totals, groups, each) = sum_spans(launches, &library, &flags, Type::U32)?;
+    let bits = from.ty().bits();
+    let [from, to] = [&from, to].map(|end| Input::Buffer(Buffer { end: None, ..end.retyped(bits.clone()) }));
+    let inputs = [elements(&flags), totals, from, to, elements(&count.retyped(Type::U32))];
+    in_groups(launches, Builtin(library, "compact"), &bits, &[("EACH", each)], &inputs, groups)
+}
+
+pub fn sort(launches: &mut Vec<Launch>, keys: &Buffer, values: Option<&Buffer>) -> Result {
+    let key = keys.ty().clone();
+    ensure!(
+        matches!(key, Type::Scalar(Scalar::U32 | Scalar::I32 | Scalar::F32)),
+        Type,
+        "keys must be u32, i32 or f32, not {key}"
+    );
+    let mut keys = keys.retyped(Type::U32);
+    if let Some(values) = values {
+        check_lengths(&keys, values, "the keys and the values")?;
+        ensure!(!keys.overlaps(values), Argument, "the keys and the values overlap");
+        ensure!(
+            values.end.is_none() || keys.end.is_none() || keys.ends_with(values),
+            Range,
+            "the keys and the values must start alike and end at the same count"
+        );
+        if keys.end.is_some() || values.end.is_some() {
+            keys = Buffer {
+                end: keys.end.clone().or(values.end.clone()),
+                ..keys.with_view(keys.view.slice(0, keys.len().min(values.len()))?)
+            };
+        }
+    }
+    let constants = [("EACH", KEYS_EACH), ("HAS_VALUES", values.is_some().into())];
+    let values = values.map_or_else(
+        || keys.scratch(Type::U32, 0),
+        |values| Ok(Buffer { end: None, ..values.retyped(values.ty().bits()) }),
+    )?;
+    let groups = groups_for(keys.len(), KEYS_EACH);
+    let (counts, band_words) = (elements(&keys.scratch(Type::U32, 256 * groups)?), 256 * groups.div_ceil(BAND));
+    let bands = keys.scratch(Type::U32, 4 * band_words)?;
+    transfer::fill(launches, &bands, &0.into())?;
+    let spare =
+        |buffer: &Buffer| Ok(Buffer { end: buffer.end.clone(), ..buffer.scratch(buffer.ty().clone(), buffer.len())? });
+    let sides = [[elements(&keys), elements(&values)], [elements(&spare(&keys)?), elements(&spare(&values)?)]];
+    for pass in 0..4 {
+        let ([keys, values_in], [sorted_keys, sorted_values]) =
+            (sides[pass as usize % 2].clone(), sides[1 - pass as usize % 2].clone());
+        let (number, bands) =
+            (Input::value(&pass.into(), &Type::U32)?, bands.slice(pass * band_words, (pass + 1) * band_words)?);
+        let inputs = [number, keys, counts.clone(), elements(&bands), sorted_keys, values_in, sorted_values];
+        in_groups(
+            launches,
+            Builtin(Library::Sort(key.clone()), "count_digits"),
+            &Type::U32,
+            &constants[..1],
+            &inputs[..4],
+            groups,
+        )?;
+        in_groups(launches, Builtin(Library::Sort(key.clone()), "scatter"), values.ty(), &constants, &inputs, groups)?;
+    }
+    Ok(())
+}
+
+pub fn histogram(launches: &mut Vec<Launch>, from: &Buffer, bins: &Argument, limits: [&Argument; 2]) -> Result {
+    let is_float = small_scalar(from, "the input")?.is_float();
+    let (entry, ty) = if is_float { ("of_floats", Scalar::F32) } else { ("of_integers", Scalar::I64) };
+    let count = bins.buffer().map_or(0, Buffer::len);
+    ensure!(count <= MAX_BINS, Limit, "a histogram may have {MAX_BINS} bins, not {count}");
+    let limit = |position: usize| {
+        Input::value(limits[position], &ty.into())
+            .map_err(|error| error.within(format_args!("{}", ["min", "max"][position])))
+    };
+    let (low, high) = (limit(0)?, limit(1)?);
+    let number = |input: &Input| match input {
+        Input::Value(given) => Some(match Value::decode(&ty.into(), &given.bytes) {
+            Value::Number(number) => number,
+            whole => whole.whole()? as i64 as f64,
+        }),
+        _ => None,
+    };
+    let largest = if is_float { f32::MAX.into() } else { 2f64.powi(40) };
+    let is_sound =
+        number(&low).zip(number(&high)).is_none_or(|(low, high)| -largest <= low && low < high && high <= largest);
+    ensure!(is_sound, Argument, "min must be less than max, and both finite (for integers, within 2⁴⁰)");
+    let inputs =
+        vec![Input::None, elements(from), low, high, transfer::target(bins, &Type::U32, Some(Operator::Add), true)?];
+    assemble(
+        launches,
+        Builtin(Library::Histogram(from.ty().clone()), entry).instance(&Type::U32, &[])?,
+        inputs,
+        Items::of(from),
+    )
+    .map(drop)
+}
+
+/// `operator` is `Min` or `Max`.
+pub fn place_of_best(launches: &mut Vec<Launch>, operator: Operator, from: &Buffer, index: &Buffer) -> Result {
+    let constants = [("IS_FLOAT", small_scalar(from, "the input")?.is_float().into())];
+    index.check_word("the index")?;
+    let (library, best) = (Library::Select(operator, from.ty().clone()), from.scratch(Scalar::U64.into(), 1)?);
+    let find = Builtin(library.clone(), "find_best").instance(&Type::U32, &constants)?;
+    assemble(launches, find, vec![Input::None, elements(from), Input::Target(best.clone(), false)], Items::of(from))?;
+    let inputs = vec![elements(&best.retyped(Type::Vector(Scalar::U32, 2))), elements(&index.retyped(Type::U32))];
+    assemble(launches, Builtin(library, "index_of_best").instance(&Type::U32, &[])?, inputs, 1.into()).map(drop)
+}

@@ -1,0 +1,107 @@
+// Before this stand prefix.wgsl, `enter`, `leave`, and the types `Input` and `Output`.
+
+// The elements that each item scans in turn. An odd number spreads the items over the banks of workgroup memory.
+override EACH = 15u;
+override EXCLUSIVE = false;
+const TILE = GROUP * EACH;
+
+var<workgroup> tile: array<Partial, TILE>;
+
+fn partial_at(source: array<Input>, i: u32, end: u32) -> Partial {
+  return select(IDENTITY, enter(source[i]), i < end);
+}
+
+@kernel fn sum_spans(
+  @builtin(local_invocation_index) item: u32, @builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u,
+  source: array<Input>, totals: array<Partial>,
+) {
+  let ends = span(arrayLength(&source), TILE, group.x, groups.x);
+  var total = IDENTITY;
+  for (var start = ends.x; start < ends.y; start += TILE) {
+    for (var k = 0u; k < EACH; k++) {
+      total = join(total, partial_at(source, start + k * GROUP + item, ends.y));
+    }
+  }
+  scan_group(item, total);
+  if (item == 0) {
+    totals[group.x] = sums[GROUP - 1];
+  }
+}
+
+fn spans_before(totals: array<Partial>, item: u32, group: u32) -> Partial {
+  var total = IDENTITY;
+  if (group > 0) {
+    for (var k = item; k < group; k += GROUP) {
+      total = join(total, totals[k]);
+    }
+    scan_group(item, total);
+    total = sums[GROUP - 1];
+  }
+  return total;
+}
+
+// Leaves in `tile` the inclusive scan from `start` on. Neighbouring items load neighbouring elements.
+fn scan_tile(source: array<Input>, item: u32, start: u32, end: u32, carry: Partial) {
+  workgroupBarrier();
+  for (var k = 0u; k < EACH; k++) {
+    tile[k * GROUP + item] = partial_at(source, start + k * GROUP + item, end);
+  }
+  workgroupBarrier();
+  var total = IDENTITY;
+  for (var k = 0u; k < EACH; k++) {
+    total = join(total, tile[item * EACH + k]);
+  }
+  scan_group(item, total);
+  total = join(carry, sum_before(item));
+  for (var k = 0u; k < EACH; k++) {
+    total = join(total, tile[item * EACH + k]);
+    tile[item * EACH + k] = total;
+  }
+  workgroupBarrier();
+}
+
+fn tile_before(at: u32, carry: Partial) -> Partial {
+  return select(carry, tile[max(at, 1) - 1], at > 0);
+}
+
+@kernel fn scan(
+  @builtin(local_invocation_index) item: u32, @builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u,
+  source: array<Input>, totals: array<Partial>, results: array<Output>,
+) {
+  let ends = span(arrayLength(&source), TILE, group.x, groups.x);
+  var carry = spans_before(totals, item, group.x);
+  for (var start = ends.x; start < ends.y; start += TILE) {
+    scan_tile(source, item, start, ends.y, carry);
+    for (var k = 0u; k < EACH; k++) {
+      let at = k * GROUP + item;
+      if (start + at < ends.y) {
+        results[start + at] = leave(select(tile[at], tile_before(at, carry), EXCLUSIVE));
+      }
+    }
+    carry = tile[TILE - 1];
+  }
+}
+
+// Here `enter` gives one for a flag that is set.
+@kernel fn compact<T>(
+  @builtin(local_invocation_index) item: u32, @builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u,
+  flags: array<Input>, totals: array<Partial>, source: array<T>, kept: array<T>, count: array<u32>,
+) {
+  let ends = span(arrayLength(&flags), TILE, group.x, groups.x);
+  var carry = spans_before(totals, item, group.x);
+  for (var start = ends.x; start < ends.y; start += TILE) {
+    scan_tile(flags, item, start, ends.y, carry);
+    for (var k = 0u; k < EACH; k++) {
+      let at = k * GROUP + item;
+      let place = tile_before(at, carry);
+      let element = source[start + at];
+      if (tile[at] != place) {
+        kept[place] = element;
+      }
+    }
+    carry = tile[TILE - 1];
+  }
+  if (group.x == groups.x - 1 && item == 0) {
+    count[0] = carry;
+  }
+}

@@ -1,0 +1,132 @@
+// One pass of a stable radix sort, on eight bits. Before this stand prefix.wgsl for sums of u32, the type `Input`, and
+// `enter`, which gives a key whose unsigned order is the input's.
+
+override EACH = 8u;
+override HAS_VALUES = true;
+const TILE = GROUP * EACH;
+// So many groups' counts are also summed in one row, so that each group reads few rows.
+const BAND = 32u;
+
+fn digit_of(bits: u32, pass_number: u32) -> u32 {
+  return (enter(bitcast<Input>(bits)) >> (8 * pass_number)) & 255;
+}
+
+var<workgroup> tally: array<atomic<u32>, 256>;
+
+@kernel fn count_digits(
+  @builtin(local_invocation_index) item: u32, @builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u,
+  pass_number: u32, keys: array<u32>, counts: array<u32>, bands: array<atomic<u32>>,
+) {
+  let ends = span(arrayLength(&keys), TILE, group.x, groups.x);
+  for (var start = ends.x; start < ends.y; start += TILE) {
+    var digits: array<u32, EACH>;
+    for (var k = 0u; k < EACH; k++) {
+      digits[k] = digit_of(keys[start + k * GROUP + item], pass_number);
+    }
+    for (var k = 0u; k < EACH; k++) {
+      if (start + k * GROUP + item < ends.y) {
+        atomicAdd(&tally[digits[k]], 1);
+      }
+    }
+  }
+  workgroupBarrier();
+  let count = atomicLoad(&tally[item]);
+  counts[group.x * 256 + item] = count;
+  atomicAdd(&bands[group.x / BAND * 256 + item], count);
+}
+
+// A team is 32 items that rank their own stretch of the tile, through workgroup memory alone: it need be no subgroup.
+const TEAMS = GROUP / 32;
+// For each team and digit, the items that hold it now. Afterward, the tile's elements in their new order.
+var<workgroup> holders: array<atomic<u32>, max(TEAMS * 256, TILE)>;
+// For each pair of teams and digit, how many each has met, in 16 bits. Afterward, where theirs start in the tile.
+var<workgroup> seen: array<atomic<u32>, TEAMS * 128>;
+
+// Where the group's first key with the digit `item` goes.
+fn first_place(counts: array<u32>, bands: array<u32>, item: u32, group: u32) -> u32 {
+  var before = 0u;
+  var total = 0u;
+  for (var band = 0u; band < arrayLength(&bands) / 256; band++) {
+    let count = bands[band * 256 + item];
+    total += count;
+    before += select(0, count, band < group / BAND);
+  }
+  for (var other = group / BAND * BAND; other < group; other++) {
+    before += counts[other * 256 + item];
+  }
+  scan_group(item, total);
+  return sum_before(item) + before;
+}
+
+@kernel fn scatter<T>(
+  @builtin(local_invocation_index) item: u32, @builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u,
+  pass_number: u32, keys: array<u32>, counts: array<u32>, bands: array<u32>, sorted_keys: array<u32>,
+  values: array<T>, sorted_values: array<T>,
+) {
+  let ends = span(arrayLength(&keys), TILE, group.x, groups.x);
+  let team = item / 32;
+  let bit = 1u << (item % 32);
+  let half = team % 2 * 16;
+  let first = team * 32 * EACH + item % 32;
+  var place = first_place(counts, bands, item, group.x);
+  for (var start = ends.x; start < ends.y; start += TILE) {
+    // Each key's digit, and then above it its rank among the team's keys with that digit. Padding sorts last.
+    var ranked: array<u32, EACH>;
+    for (var k = 0u; k < EACH; k++) {
+      let i = start + first + k * 32;
+      ranked[k] = select(255, digit_of(keys[i], pass_number), i < ends.y);
+    }
+    for (var k = 0u; k < EACH; k++) {
+      let digit = ranked[k];
+      atomicOr(&holders[team * 256 + digit], bit);
+      workgroupBarrier();
+      let peers = atomicLoad(&holders[team * 256 + digit]);
+      let earlier = (atomicLoad(&seen[team / 2 * 256 + digit]) >> half) & 0xffff;
+      workgroupBarrier();
+      if ((peers & (bit - 1)) == 0) {
+        atomicAdd(&seen[team / 2 * 256 + digit], countOneBits(peers) << half);
+      }
+      atomicAnd(&holders[team * 256 + digit], ~bit);
+      ranked[k] |= (earlier + countOneBits(peers & (bit - 1))) << 8;
+    }
+    workgroupBarrier();
+
+    var pairs: array<u32, TEAMS / 2>;
+    var count = 0u;
+    for (var pair = 0u; pair < TEAMS / 2; pair++) {
+      let both = atomicLoad(&seen[pair * 256 + item]);
+      pairs[pair] = count * 0x10001 + (both << 16);
+      count += (both & 0xffff) + (both >> 16);
+    }
+    scan_group(item, count);
+    let in_tile = sums[item] - count;
+    for (var pair = 0u; pair < TEAMS / 2; pair++) {
+      atomicStore(&seen[pair * 256 + item], pairs[pair] + in_tile * 0x10001);
+    }
+    sums[item] = place - in_tile;
+    place += count;
+    workgroupBarrier();
+
+    // Ordering the tile first makes neighbouring items store to neighbouring places.
+    for (var k = 0u; k < EACH; k++) {
+      let digit = ranked[k] & 255;
+      let at = ((atomicLoad(&seen[team / 2 * 256 + digit]) >> half) & 0xffff) + (ranked[k] >> 8);
+      atomicStore(&holders[at], ((first + k * 32) << 8) | digit);
+    }
+    workgroupBarrier();
+    for (var k = 0u; k < EACH; k++) {
+      let at = k * GROUP + item;
+      let entry = atomicExchange(&holders[at], 0);
+      let i = start + (entry >> 8);
+      let goal = select(0xffffffff, sums[entry & 255] + at, i < ends.y);
+      sorted_keys[goal] = keys[i];
+      if (HAS_VALUES) {
+        sorted_values[goal] = values[i];
+      }
+    }
+    for (var pair = 0u; pair < TEAMS / 2; pair++) {
+      atomicStore(&seen[pair * 256 + item], 0);
+    }
+    workgroupBarrier();
+  }
+}

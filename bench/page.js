@@ -3,18 +3,23 @@ import { runContenders } from './harness/row.js';
 import { judge } from './harness/targets.js';
 import { cgRows } from './workloads/cg.js';
 import { chainRows } from './workloads/chain.js';
+import { compactRows } from './workloads/compact.js';
 import { copyRows } from './workloads/copy.js';
 import { eagerRows } from './workloads/eager.js';
 import { fanOutRows } from './workloads/fan-out.js';
 import { fillRows } from './workloads/fill.js';
 import { finalizeRows } from './workloads/finalize.js';
 import { fluidRows } from './workloads/fluid.js';
+import { histogramRows } from './workloads/histogram.js';
 import { imageRows } from './workloads/image.js';
 import { jacobiRows } from './workloads/jacobi.js';
 import { kmeansRows } from './workloads/kmeans.js';
+import { scanRows } from './workloads/scan.js';
+import { sortRows } from './workloads/sort.js';
 import { sumRows } from './workloads/sum.js';
 import { unfusableRows } from './workloads/unfusable.js';
 import { updateRows } from './workloads/update.js';
+import { uploadRows } from './workloads/upload.js';
 import { waveRows } from './workloads/wave.js';
 
 const WORKLOADS = [
@@ -29,6 +34,11 @@ const WORKLOADS = [
   fluidRows,
   updateRows,
   eagerRows,
+  scanRows,
+  sortRows,
+  compactRows,
+  histogramRows,
+  uploadRows,
   waveRows,
   kmeansRows,
   imageRows,

@@ -36,6 +36,17 @@ function shaderSource({ uniforms = {}, reads = {}, writes, range, groupSize, dec
     }`;
 }
 
+export function encodePass(encoder, dispatches) {
+  const pass = encoder.beginComputePass();
+  let current;
+  for (const { pipeline, bindGroup, x, y } of dispatches) {
+    if (pipeline !== current) pass.setPipeline((current = pipeline));
+    pass.setBindGroup(0, bindGroup);
+    pass.dispatchWorkgroups(x, y);
+  }
+  pass.end();
+}
+
 export class WebGpu {
   #defer;
   #error;
@@ -105,16 +116,7 @@ export class WebGpu {
   }
 
   submit(dispatches) {
-    this.submitEncoded((encoder) => {
-      const pass = encoder.beginComputePass();
-      let current;
-      for (const { pipeline, bindGroup, x, y } of dispatches) {
-        if (pipeline !== current) pass.setPipeline((current = pipeline));
-        pass.setBindGroup(0, bindGroup);
-        pass.dispatchWorkgroups(x, y);
-      }
-      pass.end();
-    });
+    this.submitEncoded((encoder) => encodePass(encoder, dispatches));
   }
 
   async #readThrough(staging, buffer, offset) {

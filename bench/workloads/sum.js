@@ -1,9 +1,11 @@
 import { reduce } from 'kernelgraph';
 import { withKernelgraph } from '../contenders/kernelgraph.js';
+import { withLuma } from '../contenders/luma.js';
 import { twoPassReduction } from '../contenders/reduction.js';
-import { byHand, WebGpu } from '../contenders/webgpu.js';
+import { byHand } from '../contenders/webgpu.js';
 import { grouped } from '../harness/data.js';
 import { fasterThan, withinTimeOf } from '../harness/targets.js';
+import { generate, generateByHand } from '../shared/generated.js';
 
 // The input is made on the GPU: a sawtooth of 0 to 255, with one high and one low spike in place of zeros.
 const [PERIOD, HIGH, LOW] = [256, 1000, -2000];
@@ -43,54 +45,16 @@ const CASES = [
   },
 ];
 
-async function writeInputByHand(webgpu, x) {
-  const length = x.size / 4;
-  const width = Math.min(length, 2 ** 16);
-  const kernel = await webgpu.kernel({
-    writes: { x: 'f32' },
-    range: [width, length / width],
-    groupSize: [256, 1],
-    body: inputStatement(length),
+const lumaReduction = (operation, input) =>
+  withLuma(async ({ primitives, webgpu, array, runnerOf }) => {
+    const [x, total] = [array('x', 'f32', input.length), array('total', 'f32', 1)];
+    webgpu.submit([await generateByHand(webgpu, input, { x: x.handle })]);
+    const run = await runnerOf(new primitives.GPUReduction({ input: x.view, output: total.view, operation }));
+    return { ...webgpu.reading(total.handle), run };
   });
-  webgpu.submit([kernel({ x })]);
-}
-
-async function lumaReduction(operation, length, defer) {
-  const { Buffer, luma } = await import('@luma.gl/core');
-  const { webgpuAdapter } = await import('@luma.gl/core/webgpu');
-  const { GPUCommandGraph } = await import('@luma.gl/graph/api');
-  const { GPUReduction } = await import('@luma.gl/graph/gpu-primitives');
-  const device = await luma.createDevice({
-    type: 'webgpu',
-    adapters: [webgpuAdapter],
-    featureLevel: 'core-max',
-  });
-  defer(() => device.destroy());
-
-  const graph = new GPUCommandGraph(device);
-  const imported = (id, length) => {
-    const layout = { id, byteLength: 4 * length, usage: Buffer.STORAGE | Buffer.COPY_SRC };
-    const buffer = device.createBuffer(layout);
-    const view = graph.createDataView(graph.importBuffer(layout, buffer), { format: 'float32', length });
-    return { handle: buffer.handle, view };
-  };
-  const [x, total] = [imported('x', length), imported('total', 1)];
-  graph.add(new GPUReduction({ input: x.view, output: total.view, operation }));
-  const compiled = await graph.compileAsync();
-
-  const webgpu = new WebGpu(device.handle, defer);
-  await writeInputByHand(webgpu, x.handle);
-  return {
-    ...webgpu.reading(total.handle),
-    run() {
-      const encoder = device.createCommandEncoder();
-      compiled.encode(encoder, { parameters: undefined });
-      device.submit(encoder.finish());
-    },
-  };
-}
 
 function sumRow({ name, words = name, command, operator, lumaOperation, expected }, length) {
+  const input = { length, types: { x: 'f32' }, body: inputStatement(length) };
   return {
     name: `sum-${name}`,
     work: `${words} over ${grouped(length)} f32`,
@@ -100,14 +64,12 @@ function sumRow({ name, words = name, command, operator, lumaOperation, expected
     contenders: {
       kernelgraph: withKernelgraph(async ({ gpu, buffer, replay }) => {
         const [x, total] = [buffer('f32', length), buffer('f32', 1)];
-        const sawtooth = await gpu.kernel(`
-          @kernel fn sawtooth(@index i: u32, x: array<f32>) { ${inputStatement(length)} }`);
-        gpu.submit(sawtooth({ x }, { range: length }));
+        gpu.submit(await generate(gpu, input, { x }));
         return replay([await command(gpu, x, total)], total);
       }),
       'tuned two passes': byHand(async (webgpu) => {
         const [x, total] = [webgpu.buffer(length), webgpu.buffer(1)];
-        await writeInputByHand(webgpu, x);
+        webgpu.submit([await generateByHand(webgpu, input, { x })]);
         const reduction = await twoPassReduction(webgpu, {
           reads: { x: 'vec4f' },
           helpers: 'fn joinAll(v: vec4f) -> f32 { return join(join(v.x, v.y), join(v.z, v.w)); }',
@@ -118,7 +80,7 @@ function sumRow({ name, words = name, command, operator, lumaOperation, expected
         return webgpu.replay(reduction({ x, total }), total);
       }),
     },
-    peers: lumaOperation && { 'luma.gl': (defer) => lumaReduction(lumaOperation, length, defer) },
+    peers: lumaOperation && { 'luma.gl': lumaReduction(lumaOperation, input) },
     targets: [withinTimeOf('tuned two passes', 1.05), fasterThan('luma.gl', 4)],
   };
 }

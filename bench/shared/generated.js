@@ -1,0 +1,36 @@
+// Inputs that are made on the GPU, because they are too large to upload for each contender.
+// An input has a `length`, the `types` of its buffers by name, and a `body` that writes element `i` of each.
+
+const HASH = `
+  fn hash(i: u32) -> u32 {
+    let a = (i + 1u) * 0x9e3779b1u;
+    let b = (a ^ (a >> 15u)) * 0x85ebca6bu;
+    return b ^ (b >> 13u);
+  }`;
+
+/** What `hash` gives in a body. */
+export function hash(i) {
+  const a = Math.imul(i + 1, 0x9e3779b1);
+  const b = Math.imul(a ^ (a >>> 15), 0x85ebca6b);
+  return (b ^ (b >>> 13)) >>> 0;
+}
+
+/** The command that writes the input. */
+export async function generate(gpu, { length, types, body }, buffers) {
+  const parameters = Object.entries(types).map(([name, type]) => `${name}: array<${type}>`);
+  const kernel = await gpu.kernel(`${HASH} @kernel fn generate(@index i: u32, ${parameters}) { ${body} }`);
+  return kernel(buffers, { range: length });
+}
+
+/** The same as a hand-written dispatch. */
+export async function generateByHand(webgpu, { length, types, body }, buffers) {
+  const width = Math.min(length, 2 ** 16);
+  const kernel = await webgpu.kernel({
+    writes: types,
+    range: [width, length / width],
+    groupSize: [256, 1],
+    declarations: HASH,
+    body,
+  });
+  return kernel(buffers);
+}

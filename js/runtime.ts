@@ -40,8 +40,8 @@ export interface DataOptions {
   /** One dimension by default. */
   shape?: Shape;
   label?: string;
-  /** With `'host'` the array itself is the buffer: yours whenever no submitted work uses it. */
-  memory?: 'device' | 'host';
+  /** With `'host'` the array itself is the buffer: yours whenever no submitted work uses it. The other two are alike. */
+  memory?: 'device' | 'shared' | 'host';
 }
 
 export interface SourceOptions {
@@ -108,7 +108,7 @@ export class Runtime extends Resource {
     const facts = factsOf(type);
     const bytes = toBytes(facts, first);
     const extents = shape ?? Math.ceil(bytes.length / facts.hostStride);
-    if (choice('memory', memory, ['device', 'host'], 'device') === 0)
+    if (choice('memory', memory, ['host', 'device', 'shared'], 'device') > 0)
       return this.#allocate(type, extents, label, bytes);
     if (facts.scalar && Array.isArray(first)) refuse(`host memory of ${facts.name}`, 'a typed array', first);
     return this.#allocate(type, extents, label, undefined, new Loan(facts, first as HostArray));

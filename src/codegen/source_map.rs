@@ -69,7 +69,14 @@ impl Shader {
                 .filter(|(tag, _)| tag.ends_with(|c: char| c.is_ascii_hexdigit()) && !tag.contains(' '))
                 .map_or(piece, |parts| parts.1)
         }));
-        let mark = offset.and_then(|offset| self.marks[..self.marks.partition_point(|mark| mark.0 <= offset)].last());
+        // A function's first mark comes after its name.
+        let past_name = |offset: usize| match self.text.get(offset..) {
+            Some(rest) if rest.starts_with("fn ") => offset + rest.find('(').map_or(0, |open| open + 1),
+            _ => offset,
+        };
+        let mark = offset
+            .map(past_name)
+            .and_then(|offset| self.marks[..self.marks.partition_point(|mark| mark.0 <= offset)].last());
         let (source, error) = match mark {
             Some(&(_, source, line @ 1..)) => {
                 (source, self.sources[source].0.source.error_on(line, format_args!("{message}")))

@@ -32,6 +32,8 @@ pub struct Flattener<'a> {
     pub script: Script,
     pub bindings: Bindings,
     numbers: Map<u64, u32>,
+    /// For each temp of a subgraph, one if the subgraph was the first to use it.
+    own_temps: Map<u64, u32>,
     /// The params set on the executables that are open, outermost first.
     scopes: Vec<&'a Map<u64, Value>>,
     gate: Option<Gate>,
@@ -76,6 +78,32 @@ impl<'a> Flattener<'a> {
         Ok(())
     }
 
+    /// Each use of a subgraph is a run of it, which starts with its own temps at zero.
+    fn body(&mut self, snapshot: &'a Snapshot) -> Result {
+        let (start, outer) = (self.script.steps.len(), self.origin);
+        self.origin = self.bindings.schedule.len() as u32;
+        for temp in snapshot.temps.iter().filter(|temp| !temp.allocation.disposed.get()) {
+            // One that was used before the subgraph ever ran is lent to it.
+            let is_new = !self.numbers.contains_key(&temp.allocation.id);
+            if *self.own_temps.entry(temp.allocation.id).or_insert(is_new.into()) == 1 {
+                let view = self.view(temp);
+                self.gated(Transfer::zero(&view, temp.allocation.bytes)?);
+            }
+        }
+        let cleared = self.script.steps.len();
+        self.origin = outer;
+        self.snapshot(snapshot)?;
+        if self.script.steps.len() == cleared {
+            self.truncate(start);
+        }
+        Ok(())
+    }
+
+    fn truncate(&mut self, steps: usize) {
+        self.script.steps.truncate(steps);
+        self.bindings.origins.truncate(steps);
+    }
+
     pub fn entry(&mut self, entry: &'a Entry) -> Result {
         self.entries += 1;
         ensure!(
@@ -98,11 +126,10 @@ impl<'a> Flattener<'a> {
             }
             Operation::Control { control, call, .. } => self.control(*control, call, &entry.bodies)?,
             Operation::Host(task) => self.host(task)?,
-            _ => entry.bodies.iter().try_for_each(|body| self.snapshot(body))?,
+            _ => entry.bodies.iter().try_for_each(|body| self.body(body))?,
         }
         if !entry.enabled {
-            self.script.steps.truncate(start);
-            self.bindings.origins.truncate(start);
+            self.truncate(start);
         }
         Ok(())
     }
@@ -213,18 +240,18 @@ impl<'a> Flattener<'a> {
                     count.iter().try_for_each(|count| Ok(this.gated(Transfer::Fill.task(word(value), count)?)))
                 };
                 for (branch, body) in bodies.iter().enumerate() {
-                    self.passes(passes, Some((flag, test(branch))), &mut |this| this.snapshot(body))?;
+                    self.passes(passes, Some((flag, test(branch))), &mut |this| this.body(body))?;
                 }
                 set_count(self, 0)?;
                 self.passes(1, Some((flag, Test::SET)), &mut |this| set_count(this, passes))
             }
-            _ => self.passes(passes, None, &mut |this| this.snapshot(&bodies[0])),
+            _ => self.passes(passes, None, &mut |this| this.body(&bodies[0])),
         }
     }
 
     fn under(&mut self, gate: Gate, body: &'a Snapshot) -> Result {
         let outer = self.gate.replace(gate);
-        self.snapshot(body)?;
+        self.body(body)?;
         self.gate = outer;
         Ok(())
     }

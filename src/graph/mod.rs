@@ -54,6 +54,7 @@ pub(crate) struct GraphData {
     /// Made from a list of commands, so nothing can be added.
     pub is_list: bool,
     nodes: RefCell<Vec<Stored>>,
+    temps: RefCell<Vec<Buffer>>,
     /// For the first nodes, as of an epoch.
     edges: RefCell<(Edges, u64)>,
     has_backward_edge: Cell<bool>,
@@ -228,7 +229,9 @@ impl Graph {
 
     /// A buffer that is zero at the start of each run and has no contents outside one. It may share storage or vanish.
     pub fn temp(&self, ty: impl Into<Type>, shape: impl Into<Shape>) -> Result<Buffer> {
-        Buffer::allocate(&self.0.owner, ty.into(), shape.into(), Life::Temp, None)
+        let temp = Buffer::allocate(&self.0.owner, ty.into(), shape.into(), Life::Temp, None)?;
+        self.0.temps.borrow_mut().push(temp.clone());
+        Ok(temp)
     }
 
     /// A new graph with the same commands and stated edges. The two share buffers, params and subgraphs.
@@ -236,6 +239,7 @@ impl Graph {
     pub fn duplicate(&self) -> Graph {
         let copy = Graph::new(self.0.owner.clone());
         copy.0.nodes.replace(self.0.nodes.borrow().clone());
+        copy.0.temps.replace(self.0.temps.borrow().clone());
         copy.0.has_backward_edge.set(self.0.has_backward_edge.get());
         copy.0.below.set(self.0.below.get());
         copy

@@ -3,11 +3,12 @@
 use std::{any::Any, cell::RefCell, rc::Rc};
 
 use super::{Command, Graph, MAX_NESTING, MAX_NODES, Node, Operation};
-use crate::{Call, Result, Value, error::ensure, util::Map};
+use crate::{Buffer, Call, Result, Value, error::ensure, util::Map};
 
 #[derive(Clone, Default)]
 pub struct Snapshot {
     pub entries: Vec<Entry>,
+    pub temps: Rc<[Buffer]>,
     /// The params that were set, by id. They rule the subgraphs too.
     pub set: Map<u64, Value>,
 }
@@ -56,7 +57,7 @@ impl Camera {
         self.depth += 1;
         let entries = (0..graph.len()).map(|index| self.node(graph, index)).collect::<Result<_>>()?;
         self.depth -= 1;
-        let snapshot = Rc::new(Snapshot { entries, set: Map::default() });
+        let snapshot = Rc::new(Snapshot { entries, temps: graph.0.temps.borrow()[..].into(), set: Map::default() });
         self.taken.insert(graph.0.id, snapshot.clone());
         Ok(snapshot)
     }
@@ -114,7 +115,7 @@ impl Snapshot {
                 bodies,
             });
         }
-        Ok(Snapshot { entries, set: other.set.clone() })
+        Ok(Snapshot { entries, temps: other.temps.clone(), set: other.set.clone() })
     }
 
     pub fn has_backward_edge(&self) -> bool {

@@ -103,6 +103,15 @@ impl Transfer {
         Builtin(Library::Transfer, if self == Transfer::Fill { "fill" } else { "copy_elements" }).instance(ty, &[])
     }
 
+    /// Clears the whole allocation: where it can in the view's type, so that the fill can fuse with the view's user.
+    pub fn zero(view: &View, bytes: u32) -> Result<Task> {
+        let ty = Some(view.ty.bits())
+            .filter(|ty| ty.stride() <= 16 && bytes.is_multiple_of(ty.stride()))
+            .unwrap_or(Type::U32);
+        let whole = View::dense(view.allocation, ty.clone(), 0, bytes.div_ceil(ty.stride()).into());
+        Transfer::Fill.task(Operand::Words([0; 4]), &whole)
+    }
+
     /// For the work that flattening and planning add.
     pub fn task(self, source: Operand, target: &View) -> Result<Task> {
         let operands = vec![Operand::None, source, Operand::View(target.clone(), None)];

@@ -30,7 +30,7 @@ fn tally(bins: array<u32>, value: vec2u, low: vec2u, high: vec2u) {
 
 @kernel fn of_integers(@index i: u32, source: array<Input>, low: vec2u, high: vec2u, @reduce(add) bins: array<u32>) {
   let value = source[i];
-  tally(bins, vec2(u32(value), select(0, 0xffffffff, value < 0)), low, high);
+  tally(bins, vec2(u32(value), select(0u, 0xffffffffu, value < 0)), low, high);
 }
 
 fn exponent(value: f32) -> u32 {

@@ -118,7 +118,7 @@ fn first_place(counts: array<u32>, bands: array<u32>, item: u32, group: u32) -> 
       let at = k * GROUP + item;
       let entry = atomicExchange(&holders[at], 0);
       let i = start + (entry >> 8);
-      let goal = select(0xffffffff, sums[entry & 255] + at, i < ends.y);
+      let goal = select(0xffffffffu, sums[entry & 255] + at, i < ends.y);
       sorted_keys[goal] = keys[i];
       if (HAS_VALUES) {
         sorted_values[goal] = values[i];

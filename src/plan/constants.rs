@@ -11,15 +11,15 @@ use crate::{
 impl Planner<'_> {
     pub(super) fn forward_constants(&mut self, tasks: &mut [Planned]) {
         let mut filled = Map::<u32, (View, Operand, Option<Gate>)>::default();
+        // For each flag, the allocations that were filled under it.
+        let mut flags = Map::<u32, Vec<u32>>::default();
         for Planned { task, passes, .. } in tasks {
             if !filled.is_empty() {
                 let accesses = task.accesses();
                 for access in accesses.iter().filter(|access| access.writes) {
                     filled.remove(&access.view.allocation);
                     // The same gate may not pass again.
-                    filled.retain(|_, fill| {
-                        fill.2.as_ref().is_none_or(|gate| gate.flag.allocation != access.view.allocation)
-                    });
+                    flags.remove(&access.view.allocation).iter().flatten().for_each(|gated| drop(filled.remove(gated)));
                 }
                 // Reads of an item's own element are left to fusion, which keeps them in a register.
                 for access in accesses.iter().filter(|access| access.reach != Reach::Own && task.group.is_none()) {
@@ -44,6 +44,7 @@ impl Planner<'_> {
                 }
             }
             if let Some((value @ (Operand::Value(_) | Operand::Words(_)), view)) = task.transfers(Transfer::Fill) {
+                task.gate.iter().for_each(|gate| flags.entry(gate.flag.allocation).or_default().push(view.allocation));
                 filled.insert(view.allocation, (view.clone(), value.clone(), task.gate.clone()));
             }
         }

@@ -7,7 +7,7 @@ use crate::{
     Result, Type,
     layout::View,
     resource::Life,
-    task::{Access, Operand, Script, Transfer},
+    task::{Access, Script, Transfer},
 };
 
 /// Scratch up to this size shares one buffer, and so one binding.
@@ -116,12 +116,7 @@ impl Planner<'_> {
             };
             memory.local = segment == usage.last_segment && !(usage.in_loop && memory.life == Life::Temp);
             if memory.life == Life::Temp && memory.bytes > 0 {
-                // In its first user's type, the fill can fuse with that user.
-                let ty = Some(view.ty.bits())
-                    .filter(|ty| ty.stride() <= 16 && memory.bytes.is_multiple_of(ty.stride()))
-                    .unwrap_or(Type::U32);
-                let whole = View::dense(allocation, ty.clone(), 0, memory.bytes.div_ceil(ty.stride()).into());
-                let fill = Planned::new(Transfer::Fill.task(Operand::Words([0; 4]), &whole)?, origin);
+                let fill = Planned::new(Transfer::zero(&view, memory.bytes)?, origin);
                 if memory.local { just_before.push((segment, position, fill)) } else { at_start.push(fill) }
             }
         }

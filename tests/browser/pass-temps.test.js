@@ -1,8 +1,8 @@
 import { expect } from 'chai';
-import { copy } from 'kernelgraph';
+import { copy, repeat } from 'kernelgraph';
 import { WIDE, ramp, tabulate } from './support/data.js';
 import { expectContents } from './support/expect.js';
-import { run, runWithPass } from './support/graphs.js';
+import { finalize, graphOf, itInEveryMode, run, runWithPass } from './support/graphs.js';
 import { addInto, addValue, affine, reverse } from './support/kernels.js';
 import { buffer } from './support/runtime.js';
 
@@ -106,5 +106,17 @@ describe('a step into a temp and a copy back', () => {
       return [...step, ...step];
     }, 'always');
     await expectContents([state, (i) => i % (WIDE - 1)]);
+  });
+});
+
+describe("a subgraph's own temp", () => {
+  itInEveryMode('starts at zero in each of its runs', async (optimize) => {
+    const y = buffer('i32', WIDE);
+    const child = graphOf((graph) => {
+      const temp = graph.temp('i32', WIDE);
+      return [addValue(temp, 1), addInto(temp, y)];
+    });
+    await run([child, await finalize(child, optimize), repeat(3, child)], optimize);
+    await expectContents([y, 5]);
   });
 });

@@ -71,6 +71,8 @@ pub struct Use {
     pub measured: bool,
     /// Only plain loads and stores reach it.
     pub plain: bool,
+    /// A plain shader loads or stores all its elements as one value.
+    pub moved_whole: bool,
     /// A reduction's own operator and identity, among the functions.
     pub operator: Option<usize>,
     pub identity: Option<usize>,

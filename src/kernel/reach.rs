@@ -102,7 +102,8 @@ impl Instance {
             let mut touch =
                 Touch { reach: Reach::Any, loads: self.uses[position].reads, overwrites: false, overruns: false };
             let (Some(shape), Some(range)) = (shapes[position], range) else { return touch };
-            if evaluator.exhausted || self.parameters[position].role != Role::Buffer {
+            if evaluator.exhausted || self.uses[position].moved_whole || self.parameters[position].role != Role::Buffer
+            {
                 return touch;
             }
             let mut reach = None;

@@ -209,6 +209,7 @@ impl Lowering<'_> {
             writes: false,
             measured: false,
             plain: true,
+            moved_whole: false,
             operator: None,
             identity: None,
         });

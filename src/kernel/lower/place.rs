@@ -4,7 +4,7 @@ use super::{Binding, Lowering};
 use crate::{
     Result, Scalar, Type,
     error::ensure,
-    kernel::{Action, Hole, Indexing, MAX_SITES, Role, Site, Step},
+    kernel::{Action, Function, Hole, Indexing, MAX_SITES, Role, Site, Step},
     util::{commas, intern, put},
     wgsl::{Id, Kind, reject},
 };
@@ -122,6 +122,36 @@ impl Lowering<'_> {
         ))
     }
 
+    /// A call that loads or stores all of a plain shader's array, element by element, if the array has a length.
+    fn move_whole(&mut self, place: &Place, action: Action, operands: &[String], at: Id) -> Result<Option<String>> {
+        let mut ty = self.evaluator.resolve(self.tree.child(self.parameters[place.parameter].node, 2))?;
+        let (mut array, mut member) = (ty.clone(), String::new());
+        if let Type::Struct(wrapper) = &ty {
+            (array, member) = (wrapper.members[0].ty.clone(), format!(".{}", wrapper.members[0].name));
+        }
+        if !place.wrapped {
+            (ty, member) = (array.clone(), String::new());
+        }
+        let (Some((element, length @ 1..)), Action::Load | Action::Store) = (array.element(), action) else {
+            return Ok(None);
+        };
+        self.check_whole(&ty, at)?;
+        self.uses[place.parameter].moved_whole = true;
+        let one = Place { index: Indexing::Linear, indices: vec!["k".into()], ty: element, ..place.clone() };
+        let (ty, part, each) =
+            (self.spell(&ty), format!("all{member}[k]"), format!("for (var k = 0u; k < {length}; k++)"));
+        let text = if action == Action::Load {
+            format!(
+                "() -> {ty} {{ var all: {ty}; {each} {{ {part} = {}; }} return all; }}",
+                self.access(&one, action, &[], at)?
+            )
+        } else {
+            format!("(all: {ty}) {{ {each} {{ {}; }} }}", self.access(&one, action, &[part], at)?)
+        };
+        self.functions.push(Function { name: "whole".into(), text });
+        Ok(Some(format!("{}({})", Hole::Function(self.functions.len() - 1).char(), operands.concat())))
+    }
+
     /// A call of the accessor that does `action` at `place`.
     pub(super) fn access(&mut self, place: &Place, action: Action, operands: &[String], at: Id) -> Result<String> {
         let (tree, parameter) = (self.tree, &self.parameters[place.parameter]);
@@ -131,6 +161,9 @@ impl Lowering<'_> {
         let writes = !matches!(action, Action::Load | Action::LoadWord | Action::UniformLoad | Action::Atomic("Load"));
         if !measures {
             if parameter.indexed && place.index == Indexing::None {
+                if let Some(call) = self.move_whole(place, action, operands, at)? {
+                    return Ok(call);
+                }
                 reject!(tree, at, "'{name}' is an array with no fixed size; index it, or pass it to a function");
             }
             if is_reduction != (action == Action::Combine) || (is_reduction && !place.path.is_empty()) {

@@ -139,13 +139,20 @@ pub fn only_member(tree: &Tree, ty: Id) -> Option<Id> {
     }
 }
 
+/// The fields of a parameter that gathers a plain shader's built-ins in a struct.
+pub fn gathered_builtins(tree: &Tree, parameter: Id) -> Option<&[Id]> {
+    let fields = &tree[tree.refers_to(tree.child(parameter, 2), Kind::Struct)?].children;
+    fields.iter().all(|field| tree.attribute(*field, "builtin").is_some()).then_some(fields)
+}
+
 pub fn parameters(tree: &Tree, entry: Id, is_shader: bool) -> Result<Vec<Parameter>> {
     let mut parameters = Vec::new();
-    for &node in tree.list(entry, 2) {
+    let declared = tree.list(entry, 2).iter();
+    for &node in declared.flat_map(|node| gathered_builtins(tree, *node).unwrap_or(std::slice::from_ref(node))) {
         let ty = tree.child(node, 2);
         let indexed = array_element(tree, ty).is_some_and(|(_, sized)| !sized);
         let role = match tree.list(node, 0) {
-            [] if is_shader => reject!(tree, node, "give each built-in a parameter of its own, with @builtin"),
+            [] if is_shader => reject!(tree, node, "a compute shader's parameters are built-ins, marked @builtin"),
             [] if indexed => Role::Buffer,
             [] => Role::Value,
             [attribute] => role(tree, *attribute)?,

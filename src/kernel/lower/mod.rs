@@ -15,7 +15,7 @@ use std::cell::RefCell;
 use super::{
     Choices, Definition, Function, Hole, Instance, MAX_FUNCTIONS, Parameter, Role, Site, Use,
     evaluate::Evaluator,
-    signature::{array_element, only_member},
+    signature::{array_element, gathered_builtins, only_member},
     types::unify,
 };
 use crate::{
@@ -314,9 +314,18 @@ impl Lowering<'_> {
     fn function(&mut self, function: Id, is_entry: bool) -> Result<(usize, Option<Type>)> {
         let tree = self.tree;
         ensure!(self.functions.len() < MAX_FUNCTIONS, Limit, "a kernel may use {MAX_FUNCTIONS} functions");
-        let mut head = format!("({}", self.mark(function));
+        let (mut head, mut gathering) = (format!("({}", self.mark(function)), String::new());
         for &parameter in tree.list(function, 2) {
-            if let Some(Binding::Value(_)) = self.bindings.get(&parameter) {
+            if let Some(fields) = gathered_builtins(tree, parameter).filter(|_| is_entry) {
+                let ty = self.evaluator.resolve(tree.child(parameter, 2))?;
+                put!(gathering, " let {} = {}(", tree.word(parameter), self.spell(&ty));
+                for field in fields {
+                    put!(head, "kg_field{field}: {}, ", self.expression(tree.child(*field, 2))?.text);
+                    put!(gathering, "kg_field{field}, ");
+                }
+                gathering.push_str(");");
+                self.bindings.insert(parameter, Binding::Value(Some(ty)));
+            } else if let Some(Binding::Value(_)) = self.bindings.get(&parameter) {
                 let ty = self.expression(tree.child(parameter, 2))?.text;
                 put!(head, "{}{}: {ty}, ", self.mark(parameter), tree.word(parameter));
             }
@@ -328,7 +337,7 @@ impl Lowering<'_> {
         let body = self.statement(tree.child(function, 4))?;
         self.stack.pop();
         let resets = if is_entry { &self.resets[..] } else { "" };
-        let text = format!("{head}){arrow} {{{resets}{}", &body[1..]);
+        let text = format!("{head}){arrow} {{{gathering}{resets}{}", &body[1..]);
         self.functions.push(Function { name: tree.word(function).into(), text });
         Ok((self.functions.len() - 1, result))
     }

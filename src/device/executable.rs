@@ -217,8 +217,8 @@ impl Executable {
     pub fn update_node(&self, node: &Node, changes: &Call, enabled: Option<bool>) -> Result {
         let mut state = self.settled()?;
         let mut snapshot = self.0.current()?;
-        if snapshot.has_backward_edge() {
-            // New buffers could close a cycle, which must be refused now.
+        if snapshot.has_backward_edge() || matches!(*node.command().operation, Operation::Control { .. }) {
+            // New buffers could close a cycle or put a host task under a GPU's flag, which must be refused now.
             Snapshot::change(&mut snapshot, node, changes, enabled)?;
             return self.adopt(&mut state, snapshot);
         }

@@ -86,6 +86,12 @@ fn input(instance: &Instance, position: usize, call: &Call) -> Result<Input> {
         (role, None) if role.is_argument() && is_needed => bail!(Argument, "it is missing"),
         (Role::Value | Role::Uniform, Some(argument)) => Input::value(argument, ty),
         (Role::Reduce { operator }, Some(argument)) => transfer::target(argument, ty, operator, parameter.indexed),
+        // To a plain shader's caller, an array of arrays is just its innermost elements.
+        (Role::Buffer, Some(Argument::Buffer(buffer)))
+            if instance.fixed_group.is_some() && nests(ty, buffer.ty()) && parameter.indexed =>
+        {
+            Ok(Input::Buffer(buffer.view(ty.clone(), None)?))
+        }
         (Role::Buffer, Some(Argument::Buffer(buffer))) if parameter.indexed => Input::elements(buffer, ty),
         (Role::Buffer, Some(Argument::Buffer(buffer))) => {
             // A shader's struct may mix types, so any buffer of enough whole words will do.
@@ -106,6 +112,10 @@ fn input(instance: &Instance, position: usize, call: &Call) -> Result<Input> {
         (Role::Buffer, Some(_)) => bail!(Argument, "a buffer of {ty} is wanted"),
         _ => Ok(Input::None),
     }
+}
+
+fn nests(outer: &Type, inner: &Type) -> bool {
+    matches!(outer, Type::Array(element, _) if element.accepts(inner) || nests(element, inner))
 }
 
 /// The items, and the size of their groups if the call states it.

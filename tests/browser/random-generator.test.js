@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { changed, flatten, races } from '../random/commands.js';
+import { changed, flatten, KIND_NAMES, races } from '../random/commands.js';
 import { generate } from '../random/generate.js';
 import { KERNELS } from '../random/kernels/index.js';
 import { runOnCpu } from '../random/run-on-cpu.js';
@@ -17,6 +17,18 @@ describe('the generator of random graphs', () => {
   it('uses every kernel of its pool', () => {
     const names = programs.flatMap(({ commands }) => flatten(commands).flatMap(({ name }) => name ?? []));
     expect([...new Set(names)]).to.have.members(Object.keys(KERNELS));
+  });
+
+  it('makes every kind of command and action', () => {
+    const kindsIn = (list) => [...new Set(programs.flatMap(list).map(({ kind }) => kind))];
+    expect(kindsIn(({ commands }) => flatten(commands))).to.have.members(KIND_NAMES);
+    expect(kindsIn(({ actions }) => actions)).to.have.members([
+      'submit',
+      'set',
+      'update',
+      'updateNode',
+      'read',
+    ]);
   });
 
   it('makes no race, before or after an update', () => {

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { checkRandomGraphs } from '../random/check.js';
-import { gpu, kernel } from './support/runtime.js';
+import { gpu, kernel, shader } from './support/runtime.js';
 
 const QUICK_COUNT = 32;
 const PASSES = [
@@ -25,7 +25,7 @@ describe('random graphs', () => {
   it(`give the CPU model's result in every mode (${count} from seed ${firstSeed})`, async function () {
     this.timeout(300_000 + 5000 * count);
     const concurrency = gpu.info.software ? 4 : 16;
-    const fired = await checkRandomGraphs({ gpu, kernel, firstSeed, count, concurrency });
+    const fired = await checkRandomGraphs({ gpu, kernel, shader, firstSeed, count, concurrency });
     console.log(`Graphs in which each pass fired: ${JSON.stringify(fired)}`);
     if (count >= COUNT_FOR_EVERY_PASS) expect(fired).to.include.all.keys(PASSES);
   });

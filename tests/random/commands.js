@@ -7,6 +7,7 @@
 //   build(command, builder)  makes the real command
 //   races(command, buffers)  says whether it has no defined result (if it ever can)
 
+import { controlKinds } from './control.js';
 import { volume } from './elements.js';
 import { KERNELS } from './kernels/index.js';
 import { startReduction } from './operators.js';
@@ -17,21 +18,26 @@ export const mapValues = (object, change) =>
 
 const kernel = {
   run({ name, args, launch, accumulates }, memory) {
-    const { roles, item } = KERNELS[name];
+    const { roles, item, groupSize } = KERNELS[name];
     const opened = mapValues(roles, ({ value, operator }, argument) => {
       if (value) return memory.value(args[argument]);
       const elements = memory.open(args[argument]);
       return operator ? startReduction(operator, elements, accumulates) : elements;
     });
-    const items = volume(launch?.range ?? []);
-    for (let index = 0; index < items; index++) item(opened, index, launch);
+    const {
+      rangeOf,
+      groups,
+      range = [rangeOf ? opened[rangeOf].length : groups ? groups * groupSize : 1],
+    } = launch ?? {};
+    const [items, sizes] = [volume(range), { ...launch, range }];
+    for (let index = 0; index < items; index++) item(opened, index, sizes);
     for (const argument of Object.values(opened)) argument.finish?.();
   },
   build({ name, args, launch, accumulates }, builder) {
     const bound = mapValues(KERNELS[name].roles, ({ operator }, argument) =>
       builder.argument(args[argument], operator && accumulates),
     );
-    return builder.kernels[name](bound, launch);
+    return builder.kernels[name](bound, launch?.rangeOf ? { range: bound[launch.rangeOf] } : launch);
   },
   // Values are read before the command starts, so they may overlap anything.
   races({ name, args }, buffers) {
@@ -87,30 +93,63 @@ const subgraph = {
     if (form === 'array' || usesTemps) return commands;
     const child = builder.gpu.graph();
     for (const command of commands) child.add(command);
-    return form === 'graph' ? child : builder.finalize(child);
+    if (form === 'executable') return builder.finalize(child);
+    return form === 'clone' ? child.clone() : child;
   },
 };
 
-const KINDS = { kernel, fill, copy, reduce, empty, subgraph };
-
-export function runCommands(commands, memory) {
-  for (const command of commands) KINDS[command.kind].run(command, memory);
+function addReversed(x, y) {
+  for (let index = 0; index < y.length; index++) y[index] += x[x.length - 1 - index];
 }
 
-export const buildCommands = (commands, builder) =>
-  Promise.all(commands.map((command) => KINDS[command.kind].build(command, builder)));
+const hostTask = {
+  run({ args }, memory) {
+    const to = memory.open(args.y);
+    const y = to.toArray();
+    addReversed(memory.open(args.x).toArray(), y);
+    y.forEach((element, index) => to.set(index, element));
+  },
+  build: ({ args }, builder) =>
+    builder.api.hostTask(addReversed, {
+      reads: [builder.argument(args.x)],
+      writes: [builder.argument(args.y)],
+    }),
+};
+
+const KINDS = {
+  kernel,
+  fill,
+  copy,
+  reduce,
+  empty,
+  subgraph,
+  hostTask,
+  ...controlKinds(runCommands, buildCommands),
+};
+
+export const KIND_NAMES = Object.keys(KINDS);
+
+export function runCommands(commands, memory) {
+  for (const command of commands) if (!command.isOff) KINDS[command.kind].run(command, memory);
+}
+
+export function buildCommands(commands, builder) {
+  return Promise.all(commands.map((command) => KINDS[command.kind].build(command, builder)));
+}
 
 export const races = (command, buffers) => KINDS[command.kind].races?.(command, buffers) ?? false;
 
 /** The commands, and all that are nested in them. */
 export const flatten = (commands) => commands.flatMap((command) => [command, ...flatten(command.body ?? [])]);
 
-/** Every argument, before and after an update. */
+/** The commands that stand in an executable's `schedule`, in its order. */
+export const scheduleOf = (commands) => flatten(commands).filter(({ kind }) => kind !== 'subgraph');
+
+/** Every argument and count, before and after an update. */
 export const argumentsOf = (commands) =>
-  flatten(commands).flatMap(({ args = {}, changedArgs = {} }) => [
-    ...Object.values(args),
-    ...Object.values(changedArgs),
-  ]);
+  flatten(commands)
+    .flatMap(({ args = {}, changedArgs = {} }) => [...Object.values(args), ...Object.values(changedArgs)])
+    .flatMap((argument) => (argument.end ? [argument, argument.end] : argument));
 
 export const partsOf = (commands) => argumentsOf(commands).filter(isPart);
 

@@ -41,7 +41,11 @@ export class Memory {
   }
 
   open(part) {
-    return new Elements(this.contents[part.buffer], part, this.buffers);
+    return new Elements(this.contents[part.buffer], part.end ? this.#counted(part) : part, this.buffers);
+  }
+
+  #counted({ end, slice: [start, most], ...part }) {
+    return { ...part, slice: [start, Math.max(start, Math.min(this.value(end), most))] };
   }
 
   /** A value is a literal, `{ param }` or a one-element part. */

@@ -10,7 +10,7 @@ import { STENCILS } from './kernels/stencils.js';
 import { BUILT_IN_OPERATORS } from './operators.js';
 import { typeOf } from './parts.js';
 
-const nameFrom = (pool, { random }) => random.pick(Object.keys(pool));
+export const nameFrom = (pool, { random }) => random.pick(Object.keys(pool));
 
 export const launchOf = (name, args, options, accumulates) => ({
   kind: 'kernel',
@@ -20,9 +20,9 @@ export const launchOf = (name, args, options, accumulates) => ({
   ...(accumulates && { accumulates }),
 });
 
-const copyOf = (from, to) => ({ kind: 'copy', args: { from, to } });
+export const copyOf = (from, to) => ({ kind: 'copy', args: { from, to } });
 
-function fillOf(scene, to) {
+export function fillOf(scene, to) {
   const element = elementFromBits(typeOf(to, scene.buffers), scene.literal());
   return { kind: 'fill', args: { to }, element };
 }
@@ -37,7 +37,7 @@ function pointwise(scene, given = {}) {
   return launchOf(nameFrom(POINTWISE, scene), args, scene.linearLaunch());
 }
 
-const link = (scene, given) => scene.raceFree(() => pointwise(scene, given));
+export const link = (scene, given) => scene.raceFree(() => pointwise(scene, given));
 
 const chain = (scene) => scene.random.several(2, 5, () => link(scene));
 
@@ -235,14 +235,14 @@ function irregularRun(scene) {
 
 function subgraph(scene) {
   const { random } = scene;
-  const body = random.several(0, 2, () => anyMotif(scene));
-  const node = { kind: 'subgraph', form: random.pick(['array', 'graph', 'executable']), body };
+  const body = random.several(0, 2, () => scene.anyMotif());
+  const node = { kind: 'subgraph', form: random.pick(['array', 'graph', 'clone', 'executable']), body };
   return random.chance(0.2) ? [node, structuredClone(node)] : [node];
 }
 
 const emptyNode = () => [{ kind: 'empty' }];
 
-const WEIGHTS = new Map([
+export const WEIGHTS = new Map([
   [chain, 5],
   [sweeps, 5],
   [reduceThenUse, 5],
@@ -266,9 +266,6 @@ const WEIGHTS = new Map([
   [irregularRun, 1],
   [emptyNode, 1],
 ]);
-const WEIGHTED_MOTIFS = [...WEIGHTS].flatMap(([motif, weight]) => Array(weight).fill(motif));
-
-export const anyMotif = (scene) => scene.random.pick(WEIGHTED_MOTIFS)(scene);
 
 /** Brings the last result out of any temp, so that a fault in it shows. */
 export function keepResult(scene) {

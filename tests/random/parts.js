@@ -1,6 +1,7 @@
 // A part names some elements of a buffer:
 // `{ buffer, view?: { type, shape }, slice?: [start, end], region?: { origin, size } }`.
-// The view applies first, and then the slice or the region.
+// The view applies first, and then the slice or the region. With `end`, a one-element part, the slice stops at
+// the count in it, and `slice` is the most that it can be.
 
 import { elementBytes, volume } from './elements.js';
 

@@ -1,5 +1,5 @@
 import * as api from 'kernelgraph';
-import { buildCommands, flatten, mapValues } from './commands.js';
+import { buildCommands, flatten, mapValues, scheduleOf } from './commands.js';
 import { initialContents } from './elements.js';
 import { KERNELS } from './kernels/index.js';
 import { isPart } from './parts.js';
@@ -24,10 +24,10 @@ class Builder {
 
   argument(argument, accumulates) {
     if (!isPart(argument)) return argument.param ? this.params[argument.param] : argument;
-    const { buffer, view, slice, region } = argument;
+    const { buffer, view, slice, end, region } = argument;
     let part = this.buffers[buffer] ?? this.#temps[buffer];
     if (view) part = part.view(view.type, view.shape);
-    if (slice) part = part.slice(...slice);
+    if (slice) part = part.slice(slice[0], end ? this.argument(end) : slice[1]);
     if (region) part = part.region(region.origin, region.size);
     return accumulates ? api.accumulate(part) : part;
   }
@@ -65,9 +65,10 @@ class Builder {
   }
 }
 
-async function loadKernels({ commands }, kernel) {
+async function loadKernels({ commands }, { kernel, shader }) {
   const names = new Set(['pack', ...flatten(commands).flatMap(({ name }) => name ?? [])]);
-  const loading = [...names].map(async (name) => [name, await kernel(KERNELS[name].source)]);
+  const load = ({ source, groupSize }) => (groupSize ? shader : kernel)(source);
+  const loading = [...names].map(async (name) => [name, await load(KERNELS[name])]);
   return Object.fromEntries(await Promise.all(loading));
 }
 
@@ -80,6 +81,7 @@ async function performActions(builder) {
   }
 
   const { passes } = executable.plan;
+  const { schedule } = executable;
   const values = { ...program.params };
   const runs = [];
   const reads = [];
@@ -94,6 +96,14 @@ async function performActions(builder) {
       // The model keeps the values that were set, whatever the adopted graph says.
       for (const [name, value] of Object.entries(values)) executable.set(params[name], value);
     },
+    updateNode({ place, enabled }) {
+      const { changedArgs } = scheduleOf(program.commands)[place];
+      const changes =
+        enabled === undefined
+          ? { args: mapValues(changedArgs, (argument) => builder.argument(argument)) }
+          : { enabled };
+      executable.updateNode(schedule[place], changes);
+    },
     read: () => reads.push(builder.readAll()),
   };
   for (const action of program.actions) perform[action.kind](action);
@@ -103,10 +113,10 @@ async function performActions(builder) {
 
 /**
  * Gives the buffers' contents at each read, and the passes of the first plan.
- * `kernel` is `gpu.kernel` behind a cache.
+ * `kernel` and `shader` are the runtime's, behind a cache.
  */
-export async function runOnGpu(program, { gpu, kernel, optimize }) {
-  const kernels = await loadKernels(program, kernel);
+export async function runOnGpu(program, { gpu, optimize, ...compilers }) {
+  const kernels = await loadKernels(program, compilers);
   const builder = new Builder({ gpu, program, kernels, optimize });
   try {
     return await performActions(builder);

@@ -14,13 +14,21 @@ const PADDING = 3;
 export class Scene {
   buffers = {};
   params = {};
+  /** The control commands around the one being made, and whether one of them tests a buffer. */
+  depth = 0;
+  isGated = false;
 
-  constructor(random) {
+  constructor(random, motifs) {
     this.random = random;
+    this.motifs = motifs;
     this.shape = random.pick(random.chance(0.3) ? SMALL_SHAPES : LARGE_SHAPES);
     this.length = volume(this.shape);
     this.oddity = random.pick([0, 0.1, 0.4]);
     this.written = {};
+  }
+
+  anyMotif() {
+    return this.random.pick(this.motifs)(this);
   }
 
   create(type, shape = this.shape, temp = this.random.chance(0.15)) {
@@ -109,8 +117,19 @@ export class Scene {
   value() {
     if (this.random.chance(0.65)) return this.literal();
     if (this.random.chance(0.4)) return this.scalar();
-    const param = `p${this.random.between(0, 2)}`;
-    this.params[param] ??= this.literal();
+    return this.#param(`p${this.random.between(0, 2)}`);
+  }
+
+  flagParam() {
+    return this.#param(`flag${this.random.between(0, 1)}`);
+  }
+
+  valueFor(param) {
+    return param.startsWith('flag') ? this.random.between(0, 2) : this.literal();
+  }
+
+  #param(param) {
+    this.params[param] ??= this.valueFor(param);
     return { param };
   }
 

@@ -13,7 +13,9 @@ function* simplerCommands(commands) {
     if (command.changedArgs) yield commands.with(index, { ...command, changedArgs: undefined });
     if (!command.body) continue;
     yield commands.toSpliced(index, 1, ...command.body);
-    for (const body of simplerCommands(command.body)) yield commands.with(index, { ...command, body });
+    for (const body of simplerCommands(command.body)) {
+      if (command.kind !== 'when' || body.length <= 2) yield commands.with(index, { ...command, body });
+    }
   }
 }
 

@@ -3,7 +3,7 @@ import { init } from 'kernelgraph';
 /** The runtime that tests share. */
 export let gpu;
 
-const kernels = new Map();
+const compiled = new Map();
 const made = [];
 
 before(async () => {
@@ -24,14 +24,20 @@ export const buffer = (...description) => forThisTest(gpu.buffer(...description)
 
 export const ints = (...values) => buffer(Int32Array.from(values));
 
+/** A flag, a selector or a count. */
+export const word = (value) => buffer(Uint32Array.of(value));
+
 /** A runtime that a test may break, or measure without noise from the others. */
 export const ownRuntime = async () => forThisTest(await init());
 
-/** `gpu.kernel`, but once for each source. */
-export function kernel(source) {
-  if (!kernels.has(source)) kernels.set(source, gpu.kernel(source));
-  return kernels.get(source);
-}
+const once = (method) => (source) => {
+  if (!compiled.has(source)) compiled.set(source, gpu[method](source));
+  return compiled.get(source);
+};
+
+/** `gpu.kernel` and `gpu.shader`, but once for each source. */
+export const kernel = once('kernel');
+export const shader = once('shader');
 
 /** Submits one launch of the kernel in `source`. */
 export async function launch(source, args, options) {

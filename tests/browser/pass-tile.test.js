@@ -63,6 +63,18 @@ describe('stencil tiling', function () {
     expect(passes).to.include('tile');
   });
 
+  it('lets a linear last stage update a region with gaps', async () => {
+    const size = SHAPES[2];
+    const y = { ...F, region: { origin: [1, 2], size } };
+    const steps = sweeps('planeEarlyReturn', size, 4).map((step) => ({
+      ...step,
+      args: { ...step.args, f: y },
+    }));
+    const update = launchOf('addInto', { a: 5, x: A, y }, { range: [size[0] * size[1]] });
+    const passes = await checkSweeps(size, [...steps, update], { f: size.map((extent) => extent + 3) });
+    expect(passes).to.include('tile');
+  });
+
   it('sees a side input change between sweeps', async () => {
     const pair = sweeps('planeZeroOutside', SHAPES[2], 2);
     const passes = await checkSweeps(SHAPES[2], [

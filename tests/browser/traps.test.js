@@ -1,8 +1,10 @@
+import { expect } from 'chai';
+import { fill, hostTask, when } from 'kernelgraph';
 import { WIDE, tabulate } from './support/data.js';
 import { expectContents } from './support/expect.js';
 import { compile, graphOf, itInEveryMode, replay, run } from './support/graphs.js';
 import { addInto, addValue, affine } from './support/kernels.js';
-import { buffer, ints, kernel } from './support/runtime.js';
+import { buffer, gpu, ints, kernel, word } from './support/runtime.js';
 
 // Each kind of fault runs at its smallest size, which fits one workgroup, and at one that does not,
 // because different passes take the two.
@@ -73,6 +75,29 @@ describe('traps for a graph compiler', () => {
     const [c, y] = [ints(0), buffer('i32', 100_000)];
     await run([bump({ c }), addValue(y, c)], optimize, 3);
     await expectContents([c, [3]], [y, 6]);
+  });
+
+  trap('a body clears its own flag', 4, async (n, optimize) => {
+    const [flag, y] = [word(1), buffer('i32', n)];
+    await run([when(flag, [fill(flag, 0), fill(y, 7)])], optimize);
+    await expectContents([y, 7], [flag, [0]]);
+  });
+
+  itInEveryMode('calls keep their order behind a host task', async (optimize) => {
+    const a = ints(0);
+    const slowly = async (array) => {
+      await new Promise((resolve) => setTimeout(resolve, 20));
+      array[0] = 1;
+    };
+    const [slow, triple] = await Promise.all(
+      [hostTask(slowly, { writes: [a] }), affine(a, a, 3)].map((command) => compile([command], optimize)),
+    );
+    gpu.submit(slow);
+    const first = a.read();
+    a.write([5]);
+    gpu.submit(triple);
+    const second = a.read();
+    expect([...(await first), ...(await second)]).to.deep.equal([1, 15]);
   });
 
   trap('outside stays zero through several sweeps', 100, async (n, optimize) => {

@@ -68,3 +68,13 @@ export function itInBothStyles(title, body) {
     throw new Error(`${Object.keys(STYLES)[failed]} style: ${reason.message}`, { cause: reason });
   });
 }
+
+/**
+ * Defines one test that submits commands eagerly, and one for each setting of `optimize`.
+ * The body takes `perform(commands)`, which resolves once they are submitted, with the last `event`.
+ */
+export function itEagerlyAndInGraphs(title, body) {
+  it(`${title} (eager)`, () =>
+    body(async (commands) => commands.map((command) => gpu.submit(command)).at(-1)));
+  itInEveryMode(title, (optimize) => body(async (commands) => gpu.submit(await compile(commands, optimize))));
+}

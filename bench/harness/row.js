@@ -4,7 +4,8 @@
 //   name, work    its name, and a line that describes it
 //   contenders    set-up functions by name. Each takes `defer`, which registers a clean-up, and gives a contender
 //   peers         the same for other libraries
-//   expected()    the result of one run. Without it, the others must agree with `careful`
+//   expected()    the result of one run. Without it, the others must agree with `reference`
+//   reference     a contender's name; `careful` by default
 //   tolerance     how far results may differ: see check.js
 //   bytes         the memory traffic of one run, where bandwidth is the point
 //   targets       see targets.js
@@ -48,7 +49,8 @@ export async function runContenders(row, { smoke, peers, explain, rounds, stepLi
     await entry.contender.run();
     entry.result = await entry.contender.result();
   });
-  const expected = row.expected?.() ?? entries.find(({ name }) => name === 'careful').result;
+  const expected =
+    row.expected?.() ?? entries.find(({ name }) => name === (row.reference ?? 'careful')).result;
   await eachInTurn(async ({ result }) => checkResult(result, expected, row.tolerance));
 
   await eachInTurn(({ stopwatch }) => stopwatch.timePerRun()); // The warm-up.

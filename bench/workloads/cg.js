@@ -1,5 +1,5 @@
 // Conjugate gradients on a Poisson problem, with zero all round the grid.
-import { copy, fill } from 'kernelgraph';
+import { copy, fill, loop } from 'kernelgraph';
 import { withKernelgraph } from '../contenders/kernelgraph.js';
 import { twoPassReduction } from '../contenders/reduction.js';
 import { byHand } from '../contenders/webgpu.js';
@@ -41,11 +41,18 @@ const TURN_SIZE = `
     rr[0] = latest;
   }`;
 
-/** The solver, for either kind of kernels. Every run starts again from x = 0. */
-function solver({ kernels, makeField, makeScalar, b, iterations }) {
+const RESIDUAL = 1e-3;
+
+const JUDGE = `
+  @kernel fn judge(rr: f32, enough: f32, going: array<u32>) {
+    going[0] = u32(rr > enough);
+  }`;
+
+/** The solver's steps, for either kind of kernels. Every run starts again from x = 0. */
+function solver({ kernels, makeField, makeScalar, b }) {
   const [x, r, d, q] = times(4, makeField);
   const [rr, latest, dq, alpha, beta] = times(5, makeScalar);
-  const iteration = () => [
+  const iteration = [
     kernels.laplacian({ d, q }),
     kernels.product({ u: d, v: q, total: dq }),
     kernels.stepSize({ rr, dq, alpha }),
@@ -56,7 +63,7 @@ function solver({ kernels, makeField, makeScalar, b, iterations }) {
     kernels.turn({ beta, r, d }),
   ];
   const start = [...kernels.restart({ b, x, r, d }), kernels.product({ u: r, v: r, total: rr })];
-  return [[...start, ...times(iterations, iteration).flat()], x];
+  return { start, iteration, x, rr };
 }
 
 async function carefulKernels(webgpu, side) {
@@ -92,35 +99,38 @@ async function carefulKernels(webgpu, side) {
   };
 }
 
-export function cgRows({ smoke }) {
-  const [side, iterations] = smoke ? [32, 5] : [256, 200];
+const rightSide = (side) => randomFloats(side * side, 7);
+
+async function ourSolver({ gpu, buffer }, side) {
   const shape = [side, side];
-  const rightSide = () => randomFloats(side * side, 7);
-  const row = {
+  const kernels = {
+    ...(await kernelsOver(gpu, shape, GRID_KERNELS)),
+    stepSize: await gpu.kernel(STEP_SIZE),
+    turnSize: await gpu.kernel(TURN_SIZE),
+    restart: ({ b, x, r, d }) => [fill(x, 0), copy(b, r), copy(b, d)],
+  };
+  const [makeField, makeScalar] = [() => buffer('f32', shape), () => buffer('f32', 1)];
+  return solver({ kernels, makeField, makeScalar, b: buffer(rightSide(side), { shape }) });
+}
+
+async function carefulSolver(webgpu, side) {
+  const kernels = await carefulKernels(webgpu, side);
+  const [makeField, makeScalar] = [() => webgpu.buffer(side * side), () => webgpu.buffer(1)];
+  return solver({ kernels, makeField, makeScalar, b: webgpu.buffer(rightSide(side)) });
+}
+
+// The order of a sum changes its rounding, and the iteration magnifies that.
+const tolerance = { relative: 5e-3 };
+
+function fixedRow(side, iterations) {
+  const unrolled = ({ start, iteration, x }) => [[...start, ...times(iterations, () => iteration).flat()], x];
+  return {
     name: 'cg',
     work: `${iterations} conjugate-gradient iterations on a ${side}² Poisson problem`,
-    // The order of a sum changes its rounding, and the iteration magnifies that.
-    tolerance: { relative: 5e-3 },
+    tolerance,
     contenders: {
-      kernelgraph: withKernelgraph(async ({ gpu, buffer, replay }) => {
-        const kernels = {
-          ...(await kernelsOver(gpu, shape, GRID_KERNELS)),
-          stepSize: await gpu.kernel(STEP_SIZE),
-          turnSize: await gpu.kernel(TURN_SIZE),
-          restart: ({ b, x, r, d }) => [fill(x, 0), copy(b, r), copy(b, d)],
-        };
-        const [makeField, makeScalar] = [() => buffer('f32', shape), () => buffer('f32', 1)];
-        return replay(
-          ...solver({ kernels, makeField, makeScalar, b: buffer(rightSide(), { shape }), iterations }),
-        );
-      }),
-      careful: byHand(async (webgpu) => {
-        const kernels = await carefulKernels(webgpu, side);
-        const [makeField, makeScalar] = [() => webgpu.buffer(side * side), () => webgpu.buffer(1)];
-        return webgpu.replay(
-          ...solver({ kernels, makeField, makeScalar, b: webgpu.buffer(rightSide()), iterations }),
-        );
-      }),
+      kernelgraph: withKernelgraph(async (kit) => kit.replay(...unrolled(await ourSolver(kit, side)))),
+      careful: byHand(async (webgpu) => webgpu.replay(...unrolled(await carefulSolver(webgpu, side)))),
     },
     targets: [
       fasterThan('careful', 2),
@@ -132,5 +142,41 @@ export function cgRows({ smoke }) {
       ),
     ],
   };
-  return [row];
 }
+
+function loopRow(side, max) {
+  const enough = () => RESIDUAL ** 2 * rightSide(side).reduce((total, value) => total + value * value, 0);
+  return {
+    name: 'cg-loop',
+    work: `conjugate gradients on a ${side}² Poisson problem, to a relative residual of ${RESIDUAL} (at most ${max} iterations)`,
+    tolerance,
+    reference: 'read-back',
+    contenders: {
+      kernelgraph: withKernelgraph(async (kit) => {
+        const { start, iteration, x, rr } = await ourSolver(kit, side);
+        const going = kit.buffer('u32', 1);
+        const judge = (await kit.gpu.kernel(JUDGE))({ rr, enough: enough(), going });
+        return kit.replay([...start, judge, loop({ while: going, max }, [...iteration, judge])], x);
+      }),
+      'read-back': byHand(async (webgpu) => {
+        const { start, iteration, x, rr } = await carefulSolver(webgpu, side);
+        const [first, next, limit] = [start.flat(), iteration.flat(), enough()];
+        const { finish: readResidual } = webgpu.reading(rr);
+        const isGoing = async () => new Float32Array(await readResidual())[0] > limit;
+        let iterations;
+        return {
+          ...webgpu.reading(x),
+          async run() {
+            webgpu.submit(first);
+            for (iterations = 0; iterations < max && (await isGoing()); iterations++) webgpu.submit(next);
+          },
+          figures: () => ({ iterations }),
+        };
+      }),
+    },
+    targets: [fasterThan('read-back', 5)],
+  };
+}
+
+export const cgRows = ({ smoke }) =>
+  smoke ? [fixedRow(32, 5), loopRow(16, 50)] : [fixedRow(256, 200), loopRow(256, 500)];

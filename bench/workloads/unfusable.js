@@ -1,3 +1,4 @@
+import { when } from 'kernelgraph';
 import { withKernelgraph } from '../contenders/kernelgraph.js';
 import { byHand } from '../contenders/webgpu.js';
 import { grouped, randomFloats } from '../harness/data.js';
@@ -14,33 +15,52 @@ function randomPermutation(length) {
   return Uint32Array.from(keys.keys()).sort((a, b) => keys[a] - keys[b]);
 }
 
+/** `enclose(steps, buffer)` gives the commands to run. */
+const ourGathers = (count, length, enclose) =>
+  withKernelgraph(async ({ gpu, buffer, replay }) => {
+    const gather = await gpu.kernel(GATHER);
+    const indices = buffer(randomPermutation(length));
+    const values = buffer(randomFloats(length, 5));
+    const step = (source, next) => gather({ indices, source, next }, { range: length });
+    return replay(enclose(pingPong(count, values, buffer('f32', length), step), buffer), values);
+  });
+
+const carefulGathers = (count, length, body) =>
+  byHand(async (webgpu) => {
+    const gather = await webgpu.kernel({
+      reads: { indices: 'u32', source: 'f32' },
+      writes: { next: 'f32' },
+      range: [length],
+      body,
+    });
+    const indices = webgpu.buffer(randomPermutation(length));
+    const values = webgpu.buffer(randomFloats(length, 5));
+    const step = (source, next) => gather({ indices, source, next });
+    return webgpu.replay(pingPong(count, values, webgpu.buffer(length), step), values);
+  });
+
 export function unfusableRows({ smoke }) {
   const [count, length] = smoke ? [10, 512] : [1000, 65536];
-  const row = {
-    name: 'unfusable',
-    work: `${grouped(count)} dependent gathers through an index buffer, on ${grouped(length)} f32`,
-    contenders: {
-      kernelgraph: withKernelgraph(async ({ gpu, buffer, replay }) => {
-        const gather = await gpu.kernel(GATHER);
-        const indices = buffer(randomPermutation(length));
-        const values = buffer(randomFloats(length, 5));
-        const step = (source, next) => gather({ indices, source, next }, { range: length });
-        return replay(pingPong(count, values, buffer('f32', length), step), values);
-      }),
-      careful: byHand(async (webgpu) => {
-        const gather = await webgpu.kernel({
-          reads: { indices: 'u32', source: 'f32' },
-          writes: { next: 'f32' },
-          range: [length],
-          body: 'next[i] = source[indices[i]];',
-        });
-        const indices = webgpu.buffer(randomPermutation(length));
-        const values = webgpu.buffer(randomFloats(length, 5));
-        const step = (source, next) => gather({ indices, source, next });
-        return webgpu.replay(pingPong(count, values, webgpu.buffer(length), step), values);
-      }),
+  const work = `${grouped(count)} dependent gathers through an index buffer, on ${grouped(length)} f32`;
+  const targets = [withinTimeOf('careful', 1.1)];
+  return [
+    {
+      name: 'unfusable',
+      work,
+      contenders: {
+        kernelgraph: ourGathers(count, length, (steps) => steps),
+        careful: carefulGathers(count, length, 'next[i] = source[indices[i]];'),
+      },
+      targets,
     },
-    targets: [withinTimeOf('careful', 1.1)],
-  };
-  return [row];
+    {
+      name: 'skipped',
+      work: `${work}, all skipped by a flag; by hand, empty kernels with the same grid and bindings`,
+      contenders: {
+        kernelgraph: ourGathers(count, length, (steps, buffer) => [when(buffer('u32', 1), steps)]),
+        careful: carefulGathers(count, length, '_ = &indices; _ = &source; _ = &next;'),
+      },
+      targets,
+    },
+  ];
 }

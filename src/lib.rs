@@ -46,6 +46,8 @@ mod ops;
 mod plan;
 mod resource;
 mod task;
+#[cfg(all(test, not(target_arch = "wasm32")))]
+mod testing;
 mod util;
 mod wgsl;
 

@@ -13,6 +13,8 @@ mod place;
 mod reduce;
 mod sequence;
 mod source_map;
+#[cfg(all(test, not(target_arch = "wasm32")))]
+mod tests;
 mod tile;
 
 pub use source_map::Shader;

@@ -10,6 +10,8 @@ mod flatten;
 mod hazards;
 mod primitives;
 mod snapshot;
+#[cfg(all(test, not(target_arch = "wasm32")))]
+mod tests;
 
 use std::{
     cell::{Cell, Ref, RefCell},

@@ -9,6 +9,8 @@ mod instance;
 mod lower;
 mod reach;
 mod signature;
+#[cfg(all(test, not(target_arch = "wasm32")))]
+mod tests;
 mod types;
 
 use std::{cell::RefCell, rc::Rc};

@@ -3,6 +3,8 @@
 //! GPU memory follows WGSL's layout rules, extended to 8-, 16- and 64-bit integers. In a kernel's registers the narrow
 //! integers are widened to 32 bits, and the 64-bit ones are `vec2u`.
 
+#[cfg(all(test, not(target_arch = "wasm32")))]
+mod tests;
 mod value;
 mod view;
 

@@ -6,6 +6,8 @@
 mod lexer;
 mod parser;
 mod resolve;
+#[cfg(all(test, not(target_arch = "wasm32")))]
+mod tests;
 
 use std::{fmt, ops::Range};
 

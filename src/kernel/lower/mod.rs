@@ -9,6 +9,8 @@ mod expression;
 mod place;
 mod predicate;
 mod statement;
+#[cfg(all(test, not(target_arch = "wasm32")))]
+mod tests;
 
 use std::cell::RefCell;
 

@@ -1,0 +1,171 @@
+//! The analysis may know too little, but what it claims must hold for every item: passes rely on it.
+
+mod expressions;
+
+use super::{Definition, Edge, Near, Reach, reach::Touch};
+use crate::{
+    Shape,
+    testing::{Random, coordinates},
+    util::Map,
+};
+use expressions::{Expression, Item, Writer};
+
+/// How a kernel with this body touches `x`.
+fn touch(body: &str, range: Shape, shape: Shape) -> Touch {
+    let source = format!(
+        "fn same<T>(value: T) -> T {{ return value; }}
+        @kernel fn probe(x: array<u32>, @index p: vec3u, @range n: vec3u, unknown: u32) {{ {body} }}"
+    );
+    let instance = Definition::parse(&source, None, false).and_then(|definition| definition.instance(&[], &[]));
+    let instance = instance.unwrap_or_else(|error| panic!("{error}"));
+    instance.analyze(vec![Some(shape), None, None, None, Some(range)]).touches[0]
+}
+
+/// One component for a linear index, and else one for each axis.
+fn random_index(writer: &mut Writer, rank: usize) -> Vec<Expression> {
+    let signed = writer.random.one_in(2);
+    let mut components = Vec::new();
+    for axis in 0..rank {
+        let depth = writer.random.below(if rank == 1 { 5 } else { 3 });
+        components.push(writer.around(axis, signed, depth));
+    }
+    if rank == 1 || writer.random.one_in(2) {
+        return components;
+    }
+    let mut linear = components.pop().unwrap();
+    for (axis, component) in components.iter().enumerate().rev() {
+        linear = linear.apply("*", &writer.constant(writer.range[axis].into(), signed)).apply("+", component);
+    }
+    vec![if writer.random.one_in(2) { writer.arithmetic(&linear, 0, 0) } else { linear }]
+}
+
+fn number([x, y, z]: [i64; 3], [width, height, _]: [u32; 3]) -> i64 {
+    x + i64::from(width) * (y + i64::from(height) * z)
+}
+
+/// The coordinates that an index names, if they lie within the shape.
+fn locate(index: &[u32], shape: Shape) -> Option<[u32; 3]> {
+    if let [linear] = *index {
+        return (linear < shape.count()).then(|| coordinates(linear, shape.size));
+    }
+    let at = [0, 1, 2].map(|axis| index.get(axis).copied().unwrap_or(0));
+    (0..3).all(|axis| at[axis] < shape.size[axis]).then_some(at)
+}
+
+fn is_near(near: Near, item: [u32; 3], index: &[u32], range: Shape) -> bool {
+    let within = |axis: usize, distance: i64| distance.abs() <= near.radius[axis].into();
+    let distance = |to: u32, from: i64| i64::from(to.wrapping_sub(from as u32).cast_signed());
+    let (size, own) = (range.size, item.map(i64::from));
+    match (near.edge, locate(index, range)) {
+        (Edge::Wrapped | Edge::Helical, None) => true,
+        (Edge::Wrapped, Some(at)) => (0..3).all(|axis| {
+            let ahead = distance(at[axis], own[axis]).rem_euclid(size[axis].into());
+            within(axis, ahead) || within(axis, ahead - i64::from(size[axis]))
+        }),
+        (Edge::Helical, Some(at)) => {
+            let apart = number(at.map(i64::from), size) - number(own, size);
+            let offsets = |axis: usize| (-80..=80).filter(move |offset| within(axis, *offset));
+            let is_far = near.radius.iter().any(|radius| *radius > 80);
+            is_far || offsets(2).any(|z| offsets(1).any(|y| within(0, apart - number([0, y, z], size))))
+        }
+        (Edge::Open, Some(at)) => (0..3).all(|axis| within(axis, distance(at[axis], own[axis]))),
+        // With an open edge nothing tests the index, so one outside the buffer must be near too.
+        (Edge::Open, None) if index.len() == 1 && !range.is_line() => false,
+        (Edge::Open, None) => index.iter().enumerate().all(|(axis, at)| within(axis, distance(*at, own[axis]))),
+    }
+}
+
+fn holds(reach: Reach, item: [u32; 3], index: &[u32], range: Shape, shape: Shape) -> bool {
+    let place = |at: [u32; 3], shape: Shape| number(at.map(i64::from), shape.size);
+    match reach {
+        Reach::Own => locate(index, shape).is_some_and(|at| place(at, shape) == place(item, range)),
+        Reach::Corner => locate(index, shape) == Some(item),
+        Reach::Near(near) => shape.count() == range.count() && is_near(near, item, index, range),
+        Reach::Any => true,
+    }
+}
+
+/// Checks one random kernel, and gives what was claimed of it.
+fn check_random_kernel(seed: u64) -> Reach {
+    let random = &mut Random(seed);
+    let rank = random.pick(&[1, 1, 2, 2, 3]);
+    let size =
+        [0, 1, 2].map(|axis| if axis < rank { random.pick(&[1, 2, 3, 4, 5, 7, 8, 11][..10 - rank.max(2)]) } else { 1 });
+    let range = Shape { size, rank: rank as u32 };
+    let shape =
+        Shape { size: size.map(|extent| if random.one_in(20) { 1 + random.below(8) } else { extent }), ..range };
+    let (head, passes) = if random.one_in(3) { ("for (var k = -1; k <= 1; k++)", -1..2) } else { ("let k = 1;", 1..2) };
+    let items = passes.flat_map(|pass| (0..range.count()).map(move |n| Item { at: coordinates(n, size), pass }));
+    let (items, count) = (&items.collect::<Vec<_>>(), random.pick(&[1, 1, 2]));
+    let indices: Vec<_> = (0..count).map(|_| random_index(&mut Writer { random, range: size, items }, rank)).collect();
+
+    let load = |index: &Vec<Expression>| match &index.iter().map(|part| &part.text[..]).collect::<Vec<_>>()[..] {
+        [linear] => format!("_ = x[{linear}];"),
+        parts => format!("_ = x[vec{}({})];", parts.len(), parts.join(", ")),
+    };
+    let body = format!("{head} {{ {} }}", indices.iter().map(load).collect::<String>());
+    let (Touch { reach, overruns, .. }, mut strays) = (touch(&body, range, shape), false);
+    for components in &indices {
+        for (position, item) in items.iter().enumerate() {
+            let index: Vec<u32> = components.iter().map(|component| component.bits[position]).collect();
+            strays |= locate(&index, shape).is_none();
+            let is_right = holds(reach, item.at, &index, range, shape);
+            assert!(is_right, "seed {seed}: {item:?} of {range} touches {index:?} of {shape}, not {reach:?}\n{body}");
+        }
+    }
+    assert!(strays || !overruns, "seed {seed}: no item of {range} runs past {shape}\n{body}");
+    reach
+}
+
+#[test]
+fn the_claimed_reach_holds_for_every_item() {
+    let mut claims = Map::<String, u32>::default();
+    for seed in 0..setting("KERNELGRAPH_KERNELS").unwrap_or(10_000) {
+        let claim = match check_random_kernel(seed) {
+            Reach::Near(near) => format!("{:?}", near.edge),
+            reach => format!("{reach:?}"),
+        };
+        *claims.entry(claim).or_default() += 1;
+    }
+    assert!(claims.len() == 6 && claims.values().all(|count| *count >= 10), "some claim is hardly tested: {claims:?}");
+}
+
+fn setting(name: &str) -> Option<u64> {
+    std::env::var(name).ok()?.parse().ok()
+}
+
+#[test]
+fn the_usual_stencils_are_recognised() {
+    let near = |radius, edge, exact| Reach::Near(Near { radius, edge, exact });
+    for (index, expected) in [
+        ("p.xy", Reach::Own),
+        ("p.y * n.x + p.x", Reach::Own),
+        ("vec2i(p.xy) + vec2i(-1, 2)", near([1, 2, 0], Edge::Open, true)),
+        ("clamp(vec2i(p.xy) - 1, vec2i(0), vec2i(n.xy) - 1)", near([1, 1, 0], Edge::Open, false)),
+        ("(p.xy + n.xy - 1) % n.xy", near([1, 1, 0], Edge::Wrapped, false)),
+        ("vec2(select(p.x - 1, n.x - 1, p.x == 0), p.y)", near([1, 0, 0], Edge::Wrapped, false)),
+        ("p.y * n.x + p.x + n.x - 1", near([1, 1, 0], Edge::Helical, true)),
+        ("p.yx", Reach::Any),
+        ("p.xy + unknown", Reach::Any),
+    ] {
+        assert_eq!(touch(&format!("_ = x[{index}];"), [30, 20].into(), [30, 20].into()).reach, expected, "{index}");
+    }
+}
+
+#[test]
+fn only_a_store_on_every_path_overwrites() {
+    for (body, loads, overwrites) in [
+        ("x[p.x] = 1;", false, true),
+        ("x[p.x] = 1; x[p.x] += 1;", false, true),
+        ("x[p.x] += 1;", true, true),
+        ("if unknown > 0 { x[p.x] = 1; } else { x[p.x] = 2; }", false, true),
+        ("if unknown > 0 { x[p.x] = 1; }", false, false),
+        ("if unknown > 0 { return; } x[p.x] = 1;", false, false),
+        ("if unknown > 0 { x[p.x] = 1; } x[p.x] += 1;", true, true),
+        ("for (var k = 0u; k < unknown; k++) { x[p.x] = 1; }", false, false),
+        ("switch unknown { case 0 { x[p.x] = 1; } default {} }", false, false),
+    ] {
+        let touch = touch(body, 8.into(), 8.into());
+        assert_eq!((touch.loads, touch.overwrites), (loads, overwrites), "{body}");
+    }
+}

@@ -146,7 +146,9 @@ fn classify(visit: &Visit, range: Shape, shape: Shape) -> (Reach, bool) {
     let linear = visit.index.len() == 1;
     let found =
         if linear { visit.index[0].and_then(|index| linear_offsets(index, range)) } else { offsets(visit, range) };
-    let Some((offsets, edge)) = found else { return (Reach::Any, false) };
+    // An index that overflows may come back into the buffer, at a place that its offsets modulo the extent do not name.
+    let may_overflow = visit.index.iter().flatten().any(|index| !Affine { signed: Some(true), ..*index }.is_faithful());
+    let Some((offsets, edge)) = found.filter(|_| !may_overflow) else { return (Reach::Any, false) };
     let radius = offsets.map(|offset| offset.0.abs().max(offset.1.abs()).min(u32::MAX.into()) as u32);
     let fitted = if linear { shape.count() == range.count() } else { shape.size == range.size };
     let covered = if linear { shape.count() >= range.count() } else { (0..3).all(|k| shape.size[k] >= range.size[k]) };

@@ -145,6 +145,7 @@ fn the_usual_stencils_are_recognised() {
         ("(p.xy + n.xy - 1) % n.xy", near([1, 1, 0], Edge::Wrapped, false)),
         ("vec2(select(p.x - 1, n.x - 1, p.x == 0), p.y)", near([1, 0, 0], Edge::Wrapped, false)),
         ("p.y * n.x + p.x + n.x - 1", near([1, 1, 0], Edge::Helical, true)),
+        ("vec2(select(p.x, p.x + 0xffffffffu, p.x > 0), p.y)", Reach::Any),
         ("p.yx", Reach::Any),
         ("p.xy + unknown", Reach::Any),
     ] {

@@ -13,4 +13,5 @@ export { init, type InitOptions } from './init.js';
 export type { Arguments, Kernel, LaunchOptions, Shader, ShaderOptions } from './kernel.js';
 export { argmax, argmin, compact, histogram, scan, sort } from './primitives.js';
 export type { DataOptions, Info, Limits, Runtime } from './runtime.js';
+export type { ArgumentsOf } from './signature.js';
 export type { Shape, Value } from './wire.js';

@@ -27,9 +27,9 @@ interface WithTypes {
 }
 
 /** Call it to make a command. */
-export interface Kernel<Args = Arguments> extends WithTypes {
-  (args: Args, options?: LaunchOptions): Operation;
-}
+export type Kernel<Args = Arguments> = WithTypes &
+  // A method's parameters are compared both ways, which lets any kernel be kept as a plain `Kernel`.
+  { launch(args: Args, options?: LaunchOptions): Operation }['launch'];
 
 /** A plain WGSL compute shader. Its arguments go by the names of its variables. */
 export interface Shader extends WithTypes {

@@ -9,6 +9,7 @@ import { Graph } from './graph.js';
 import { Resource } from './handle.js';
 import { Loan, scalarOf, toBytes, type HostArray } from './host-array.js';
 import { callable, type Kernel, type Shader } from './kernel.js';
+import type { ArgumentsOf } from './signature.js';
 import * as wasm from './wasm/kernelgraph.js';
 import { isTypedArray, numbers, putShape, putValue, type Shape, type Value } from './wire.js';
 
@@ -128,7 +129,11 @@ export class Runtime extends Resource {
     return callable(await wasm.compile(this.handle, text, entry, isShader), isShader);
   }
 
-  /** Compiles a source in the kernel language. */
+  /** Compiles a source in the kernel language. A literal source gives the arguments their names and types. */
+  kernel<Source extends string>(
+    source: Source,
+    sourceOptions?: SourceOptions,
+  ): Promise<Kernel<ArgumentsOf<Source>>>;
   kernel(source: string, sourceOptions?: SourceOptions): Promise<Kernel> {
     return this.#compile(source, sourceOptions, false);
   }

@@ -63,7 +63,14 @@ impl Code {
 
 /// What went wrong, and how to mend it.
 #[derive(Clone, Debug)]
-pub struct Error(Rc<(Code, String, Option<Rc<dyn Any>>)>);
+pub struct Error(Rc<Facts>);
+
+#[derive(Debug)]
+struct Facts {
+    code: Code,
+    message: String,
+    cause: Option<Rc<dyn Any>>,
+}
 
 impl PartialEq for Error {
     fn eq(&self, other: &Self) -> bool {
@@ -78,17 +85,17 @@ impl Error {
     /// Makes an error, for instance in a host task.
     #[inline(never)]
     pub fn new(code: Code, message: impl fmt::Display) -> Self {
-        Self(Rc::new((code, message.to_string(), None)))
+        Self(Rc::new(Facts { code, message: message.to_string(), cause: None }))
     }
 
     /// The kind of error.
     pub fn code(&self) -> Code {
-        self.0.0
+        self.0.code
     }
 
     /// Names the cause and the mend.
     pub fn message(&self) -> &str {
-        &self.0.1
+        &self.0.message
     }
 
     /// Puts `place` before the message.
@@ -97,17 +104,17 @@ impl Error {
     }
 
     pub(crate) fn reworded(&self, code: Code, message: fmt::Arguments) -> Self {
-        Self(Rc::new((code, message.to_string(), self.0.2.clone())))
+        Self(Rc::new(Facts { code, message: message.to_string(), cause: self.0.cause.clone() }))
     }
 
     /// Keeps what JavaScript threw.
     pub(crate) fn caused_by(self, cause: Rc<dyn Any>) -> Self {
-        Self(Rc::new((self.code(), self.message().into(), Some(cause))))
+        Self(Rc::new(Facts { code: self.code(), message: self.message().into(), cause: Some(cause) }))
     }
 
     #[cfg(feature = "bindings")]
     pub(crate) fn cause(&self) -> Option<&dyn Any> {
-        self.0.2.as_deref()
+        self.0.cause.as_deref()
     }
 }
 

@@ -36,13 +36,16 @@ struct Replay {
     state: RefCell<Option<State>>,
 }
 
+/// The number of a value that a param gives, and the word where it goes.
+type ParamUse = (u32, Option<u32>);
+
 pub(super) struct State {
     pub bound: Rc<Bound>,
     words: Vec<u32>,
     /// The words that the GPU has not been sent.
     changed: Range<usize>,
-    /// For each param, the values that it gives and the words where they go.
-    params: Option<Map<u64, Vec<(u32, Option<u32>)>>>,
+    /// By the id of each param.
+    params: Option<Map<u64, Vec<ParamUse>>>,
     plans: Vec<Rc<Compiled>>,
     /// The snapshot has node updates that `bound` lacks.
     is_stale: bool,

@@ -18,7 +18,9 @@ use crate::{
     plan, task,
 };
 
-struct Function(Box<dyn Fn(Vec<Uint8Array>) -> Task<Result<Vec<Uint8Array>>>>);
+type Arrays = Vec<Uint8Array>;
+
+struct Function(Box<dyn Fn(Arrays) -> Task<Result<Arrays>>>);
 
 /// Calls `function` with the bytes of `reads` and then of `writes`, as the host lays them out. It gives the new bytes
 /// of `writes`. Later work waits for it, so it must not wait for later work.

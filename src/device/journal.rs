@@ -81,10 +81,13 @@ impl Journal {
         let mut failures = self.failures.borrow_mut();
         let is_news =
             |failure: &mut Failure| failure.first <= ticket && !std::mem::replace(&mut failure.is_reported, true);
-        failures
-            .iter_mut()
-            .rev()
-            .fold(Ok(()), |later, failure| if is_news(failure) { Err(failure.error.clone()) } else { later })
+        let mut first = Ok(());
+        for failure in failures.iter_mut() {
+            if is_news(failure) {
+                first = first.and(Err(failure.error.clone()));
+            }
+        }
+        first
     }
 
     fn fail(&self, ticket: u64, error: Error) {
@@ -214,7 +217,12 @@ fn follow(effect: Effect, outcome: Result) -> Result {
     match effect {
         Effect::Step(bound, step, times) => {
             let origins = bound.compiled.plan.steps[step].origins();
-            (0..times.min(PASSES_FOLLOWED)).fold(Ok(()), |first, _| first.and(spread(&bound, origins, &outcome)))
+            let mut first = Ok(());
+            // Each pass may carry a mark further, so none is skipped after a failure.
+            for _ in 0..times.min(PASSES_FOLLOWED) {
+                first = first.and(spread(&bound, origins, &outcome));
+            }
+            first
         }
         Effect::End(bound) => {
             bound

@@ -11,6 +11,7 @@ use super::{
     memory::Memory,
     queue::Item,
     raw,
+    run::Bound,
     signal::{Signal, Task},
 };
 use crate::{Buffer, Node, Result};
@@ -123,7 +124,7 @@ fn common_divisor(a: u64, b: u64) -> u64 {
 }
 
 impl Executable {
-    fn start_profile(&self) -> Result<(Rc<Profiler>, Vec<Vec<Node>>, Task<Result>)> {
+    fn start_profile(&self) -> Result<(Rc<Profiler>, Rc<Bound>, Task<Result>)> {
         let (runtime, bound) = (self.runtime(), self.prepare()?);
         runtime.check_may_wait()?;
         let (device, dispatches) = (&runtime.engine().device, &bound.compiled.plan.dispatches);
@@ -152,27 +153,23 @@ impl Executable {
             run.profiler = Some(profiler.clone());
             items.push(Item::Run(run));
         })?;
-        Ok((
-            profiler,
-            dispatches.iter().map(|dispatch| bound.nodes(dispatch)).collect(),
-            runtime.wait_for(Some(ticket))?,
-        ))
+        Ok((profiler, bound, runtime.wait_for(Some(ticket))?))
     }
 
     /// Runs the executable once, as `submit` does, and times each dispatch.
     pub fn profile(&self) -> impl Future<Output = Result<Profile>> + use<> {
         let started = self.start_profile();
         async move {
-            let (profiler, nodes, done) = started?;
+            let (profiler, bound, done) = started?;
             done.await?;
             let stamps: Vec<u64> = super::transfer::to_vec(&profiler.stamps.clone().wait().await?);
             let (timestamps, measured) = (!profiler.queries.is_empty(), profiler.measured.take());
-            let timing = |((nodes, (passes, clocked)), stamps): ((Vec<Node>, (u32, f64)), &[u64])| Timing {
-                nodes,
-                passes,
-                milliseconds: if timestamps { stamps[1].saturating_sub(stamps[0]) as f64 / 1e6 } else { clocked },
+            let timing = |(position, dispatch): (usize, _)| {
+                let ((passes, clocked), stamps) = (measured[position], &stamps[2 * position..]);
+                let milliseconds = if timestamps { stamps[1].saturating_sub(stamps[0]) as f64 / 1e6 } else { clocked };
+                Timing { nodes: bound.nodes(dispatch), passes, milliseconds }
             };
-            let dispatches: Vec<Timing> = nodes.into_iter().zip(measured).zip(stamps.chunks(2)).map(timing).collect();
+            let dispatches: Vec<Timing> = bound.compiled.plan.dispatches.iter().enumerate().map(timing).collect();
             let shortest =
                 dispatches.iter().filter(|timing| timing.passes > 0).map(|timing| timing.milliseconds).reduce(f64::min);
             let step = stamps.iter().fold(0, |step, stamp| common_divisor(step, *stamp));

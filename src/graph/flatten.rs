@@ -237,7 +237,9 @@ impl<'a> Flattener<'a> {
             Some(Input::Value(flag)) => {
                 let flag = self.value(&flag)?;
                 let set_count = |this: &mut Self, value| {
-                    count.iter().try_for_each(|count| Ok(this.gated(Transfer::Fill.task(word(value), count)?)))
+                    count
+                        .iter()
+                        .try_for_each(|count| Transfer::Fill.task(word(value), count).map(|task| this.gated(task)))
                 };
                 for (branch, body) in bodies.iter().enumerate() {
                     self.passes(passes, Some((flag, test(branch))), &mut |this| this.body(body))?;
@@ -278,6 +280,6 @@ impl<'a> Flattener<'a> {
             this.push(Step::Task(next.clone()));
             this.under(gate.clone(), body)
         })?;
-        count.iter().try_for_each(|count| Ok(self.gated(Transfer::Copy.task(whole(&made), count)?)))
+        count.iter().try_for_each(|count| Transfer::Copy.task(whole(&made), count).map(|task| self.gated(task)))
     }
 }

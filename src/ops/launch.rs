@@ -99,12 +99,12 @@ impl Given {
 }
 
 /// Appends the launch, after copies of whatever it must read before it starts to write.
-pub fn assemble<'a>(
-    launches: &'a mut Vec<Launch>,
+pub fn assemble(
+    launches: &mut Vec<Launch>,
     instance: Shared<Instance>,
     inputs: Vec<Input>,
     items: Items,
-) -> Result<&'a mut Task> {
+) -> Result<&mut Task> {
     let writes = |(input, position): (&Input, usize)| match input {
         Input::Buffer(buffer) if instance.uses[position].writes => Some(buffer.clone()),
         _ => None,

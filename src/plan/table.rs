@@ -32,6 +32,46 @@ pub struct Known {
     tables: Map<Vec<u32>, u32>,
 }
 
+impl Known {
+    /// The program's number in the plan.
+    fn program(&mut self, program: Rc<Program>, plan: &mut Plan) -> usize {
+        *self.programs.entry(program).or_insert_with_key(|program| {
+            plan.programs.push(program.clone());
+            plan.programs.len() - 1
+        })
+    }
+
+    /// The table's first word in the plan. Dispatches that share a table find it in the GPU's cache.
+    fn table(&mut self, table: Block, plan: &mut Plan) -> u32 {
+        let patches: Vec<[u32; 2]> = table.patches.iter().map(|patch| [patch.0, patch.1]).collect();
+        let (fresh, key) =
+            (plan.table.len() as u32, [&table.words[..], &[table.rows()], patches.as_flattened()].concat());
+        let start = *self.tables.entry(key).or_insert(fresh);
+        if start == fresh {
+            plan.patches.extend(table.patches.iter().map(|(value, word)| (*value, start + word)));
+            plan.table.extend(table.words);
+            plan.table.resize(plan.table.len().next_multiple_of(TABLE_ALIGN_WORDS), 0);
+        }
+        start
+    }
+}
+
+/// No pass goes past a limit, so only one kernel alone can.
+fn check_limits(planner: &Planner, part: &Part, bound: u32, table: &Block) -> Result {
+    let (name, limit) = (part.phases[0].stages[0].task.instance.name(), planner.target.limits.buffers_per_kernel);
+    ensure!(
+        bound <= limit,
+        Limit,
+        "kernel '{name}' needs {bound} buffers with its flag and partial results, and this device's limit is {limit}"
+    );
+    ensure!(
+        table.rows() <= 4096,
+        Limit,
+        "the values of kernel '{name}' take more than 64 KiB; pass large ones as buffers"
+    );
+    Ok(())
+}
+
 pub(super) fn lay_out(
     planner: &Planner,
     parts: &[Part],
@@ -77,18 +117,8 @@ pub(super) fn lay_out(
         (intern(&mut bindings, home) as u32, gate.test)
     });
     placement.release(&planner.memories);
-    let (name, limit) = (parts[0].phases[0].stages[0].task.instance.name(), planner.target.limits.buffers_per_kernel);
     let bound = bindings.len() as u32;
-    ensure!(
-        bound <= limit,
-        Limit,
-        "kernel '{name}' needs {bound} buffers with its flag and partial results, and this device's limit is {limit}"
-    );
-    ensure!(
-        table.rows() <= 4096,
-        Limit,
-        "the values of kernel '{name}' take more than 64 KiB; pass large ones as buffers"
-    );
+    check_limits(planner, &parts[0], bound, &table)?;
 
     let grid = grid.filter(|grid| count == 1 && grid.iter().all(|groups| *groups <= MAX_GROUPS));
     let rows = total.div_ceil(MAX_GROUPS);
@@ -107,26 +137,7 @@ pub(super) fn lay_out(
             Grid::Folded
         },
     });
-    let program = *known.programs.entry(program).or_insert_with_key(|program| {
-        plan.programs.push(program.clone());
-        plan.programs.len() - 1
-    });
-    // Dispatches that share a table find it in the GPU's cache.
-    let (fresh, key) = (
-        plan.table.len() as u32,
-        [
-            &table.words[..],
-            &[table.rows()],
-            bytemuck::cast_slice(&table.patches.iter().map(|patch| [patch.0, patch.1]).collect::<Vec<_>>()),
-        ]
-        .concat(),
-    );
-    let start = *known.tables.entry(key).or_insert(fresh);
-    if start == fresh {
-        plan.patches.extend(table.patches.iter().map(|(value, word)| (*value, start + word)));
-        plan.table.extend(table.words);
-        plan.table.resize(plan.table.len().next_multiple_of(TABLE_ALIGN_WORDS), 0);
-    }
+    let (program, start) = (known.program(program, plan), known.table(table, plan));
     crate::util::sort_unique(&mut origins);
     passes.add_if(count > 1, Pass::Merge);
     let (groups, reason) = (grid.unwrap_or([total.div_ceil(rows), rows, 1]), parts.iter().find_map(|part| part.reason));

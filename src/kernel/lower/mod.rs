@@ -160,6 +160,24 @@ pub fn lower(definition: &Definition, choices: Choices) -> Result<Instance> {
     })
 }
 
+fn may_have(parameter: &Parameter, ty: &Type) -> bool {
+    match parameter.role {
+        Role::Index | Role::Range | Role::GroupSize => {
+            matches!(ty.components(), Some((Scalar::U32 | Scalar::I32, ..4)))
+        }
+        Role::Builtin(name) => {
+            let is_vector = name.ends_with("_id") && !name.starts_with("sub") || name == "num_workgroups";
+            *ty == Type::of_width(Scalar::U32, if is_vector { 3 } else { 1 })
+        }
+        Role::Value | Role::Uniform => ty.is_sized() && !ty.has_atomics(),
+        Role::Buffer | Role::Local => !ty.contains(Scalar::Bool) && (ty.is_sized() || !parameter.indexed),
+        Role::Reduce { operator: None } => ty.is_sized() && !ty.has_atomics() && !ty.contains(Scalar::Bool),
+        Role::Reduce { operator: Some(operator) } => {
+            ty.components().is_some_and(|(s, _)| s != Scalar::Bool && !(s.is_float() && operator.is_bitwise()))
+        }
+    }
+}
+
 impl Lowering<'_> {
     fn mark(&self, id: Id) -> char {
         Hole::Line(self.tree.source.line_of(self.tree[id].span.start)).char()
@@ -182,22 +200,7 @@ impl Lowering<'_> {
         node = only_member(tree, node).filter(|_| parameter.wrapped).unwrap_or(node);
         node = array_element(tree, node).filter(|_| parameter.indexed).map_or(node, |element| element.0);
         let ty = self.evaluator.resolve(node)?;
-        let fits = match parameter.role {
-            Role::Index | Role::Range | Role::GroupSize => {
-                matches!(ty.components(), Some((Scalar::U32 | Scalar::I32, ..4)))
-            }
-            Role::Builtin(name) => {
-                let is_vector = name.ends_with("_id") && !name.starts_with("sub") || name == "num_workgroups";
-                ty == Type::of_width(Scalar::U32, if is_vector { 3 } else { 1 })
-            }
-            Role::Value | Role::Uniform => ty.is_sized() && !ty.has_atomics(),
-            Role::Buffer | Role::Local => !ty.contains(Scalar::Bool) && (ty.is_sized() || !parameter.indexed),
-            Role::Reduce { operator: None } => ty.is_sized() && !ty.has_atomics() && !ty.contains(Scalar::Bool),
-            Role::Reduce { operator: Some(operator) } => {
-                ty.components().is_some_and(|(s, _)| s != Scalar::Bool && !(s.is_float() && operator.is_bitwise()))
-            }
-        };
-        if !fits {
+        if !may_have(parameter, &ty) {
             reject!(tree, parameter.node, "'{}' cannot have the type {ty}", tree.text(parameter.node));
         }
         if !matches!(parameter.role, Role::Buffer | Role::Local) {
@@ -221,32 +224,30 @@ impl Lowering<'_> {
             Binding::Value(Some(ty.clone()))
         };
         self.bindings.insert(parameter.node, binding);
+        tree.attribute(parameter.node, "reduce").map_or(Ok(()), |attribute| self.reduction(position, attribute, &ty))
+    }
 
-        if let Some(attribute) = tree.attribute(parameter.node, "reduce") {
-            if let Some(function) = tree.refers_to(tree.child(attribute, 0), Kind::Function) {
-                let operands = [(None, Some(ty.clone())), (None, Some(ty.clone()))];
-                let (operator, result) = self.specialize(function, attribute, &operands)?;
-                let takes = |this: &mut Self, id: Id| {
-                    this.evaluator.resolve(tree.child(id, 2)).is_ok_and(|t| t.widened() == ty.widened())
-                };
-                if result.map(|result| result.widened()) != Some(ty.widened())
-                    || !tree.list(function, 2).iter().all(|id| takes(self, *id))
-                {
-                    reject!(
-                        tree,
-                        attribute,
-                        "the operator '{}' must take two {ty} and return one",
-                        tree.word(function)
-                    );
-                }
-                self.uses[position].operator = Some(operator);
+    /// Lowers the operator and the identity that a `@reduce` attribute takes from the source.
+    fn reduction(&mut self, position: usize, attribute: Id, ty: &Type) -> Result {
+        let tree = self.tree;
+        if let Some(function) = tree.refers_to(tree.child(attribute, 0), Kind::Function) {
+            let operands = [(None, Some(ty.clone())), (None, Some(ty.clone()))];
+            let (operator, result) = self.specialize(function, attribute, &operands)?;
+            let takes = |this: &mut Self, id: Id| {
+                this.evaluator.resolve(tree.child(id, 2)).is_ok_and(|t| t.widened() == ty.widened())
+            };
+            if result.map(|result| result.widened()) != Some(ty.widened())
+                || !tree.list(function, 2).iter().all(|id| takes(self, *id))
+            {
+                reject!(tree, attribute, "the operator '{}' must take two {ty} and return one", tree.word(function));
             }
-            if let Some(identity) = tree.optional(attribute, 1) {
-                let value = ty.wrap(&self.expression(identity)?.text);
-                let text = format!("() -> {} {{ {}return {value}; }}", self.spell(&ty), self.mark(identity));
-                self.functions.push(Function { name: "identity".into(), text });
-                self.uses[position].identity = Some(self.functions.len() - 1);
-            }
+            self.uses[position].operator = Some(operator);
+        }
+        if let Some(identity) = tree.optional(attribute, 1) {
+            let value = ty.wrap(&self.expression(identity)?.text);
+            let text = format!("() -> {} {{ {}return {value}; }}", self.spell(ty), self.mark(identity));
+            self.functions.push(Function { name: "identity".into(), text });
+            self.uses[position].identity = Some(self.functions.len() - 1);
         }
         Ok(())
     }

@@ -215,3 +215,19 @@ fn plain_shaders() {
         Ok(vec![device.kernel(source).call(call)?])
     });
 }
+
+#[test]
+fn primitives() {
+    check(&[], |device| {
+        let ([x, y], [flags, order]) =
+            ([0; 2].map(|_| device.buffer("f32", WIDE)), [0; 2].map(|_| device.buffer("u32", WIDE)));
+        let word = device.buffer("u32", 1);
+        Ok(vec![
+            scan(Operator::Add, &x, &y, true)?,
+            compact(&y, &flags, &x, &word)?,
+            sort(&x, Some(&order))?,
+            histogram(&x, &device.buffer("u32", 256), 0, 1)?,
+            argmin(&x, &word)?,
+        ])
+    });
+}

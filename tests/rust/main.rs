@@ -8,6 +8,7 @@ mod errors;
 mod executables;
 mod graphs;
 mod kernels;
+mod primitives;
 mod scenarios;
 mod support;
 

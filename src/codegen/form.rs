@@ -107,8 +107,8 @@ impl Module<'_> {
             let kernel =
                 self.kernel_function(form, instance.predicated.filter(|_| form.predicated).unwrap_or(instance.body));
             put!(body, "{kernel}({});", arguments.trim_end_matches(", "));
-            body = match (&self.body.tile, form.predicated) {
-                (None, _) => first_only(form, body),
+            body = match (self.body.tile.is_some() && form.index != Index::Zero, form.predicated) {
+                (false, _) => first_only(form, body),
                 (_, true) => format!("kg_active = kg_inside; {body}"),
                 (_, false) => format!("if (kg_inside) {{ {body} }}"),
             };

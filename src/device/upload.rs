@@ -10,6 +10,7 @@ use wasm_bindgen::{JsCast, JsValue};
 use wgpu::BufferUsages as Usages;
 
 use super::{AssertSend, Engine, raw};
+use crate::Code;
 
 const PIECE_BYTES: u32 = 8 << 20;
 const PIECES: u32 = 8;
@@ -43,9 +44,11 @@ impl Engine {
         while let size @ SMALLEST_PIECE.. = (bytes.length() - done).min(PIECE_BYTES)
             && let Some(piece) = self.mapped_piece()
         {
-            let Ok(view) = piece.get_mapped_range(..) else { break };
-            view.as_uint8array().set(&bytes.subarray(done, done + size), 0);
-            drop(view);
+            // wgpu's view for writing would copy the bytes into wasm memory and out again.
+            let Ok(mapped) = raw::call(&piece.as_webgpu().cloned().into(), "getMappedRange", &[], Code::Gpu) else {
+                break;
+            };
+            Uint8Array::new(&mapped).set(&bytes.subarray(done, done + size), 0);
             piece.unmap();
             let mut encoder = self.device.create_command_encoder(&Default::default());
             encoder.copy_buffer_to_buffer(&piece, 0, target, (offset + done).into(), u64::from(size));

@@ -159,18 +159,35 @@ pub fn sort(launches: &mut Vec<Launch>, keys: &Buffer, values: Option<&Buffer>) 
             };
         }
     }
-    let constants = [("EACH", KEYS_EACH), ("HAS_VALUES", values.is_some().into())];
-    let values = values.map_or_else(
-        || keys.scratch(Type::U32, 0),
-        |values| Ok(Buffer { end: None, ..values.retyped(values.ty().bits()) }),
-    )?;
+    let Some(values) = values.filter(|values| values.stride() != 4 || values.byte_offset() % 4 != 0) else {
+        return sort_words(
+            launches,
+            key,
+            &keys,
+            values.map(|values| Buffer { end: None, ..values.retyped(Type::U32) }),
+        );
+    };
+    let (bits, indices) = (values.ty().bits(), keys.scratch(Type::U32, keys.len())?);
+    let kernel = |entry| Builtin(Library::Sort(key.clone()), entry).instance(&bits, &[]);
+    assemble(launches, kernel("number")?, vec![Input::None, elements(&indices)], keys.len().into())?;
+    sort_words(launches, key.clone(), &keys, Some(indices.clone()))?;
+    let values = Buffer { end: None, ..values.retyped(bits.clone()) };
+    let inputs =
+        vec![Input::None, elements(&indices), elements(&transfer::set_aside(launches, &values)?), elements(&values)];
+    assemble(launches, kernel("gather")?, inputs, Items::of(&keys)).map(drop)
+}
+
+fn sort_words(launches: &mut Vec<Launch>, key: Type, keys: &Buffer, values: Option<Buffer>) -> Result {
+    let last_key = if key == Type::U32 { u32::MAX } else { i32::MAX as u32 };
+    let constants = [("EACH", KEYS_EACH), ("HAS_VALUES", values.is_some().into()), ("LAST_KEY", last_key)];
+    let values = values.map_or_else(|| keys.scratch(Type::U32, 0), Ok)?;
     let groups = groups_for(keys.len(), KEYS_EACH);
     let (counts, band_words) = (elements(&keys.scratch(Type::U32, 256 * groups)?), 256 * groups.div_ceil(BAND));
     let bands = keys.scratch(Type::U32, 4 * band_words)?;
     transfer::fill(launches, &bands, &0.into())?;
     let spare =
         |buffer: &Buffer| Ok(Buffer { end: buffer.end.clone(), ..buffer.scratch(buffer.ty().clone(), buffer.len())? });
-    let sides = [[elements(&keys), elements(&values)], [elements(&spare(&keys)?), elements(&spare(&values)?)]];
+    let sides = [[elements(keys), elements(&values)], [elements(&spare(keys)?), elements(&spare(&values)?)]];
     for pass in 0..4 {
         let ([keys, values_in], [sorted_keys, sorted_values]) =
             (sides[pass as usize % 2].clone(), sides[1 - pass as usize % 2].clone());
@@ -185,7 +202,7 @@ pub fn sort(launches: &mut Vec<Launch>, keys: &Buffer, values: Option<&Buffer>) 
             &inputs[..4],
             groups,
         )?;
-        in_groups(launches, Builtin(Library::Sort(key.clone()), "scatter"), values.ty(), &constants, &inputs, groups)?;
+        in_groups(launches, Builtin(Library::Sort(key.clone()), "scatter"), &Type::U32, &constants, &inputs, groups)?;
     }
     Ok(())
 }

@@ -3,6 +3,8 @@
 
 override EACH = 8u;
 override HAS_VALUES = true;
+// The bits of a key that no other follows.
+override LAST_KEY = 0xffffffffu;
 const TILE = GROUP * EACH;
 // So many groups' counts are also summed in one row, so that each group reads few rows.
 const BAND = 32u;
@@ -58,10 +60,10 @@ fn first_place(counts: array<u32>, bands: array<u32>, item: u32, group: u32) -> 
   return sum_before(item) + before;
 }
 
-@kernel fn scatter<T>(
+@kernel fn scatter(
   @builtin(local_invocation_index) item: u32, @builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u,
   pass_number: u32, keys: array<u32>, counts: array<u32>, bands: array<u32>, sorted_keys: array<u32>,
-  values: array<T>, sorted_values: array<T>,
+  values: array<u32>, sorted_values: array<u32>,
 ) {
   let ends = span(arrayLength(&keys), TILE, group.x, groups.x);
   let team = item / 32;
@@ -70,14 +72,16 @@ fn first_place(counts: array<u32>, bands: array<u32>, item: u32, group: u32) -> 
   let first = team * 32 * EACH + item % 32;
   var place = first_place(counts, bands, item, group.x);
   for (var start = ends.x; start < ends.y; start += TILE) {
-    // Each key's digit, and then above it its rank among the team's keys with that digit. Padding sorts last.
-    var ranked: array<u32, EACH>;
+    // The padding past the end sorts last.
+    var held: array<u32, EACH>;
     for (var k = 0u; k < EACH; k++) {
       let i = start + first + k * 32;
-      ranked[k] = select(255, digit_of(keys[i], pass_number), i < ends.y);
+      held[k] = select(LAST_KEY, keys[i], i < ends.y);
     }
+    // Each key's rank among its team's keys with the same digit, and then in the tile.
+    var ranks: array<u32, EACH>;
     for (var k = 0u; k < EACH; k++) {
-      let digit = ranked[k];
+      let digit = digit_of(held[k], pass_number);
       atomicOr(&holders[team * 256 + digit], bit);
       workgroupBarrier();
       let peers = atomicLoad(&holders[team * 256 + digit]);
@@ -87,7 +91,7 @@ fn first_place(counts: array<u32>, bands: array<u32>, item: u32, group: u32) -> 
         atomicAdd(&seen[team / 2 * 256 + digit], countOneBits(peers) << half);
       }
       atomicAnd(&holders[team * 256 + digit], ~bit);
-      ranked[k] |= (earlier + countOneBits(peers & (bit - 1))) << 8;
+      ranks[k] = earlier + countOneBits(peers & (bit - 1));
     }
     workgroupBarrier();
 
@@ -109,19 +113,31 @@ fn first_place(counts: array<u32>, bands: array<u32>, item: u32, group: u32) -> 
 
     // Ordering the tile first makes neighbouring items store to neighbouring places.
     for (var k = 0u; k < EACH; k++) {
-      let digit = ranked[k] & 255;
-      let at = ((atomicLoad(&seen[team / 2 * 256 + digit]) >> half) & 0xffff) + (ranked[k] >> 8);
-      atomicStore(&holders[at], ((first + k * 32) << 8) | digit);
+      let digit = digit_of(held[k], pass_number);
+      ranks[k] += (atomicLoad(&seen[team / 2 * 256 + digit]) >> half) & 0xffff;
+      atomicStore(&holders[ranks[k]], held[k]);
+    }
+    if (HAS_VALUES) {
+      for (var k = 0u; k < EACH; k++) {
+        held[k] = values[start + first + k * 32];
+      }
     }
     workgroupBarrier();
+    var goals: array<u32, EACH>;
     for (var k = 0u; k < EACH; k++) {
       let at = k * GROUP + item;
-      let entry = atomicExchange(&holders[at], 0);
-      let i = start + (entry >> 8);
-      let goal = select(0xffffffffu, sums[entry & 255] + at, i < ends.y);
-      sorted_keys[goal] = keys[i];
-      if (HAS_VALUES) {
-        sorted_values[goal] = values[i];
+      let key = atomicExchange(&holders[at], 0);
+      goals[k] = select(0xffffffffu, sums[digit_of(key, pass_number)] + at, start + at < ends.y);
+      sorted_keys[goals[k]] = key;
+    }
+    if (HAS_VALUES) {
+      workgroupBarrier();
+      for (var k = 0u; k < EACH; k++) {
+        atomicStore(&holders[ranks[k]], held[k]);
+      }
+      workgroupBarrier();
+      for (var k = 0u; k < EACH; k++) {
+        sorted_values[goals[k]] = atomicExchange(&holders[k * GROUP + item], 0);
       }
     }
     for (var pair = 0u; pair < TEAMS / 2; pair++) {
@@ -129,4 +145,14 @@ fn first_place(counts: array<u32>, bands: array<u32>, item: u32, group: u32) -> 
     }
     workgroupBarrier();
   }
+}
+
+// Values that are not one word each stay put while their indices are sorted.
+
+@kernel fn number(@index i: u32, indices: array<u32>) {
+  indices[i] = i;
+}
+
+@kernel fn gather<T>(@index i: u32, indices: array<u32>, values: array<T>, sorted_values: array<T>) {
+  sorted_values[i] = values[indices[i]];
 }

@@ -60,3 +60,18 @@ describe('folding into the next consumer', () => {
     await expectContents([c, [6]], [y, 9]);
   });
 });
+
+describe('folding after a tile', () => {
+  it('has the tile set aside the old value of what the one-item kernel changes', async () => {
+    const [sweep, bump] = await Promise.all([
+      kernel('@kernel fn sweep(@index i: i32, a: array<i32>, b: array<i32>) { b[i] = a[i - 1] + a[i + 1]; }'),
+      kernel('@kernel fn bump(c: array<i32>) { c[0] += 1; }'),
+    ]);
+    const [a, b, c] = [buffer('i32', WIDE), buffer('i32', WIDE), ints(40)];
+    const sweeps = [sweep({ a, b }, { range: WIDE }), sweep({ a: b, b: a }, { range: WIDE })];
+    const y = buffer('i32', WIDE + 1);
+    const { plan } = await runWithPass('fold', [...sweeps, bump({ c }), addValue(y, c)]);
+    expect(plan.passes).to.include('tile');
+    await expectContents([c, [41]], [y, 41]);
+  });
+});

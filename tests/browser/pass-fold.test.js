@@ -1,5 +1,6 @@
+import { expect } from 'chai';
 import { accumulate, reduce } from 'kernelgraph';
-import { ramp } from './support/data.js';
+import { WIDE, ramp } from './support/data.js';
 import { expectContents } from './support/expect.js';
 import { expectDispatches, run, runWithPass } from './support/graphs.js';
 import { addValue, appendDigit, reverse } from './support/kernels.js';

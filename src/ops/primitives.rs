@@ -16,9 +16,10 @@ use crate::{
 const GROUP: u32 = 256;
 /// Enough to fill a GPU, and few enough that each can sum what those before it found.
 const MOST_GROUPS: u32 = 1024;
+/// Each group of a sort stores at 256 places at once, and with more of them those fall out of the cache half full.
+const MOST_SORTING_GROUPS: u32 = 512;
 /// As in sort.wgsl.
 const BAND: u32 = 32;
-const KEYS_EACH: u32 = 8;
 /// With more, an estimate in `f32` could miss by more than one bin.
 const MAX_BINS: u32 = 1 << 20;
 
@@ -41,9 +42,9 @@ fn elements(buffer: &Buffer) -> Input {
 }
 
 /// So many that none is left with nothing to do.
-fn groups_for(length: u32, each: u32) -> u32 {
+fn groups_for(length: u32, each: u32, most: u32) -> u32 {
     let tiles = length.div_ceil(GROUP * each).max(1);
-    tiles.div_ceil(tiles.div_ceil(MOST_GROUPS))
+    tiles.div_ceil(tiles.div_ceil(most))
 }
 
 fn small_scalar(buffer: &Buffer, role: &str) -> Result<Scalar> {
@@ -77,7 +78,7 @@ fn sum_spans(
 ) -> Result<(Input, u32, u32)> {
     // A tile and the group's sums fill the 16 KiB that every device has.
     let each = 64 / partial.stride() - 1;
-    let groups = if source.len() <= 2 * GROUP * each { 1 } else { groups_for(source.len(), each) };
+    let groups = if source.len() <= 2 * GROUP * each { 1 } else { groups_for(source.len(), each, MOST_GROUPS) };
     let totals = elements(&source.scratch(partial, groups)?);
     if groups > 1 {
         in_groups(
@@ -179,9 +180,13 @@ pub fn sort(launches: &mut Vec<Launch>, keys: &Buffer, values: Option<&Buffer>) 
 
 fn sort_words(launches: &mut Vec<Launch>, key: Type, keys: &Buffer, values: Option<Buffer>) -> Result {
     let last_key = if key == Type::U32 { u32::MAX } else { i32::MAX as u32 };
-    let constants = [("EACH", KEYS_EACH), ("HAS_VALUES", values.is_some().into()), ("LAST_KEY", last_key)];
+    // A larger tile stores longer runs, but takes more than the 16 KiB that every device has.
+    let has_room =
+        keys.allocation.owner.0.as_ref().is_some_and(|home| home.target.limits.local_memory_bytes >= 24 << 10);
+    let each = if has_room && keys.len() >= 1 << 20 { 16 } else { 8 };
+    let constants = [("EACH", each), ("HAS_VALUES", values.is_some().into()), ("LAST_KEY", last_key)];
     let values = values.map_or_else(|| keys.scratch(Type::U32, 0), Ok)?;
-    let groups = groups_for(keys.len(), KEYS_EACH);
+    let groups = groups_for(keys.len(), each, MOST_SORTING_GROUPS);
     let (counts, band_words) = (elements(&keys.scratch(Type::U32, 256 * groups)?), 256 * groups.div_ceil(BAND));
     let bands = keys.scratch(Type::U32, 4 * band_words)?;
     transfer::fill(launches, &bands, &0.into())?;

@@ -23,7 +23,7 @@ const PRIVATE_BINS: u32 = 32;
 const WINDOW_BYTES: u32 = 4096;
 /// The partial results of one reduction take about this much, at most.
 const PARTIAL_BYTES: u32 = 16 << 20;
-/// Up to this many partial results of a bin are combined by one item.
+/// Up to this many partial results of a bin are combined by one item; more, where bins are many.
 const FEW_COPIES: u32 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -193,7 +193,8 @@ impl Planner<'_> {
                 .chain(gate)
                 .collect();
             let reduction = Reduction { reducer: reducer.clone(), partials, groups };
-            let work = if *bins > 1 && copies <= FEW_COPIES { Work::FinishEach } else { Work::FinishTogether };
+            let work =
+                if *bins > 1 && copies <= FEW_COPIES.max(bins / 16) { Work::FinishEach } else { Work::FinishTogether };
             let finish = Stage { task: task.clone(), origin, work, accesses, reductions: vec![reduction.clone()] };
             finishes.push(Part::new(finish, (*bins).into(), None));
             stage.reductions.push(reduction);

@@ -39,6 +39,10 @@ impl Module<'_> {
         }
         if !body.prologue.is_empty() {
             let calls = self.calls(&body.prologue, &format!("base + {row}"), "0", "group");
+            if body.tile.is_some() {
+                // A tile's stages run only inside the range, and a prologue's one item always is.
+                text.push_str("kg_inside = true; ");
+            }
             put!(text, "kg_leader = group.x == 0 && kg_thread == 0;\n  {calls}\n  if (kg_leader) {{ {stores} }}");
             row += body.prologue_rows;
         }

@@ -19,11 +19,11 @@ const sweeps = (name, range, count, [even, odd] = [A, B]) =>
     launchOf(name, turn % 2 ? { a: odd, f: F, b: even } : { a: even, f: F, b: odd }, { range }),
   );
 
-/** Runs commands on `a`, `b` and `f` twice, checks all three whole, and gives the passes that fired. */
+/** Runs commands on `a`, `b`, `f` and any others in `shapes` twice, checks all whole, and gives the passes that fired. */
 async function checkSweeps(shape, commands, shapes = {}) {
   const noise = (name, seed) => [name, { type: 'i32', shape: shapes[name] ?? shape, seed }];
   const program = {
-    buffers: Object.fromEntries(['a', 'b', 'f'].map(noise)),
+    buffers: Object.fromEntries(Object.keys({ a: shape, b: shape, f: shape, ...shapes }).map(noise)),
     params: {},
     commands,
     actions: [{ kind: 'submit' }, { kind: 'submit' }, { kind: 'read' }],
@@ -73,6 +73,19 @@ describe('stencil tiling', function () {
     const update = launchOf('addInto', { a: 5, x: A, y }, { range: [size[0] * size[1]] });
     const passes = await checkSweeps(size, [...steps, update], { f: size.map((extent) => extent + 3) });
     expect(passes).to.include('tile');
+  });
+
+  it('copies words aside for a one-item kernel that is folded into the next dispatch', async () => {
+    const [c, y] = [{ buffer: 'c' }, { buffer: 'y' }];
+    const items = { range: [SHAPES[2][0] * SHAPES[2][1]] };
+    const commands = [
+      ...sweeps('planeZeroOutside', SHAPES[2], 2),
+      launchOf('bump', { a: 3, c }),
+      launchOf('gather', { x: A, y }, items),
+      launchOf('addInto', { a: c, x: A, y }, items),
+    ];
+    const shapes = { c: [1], y: SHAPES[2] };
+    expect(await checkSweeps(SHAPES[2], commands, shapes)).to.include.members(['tile', 'fold']);
   });
 
   it('sees a side input change between sweeps', async () => {

@@ -5,12 +5,12 @@
 use std::rc::Rc;
 
 use js_sys::Array;
-use wasm_bindgen::JsValue;
+use wasm_bindgen::{JsCast, JsValue};
 
 use super::{
     Runtime,
     journal::Effect,
-    raw::{call, get, object},
+    raw::{call, caught, get, object},
     run::Bound,
     signal::Signal,
 };
@@ -51,6 +51,15 @@ pub fn show(from: &Buffer, canvas: &JsValue, scale: Option<[Argument; 2]>) -> Re
 
 fn extent(view: &View) -> JsValue {
     Array::of2(&view.shape.size[0].into(), &view.shape.size[1].into()).into()
+}
+
+/// A new canvas of the view's size, with the image on it.
+fn drawn(image: &JsValue, view: &View) -> Result<JsValue> {
+    let class = get(&js_sys::global(), "OffscreenCanvas");
+    let canvas = js_sys::Reflect::construct(class.unchecked_ref::<js_sys::Function>(), extent(view).unchecked_ref())
+        .map_err(|thrown| caught(Code::Gpu, "OffscreenCanvas", thrown))?;
+    let context = call(&canvas, "getContext", &["2d".into()], Code::Gpu)?;
+    call(&context, "drawImage", &[image.clone(), 0.into(), 0.into()], Code::Argument).and(Ok(canvas))
 }
 
 impl Runtime {
@@ -141,17 +150,16 @@ impl Buffer {
         let descriptor = object(&[("size", extent(&self.view)), ("format", FORMAT.into()), ("usage", usage.into())]);
         let (taken, verdict) = engine.scoped(wgpu::ErrorFilter::Validation, || {
             let texture = call(&engine.raw_device, "createTexture", &[descriptor], Code::Gpu)?;
-            let arguments =
-                [object(&[("source", image.clone())]), object(&[("texture", texture.clone())]), extent(&self.view)];
-            let copied =
-                call(&engine.raw_queue, "copyExternalImageToTexture", &arguments, Code::Argument).and_then(|_| {
-                    runtime.copy_pixels(
-                        texture.clone(),
-                        &pixels.allocation.backed()?.memory.buffer,
-                        &pixels.view,
-                        false,
-                    )
-                });
+            let take = |source: JsValue| {
+                let arguments =
+                    [object(&[("source", source)]), object(&[("texture", texture.clone())]), extent(&self.view)];
+                call(&engine.raw_queue, "copyExternalImageToTexture", &arguments, Code::Argument)
+            };
+            // Firefox takes a `VideoFrame` only by way of a canvas.
+            let taken = take(image.clone()).or_else(|refusal| drawn(image, &self.view).and_then(take).or(Err(refusal)));
+            let copied = taken.and_then(|_| {
+                runtime.copy_pixels(texture.clone(), &pixels.allocation.backed()?.memory.buffer, &pixels.view, false)
+            });
             call(&texture, "destroy", &[], Code::Gpu).and(copied)
         });
         taken?;

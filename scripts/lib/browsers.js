@@ -49,7 +49,9 @@ export function missingBrowserError(name) {
 function chromiumFlags(gpu) {
   const softwareFlags = webdriver['goog:chromeOptions'].args;
   const gpuFlags = [
-    ...softwareFlags.filter((flag) => !flag.includes('swiftshader')),
+    // The Dawn switch zeroes workgroup memory in a loop, which SwiftShader compiles ten times as fast.
+    // A real GPU is left as users have it.
+    ...softwareFlags.filter((flag) => !/swiftshader|dawn/.test(flag)),
     '--enable-gpu',
     '--ignore-gpu-blocklist',
     ...(process.platform === 'linux' ? ['--use-angle=vulkan'] : []),

@@ -54,7 +54,8 @@ impl Library {
             }
             Library::Compact(flag) => (
                 flag,
-                counting() + "fn enter(flag: Input) -> u32 { return u32(flag != 0); }",
+                // By its bits, as a comparison may take NaN or a subnormal for zero.
+                counting() + "fn enter(flag: Input) -> u32 { return u32((bitcast<u32>(f32(flag)) << 1) != 0); }",
                 include_str!("scan.wgsl"),
             ),
             Library::Sort(key) => (

@@ -48,11 +48,17 @@ fn fixed(value: f32, largest: u32) -> vec2u {
   return vec2(u32(whole) << up, u32((whole >> 1) >> (31 - up)));
 }
 
+// In the order of the floats, which a comparison loses for subnormals.
+fn rank(value: f32) -> i32 {
+  let bits = bitcast<i32>(value);
+  return select(bits, -(bits & 0x7fffffff), bits < 0);
+}
+
 @kernel fn of_floats(@index i: u32, source: array<Input>, low: f32, high: f32, @reduce(add) bins: array<u32>) {
   let value = f32(source[i]);
   let largest = min(max(exponent(low), exponent(high)), 254);
   // The exponent rules out NaN and infinity, which a comparison need not.
-  if ((exponent(value) <= largest) & (value >= low) & (value <= high)) {
+  if ((exponent(value) <= largest) & (rank(value) >= rank(low)) & (rank(value) <= rank(high))) {
     tally(bins, fixed(value, largest), fixed(low, largest), fixed(high, largest));
   }
 }

@@ -80,9 +80,12 @@ export function putCall(
   if (range instanceof Buffer) putObject(written, 1, range);
   else if (range === undefined) wire.push(0);
   putOptionalShape(wire, 'groupSize', groupSize);
-  putEntries(wire, record('local', local), (name, size) => putShape(wire, `local '${name}'`, size));
-  putEntries(wire, record('constants', constants), (name, value) =>
-    putValue(wire, `constant '${name}'`, value),
-  );
+  if (local === undefined) wire.push(0);
+  else putEntries(wire, record('local', local), (name, size) => putShape(wire, `local '${name}'`, size));
+  if (constants === undefined) wire.push(0);
+  else
+    putEntries(wire, record('constants', constants), (name, value) =>
+      putValue(wire, `constant '${name}'`, value),
+    );
   return written;
 }

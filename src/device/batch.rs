@@ -9,9 +9,10 @@ use super::{
     journal::{Effect, Entry, Submitted},
     memory::{Backing, Memory},
     pipelines::{Group, Pipeline},
+    run::Bound,
     signal::{Signal, spawn},
 };
-use crate::{Buffer, error::error, plan::TABLE_ALIGN_WORDS};
+use crate::{Buffer, error::error, ops::Launch, plan::TABLE_ALIGN_WORDS};
 
 /// Holds the tables of eager dispatches until they are submitted.
 const RING_WORDS: usize = 1 << 18;
@@ -34,6 +35,8 @@ pub struct Batch {
     pub write_backs: Vec<Buffer>,
     /// Disposed buffers that it may use.
     pub retired: Vec<Rc<Backing>>,
+    /// The latest eager launches. They are forgotten with the batch, as they keep their buffers alive.
+    pub recent: Vec<(Launch, Rc<Bound>)>,
     /// The last submission that ends in it or before it.
     pub ticket: u64,
 }
@@ -116,6 +119,7 @@ impl Runtime {
         let write_backs = std::mem::take(&mut engine.batch.borrow_mut().write_backs);
         write_backs.into_iter().for_each(|buffer| self.encode_write_back(buffer));
         let mut open = engine.batch.borrow_mut();
+        open.recent.clear();
         if open.entries.is_empty()
             && open.encoder.is_none()
             && open.retired.is_empty()

@@ -9,18 +9,32 @@ use super::{
 };
 use crate::{
     Buffer, Command, Optimize, Result,
-    error::{bail, ensure},
+    error::ensure,
     graph::{Camera, Flattener, Operation},
+    ops::{Callee, Launch},
     plan,
+    resource::{Allocation, Life},
 };
 
 /// Eager work shares a few scratch buffers of up to this size, and makes larger ones each time.
 const KEPT_SCRATCH_BYTES: u32 = 16 << 20;
 pub const KEPT_SCRATCH_BUFFERS: usize = 6;
 
+/// A loop of eager commands often repeats a few launches with new values, so a batch remembers this many.
+const RECENT_LAUNCHES: usize = 8;
+/// The plans of longer scripts are large, so only a few of those are kept.
+const SHORT_SCRIPT_STEPS: usize = 64;
+
 enum Prepared {
-    Eager(Rc<Bound>),
+    /// With its table.
+    Eager(Rc<Bound>, Vec<u32>),
     Replay(Executable, Rc<Bound>),
+}
+
+fn check_no_temp(command: &Command, allocations: &[Rc<Allocation>]) -> Result {
+    let lasts = allocations.iter().all(|allocation| allocation.life != Life::Temp);
+    ensure!(lasts, Argument, "{} uses a temp, which has no contents outside a run of a graph", command.name());
+    Ok(())
 }
 
 impl Runtime {
@@ -40,7 +54,8 @@ impl Runtime {
         let (entry, mut flattener) = (Camera::default().command(command)?, Flattener::default());
         flattener.entry(&entry)?;
         let (script, bindings) = flattener.finish()?;
-        let (script, cache) = (Rc::new(script), &self.engine().caches.eager);
+        let cache = &self.engine().caches.eager[usize::from(script.steps.len() > SHORT_SCRIPT_STEPS)];
+        let script = Rc::new(script);
         let known = cache.borrow_mut().get(&script).filter(|compiled| !compiled.has_failed());
         let compiled = match known {
             Some(compiled) => compiled,
@@ -48,7 +63,7 @@ impl Runtime {
                 let plan = plan::plan(&script, &self.0.target, Optimize::Off)?;
                 let found = self.look_up(&plan);
                 let compiled = self.compile(script.clone(), plan, found);
-                if script.steps.len() <= 64 { cache.borrow_mut().insert(script, compiled) } else { compiled }
+                cache.borrow_mut().insert(script, compiled)
             }
         };
         let scratch = compiled
@@ -61,9 +76,31 @@ impl Runtime {
         self.bind(compiled, bindings, scratch, None)
     }
 
-    pub(super) fn eager_run(bound: &Rc<Bound>) -> Item {
-        let words = bound.words();
+    pub(super) fn eager_run(bound: Rc<Bound>, words: Vec<u32>) -> Item {
         Item::Run(Run::new(bound.clone(), bound.skipped(&words), 0, words))
+    }
+
+    /// The same launch from earlier in this batch, whatever its values were.
+    fn recent(&self, launch: &Launch) -> Option<Rc<Bound>> {
+        let is_same = |(known, _): &&(Launch, Rc<Bound>)| {
+            known.task == launch.task && known.allocations.iter().zip(&launch.allocations).all(|(a, b)| a.id == b.id)
+        };
+        self.engine().batch.borrow().recent.iter().find(is_same).map(|entry| entry.1.clone())
+    }
+
+    fn prepare_launch(&self, command: &Command, launch: &Launch) -> Result<Prepared> {
+        let bound = match self.recent(launch) {
+            Some(bound) => bound,
+            None => {
+                let (bound, mut batch) = (self.prepare_eager(command)?, self.engine().batch.borrow_mut());
+                batch.recent.truncate(RECENT_LAUNCHES - 1);
+                batch.recent.insert(0, (launch.clone(), bound.clone()));
+                drop(batch);
+                self.flush_soon();
+                bound
+            }
+        };
+        Ok(Prepared::Eager(bound.clone(), bound.words_with(&launch.values)))
     }
 
     fn prepare(&self, command: &Command, prepared: &mut Vec<Prepared>) -> Result {
@@ -82,14 +119,16 @@ impl Runtime {
             {
                 list.nodes().iter().try_for_each(|node| self.prepare(&node.command(), prepared))?;
             }
+            Operation::Call { launches, callee, .. } if launches.len() == 1 && !matches!(callee, Callee::Show(_)) => {
+                check_no_temp(command, &launches[0].allocations)?;
+                prepared.push(self.prepare_launch(command, &launches[0])?);
+            }
             operation => {
                 let bound = self.prepare_eager(command)?;
-                if matches!(operation, Operation::Call { .. } | Operation::Host(_))
-                    && bound.bindings.allocations.iter().any(|a| a.life == crate::resource::Life::Temp)
-                {
-                    bail!(Argument, "{} uses a temp, which has no contents outside a run of a graph", command.name());
+                if matches!(operation, Operation::Call { .. } | Operation::Host(_)) {
+                    check_no_temp(command, &bound.bindings.allocations)?;
                 }
-                prepared.push(Prepared::Eager(bound));
+                prepared.push(Prepared::Eager(bound.clone(), bound.words()));
             }
         }
         Ok(())
@@ -120,13 +159,13 @@ impl Runtime {
         );
         let mut prepared = Vec::new();
         self.prepare(&command, &mut prepared)?;
-        let bounds: Vec<&Rc<Bound>> =
-            prepared.iter().map(|(Prepared::Eager(bound) | Prepared::Replay(_, bound))| bound).collect();
-        let run = |prepared: &Prepared| match prepared {
-            Prepared::Eager(bound) => Self::eager_run(bound),
+        let bounds: Vec<Rc<Bound>> =
+            prepared.iter().map(|(Prepared::Eager(bound, _) | Prepared::Replay(_, bound))| bound.clone()).collect();
+        let run = |prepared: Prepared| match prepared {
+            Prepared::Eager(bound, words) => Self::eager_run(bound, words),
             Prepared::Replay(executable, _) => Item::Run(executable.run()),
         };
-        let ticket = self.start(&bounds, &mut |items| items.extend(prepared.iter().map(run)))?;
+        let ticket = self.start(&bounds, &mut |items| items.extend(prepared.drain(..).map(run)))?;
         Ok(Event { runtime: self.clone(), ticket, node: None })
     }
 }

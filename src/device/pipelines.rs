@@ -54,7 +54,8 @@ pub struct Caches {
     layouts: RefCell<Cache<Vec<u64>, Rc<Layout>>>,
     pipelines: RefCell<Cache<Rc<Program>, Rc<Pipeline>>>,
     groups: RefCell<Cache<Vec<u64>, Rc<Group>>>,
-    pub eager: RefCell<Cache<Rc<Script>, Rc<Compiled>>>,
+    /// For short scripts, and for long ones.
+    pub eager: [RefCell<Cache<Rc<Script>, Rc<Compiled>>>; 2],
 }
 
 impl Default for Caches {
@@ -63,7 +64,7 @@ impl Default for Caches {
             layouts: Cache::new(256).into(),
             pipelines: Cache::new(512).into(),
             groups: Cache::new(2048).into(),
-            eager: Cache::new(1024).into(),
+            eager: [Cache::new(1024).into(), Cache::new(4).into()],
         }
     }
 }

@@ -148,7 +148,7 @@ impl Executable {
             stamps: Signal::default(),
             measured: RefCell::new(vec![(0, 0.0); dispatches.len()]),
         });
-        let ticket = runtime.start(&[&bound], &mut |items| {
+        let ticket = runtime.start(std::slice::from_ref(&bound), &mut |items| {
             let mut run = self.run();
             run.profiler = Some(profiler.clone());
             items.push(Item::Run(run));

@@ -14,6 +14,7 @@ use super::{
 use crate::{
     Buffer, Result, Scalar,
     graph::Bindings,
+    ops::Given,
     plan::{Home, Step},
     resource::Life,
     task,
@@ -64,9 +65,13 @@ pub fn patch(table: &mut [u32], word: u32, bytes: &[u8]) {
 impl Bound {
     /// The plan's table, with the values in it.
     pub fn words(&self) -> Vec<u32> {
+        self.words_with(&self.bindings.values)
+    }
+
+    pub fn words_with(&self, values: &[Given]) -> Vec<u32> {
         let mut words = self.compiled.plan.table.clone();
         for (value, word) in &self.compiled.plan.patches {
-            patch(&mut words, *word, &self.bindings.values[*value as usize].bytes);
+            patch(&mut words, *word, &values[*value as usize].bytes);
         }
         words
     }
@@ -130,7 +135,7 @@ impl Runtime {
     }
 
     /// Submits the runs as one, after whatever their buffers have out on loan. Nothing is submitted if one is refused.
-    pub(super) fn start(&self, bounds: &[&Rc<Bound>], runs: &mut dyn FnMut(&mut Vec<Item>)) -> Result<u64> {
+    pub(super) fn start(&self, bounds: &[Rc<Bound>], runs: &mut dyn FnMut(&mut Vec<Item>)) -> Result<u64> {
         let used = || {
             bounds.iter().flat_map(|bound| {
                 bound.used.iter().map(|(number, writes)| (&bound.bindings.allocations[*number], *writes))

@@ -73,7 +73,8 @@ impl Runtime {
     }
 
     fn copy_item(&self, from: &Buffer, to: &Buffer) -> Result<Item> {
-        Ok(Self::eager_run(&self.prepare_eager(&graph::copy(from, to)?)?))
+        let bound = self.prepare_eager(&graph::copy(from, to)?)?;
+        Ok(Self::eager_run(bound.clone(), bound.words()))
     }
 
     /// What it takes to write the buffer from bytes in the host's layout.

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { accumulate, copy, empty, fill, memset, reduce } from 'kernelgraph';
 import { expectContents, expectFailure, expectThrow } from './support/expect.js';
-import { compile } from './support/graphs.js';
+import { compile, expectRefused } from './support/graphs.js';
 import { buffer, gpu, ints, kernel, launch, ownRuntime } from './support/runtime.js';
 
 describe('misuse', () => {
@@ -68,7 +68,7 @@ describe('misuse', () => {
   for (const [mistake, [code, make, ...mentions]] of Object.entries(COMMANDS)) {
     it(`refuses ${mistake}, and changes nothing`, async () => {
       const graph = gpu.graph();
-      expectThrow(code, () => gpu.submit(make()), ...mentions);
+      expectRefused(code, make, ...mentions);
       expectThrow(code, () => graph.add(make()), ...mentions);
       expect(graph.nodes).to.have.length(0);
       await expectContents([values, [1, 2, 3, 4]]);

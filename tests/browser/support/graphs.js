@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { expectThrow } from './expect.js';
 import { forThisTest, gpu } from './runtime.js';
 
 /** `commands` is a list, or a function that takes the graph (for its temps) and gives one. */
@@ -78,3 +79,7 @@ export function itEagerlyAndInGraphs(title, body) {
     body(async (commands) => commands.map((command) => gpu.submit(command)).at(-1)));
   itInEveryMode(title, (optimize) => body(async (commands) => gpu.submit(await compile(commands, optimize))));
 }
+
+/** Making the command or submitting it must throw. */
+export const expectRefused = (code, makeCommand, ...mentions) =>
+  expectThrow(code, () => gpu.submit(makeCommand()), ...mentions);

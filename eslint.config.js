@@ -7,12 +7,12 @@ export default defineConfig(
   globalIgnores(['.*/', '**/dist/', 'js/wasm/', 'target/']),
   js.configs.recommended,
   {
-    files: ['**/*.ts'],
+    files: ['**/*.{ts,tsx}'],
     extends: [typescript.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
   },
   {
-    files: ['*.js', 'www/*.js', 'scripts/**', 'tests/node/**'],
+    files: ['*.js', 'www/*.js', 'scripts/**', 'tests/node/**', 'tests/playground/**'],
     ignores: ['scripts/page/**'],
     languageOptions: { globals: globals.node },
   },

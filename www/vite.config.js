@@ -4,5 +4,13 @@ import { defineConfig } from 'vite';
 export default defineConfig({
   base: './',
   resolve: { alias: { kernelgraph: fileURLToPath(new URL('../dist/index.js', import.meta.url)) } },
-  server: { fs: { allow: ['.', '../dist'] } },
+  server: { fs: { allow: ['.', '../dist', '../node_modules'] } },
+  build: {
+    // Both editors are on the first screen, so splitting them off would gain nothing.
+    chunkSizeWarningLimit: 1500,
+    // React libraries mark modules with "use client", which means nothing without a server.
+    rolldownOptions: {
+      onLog: (level, log, print) => log.code === 'MODULE_LEVEL_DIRECTIVE' || print(level, log),
+    },
+  },
 });

@@ -1,0 +1,109 @@
+// The playground's readers of files and typed text, which need no browser.
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { describe, it } from 'node:test';
+import { pathToFileURL } from 'node:url';
+import * as esbuild from 'esbuild';
+import { inRepo, temporaryFolder } from '../../scripts/lib/paths.js';
+import { altered, VERSION_1 } from '../playground/support/fixtures.js';
+
+async function load(path) {
+  const outfile = join(temporaryFolder(), 'module.mjs');
+  await esbuild.build({ entryPoints: [inRepo('www', 'src', path)], outfile, bundle: true, format: 'esm' });
+  return import(pathToFileURL(outfile));
+}
+
+const { parseCsv } = await load('files/csv-import.ts');
+const { parseDocument, serializeDocument } = await load('document/text.ts');
+const { parseTerm, showTerm } = await load('document/term-text.ts');
+
+describe('CSV import', () => {
+  const SPELLINGS = {
+    clean: 'x,y\n1.5,-2\n1000.25,3e2\n',
+    'with no heading': '1.5,-2\n1000.25,300',
+    'with semicolons and decimal commas': 'x;y\r\n1,5;-2\r\n1000,25;300\r\n',
+    'with mixed line ends': 'x,y\r\n1.5,-2\n1000.25,300\r',
+    'with a byte-order mark': '\ufeff1.5,-2\n1000.25,300\n',
+    'with a title and empty rows': 'Results; final, 2 runs\n\nx,y\n1.5,-2\n,\n1000.25,300\n\n',
+    'with tabs and an empty column': 'x\t\ty\t\n1.5\t\t-2\t\n1000.25\t\t300\t\n',
+    'with quoted decimal commas': 'x,y\n"1,5",-2\n"1.000,25",300\n',
+    'with grouped thousands': 'x,y\n1.5,−2\n"1,000.25", 300\n',
+    'with a column of labels': 'sep=;\nname;x;y\na;1,5;-2\nb;1\u00a0000,25;300\n',
+  };
+  for (const [spelling, text] of Object.entries(SPELLINGS)) {
+    it(`reads a table ${spelling}`, () => {
+      const { columns, values } = parseCsv(text);
+      assert.deepEqual({ columns, values }, { columns: 2, values: [1.5, -2, 1000.25, 300] });
+    });
+  }
+
+  it('tells one column of decimal commas from two of whole numbers, or asks', () => {
+    assert.deepEqual(parseCsv('x,y\n1,5\n2,25').values, [1, 5, 2, 25]);
+    assert.throws(() => parseCsv('1,5\n2,25'), /Row 1: "1,5" could be one number or two/);
+    assert.deepEqual(parseCsv('1,5\n2,25', ',').values, [1.5, 2.25]);
+    assert.deepEqual(parseCsv('1,5\n2,25', '.').values, [1, 5, 2, 25]);
+  });
+
+  const REFUSALS = [
+    ['', /no numbers/],
+    ['x\n#DIV/0!\n2', /Row 2, column 1: "#DIV/],
+    ['x,y\n1,2\n3', /Row 3, column 2: the cell is empty/],
+    ['x,y\n1,2\n\n3,#N/A', /Row 4, column 2: "#N\/A"/],
+    ['x,y\n1,2%\n3,4%', /Row 2, column 2: "2%"/],
+    ['x;y\n1.5;2,5', /Row 2, column 2: "2,5"/],
+    ['x;y\n1,234;5', /could be 1234 or 1.234/],
+    ['name,y\na,1\nTotal,1', /Row 3 looks like a total/],
+    ['x,y\n1,"2\n3,4', /Row 2: Quoted field unterminated/],
+  ];
+  for (const [text, message] of REFUSALS) {
+    it(`refuses ${JSON.stringify(text)}`, () => assert.throws(() => parseCsv(text), message));
+  }
+});
+
+describe('documents', () => {
+  it('keep every field of version 1 through opening and saving', () => {
+    assert.deepEqual(JSON.parse(serializeDocument(parseDocument(VERSION_1))), JSON.parse(VERSION_1));
+  });
+
+  const nested = (depth) => JSON.parse('['.repeat(depth) + ']'.repeat(depth));
+  const empties = (length) => Array.from({ length }, (_, index) => ({ id: `n${index}`, type: 'empty' }));
+  const DAMAGE = [
+    [(doc) => delete doc.format, /not a playground document/],
+    [(doc) => (doc.version = 2), /newer playground \(format version 2/],
+    [(doc) => (doc.script = 'alert(1)'), /Unrecognized key: "script"/],
+    [(doc) => (doc.graph[0].type = 'hostTask'), /at graph\[0\]\.type/],
+    [(doc) => (doc.buffers[0].name = 'x; alert(1)'), /a name is letters.*at buffers\[0\]\.name/],
+    [(doc) => (doc.buffers[2].shape = [1e5, 1e5]), /'y' passes the limit/],
+    [(doc) => (doc.buffers.at(-1).shape = [3, 1]), /pixels of 'pixels'/],
+    [(doc) => (doc.params[0].name = 'x'), /'x' is used twice/],
+    [(doc) => (doc.graph[0].after = ['follow']), /not another node of the same graph/],
+    [(doc) => (doc.graph[2].range = [1]), /cannot have 'range'/],
+    [(doc) => delete doc.graph.at(-1).bodies, /cannot have 0 bodies/],
+    [(doc) => (doc.params[2].value = nested(100)), /nests more than 64/],
+    [(doc) => (doc.graph = empties(501)), /limit of 500 nodes/],
+  ];
+  for (const [change, message] of DAMAGE) {
+    it(`are refused with ${message}`, () => assert.throws(() => parseDocument(altered(change)), message));
+  }
+});
+
+describe('typed arguments', () => {
+  const TERMS = {
+    x: 'x',
+    true: true,
+    '-2.5': -2.5,
+    '[1, 2]': [1, 2],
+    '0xffn': { bigint: '0xff' },
+    'shape(x)': { shapeOf: 'x' },
+    'accumulate(x[1:count])': { accumulate: { buffer: 'x', start: 1, end: 'count' } },
+    '{"a": [1, "2"]}': { struct: { a: [1, { bigint: '2' }] } },
+  };
+  for (const [text, term] of Object.entries(TERMS)) {
+    it(`read and show ${text}`, () => {
+      assert.deepEqual(parseTerm(text), term);
+      assert.equal(showTerm(term), text);
+    });
+  }
+
+  it('are never code', () => assert.throws(() => parseTerm('1 + 1'), /is not a name/));
+});

@@ -1,0 +1,20 @@
+// The playground in Chromium, driven as a user would. The suites share one build and one browser.
+import { after, afterEach, before, describe } from 'node:test';
+import { composing } from '../playground/composing.js';
+import { data } from '../playground/data.js';
+import { examples } from '../playground/examples.js';
+import { exporting } from '../playground/exporting.js';
+import { keeping } from '../playground/keeping.js';
+import { running } from '../playground/running.js';
+import { Playground } from '../playground/support/playground.js';
+
+describe('the playground', () => {
+  const user = new Playground();
+  before(() => user.start());
+  afterEach(() => user.expectNoPageErrors());
+  after(() => user.stop());
+
+  for (const suite of [running, examples, composing, data, exporting, keeping]) {
+    describe(suite.name, () => suite(user));
+  }
+});

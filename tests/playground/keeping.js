@@ -1,0 +1,82 @@
+import assert from 'node:assert/strict';
+import { it } from 'node:test';
+import { altered, VERSION_1 } from './support/fixtures.js';
+import { named } from './support/playground.js';
+
+// Runs in the page, and stands in for a later release that has saved there.
+function storeDraft(draft) {
+  return new Promise((resolve) => {
+    globalThis.indexedDB.open('kernelgraph-playground').onsuccess = ({ target }) => {
+      const transaction = target.result.transaction('drafts', 'readwrite');
+      transaction.objectStore('drafts').put(draft, draft.id);
+      transaction.oncomplete = () => resolve();
+    };
+  });
+}
+
+export function keeping(user) {
+  let fragment;
+  const title = () => user.text('.output h2');
+  const expectIdleUntilRun = async () => {
+    await user.showTab('Compiler');
+    await user.press('Node a');
+    assert.match(await user.text('.banner'), /Press Run/);
+    assert.deepEqual(await user.gpuCalls(), {});
+    await user.showTab('Code');
+    await user.press('Run');
+    assert.deepEqual(await user.numbers('order'), [1934]);
+  };
+
+  it('shares a link that leaves the GPU alone until Run', async () => {
+    await user.visit('#example=scenario-4-subgraphs');
+    await user.press('Node a');
+    await user.fill('Selected node', { digit: '9' });
+    await user.showTab('Data');
+    await user.fill('Workbench', { Title: 'Mine' });
+    await user.waitForText(named('Autosave'), 'Autosaved');
+    await user.press('Share');
+    fragment = new URL(await user.page.$eval(named('Link'), (input) => input.value)).hash;
+
+    await user.visit(fragment);
+    await expectIdleUntilRun();
+  });
+
+  it('restores the autosave in place of a damaged link, and leaves the GPU alone until Run', async () => {
+    await user.visit(fragment.slice(0, -20));
+    assert.match(await user.takeAlert(), /Could not open the link.*cut short/);
+    assert.equal(await title(), 'Mine');
+    await expectIdleUntilRun();
+  });
+
+  it('keeps the open work when a file is damaged or newer', async () => {
+    await user.openFile(VERSION_1.slice(0, 500));
+    assert.match(await user.takeAlert(), /Could not open document.json. It is damaged/);
+    await user.openFile(altered((doc) => (doc.version = 2)));
+    assert.match(await user.takeAlert(), /newer playground/);
+    assert.equal(await title(), 'Mine');
+  });
+
+  it('saves a file and opens it, which stops what was playing', async () => {
+    const saved = await user.download('Save');
+    await user.openExample('Subgraphs');
+    await user.press('Play');
+    await user.openFile(saved);
+    await user.waitForText('.output h2', 'Mine');
+    await user.settle();
+    await user.page.evaluate('gpuCalls = {}');
+    await expectIdleUntilRun();
+  });
+
+  it('leaves a newer autosave as it is, and older work within reach', async () => {
+    const text = altered((doc) => (doc.version = 2));
+    await user.page.evaluate(storeDraft, { id: 'later', title: 'Later', savedAt: Date.now(), text });
+    await user.visit('', { script: 'delete Navigator.prototype.gpu' });
+    assert.match(await user.takeAlert(), /Could not restore "Later".*newer playground/);
+    await user.press('Add view');
+    await user.waitForText(named('Autosave'), 'Autosaved');
+    await user.press('Examples and saved work');
+    assert.equal(String(await user.download('Download Later')), text);
+    await user.press('Restore Mine');
+    assert.equal(await title(), 'Mine');
+  });
+}

@@ -1,0 +1,14 @@
+// Runs in the page, before its own scripts.
+globalThis.gpuCalls = {};
+for (const [owner, method] of [
+  [globalThis.GPU, 'requestAdapter'],
+  [globalThis.GPUDevice, 'createBuffer'],
+  [globalThis.GPUDevice, 'createShaderModule'],
+  [globalThis.GPUQueue, 'submit'],
+]) {
+  const original = owner.prototype[method];
+  owner.prototype[method] = function (...args) {
+    globalThis.gpuCalls[method] = (globalThis.gpuCalls[method] ?? 0) + 1;
+    return original.apply(this, args);
+  };
+}

@@ -1,0 +1,203 @@
+// The built playground in a browser, and what a user can do with it.
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import Papa from 'papaparse';
+import sirv from 'sirv';
+import { build } from 'vite';
+import { launchBrowser } from '../../../scripts/lib/browsers.js';
+import { packageIn, projectWithPackage } from '../../../scripts/lib/package.js';
+import { inRepo, temporaryFolder } from '../../../scripts/lib/paths.js';
+
+/** Not the root, since the site must work under any path. */
+const PATH = 'some/where/';
+/** Only there to end a test that hangs. */
+const PATIENCE_MILLISECONDS = 120_000;
+
+export const named = (name) => `[aria-label=${JSON.stringify(name)}]`;
+
+export class Playground {
+  /** A folder with the package in its node_modules. It is also the server's root. */
+  project;
+  page;
+  #server;
+  #browser;
+  #session;
+  #scratch;
+  #pageErrors = [];
+
+  async start() {
+    this.project = projectWithPackage();
+    this.#scratch = temporaryFolder();
+    await build({
+      root: inRepo('www'),
+      logLevel: 'warn',
+      resolve: { alias: { kernelgraph: packageIn(this.project) } },
+      build: { outDir: join(this.project, PATH), emptyOutDir: true },
+    });
+    this.#server = createServer(sirv(this.project, { dev: true })).listen(0, '127.0.0.1');
+    await once(this.#server, 'listening');
+    this.#browser = await launchBrowser('chromium', { gpu: false });
+    this.#session = await this.#browser.target().createCDPSession();
+    await this.#session.send('Browser.setDownloadBehavior', {
+      behavior: 'allowAndName',
+      downloadPath: this.#scratch,
+      eventsEnabled: true,
+    });
+  }
+
+  async stop() {
+    this.#server?.close();
+    this.#server?.closeAllConnections();
+    await this.#browser?.close();
+  }
+
+  get url() {
+    return `http://127.0.0.1:${this.#server.address().port}/${PATH}`;
+  }
+
+  expectNoPageErrors() {
+    assert.deepEqual(this.#pageErrors.splice(0), []);
+  }
+
+  /** Loads the page afresh. Unless `animate` is set it asks for reduced motion, so that examples run just once. */
+  async visit(fragment = '', { animate = false, script = '', viewport = { width: 1280, height: 800 } } = {}) {
+    await this.page?.close();
+    const page = (this.page = await this.#browser.newPage());
+    page.setDefaultTimeout(PATIENCE_MILLISECONDS);
+    page.on('pageerror', (error) => this.#pageErrors.push(error));
+    await page.setViewport(viewport);
+    await page.emulateMediaFeatures([
+      { name: 'prefers-reduced-motion', value: animate ? 'no-preference' : 'reduce' },
+    ]);
+    await page.evaluateOnNewDocument(
+      readFileSync(new URL('count-gpu-calls.js', import.meta.url), 'utf8') + script,
+    );
+    await page.goto(this.url + fragment);
+    await this.settle();
+  }
+
+  settle() {
+    return this.page.waitForSelector('main[aria-busy="false"]');
+  }
+
+  /** How often the page has called each method of WebGPU that makes or runs something. */
+  gpuCalls() {
+    return this.page.evaluate('gpuCalls');
+  }
+
+  async click(selector) {
+    await (await this.page.waitForSelector(selector)).click();
+    await this.settle();
+  }
+
+  press(name, within = '') {
+    return this.click(`${within} button${named(name)}`);
+  }
+
+  showTab(name) {
+    return this.click(`[role="group"] > button::-p-text(${name})`);
+  }
+
+  async openExample(title) {
+    await this.press('Examples and saved work');
+    await this.press(title, 'dialog');
+  }
+
+  async pressWithControl(key, options) {
+    await this.page.keyboard.down('Control');
+    await this.page.keyboard.press(key, options);
+    await this.page.keyboard.up('Control');
+  }
+
+  /** Types over what has the focus. */
+  async overtype(text) {
+    await this.pressWithControl('a', { commands: ['SelectAll'] });
+    await this.page.keyboard.sendCharacter(text);
+  }
+
+  /** Fills in text fields by their labels. */
+  async fill(within, values) {
+    for (const [label, text] of Object.entries(values)) {
+      const form = await this.page.waitForSelector(named(within));
+      await (await form.waitForSelector(`xpath/.//label[.="${label}"]/../input`)).focus();
+      await this.overtype(text);
+      await this.page.keyboard.press('Enter');
+    }
+    await this.settle();
+  }
+
+  async writeSource(source) {
+    await this.page.focus('.code .cm-content');
+    await this.overtype(source);
+    await this.settle();
+  }
+
+  async choose(selector, value) {
+    await this.page.select(selector, value);
+    await this.settle();
+  }
+
+  async text(selector) {
+    return (await this.page.waitForSelector(selector)).evaluate((element) => element.textContent);
+  }
+
+  texts(selector) {
+    return this.page.$$eval(selector, (elements) => elements.map((element) => element.textContent));
+  }
+
+  waitForText(selector, text) {
+    const isShown = (selector, text) =>
+      [...globalThis.document.querySelectorAll(selector)].some((element) =>
+        element.textContent.includes(text),
+      );
+    return this.page.waitForFunction(isShown, { polling: 50 }, selector, text);
+  }
+
+  /** Gives the error that is showing, and dismisses it. */
+  async takeAlert() {
+    const text = await this.text('.notice[role="alert"]');
+    await this.press('Dismiss');
+    return text;
+  }
+
+  async upload(button, name, contents) {
+    writeFileSync(join(this.#scratch, name), contents);
+    const input = await this.page.waitForSelector(`button${named(button)} + input`);
+    await input.uploadFile(join(this.#scratch, name));
+    await this.settle();
+  }
+
+  async openFile(contents) {
+    await this.press('Examples and saved work');
+    await this.upload('Open a file', 'document.json', contents);
+  }
+
+  /** Presses a button, and gives the bytes that it downloads. */
+  async download(button) {
+    let listener;
+    const finished = new Promise((resolve, reject) => {
+      listener = ({ state, guid }) => state === 'completed' && resolve(guid);
+      AbortSignal.timeout(PATIENCE_MILLISECONDS).onabort = () =>
+        reject(new Error(`${button} downloaded nothing`));
+    });
+    this.#session.on('Browser.downloadProgress', listener);
+    await this.press(button);
+    const guid = await finished;
+    this.#session.off('Browser.downloadProgress', listener);
+    return readFileSync(join(this.#scratch, guid));
+  }
+
+  /** The cells of a buffer's CSV, in order. */
+  async cells(buffer) {
+    await this.showTab('Data');
+    const csv = String(await this.download(`Download ${buffer} as CSV`));
+    return Papa.parse(csv, { delimiter: ',', skipEmptyLines: true }).data.slice(1).flat();
+  }
+
+  async numbers(buffer) {
+    return (await this.cells(buffer)).map(Number);
+  }
+}

@@ -1,0 +1,16 @@
+/** docs/playground.md states these. They may grow, but never shrink: old documents must still open. */
+export const LIMITS = {
+  fileBytes: 64 * 2 ** 20,
+  linkCharacters: 500_000,
+  jsonDepth: 64,
+  nodes: 500,
+  /** Of each of kernels, buffers and params. */
+  definitions: 128,
+  views: 12,
+  sourceCharacters: 200_000,
+  bufferElements: 2 ** 24,
+  /** The numbers or pixels that one buffer may bring with it. */
+  dataValues: 2 ** 22,
+} as const;
+
+export const grouped = (count: number): string => count.toLocaleString('en-US');

@@ -1,0 +1,68 @@
+// Finding things in a document.
+
+import type { Doc, DocNode, DocShape } from './schema.js';
+
+export type Edge = readonly [from: string, to: string];
+
+export const nodesIn = (body: readonly DocNode[]): DocNode[] =>
+  body.flatMap((node) => [node, ...(node.bodies ?? []).flatMap(nodesIn)]);
+
+export const allNodes = (doc: Doc): DocNode[] => nodesIn([...doc.setup, ...doc.graph]);
+
+export const allBodies = (doc: Doc): DocNode[][] => [
+  doc.graph,
+  doc.setup,
+  ...allNodes(doc).flatMap((node) => node.bodies ?? []),
+];
+
+export const findNode = (doc: Doc, id: string | undefined): DocNode | undefined =>
+  allNodes(doc).find((node) => node.id === id);
+
+export const bodyHolding = (doc: Doc, id: string): DocNode[] =>
+  allBodies(doc).find((body) => body.some((node) => node.id === id)) ?? [];
+
+export const named = <T extends { name: string }>(
+  list: readonly T[],
+  name: string | undefined,
+): T | undefined => list.find((item) => item.name === name);
+
+export const titleOf = (node: DocNode): string => node.label || node.kernel || node.type;
+
+export const statedEdges = (body: readonly DocNode[]): Edge[] =>
+  body.flatMap(({ id, after = [] }) => after.map((earlier): Edge => [earlier, id]));
+
+/** Everything that `edges` lead to from `starts`, and those too. */
+export function reachable(edges: readonly Edge[], starts: readonly string[]): Set<string> {
+  const reached = new Set(starts);
+  const outgoing = Map.groupBy(edges, ([from]) => from);
+  for (const id of reached) for (const [, to] of outgoing.get(id) ?? []) reached.add(to);
+  return reached;
+}
+
+export function extentsOf(doc: Doc, shape: DocShape): number[] {
+  if (Array.isArray(shape)) return shape;
+  const seen = new Set<string>();
+  let current: DocShape = shape;
+  while (!Array.isArray(current)) {
+    const name: string = current.shapeOf;
+    const model = named(doc.buffers, name);
+    if (!model) throw new Error(`There is no buffer '${name}' to take a shape from.`);
+    if (seen.has(name)) throw new Error(`The shape of '${name}' refers to itself.`);
+    seen.add(name);
+    current = model.shape;
+  }
+  return current;
+}
+
+export const product = (extents: readonly number[]): number =>
+  extents.reduce((all, extent) => all * extent, 1);
+
+/** `stem`, with a number if that is needed to tell it from those `taken`. */
+export function freshName(stem: string, taken: readonly string[]): string {
+  let name = stem;
+  for (let number = 2; taken.includes(name); number++) name = `${stem}${number}`;
+  return name;
+}
+
+/** Buffers and params share one set of names, since an argument may be either. */
+export const valueNames = (doc: Doc): string[] => [...doc.buffers, ...doc.params].map(({ name }) => name);

@@ -1,0 +1,71 @@
+// What a document must keep to beyond its schema. Unbound arguments and unknown names are allowed: they are
+// work in progress, and show as problems on their nodes.
+
+import { argumentNames, COMMANDS, runsSource, type CommandType } from './commands.js';
+import { grouped, LIMITS } from './limits.js';
+import { allBodies, allNodes, product, valueNames } from './lookup.js';
+import type { Doc, DocBuffer, DocNode } from './schema.js';
+
+const SOURCE_FIELDS: Partial<Record<CommandType, string[]>> = {
+  kernel: ['kernel', 'range', 'groupSize', 'local', 'constants'],
+  shader: ['kernel', 'groups', 'constants'],
+};
+
+function* repeats(what: string, names: readonly string[]): Generator<string> {
+  const seen = new Set<string>();
+  for (const name of names) {
+    if (seen.has(name)) yield `the ${what} '${name}' is used twice`;
+    seen.add(name);
+  }
+}
+
+function* nodeFaults(node: DocNode, siblings: ReadonlySet<string>): Generator<string> {
+  const { id, type, args = {}, after = [], bodies = [] } = node;
+  const { hasOperator, bodies: { min, max } = { min: 0, max: 0 } } = COMMANDS[type];
+  const fields = ['id', 'type', 'label', 'after', 'args', 'bodies', ...(SOURCE_FIELDS[type] ?? [])];
+  if (hasOperator) fields.push('operator');
+  for (const [field, value] of Object.entries(node)) {
+    if (value !== undefined && !fields.includes(field))
+      yield `the ${type} node '${id}' cannot have '${field}'`;
+  }
+  for (const name of runsSource(type) ? [] : Object.keys(args)) {
+    if (!argumentNames(type).includes(name)) yield `the ${type} node '${id}' takes no argument '${name}'`;
+  }
+  if (bodies.length < min || bodies.length > max)
+    yield `the ${type} node '${id}' cannot have ${bodies.length} bodies`;
+  yield* repeats(`edge to '${id}' from`, after);
+  for (const earlier of after) {
+    if (earlier === id || !siblings.has(earlier))
+      yield `'${id}' runs after '${earlier}', which is not another node of the same graph`;
+  }
+}
+
+function* bufferFaults({ name, type, shape, temp, data }: DocBuffer): Generator<string> {
+  if (Array.isArray(shape) && product(shape) > LIMITS.bufferElements)
+    yield `the buffer '${name}' passes the limit of ${grouped(LIMITS.bufferElements)} elements`;
+  if (!data) return;
+  if (temp) yield `the temp '${name}' cannot have data`;
+  if (Array.isArray(data)) return;
+  const pixels = Array.isArray(shape) ? product(shape) : NaN;
+  if (type !== 'u32' || data.rgba.length !== 4 * Math.ceil((4 * pixels) / 3))
+    yield `the pixels of '${name}' need a u32 buffer of their own size`;
+}
+
+export function* faultsOf(doc: Doc): Generator<string> {
+  const ids = allNodes(doc).map(({ id }) => id);
+  if (ids.length > LIMITS.nodes) yield `it passes the limit of ${LIMITS.nodes} nodes`;
+  yield* repeats('node id', ids);
+  yield* repeats('name', valueNames(doc));
+  yield* repeats(
+    'kernel name',
+    doc.kernels.map(({ name }) => name),
+  );
+  for (const buffer of doc.buffers) yield* bufferFaults(buffer);
+  for (const { name, value, control } of doc.params) {
+    if (control?.kind === 'slider' && typeof value !== 'number') yield `the slider '${name}' needs a number`;
+  }
+  for (const body of allBodies(doc)) {
+    const siblings = new Set(body.map(({ id }) => id));
+    for (const node of body) yield* nodeFaults(node, siblings);
+  }
+}

@@ -1,0 +1,146 @@
+// Version 1 of the document format, field by field. rules.ts checks what spans fields.
+
+import { z } from 'zod';
+import { COMMAND_TYPES, OPERATORS } from './commands.js';
+import { grouped, LIMITS } from './limits.js';
+
+export const FORMAT = 'kernelgraph-playground';
+export const VERSION = 1;
+export const VIEW_KINDS = ['table', 'plot', 'heatmap', 'image', 'points'] as const;
+
+/** WGSL's identifiers, which are also safe as JavaScript property names. */
+export const NAME = /^(?!__)[\p{XID_Start}_]\p{XID_Continue}*$/u;
+
+const name = z.string().max(64).regex(NAME, 'a name is letters, digits and _, and starts with a letter');
+const natural = z.int().min(0);
+const extents = z.array(natural).min(1).max(3);
+const shapeOf = z.strictObject({ shapeOf: name });
+const shape = z.union([extents, shapeOf], 'a shape is one to three whole numbers, or the shape of a buffer');
+
+export type Literal = number | boolean | Literal[] | { bigint: string } | { struct: Record<string, Literal> };
+
+const literal: z.ZodType<Literal> = z.lazy(() =>
+  z.union([
+    z.number(),
+    z.boolean(),
+    z.array(literal),
+    z.strictObject({ bigint: z.string().regex(/^(-?\d{1,20}|0x[\da-f]{1,16})$/i) }),
+    z.strictObject({ struct: z.record(name, literal) }),
+  ]),
+);
+
+const slice = z.strictObject({ buffer: name, start: natural, end: z.union([natural, name]) });
+const part = z.union([name, slice]);
+const argument = z.union(
+  [name, slice, z.strictObject({ accumulate: part }), literal],
+  'an argument is a name, a slice, an accumulation or a value',
+);
+
+const node = z.strictObject({
+  id: name,
+  type: z.enum(COMMAND_TYPES),
+  label: z.string().max(200).optional(),
+  after: z.array(name).max(LIMITS.nodes).optional(),
+  kernel: name.optional(),
+  operator: z.enum(OPERATORS).optional(),
+  args: z.record(name, argument).optional(),
+  range: z.union([extents, shapeOf, name, slice], 'a range is a shape, a buffer or a slice').optional(),
+  groupSize: shape.optional(),
+  groups: shape.optional(),
+  local: z.record(name, shape).optional(),
+  constants: z
+    .record(name, z.union([z.number(), z.boolean()], 'a constant is a number, true or false'))
+    .optional(),
+  get bodies() {
+    return z.array(z.array(node)).optional();
+  },
+});
+
+const kernel = z.strictObject({
+  name,
+  type: z.enum(['kernel', 'shader']),
+  entry: name.optional(),
+  source: z
+    .string()
+    .max(LIMITS.sourceCharacters, `a source may have ${grouped(LIMITS.sourceCharacters)} characters`),
+});
+
+const buffer = z.strictObject({
+  name,
+  type: z.union([z.string().min(1).max(64), z.strictObject({ kernel: name, struct: name })]),
+  shape,
+  temp: z.boolean().optional(),
+  data: z
+    .union(
+      [
+        z.array(z.number()).max(LIMITS.dataValues),
+        z.strictObject({ rgba: z.string().regex(/^[\dA-Za-z+/]*={0,2}$/) }),
+      ],
+      'data is a list of numbers, or pixels in base64',
+    )
+    .optional(),
+});
+
+const param = z.strictObject({
+  name,
+  value: literal,
+  control: z
+    .discriminatedUnion('kind', [
+      z.strictObject({
+        kind: z.literal('slider'),
+        min: z.number(),
+        max: z.number(),
+        step: z.number().positive(),
+      }),
+      z.strictObject({ kind: z.literal('pointer') }),
+    ])
+    .optional(),
+});
+
+const view = z.strictObject({
+  buffer: name,
+  kind: z.enum(VIEW_KINDS),
+  min: z.number().optional(),
+  max: z.number().optional(),
+  log: z.boolean().optional(),
+});
+
+export const documentSchema = z.strictObject({
+  format: z.literal(FORMAT),
+  version: z.literal(VERSION),
+  title: z.string().max(200),
+  description: z.string().max(2000),
+  animated: z.boolean(),
+  kernels: z.array(kernel).max(LIMITS.definitions),
+  buffers: z.array(buffer).max(LIMITS.definitions),
+  params: z.array(param).max(LIMITS.definitions),
+  setup: z.array(node),
+  graph: z.array(node),
+  views: z.array(view).max(LIMITS.views),
+});
+
+export type Doc = z.infer<typeof documentSchema>;
+export type DocNode = z.infer<typeof node>;
+export type DocKernel = z.infer<typeof kernel>;
+export type DocBuffer = z.infer<typeof buffer>;
+export type DocParam = z.infer<typeof param>;
+export type DocView = z.infer<typeof view>;
+export type DocShape = z.infer<typeof shape>;
+/** Anything that a node's argument or size can be. */
+export type Term = z.infer<typeof argument> | DocShape;
+/** `setup` runs once, on fresh buffers; `graph` is what each run replays. */
+export type Stage = 'setup' | 'graph';
+
+export const blankDocument = (): Doc => ({
+  format: FORMAT,
+  version: VERSION,
+  title: 'Untitled',
+  description: '',
+  animated: false,
+  kernels: [],
+  buffers: [],
+  params: [],
+  setup: [],
+  graph: [],
+  views: [],
+});

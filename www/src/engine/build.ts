@@ -1,0 +1,112 @@
+// Turns a document into kernels, buffers and graphs. Nothing runs here.
+
+import type { Buffer, Graph, Kernel, Node, Param, Runtime } from 'kernelgraph';
+import { nodesIn, type Edge } from '../document/lookup.js';
+import type { Doc } from '../document/schema.js';
+import { describeBuffer, describeGraph, describeKernel, describeParam } from '../program/describe.js';
+import { Evaluator } from '../program/evaluate.js';
+import { messageOf, type Problem } from './problems.js';
+
+export interface Build {
+  readonly doc: Doc;
+  readonly buffers: Readonly<Record<string, Buffer>>;
+  readonly params: Readonly<Record<string, Param>>;
+  readonly setup: Graph;
+  readonly graph: Graph;
+  /** The nodes of `graph` and its bodies, with their ids. */
+  readonly nodes: readonly (readonly [string, Node])[];
+  /** Of both stages, stated and automatic. */
+  readonly edges: readonly Edge[];
+  readonly problems: readonly Problem[];
+}
+
+const table = <T>(): Record<string, T> => Object.create(null) as Record<string, T>;
+
+function edgesAmong(nodes: ReadonlyMap<string, Node>): Edge[] {
+  const ids = new Map([...nodes].map(([id, node]) => [node, id]));
+  return [...nodes].flatMap(([id, node]) =>
+    node.predecessors.map((earlier): Edge => [ids.get(earlier)!, id]),
+  );
+}
+
+export class Builder {
+  /** `update` needs the very same kernels, so those of the last build are kept. */
+  #compiled = new Map<string, Promise<Kernel>>();
+
+  constructor(readonly gpu: Runtime) {}
+
+  /** Makes the buffers too, unless given those to keep. */
+  async build(doc: Doc, kept?: Build['buffers']): Promise<Build> {
+    const { gpu } = this;
+    const problems: Problem[] = [];
+    const report = (about: Problem['about'], name: string, error: unknown): void =>
+      void problems.push({ about, name, message: messageOf(error) });
+    const [kernels, buffers, params] = [table<Kernel>(), table<Buffer>(), table<Param>()];
+    const graph = gpu.graph();
+    const scope = { gpu, graph, kernels, buffers, params };
+    const evaluator = new Evaluator(scope, (id, error) => report('node', id, error));
+
+    const earlier = this.#compiled;
+    this.#compiled = new Map();
+    const define = async <T>(
+      about: Problem['about'],
+      into: Record<string, T>,
+      name: string,
+      make: () => unknown,
+    ) => {
+      try {
+        into[name] = (await make()) as T;
+      } catch (error) {
+        report(about, name, error);
+      }
+    };
+    await Promise.all(
+      doc.kernels.map((kernel) =>
+        define('kernel', kernels, kernel.name, () => {
+          const call = describeKernel(kernel);
+          const key = JSON.stringify(call);
+          const compiling = earlier.get(key) ?? (evaluator.evaluate(call) as Promise<Kernel>);
+          this.#compiled.set(key, compiling);
+          return compiling;
+        }),
+      ),
+    );
+    for (const buffer of doc.buffers) {
+      const make = () => kept?.[buffer.name] ?? evaluator.evaluate(describeBuffer(doc, buffer));
+      await define('buffer', buffers, buffer.name, make);
+    }
+    for (const param of doc.params) {
+      await define('param', params, param.name, () => evaluator.evaluate(describeParam(param)));
+    }
+
+    evaluator.populate(graph, describeGraph(doc, doc.graph));
+    const nodes = [...evaluator.nodes];
+    const setup = evaluator.populate(gpu.graph(), describeGraph(doc, doc.setup));
+    return { doc, buffers, params, setup, graph, nodes, edges: edgesAmong(evaluator.nodes), problems };
+  }
+}
+
+export function disposeBuffers({ buffers }: Build): void {
+  for (const buffer of Object.values(buffers)) buffer.dispose();
+}
+
+/** Whether buffers that were set up for one document are still right for the other. */
+export function startsAlike(one: Doc, other: Doc): boolean {
+  const kernelsAtStart = ({ setup, buffers, kernels }: Doc): string => {
+    const users = [...nodesIn(setup), ...buffers.map(({ type }) => type)];
+    const names = users.map((user) => typeof user === 'object' && user.kernel);
+    return JSON.stringify(kernels.filter(({ name }) => names.includes(name)));
+  };
+  return (
+    one.buffers === other.buffers &&
+    one.setup === other.setup &&
+    kernelsAtStart(one) === kernelsAtStart(other)
+  );
+}
+
+/** Whether the documents give the same graphs, but for the values of params. */
+export function buildsAlike(one: Doc, other: Doc): boolean {
+  const paramNames = ({ params }: Doc): string => params.map(({ name }) => name).join();
+  const parts = ['kernels', 'buffers', 'setup', 'graph'] as const;
+  return parts.every((part) => one[part] === other[part]) && paramNames(one) === paramNames(other);
+}

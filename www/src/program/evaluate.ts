@@ -1,0 +1,62 @@
+import * as kernelgraph from 'kernelgraph';
+import type { Command, Graph, Node, Runtime } from 'kernelgraph';
+import { Call, GraphOf, Reference, type Expression } from './expression.js';
+import { pixels } from './pixels.js';
+
+type Scope = Readonly<Record<string, unknown>> & { readonly gpu: Runtime };
+
+/** Performs expressions. A node that cannot be added is reported, and an empty one keeps its place. */
+export class Evaluator {
+  /** By id, in an order that depends only on the shape of the graphs. */
+  readonly nodes = new Map<string, Node>();
+  readonly #scope: Scope;
+  readonly #report: (id: string, error: unknown) => void;
+
+  constructor(scope: Scope, report: (id: string, error: unknown) => void) {
+    this.#scope = { ...kernelgraph, pixels, ...scope };
+    this.#report = report;
+  }
+
+  evaluate(expression: Expression): unknown {
+    if (typeof expression !== 'object') return expression;
+    if (Array.isArray(expression)) return expression.map((item) => this.evaluate(item));
+    if (expression instanceof GraphOf) return this.populate(this.#scope.gpu.graph(), expression);
+    if (expression instanceof Reference) return this.#resolve(expression.path);
+    if (expression instanceof Call) {
+      const { path, args } = expression;
+      const callee = this.#resolve(path) as (...args: unknown[]) => unknown;
+      return callee.apply(this.#resolve(path.slice(0, -1)), this.evaluate(args) as unknown[]);
+    }
+    return Object.fromEntries(
+      Object.entries(expression!).map(([name, value]) => [name, this.evaluate(value)]),
+    );
+  }
+
+  populate(graph: Graph, { nodes, edges }: GraphOf): Graph {
+    for (const addition of nodes) {
+      const { id, options } = addition;
+      try {
+        this.nodes.set(id, graph.add(this.evaluate(addition.command()) as Command, options));
+      } catch (error) {
+        this.#report(id, error);
+        this.nodes.set(id, graph.add(kernelgraph.empty()));
+      }
+    }
+    for (const [from, to] of edges) {
+      try {
+        graph.addEdge(this.nodes.get(from)!, this.nodes.get(to)!);
+      } catch (error) {
+        this.#report(to, error);
+      }
+    }
+    return graph;
+  }
+
+  #resolve(path: readonly string[]): unknown {
+    return path.reduce<unknown>((holder, name) => {
+      const found = (holder as Record<string, unknown>)[name];
+      if (found === undefined) throw new Error(`'${name}' is missing, or has an error.`);
+      return found;
+    }, this.#scope);
+  }
+}

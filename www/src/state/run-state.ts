@@ -1,0 +1,46 @@
+// What the page shows of the running document. session.ts writes it.
+
+import { create } from 'zustand';
+import type { Edge } from '../document/lookup.js';
+import type { Contents } from '../engine/contents.js';
+import type { PlanSummary } from '../engine/machine.js';
+import type { Measurement } from '../engine/measure.js';
+import type { Problem } from '../engine/problems.js';
+
+interface RunState {
+  /** Why there is no WebGPU, if there is none. */
+  readonly unsupported?: string;
+  readonly adapter?: string;
+  readonly optimize: boolean;
+  /** The tasks that are waiting or under way, but for the frames of playing. */
+  readonly pending: number;
+  readonly activity?: string;
+  readonly playing: boolean;
+  readonly runs: number;
+  readonly problems: readonly Problem[];
+  /** Stated and automatic. Only the runtime knows them, so there are none before the first build. */
+  readonly edges?: readonly Edge[];
+  readonly plan?: PlanSummary;
+  /** How the last edit reached the executable. */
+  readonly change?: string;
+  readonly contents: ReadonlyMap<string, Contents | undefined>;
+  readonly measurement?: Measurement;
+}
+
+export const NOTHING_RUN = {
+  runs: 0,
+  problems: [],
+  edges: undefined,
+  plan: undefined,
+  change: undefined,
+  contents: new Map(),
+  measurement: undefined,
+} satisfies Partial<RunState>;
+
+export const useRun = create<RunState>(() => ({
+  ...NOTHING_RUN,
+  unsupported: 'gpu' in navigator ? undefined : 'This browser does not offer WebGPU to this page.',
+  optimize: true,
+  pending: 0,
+  playing: false,
+}));

@@ -1,0 +1,83 @@
+import { Download, Eraser, Eye, Upload } from 'lucide-react';
+import { showBuffer } from '../../document/definition-edits.js';
+import { named } from '../../document/lookup.js';
+import type { Doc, DocBuffer, DocShape } from '../../document/schema.js';
+import { parseSize, showSize } from '../../document/term-text.js';
+import type { DecimalMark } from '../../files/csv-numbers.js';
+import { edit } from '../../state/editor.js';
+import { importFile, saveCsv } from '../../state/transfers.js';
+import { Button, FileButton } from '../buttons.js';
+import { Check, TextField } from '../fields.js';
+import { Definition } from './definition.js';
+
+export const IMPORTABLE = '.csv,.tsv,.txt,image/*';
+
+/** A struct is written `kernel.Struct`. */
+function parseType(text: string): DocBuffer['type'] {
+  const [kernel, struct] = text.trim().split('.');
+  return struct ? { kernel, struct } : kernel;
+}
+
+interface Props {
+  buffer: DocBuffer;
+  types: readonly string[];
+  mark: DecimalMark | undefined;
+}
+
+export function BufferRow({ buffer, types, mark }: Props) {
+  const { name, type, shape, temp, data } = buffer;
+  const own = (draft: Doc): DocBuffer => named(draft.buffers, name)!;
+  const actions = (
+    <>
+      <Check
+        label="temp"
+        checked={temp}
+        onChange={(isTemp) => edit((draft) => (own(draft).temp = isTemp || undefined))}
+      />
+      <Button
+        label={`View ${name}`}
+        icon={Eye}
+        text=""
+        disabled={temp}
+        onClick={() => edit((draft) => showBuffer(draft, name, 'table'))}
+      />
+      <FileButton
+        label={`Import into ${name}`}
+        icon={Upload}
+        text=""
+        disabled={temp}
+        accept={IMPORTABLE}
+        onFile={(file) => importFile(file, mark, buffer)}
+      />
+      <Button
+        label={`Clear the data of ${name}`}
+        icon={Eraser}
+        text=""
+        disabled={!data}
+        onClick={() => edit((draft) => delete own(draft).data)}
+      />
+      <Button
+        label={`Download ${name} as CSV`}
+        icon={Download}
+        text=""
+        disabled={temp}
+        onClick={() => void saveCsv(name)}
+      />
+    </>
+  );
+  return (
+    <Definition about="buffer" name={name} actions={actions}>
+      <TextField
+        label="Type"
+        value={typeof type === 'string' ? type : `${type.kernel}.${type.struct}`}
+        suggestions={types}
+        apply={(draft, text) => (own(draft).type = parseType(text))}
+      />
+      <TextField
+        label="Shape"
+        value={showSize(shape)}
+        apply={(draft, text) => (own(draft).shape = parseSize(text) as DocShape)}
+      />
+    </Definition>
+  );
+}

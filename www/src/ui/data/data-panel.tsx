@@ -1,0 +1,87 @@
+import { Plus, Upload } from 'lucide-react';
+import { useState } from 'react';
+import { addBuffer, addParam } from '../../document/definition-edits.js';
+import { signatureOf } from '../../document/signature.js';
+import { edit, useDoc } from '../../state/editor.js';
+import { importFile } from '../../state/transfers.js';
+import { Button, FileButton } from '../buttons.js';
+import { Check, Select, TextField } from '../fields.js';
+import { BufferRow, IMPORTABLE } from './buffer-row.js';
+import { ParamRow } from './param-row.js';
+
+const COMMON_TYPES = 'f32 i32 u32 u8 i8 u16 i16 u64 i64 f16 vec2f vec3f vec4f vec2u vec2i'.split(' ');
+const MARKS = { '': 'Decimals: detect', '.': 'Decimals: 1.5', ',': 'Decimals: 1,5' };
+
+export function DataPanel() {
+  const doc = useDoc();
+  const [chosenMark, chooseMark] = useState<keyof typeof MARKS>('');
+  const mark = chosenMark || undefined;
+  const structs = doc.kernels.flatMap((kernel) =>
+    signatureOf(kernel).structs.map((struct) => `${kernel.name}.${struct}`),
+  );
+  // Rows go by position, so that one keeps the focus while it is renamed.
+  return (
+    <div className="stack scroll">
+      <div className="heading">
+        <h3>Buffers</h3>
+        <Select
+          label="Decimal mark in CSV files"
+          value={chosenMark}
+          options={['', '.', ',']}
+          caption={(key) => MARKS[key]}
+          onChoose={chooseMark}
+        />
+        <FileButton
+          label="Import a CSV or image"
+          text="Import"
+          icon={Upload}
+          accept={IMPORTABLE}
+          onFile={(file) => importFile(file, mark)}
+        />
+        <Button
+          label="Add buffer"
+          icon={Plus}
+          onClick={() => edit((draft) => addBuffer(draft, 'x', { type: 'f32', shape: [64] }, 'plot'))}
+        />
+      </div>
+      <div className="definitions buffers">
+        {doc.buffers.map((buffer, position) => (
+          <BufferRow key={position} buffer={buffer} types={[...COMMON_TYPES, ...structs]} mark={mark} />
+        ))}
+        {doc.buffers.length === 0 && (
+          <p className="muted">Buffers hold the data on the GPU. A new one is all zeros.</p>
+        )}
+      </div>
+      <div className="heading">
+        <h3>Params</h3>
+        <Button label="Add param" icon={Plus} onClick={() => edit(addParam)} />
+      </div>
+      <div className="definitions">
+        {doc.params.map((param, position) => (
+          <ParamRow key={position} param={param} />
+        ))}
+        {doc.params.length === 0 && (
+          <p className="muted">A param is a value that changes between runs, with no compile.</p>
+        )}
+      </div>
+      <h3>Document</h3>
+      <TextField
+        label="Title"
+        className="prose"
+        value={doc.title}
+        apply={(draft, text) => (draft.title = text)}
+      />
+      <TextField
+        label="Description"
+        className="prose"
+        value={doc.description}
+        apply={(draft, text) => (draft.description = text)}
+      />
+      <Check
+        label="Animated: each run moves on from the last"
+        checked={doc.animated}
+        onChange={(animated) => edit((draft) => (draft.animated = animated))}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,61 @@
+import { Handle, Position, type Node, type NodeProps } from '@xyflow/react';
+import type { CSSProperties } from 'react';
+import { useShallow } from 'zustand/react/shallow';
+import { COMMANDS } from '../../document/commands.js';
+import { titleOf } from '../../document/lookup.js';
+import type { DocNode } from '../../document/schema.js';
+import { showTerm } from '../../document/term-text.js';
+import { problemWith } from '../../engine/problems.js';
+import { selectNode, useEditor } from '../../state/editor.js';
+import { useRun } from '../../state/run-state.js';
+import { colorOf } from '../palette.js';
+import type { Box } from './layout.js';
+
+export type CardNode = Node<{ box: Box }, 'card'>;
+
+function detailOf(node: DocNode): string {
+  const terms = [node.operator, ...Object.values(node.args ?? {}).map(showTerm)].filter(Boolean).join(', ');
+  return node.label && !node.kernel ? `${node.type} ${terms}` : terms;
+}
+
+export function NodeCard({ data: { box } }: NodeProps<CardNode>) {
+  const { node, bodies } = box;
+  const selected = useEditor((state) => state.nodeId === node.id);
+  const problem = useRun((state) => problemWith(state.problems, 'node', node.id));
+  const dispatches = useRun(
+    useShallow(({ plan }) =>
+      (plan?.dispatches ?? []).flatMap(({ ids }, index) => (ids.includes(node.id) ? [index] : [])),
+    ),
+  );
+  const numbers = dispatches.map((index) => index + 1);
+  const style =
+    dispatches.length > 0 ? ({ '--dispatch': colorOf(dispatches[0]) } as CSSProperties) : undefined;
+  return (
+    <div className={`card ${bodies.length > 0 ? 'holder' : ''} ${problem ? 'broken' : ''}`} style={style}>
+      <Handle type="target" position={Position.Top} />
+      <button
+        type="button"
+        aria-label={`Node ${titleOf(node)}`}
+        aria-pressed={selected}
+        title={problem}
+        onClick={() => selectNode(node.id)}
+      >
+        <strong>{titleOf(node)}</strong>
+        {numbers.length > 0 && (
+          <span className="badge" title={`In dispatch ${numbers.join(', ')}`}>
+            {numbers[0]}
+            {numbers.length > 1 && '+'}
+          </span>
+        )}
+        <small>{problem ?? detailOf(node)}</small>
+      </button>
+      {bodies.length > 1 &&
+        bodies.map(({ x, width }, position) => (
+          <span key={position} className="caption" style={{ left: x, width }}>
+            {COMMANDS[node.type].bodies?.caption(position)}
+          </span>
+        ))}
+      <Handle type="source" position={Position.Bottom} />
+    </div>
+  );
+}

@@ -1,0 +1,124 @@
+// The inspector's form for where a node stands: its bodies, its edges and what holds it.
+
+import { Minus, Plus } from 'lucide-react';
+import { COMMAND_TYPES, COMMANDS } from '../../document/commands.js';
+import { allNodes, bodyHolding, findNode, nodesIn, titleOf, type Edge } from '../../document/lookup.js';
+import {
+  addEdge,
+  bodyAt,
+  freshId,
+  moveNode,
+  removeEdge,
+  wrapNode,
+  type Place,
+} from '../../document/node-edits.js';
+import type { Doc, DocNode } from '../../document/schema.js';
+import { edit, selectNode, useDoc, useEditor } from '../../state/editor.js';
+import { useRun } from '../../state/run-state.js';
+import { Button } from '../buttons.js';
+import { Check, SelectField } from '../fields.js';
+import { AddCommand } from './add-command.js';
+
+const WRAPPERS = COMMAND_TYPES.filter((type) => COMMANDS[type].bodies);
+
+function placesFor(doc: Doc, node: DocNode): { place: Place; caption: string }[] {
+  const inside = nodesIn([node]);
+  const bodies = allNodes(doc)
+    .filter((holder) => !inside.includes(holder))
+    .flatMap(({ id, label, type, bodies = [] }) =>
+      bodies.map((_, position) => ({
+        place: { holder: id, position },
+        caption: `${label ?? id}: ${COMMANDS[type].bodies?.caption(position)}`,
+      })),
+    );
+  return [{ place: 'graph', caption: 'Each run' }, { place: 'setup', caption: 'Setup' }, ...bodies];
+}
+
+export function NodeBodies({ node: { id, type, bodies = [] } }: { node: DocNode }) {
+  const facts = COMMANDS[type].bodies;
+  if (!facts) return null;
+  const change = (how: (bodies: DocNode[][]) => unknown) => () =>
+    edit((draft) => how(findNode(draft, id)!.bodies!));
+  return (
+    <div className="cluster wrap">
+      {bodies.map((_, position) => (
+        <AddCommand
+          key={position}
+          label={`Add to ${facts.caption(position)}`}
+          place={{ holder: id, position }}
+        />
+      ))}
+      {bodies.length < facts.max && (
+        <Button label="Another body" icon={Plus} onClick={change((all) => all.push([]))} />
+      )}
+      {bodies.length > facts.min && (
+        <Button label="Remove the last body" icon={Minus} onClick={change((all) => all.pop())} />
+      )}
+    </div>
+  );
+}
+
+export function NodePlace({ node }: { node: DocNode }) {
+  const doc = useDoc();
+  const known = useRun((state) => state.edges);
+  const { id } = node;
+  const body = bodyHolding(doc, id);
+  const places = placesFor(doc, node);
+  const move = (place: Place): void => {
+    edit((draft) => moveNode(draft, id, place));
+    useEditor.setState(({ doc }) => ({
+      stage: nodesIn(doc.setup).some((other) => other.id === id) ? 'setup' : 'graph',
+    }));
+  };
+  const distinctTitle = (other: DocNode): string =>
+    body.filter((sibling) => titleOf(sibling) === titleOf(other)).length > 1
+      ? `${titleOf(other)} (${other.id})`
+      : titleOf(other);
+  const link = (edge: Edge, linked: boolean): void =>
+    edit((draft) => (linked ? addEdge(draft, edge, known ?? []) : removeEdge(draft, edge)));
+  return (
+    <>
+      <div className="fields">
+        <SelectField
+          label="Inside"
+          value={String(places.findIndex(({ place }) => bodyAt(doc, place) === body))}
+          options={places.map((_, index) => String(index))}
+          caption={(index) => places[Number(index)].caption}
+          onChoose={(index) => move(places[Number(index)].place)}
+        />
+        <div className="field wide">
+          <span>Wrap in</span>
+          <div className="cluster wrap">
+            {WRAPPERS.map((type) => (
+              <Button
+                key={type}
+                label={`Wrap in ${type}`}
+                text={type}
+                onClick={() => {
+                  const wrapperId = freshId(doc, type);
+                  edit((draft) => wrapNode(draft, id, wrapperId, type));
+                  selectNode(wrapperId);
+                }}
+              />
+            ))}
+          </div>
+        </div>
+      </div>
+      {body.length > 1 && (
+        <fieldset className="cluster wrap">
+          <legend>Stated edges: runs after</legend>
+          {body
+            .filter((other) => other !== node)
+            .map((other) => (
+              <Check
+                key={other.id}
+                label={distinctTitle(other)}
+                checked={node.after?.includes(other.id)}
+                onChange={(linked) => link([other.id, id], linked)}
+              />
+            ))}
+        </fieldset>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,60 @@
+import { Plus } from 'lucide-react';
+import { showBuffer } from '../../document/definition-edits.js';
+import { LIMITS } from '../../document/limits.js';
+import { named } from '../../document/lookup.js';
+import type { DocParam } from '../../document/schema.js';
+import { edit, useDoc } from '../../state/editor.js';
+import { Button } from '../buttons.js';
+import { Banner } from './banners.js';
+import { ViewCard } from './view-card.js';
+
+function Slider({ param: { name, value, control } }: { param: DocParam }) {
+  if (control?.kind !== 'slider' || typeof value !== 'number') return null;
+  const set = (to: number): void =>
+    edit((draft) => (named(draft.params, name)!.value = to), `slider ${name}`);
+  return (
+    <label className="slider">
+      <span>{name}</span>
+      <input
+        type="range"
+        aria-label={name}
+        min={control.min}
+        max={control.max}
+        step={control.step}
+        value={value}
+        onChange={({ target }) => set(target.valueAsNumber)}
+      />
+      <output>{value}</output>
+    </label>
+  );
+}
+
+export function OutputPanel() {
+  const { title, description, params, views, buffers } = useDoc();
+  const visible = buffers.filter(({ temp }) => !temp).map(({ name }) => name);
+  const next = visible.find((name) => views.every(({ buffer }) => buffer !== name)) ?? visible[0];
+  return (
+    <section className="panel output" aria-label="Output">
+      <header>
+        <h2>{title}</h2>
+        <Button
+          label="Add view"
+          icon={Plus}
+          disabled={visible.length === 0 || views.length >= LIMITS.views}
+          onClick={() => edit((draft) => showBuffer(draft, next, 'table'))}
+        />
+      </header>
+      <div className="stack scroll">
+        {description && <p className="muted">{description}</p>}
+        <Banner />
+        {params.map((param) => (
+          <Slider key={param.name} param={param} />
+        ))}
+        {views.map((view, position) => (
+          <ViewCard key={position} view={view} position={position} buffers={visible} />
+        ))}
+        {views.length === 0 && <p className="placeholder">Views of your buffers appear here.</p>}
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,56 @@
+import { useEffect } from 'react';
+import { useEditor } from '../../state/editor.js';
+import { useNotice } from '../../state/notices.js';
+import { useRun } from '../../state/run-state.js';
+import { Tabs } from '../buttons.js';
+import { CodePanel } from '../code/code-panel.js';
+import { CompilerPanel } from '../compiler/compiler-panel.js';
+import { DataPanel } from '../data/data-panel.js';
+import { GraphPanel } from '../graph/graph-panel.js';
+import { Inspector } from '../graph/inspector.js';
+import { OutputPanel } from '../output/output-panel.js';
+import { NoticeBar, StatusBar } from './status.js';
+import { Toolbar } from './toolbar.js';
+
+const PANELS = { Code: CodePanel, Data: DataPanel, Compiler: CompilerPanel };
+
+function Workbench() {
+  const tab = useEditor((state) => state.tab);
+  const Panel = PANELS[tab];
+  return (
+    <section className="panel workbench" aria-label="Workbench">
+      <header>
+        <Tabs
+          label="Panels"
+          tabs={['Code', 'Data', 'Compiler']}
+          current={tab}
+          onChoose={(tab) => useEditor.setState({ tab })}
+        />
+      </header>
+      <Panel />
+      <Inspector />
+    </section>
+  );
+}
+
+export function App() {
+  const opening = useEditor((state) => state.opening);
+  const title = useEditor((state) => state.doc.title);
+  const isRunning = useRun((state) => state.pending > 0);
+  const isWorking = useNotice((state) => state.task !== undefined);
+  const busy = isRunning || isWorking;
+  useEffect(() => void (document.title = `${title} · kernelgraph playground`), [title]);
+  return (
+    <>
+      <Toolbar />
+      {busy && <div className="progress" role="progressbar" aria-label="Working" />}
+      <main key={opening} aria-busy={busy}>
+        <GraphPanel />
+        <Workbench />
+        <OutputPanel />
+      </main>
+      <StatusBar />
+      <NoticeBar />
+    </>
+  );
+}

@@ -63,8 +63,9 @@ impl Module<'_> {
 
     pub(super) fn entry(&mut self) {
         let (program, mut text) = (self.program, String::new());
-        if let Some((binding, test)) = program.gate {
-            let flag = self.load(Memory::Binding(binding), &Type::U32, 4, "kg_table[0].x");
+        if let Some((binding, is_first, test)) = program.gate {
+            let flag =
+                self.load(Memory::Binding(binding), &Type::U32, 4, if is_first { "0u" } else { "kg_table[0].x" });
             put!(text, "  if ({flag} {} {}u) {{ return; }}\n", if test.differs { "==" } else { "!=" }, test.value);
         }
         let mut parts = Vec::new();

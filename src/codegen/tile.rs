@@ -151,14 +151,16 @@ impl<'a> Module<'a> {
                 " d{axis} += select(0, {extent}, d{axis} < -{radius}) - select(0, {extent}, d{axis} > {radius});"
             );
         }
-        if near.exact && tile.edge != Edge::Wrapped {
-            let (own, axis, lanes) = (self.register(register, ty, tile.lanes), tile.axis, tile.lanes);
-            let aside: String = (0..axis).map(|other| format!(" && d{other} == 0")).collect();
-            put!(body, " let lane = kg_lane + u32(d{axis}); if (lane < {lanes}{aside}) {{ return {own}[lane]; }}");
-        }
         let ([columns, rows, _], index) = (tile.size(), if is_vector { "vec3u" } else { "u32" });
         let cell = format!("kg_cell + kg_lane * {} + u32(d0 + {columns} * (d1 + {rows} * d2))", tile.lane_pitch());
-        let rest = format!("(i: {index}) -> {} {{ {body} return {}[{cell}]; }}", ty.wgsl(), self.area(register, area));
+        let mut value = format!("{}[{cell}]", self.area(register, area));
+        if near.exact && tile.edge != Edge::Wrapped && ty.components().is_some() {
+            let (own, axis, lanes) = (self.register(register, ty, tile.lanes), tile.axis, tile.lanes);
+            let aside: String = (0..axis).map(|other| format!(" & (d{other} == 0)")).collect();
+            put!(body, " let lane = kg_lane + u32(d{axis});");
+            value = format!("select({value}, {own}[min(lane, {lanes} - 1)], (lane < {lanes}){aside})");
+        }
+        let rest = format!("(i: {index}) -> {} {{ {body} return {value}; }}", ty.wgsl());
         self.function("neighbour", rest) + "(i)"
     }
 }

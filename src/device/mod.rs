@@ -16,6 +16,7 @@ mod lending;
 mod memory;
 mod picture;
 mod pipelines;
+mod polling;
 mod profile;
 mod queue;
 pub(crate) mod raw;
@@ -59,6 +60,7 @@ struct Engine {
     ring: memory::Memory,
     staging: transfer::StagingPool,
     uploads: upload::Ring,
+    polling: polling::Polling,
     eager_scratch: RefCell<[Option<Rc<memory::Backing>>; eager::KEPT_SCRATCH_BUFFERS]>,
     memory_used: Rc<Cell<u64>>,
     order: queue::Queue,
@@ -124,6 +126,7 @@ impl Runtime {
             caches: Default::default(),
             staging: Default::default(),
             uploads: Default::default(),
+            polling: Default::default(),
             eager_scratch: Default::default(),
             memory_used: Default::default(),
             order: Default::default(),

@@ -151,7 +151,8 @@ impl Runtime {
         let idle = Signal::default();
         let setter = super::AssertSend(idle.clone());
         self.engine().queue.on_submitted_work_done(move || setter.get().set(Ok(())));
-        idle
+        let runtime = self.clone();
+        Signal::of(Box::pin(async move { runtime.polled(idle.wait()).await }))
     }
 
     /// Waits for one submission, or for all so far.

@@ -157,7 +157,7 @@ impl Runtime {
 
     /// Hands the bytes over. A read that fails tells its own caller, and no event.
     pub(super) async fn finish_read(&self, read: Read, outcome: Result) -> Result {
-        let (engine, mapped) = (self.engine(), read.mapped.clone().wait().await);
+        let (engine, mapped) = (self.engine(), self.polled(read.mapped.clone().wait()).await);
         let (buffer, skipped) = (&read.buffer, read.buffer.byte_offset() % 4);
         let marks = buffer.allocation.check_marks(&buffer.view);
         let marks = marks.map_err(|error| error.within(format_args!("{}", buffer.allocation.name())));

@@ -30,8 +30,8 @@ pub struct Program {
     /// With one part, the rows of its table are constants.
     pub parts: u32,
     pub bodies: Vec<Body>,
-    /// The flag's binding.
-    pub gate: Option<(u32, Test)>,
+    /// The flag's binding, and whether it is that buffer's first word, which saves a skipped dispatch one load.
+    pub gate: Option<(u32, bool, Test)>,
     pub bindings: u32,
     pub grid: Grid,
 }

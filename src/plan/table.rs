@@ -114,7 +114,7 @@ pub(super) fn lay_out(
     let gate = parts[0].gate.as_ref().map(|gate| {
         let (home, flag) = placement.locate(&gate.flag, &planner.memories);
         table.words[0] = flag.offset;
-        (intern(&mut bindings, home) as u32, gate.test)
+        (intern(&mut bindings, home) as u32, flag.offset == 0, gate.test)
     });
     placement.release(&planner.memories);
     let bound = bindings.len() as u32;

@@ -44,6 +44,9 @@ describe('CSV import', () => {
     assert.deepEqual(parseCsv('1,5\n2,25', '.').values, [1, 5, 2, 25]);
   });
 
+  it('refuses too many cells', () =>
+    assert.throws(() => parseCsv('1;2\n'.repeat(2 ** 21 + 1)), /limit of 4,194,304 cells/));
+
   const REFUSALS = [
     ['', /no numbers/],
     ['x\n#DIV/0!\n2', /Row 2, column 1: "#DIV/],

@@ -39,7 +39,7 @@ export function data(user) {
     assert.deepEqual(await user.numbers('doubt'), [1234, 5]);
   });
 
-  it('shows the slices of a volume, and saves a PNG that imports to the same pixels', async () => {
+  it('shows the slices of a volume, and saves a PNG that the image pipeline takes in', async () => {
     await openAndRun({});
     assert.deepEqual(await firstPixel('cube as heatmap'), [0, 0, 4, 255]);
     await user.page.focus(`input${named('Slice')}`);
@@ -48,8 +48,13 @@ export function data(user) {
     assert.deepEqual(await firstPixel('cube as heatmap'), [252, 255, 164, 255]);
     assert.notDeepEqual(await firstPixel('spots as points'), [0, 0, 4, 255]);
 
-    await importAnew('photo.png', await user.download('Save pixels as PNG'));
-    assert.deepEqual(await user.numbers('photo'), [0xff0000ff, 0xffff0000]);
+    const png = await user.download('Save pixels as PNG');
+    await user.openExample('Image pipeline');
+    await user.upload('Import into photo', 'photo.png', png);
+    await user.waitForText('.notice', 'Imported 2 × 1 pixels');
+    await user.press('Dismiss');
+    for (const buffer of ['photo', 'result'])
+      assert.deepEqual(await user.numbers(buffer), [0xff0000ff, 0xffff0000]);
   });
 
   it('scrolls a table of a million rows, with few of them in the page', async () => {

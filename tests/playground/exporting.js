@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
-import { cpSync, writeFileSync } from 'node:fs';
+import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { it } from 'node:test';
 import * as esbuild from 'esbuild';
 import { WASM_FILE } from '../../scripts/lib/build.js';
-import { runTool } from '../../scripts/lib/commands.js';
 import { packageIn } from '../../scripts/lib/package.js';
+import { typeErrors } from '../node/support/type-check.js';
 import { altered, VERSION_1 } from './support/fixtures.js';
 
 /** What one run of the version 1 fixture leaves in its buffers. */
@@ -38,19 +38,18 @@ async function runModule(url, names) {
 
 export function exporting(user) {
   const exportModule = async (name) => {
-    const path = join(user.project, `${name}.ts`);
     await user.press('Export');
-    writeFileSync(path, await user.download('Download'));
+    const code = String(await user.download('Download'));
+    assert.equal(typeErrors(user.project, { [`${name}.ts`]: code }), '');
     await user.press('Close');
     await esbuild.build({
-      entryPoints: [path],
+      entryPoints: [join(user.project, `${name}.ts`)],
       outdir: user.project,
       bundle: true,
       format: 'esm',
       tsconfigRaw: {},
     });
     cpSync(join(packageIn(user.project), 'dist', WASM_FILE), join(user.project, WASM_FILE));
-    return path;
   };
   const expected = Object.values(RESULTS).map((values) => values.map(String));
 
@@ -65,8 +64,7 @@ export function exporting(user) {
   });
 
   it('exports a module that type-checks, and gives the same results from the package', async () => {
-    const path = await exportModule('fixture');
-    runTool('tsc', ['--ignoreConfig', '--noEmit', '--strict', '--skipLibCheck', '--lib', 'esnext,dom', path]);
+    await exportModule('fixture');
     const { contents } = await user.page.evaluate(runModule, '/fixture.js', Object.keys(RESULTS));
     assert.deepEqual(contents, expected);
   });

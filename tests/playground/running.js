@@ -58,6 +58,7 @@ export function running(user) {
       `@kernel fn append(digit: i32, order: array<i32>) {\n  let a = 1;\n  order[0] += ${value};\n}`;
     await user.writeSource(kernel('missing'));
     assert.equal(await user.text('.cm-line:has(.cm-lintRange-error)'), '  order[0] += missing;');
+    assert.equal((await user.page.$$('.react-flow__edge.automatic')).length, 1, 'the drawing holds still');
     await waitForMoreRuns(user);
     assert.deepEqual(await user.numbers('order'), [1234]);
 
@@ -89,6 +90,19 @@ export function running(user) {
     await user.click('[role="switch"]');
     await user.waitForText(named('Explanation'), 'optimize is off');
     assert.deepEqual(await user.texts('.card .badge'), ['1', '2', '3', '4', '5']);
+  });
+
+  it('carries on after the device is lost', async () => {
+    const script = `const { createCommandEncoder } = GPUDevice.prototype;
+      GPUDevice.prototype.createCommandEncoder = function (options) {
+        globalThis.device = this;
+        return createCommandEncoder.call(this, options);
+      };`;
+    await user.visit('#example=scenario-4-subgraphs', { script });
+    await user.page.evaluate('device.destroy()');
+    assert.match(await user.takeAlert(), /device was lost/);
+    await user.press('Run');
+    assert.deepEqual(await user.numbers('order'), [1234]);
   });
 
   it('runs on a phone, with nothing off the side', async () => {

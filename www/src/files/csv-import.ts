@@ -18,6 +18,7 @@ interface Row {
 }
 
 const SAMPLE_ROWS = 200;
+const SAMPLE_CHARACTERS = 2 ** 20;
 const CHOOSE = 'Choose the decimal mark under Data, and import it again.';
 
 function split(text: string, delimiter: string, preview = 0): Row[] {
@@ -27,6 +28,17 @@ function split(text: string, delimiter: string, preview = 0): Row[] {
   return data
     .map((cells, index) => ({ line: index + 1, cells: cells.map((cell) => cell.trim()) }))
     .filter(({ cells }) => cells.some(Boolean));
+}
+
+function countOf(character: string, text: string): number {
+  let count = 0;
+  for (let at = text.indexOf(character); at >= 0; at = text.indexOf(character, at + 1)) count++;
+  return count;
+}
+
+function checkCells(count: number): void {
+  if (count > LIMITS.dataValues)
+    throw new Error(`It passes the limit of ${grouped(LIMITS.dataValues)} cells.`);
 }
 
 const hasNumber = ({ cells }: Row): boolean => cells.some(standsForNumber);
@@ -70,7 +82,9 @@ function decimalMarkOf(rows: readonly Row[], columns: readonly number[], delimit
 export function parseCsv(csv: string, givenMark?: DecimalMark): NumberTable {
   // Papa Parse takes one kind of line end for the whole file.
   const text = csv.replace(/\r\n?/g, '\n');
-  const delimiter = delimiterOf(text, givenMark);
+  const delimiter = delimiterOf(text.slice(0, SAMPLE_CHARACTERS), givenMark);
+  // Counting is much quicker than parsing.
+  checkCells(countOf(delimiter, text) + countOf('\n', text));
   const all = split(text, delimiter);
   const start = all.findIndex(hasNumber);
   if (start < 0) throw new Error('It holds no numbers between commas, semicolons or tabs.');
@@ -80,9 +94,7 @@ export function parseCsv(csv: string, givenMark?: DecimalMark): NumberTable {
 
   const skipped = start > 0 ? [`the headings above row ${rows[0].line}`] : [];
   const width = rows.reduce((widest, { cells }) => Math.max(widest, cells.length), 0);
-  if (width * rows.length > LIMITS.dataValues) {
-    throw new Error(`It passes the limit of ${grouped(LIMITS.dataValues)} cells.`);
-  }
+  checkCells(width * rows.length);
   const columns: number[] = [];
   for (let column = 0; column < width; column++) {
     if (rows.some(({ cells }) => standsForNumber(cells[column]))) columns.push(column);

@@ -1,5 +1,5 @@
 import { NAME } from '../document/schema.js';
-import { Call, GraphOf, Reference, type Expression } from './expression.js';
+import { Call, GraphOf, Reference, type Addition, type Expression } from './expression.js';
 
 /** A user's text only ever becomes a string literal. Sources keep their lines. */
 function quote(text: string): string {
@@ -10,6 +10,17 @@ function quote(text: string): string {
 export function identifier(name: string): string {
   if (!NAME.test(name)) throw new Error(`${JSON.stringify(name)} is not a name.`);
   return name;
+}
+
+function commandOf(addition: Addition): Expression {
+  try {
+    return addition.command();
+  } catch (cause) {
+    throw new Error(
+      `The node '${addition.options.label ?? addition.id}' is unfinished. ${(cause as Error).message}`,
+      { cause },
+    );
+  }
 }
 
 /** Writes expressions as TypeScript. Graphs need statements, which gather in `lines`. */
@@ -42,7 +53,7 @@ export class Printer {
     const variables = new Map([...new Set(edges.flat())].map((id) => [id, `node${++this.#variables}`]));
     for (const addition of nodes) {
       const { id, options } = addition;
-      const adding = `${graph}.add(${this.#list([addition.command(), ...(options.label ? [options] : [])])});`;
+      const adding = `${graph}.add(${this.#list([commandOf(addition), ...(options.label ? [options] : [])])});`;
       this.lines.push(variables.has(id) ? `const ${variables.get(id)} = ${adding}` : adding);
     }
     for (const [from, to] of edges)

@@ -13,10 +13,7 @@ let tail = Promise.resolve();
 async function startMachine(): Promise<Machine> {
   useRun.setState({ activity: 'Starting WebGPU' });
   const gpu = await init();
-  const { vendor, architecture, software } = gpu.info;
-  useRun.setState({
-    adapter: `${`${vendor} ${architecture}`.trim() || 'GPU'}${software ? ' (software)' : ''}`,
-  });
+  useRun.setState({ adapter: gpu.info });
   void gpu.lost.then(() => {
     machine = undefined;
     useEditor.setState({ trusted: false });

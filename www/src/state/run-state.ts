@@ -1,5 +1,6 @@
 // What the page shows of the running document. session.ts writes it.
 
+import type { Info } from 'kernelgraph';
 import { create } from 'zustand';
 import type { Edge } from '../document/lookup.js';
 import type { Contents } from '../engine/contents.js';
@@ -10,7 +11,7 @@ import type { Problem } from '../engine/problems.js';
 interface RunState {
   /** Why there is no WebGPU, if there is none. */
   readonly unsupported?: string;
-  readonly adapter?: string;
+  readonly adapter?: Info;
   readonly optimize: boolean;
   /** The tasks that are waiting or under way, but for the frames of playing. */
   readonly pending: number;

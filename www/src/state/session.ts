@@ -5,6 +5,7 @@ import { buildsAlike } from '../engine/build.js';
 import type { Contents } from '../engine/contents.js';
 import type { Machine } from '../engine/machine.js';
 import { measure } from '../engine/measure.js';
+import { problemWith } from '../engine/problems.js';
 import { useEditor } from './editor.js';
 import { takePointer } from './pointer.js';
 import { clearMachine, countPending, enqueue } from './queue.js';
@@ -31,7 +32,14 @@ async function adopt(machine: Machine, doc: Doc, restart: boolean): Promise<void
     useRun.getState().optimize,
     restart,
   );
-  useRun.setState({ problems, edges });
+  // A broken node has no automatic edges. It keeps those it had, so that the drawing holds still during typing.
+  const held = (useRun.getState().edges ?? []).filter((edge) =>
+    edge.some((id) => problemWith(problems, 'node', id)),
+  );
+  useRun.setState({
+    problems,
+    edges: [...new Map([...edges, ...held].map((edge) => [String(edge), edge])).values()],
+  });
   if (!change) return;
   useRun.setState({
     plan: machine.plan,

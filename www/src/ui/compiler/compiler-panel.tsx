@@ -61,6 +61,7 @@ function Dispatches({ plan, profile }: { plan: PlanSummary; profile: Measurement
 
 export function CompilerPanel() {
   const plan = useRun((state) => state.plan);
+  const software = useRun((state) => state.adapter?.software);
   const optimize = useRun((state) => state.optimize);
   const measurement = useRun((state) => state.measurement);
   useEffect(() => void (plan && measureSpeed()), [plan]);
@@ -72,6 +73,9 @@ export function CompilerPanel() {
         <Button label="Measure again" icon={Timer} onClick={measureSpeed} />
       </div>
       <Speed measurement={measurement} />
+      {software && (
+        <p className="muted">This adapter runs on the CPU, where costs differ greatly from a GPU’s.</p>
+      )}
       <h3>Dispatches, with their time and WGSL</h3>
       <Dispatches plan={plan} profile={measurement?.profile} />
       {measurement?.profile.timestamps === false && (

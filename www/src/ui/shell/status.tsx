@@ -28,7 +28,12 @@ export function StatusBar() {
       <span role="status" aria-label="Autosave">
         {saved}
       </span>
-      <span>{adapter}</span>
+      {adapter && (
+        <span className="adapter">
+          {adapter.vendor} {adapter.architecture}
+          {adapter.software && ' (software)'}
+        </span>
+      )}
     </footer>
   );
 }

@@ -1,9 +1,10 @@
-import type { Executable, Profile, Runtime } from 'kernelgraph';
+import { memset, type Command, type Executable, type Profile, type Runtime } from 'kernelgraph';
 import type { Doc } from '../document/schema.js';
 import { disposeBuffers, type Builder } from './build.js';
 
 export interface Side {
   readonly milliseconds: number;
+  /** Counting each pass of a loop. */
   readonly dispatches: number;
 }
 
@@ -15,15 +16,28 @@ export interface Measurement {
 }
 
 const ROUNDS = 3;
-/** Long enough to drown the wait for the GPU, and short enough not to hold up the picture. */
-const BATCH_MILLISECONDS = 40;
-const MAX_BATCH = 256;
+const MIN_BATCH_MILLISECONDS = 40;
+/** A batch must drown the wait for the GPU, which in Firefox can be 100 ms. */
+const WAITS_PER_BATCH = 6;
+const MAX_BATCH = 1024;
 
-async function timePerRun(gpu: Runtime, executable: Executable, runs: number): Promise<number> {
+async function timePerRun(gpu: Runtime, command: Command, runs: number): Promise<number> {
   const start = performance.now();
-  for (let run = 0; run < runs; run++) gpu.submit(executable);
+  for (let run = 0; run < runs; run++) gpu.submit(command);
   await gpu.finish();
   return (performance.now() - start) / runs;
+}
+
+async function batchSize(gpu: Runtime, executable: Executable): Promise<number> {
+  const word = gpu.buffer('u32', 1);
+  const waitOnce = (): Promise<number> => timePerRun(gpu, memset(word, 1), 1);
+  // The first may compile.
+  const wait = Math.min(await waitOnce(), await waitOnce());
+  word.dispose();
+  const wanted = Math.max(MIN_BATCH_MILLISECONDS, WAITS_PER_BATCH * wait);
+  let runs = 1;
+  while (runs < MAX_BATCH && runs * (await timePerRun(gpu, executable, runs)) < wanted) runs *= 2;
+  return runs;
 }
 
 /** Times the graph with and without `optimize`, in turns, on buffers of its own so that the user's do not move on. */
@@ -35,9 +49,7 @@ export async function measure(builder: Builder, doc: Doc, optimize: boolean): Pr
     await gpu.submit(build.setup).done;
     for (const level of [true, false]) executables.push(await build.graph.finalize({ optimize: level }));
     for (const executable of executables) await timePerRun(gpu, executable, 1);
-    let runs = 1;
-    while (runs < MAX_BATCH && runs * (await timePerRun(gpu, executables[1], runs)) < BATCH_MILLISECONDS)
-      runs *= 2;
+    const runs = await batchSize(gpu, executables[1]);
 
     const best = [Infinity, Infinity];
     for (let round = 0; round < ROUNDS; round++) {
@@ -45,11 +57,12 @@ export async function measure(builder: Builder, doc: Doc, optimize: boolean): Pr
         best[side] = Math.min(best[side], await timePerRun(gpu, executable, runs));
       }
     }
-    const [optimized, plain] = executables.map(({ plan }, side) => ({
+    const profiles = [await executables[0].profile(), await executables[1].profile()];
+    const [optimized, plain] = profiles.map(({ dispatches }, side) => ({
       milliseconds: best[side],
-      dispatches: plan.dispatches.length,
+      dispatches: dispatches.reduce((count, { passes }) => count + passes, 0),
     }));
-    return { optimized, plain, profile: await executables[optimize ? 0 : 1].profile() };
+    return { optimized, plain, profile: profiles[optimize ? 0 : 1] };
   } finally {
     for (const executable of executables) executable.dispose();
     disposeBuffers(build);

@@ -98,6 +98,7 @@ export function reset(): void {
   void enqueue(async (machine) => {
     await catchUp(machine, true);
     const { problems, edges } = useRun.getState();
+    // With errors in the open document, it is the last good version that starts over.
     if (problems.length > 0 && machine.doc) {
       await adopt(machine, machine.doc, true);
       useRun.setState({ problems, edges });

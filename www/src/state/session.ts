@@ -62,8 +62,8 @@ async function step(machine: Machine): Promise<void> {
   if (refused.length > 0 || problems.some(({ about }) => about === 'param')) {
     useRun.setState({ problems: [...problems.filter(({ about }) => about !== 'param'), ...refused] });
   }
-  await machine.run();
-  await show(machine);
+  // Reads queue behind the run, so one wait for the GPU serves both.
+  await Promise.all([machine.run(), show(machine)]);
   useRun.setState({ runs: runs + 1 });
 }
 

@@ -1,12 +1,9 @@
 import { X } from 'lucide-react';
-import { useEffect } from 'react';
 import { grouped } from '../../document/limits.js';
 import { dismiss, useNotice } from '../../state/notices.js';
 import { useRun } from '../../state/run-state.js';
 import { useAutosave } from '../../state/workspace.js';
 import { Button } from '../buttons.js';
-
-const NOTICE_MILLISECONDS = 8000;
 
 export function StatusBar() {
   const { activity, playing, runs, change, plan, adapter, problems } = useRun();
@@ -38,13 +35,9 @@ export function StatusBar() {
   );
 }
 
-/** An error stays until it is dismissed. */
+/** A notice stays until it is dismissed, since even a good import may have left something out. */
 export function NoticeBar() {
   const notice = useNotice((state) => state.notice);
-  useEffect(() => {
-    const timer = notice && !notice.isError ? setTimeout(dismiss, NOTICE_MILLISECONDS) : undefined;
-    return () => clearTimeout(timer);
-  }, [notice]);
   if (!notice) return null;
   return (
     <div className={`notice ${notice.isError ? 'bad' : ''}`} role={notice.isError ? 'alert' : 'status'}>

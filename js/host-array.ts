@@ -21,8 +21,8 @@ const ARRAY_NAMES = {
   i64: 'BigInt64Array',
 } as const;
 
-/** Plain arrays pass through wasm memory in pieces of this many elements. */
-const PIECE = 4096;
+/** The elements in each piece in which a plain array passes through wasm memory. */
+const pieceOf = (type: TypeFacts): number => Math.ceil(16_384 / type.hostStride);
 
 export function scalarOf(data: unknown): Scalar | undefined {
   // By name, as an array may come from another frame.
@@ -49,11 +49,12 @@ export function toBytes(type: TypeFacts, data: unknown): Uint8Array {
   // Vectors may be listed one by one, or as all their numbers.
   const item = type.scalar && typeof data[0] !== 'object' ? factsOf(type.scalar) : type;
   const pieces: Uint8Array[] = [];
-  for (let start = 0; start < data.length; start += PIECE) {
-    pieces.push(wasm.pack(item.handle, numbers(putValue([], 'the data', data.slice(start, start + PIECE)))));
+  const count = pieceOf(item);
+  for (let start = 0; start < data.length; start += count) {
+    pieces.push(wasm.pack(item.handle, numbers(putValue([], 'the data', data.slice(start, start + count)))));
   }
   const bytes = new Uint8Array(data.length * item.hostStride);
-  for (const [place, piece] of pieces.entries()) bytes.set(piece, place * PIECE * item.hostStride);
+  for (const [place, piece] of pieces.entries()) bytes.set(piece, place * count * item.hostStride);
   return bytes;
 }
 
@@ -63,7 +64,7 @@ export function fromBytes(type: TypeFacts, bytes: Uint8Array): HostArray {
     const TypedArray = globalThis[ARRAY_NAMES[type.scalar]] as new (memory: ArrayBufferLike) => TypedArray;
     return new TypedArray(bytes.buffer);
   }
-  const [pieces, size]: [unknown[][], number] = [[], PIECE * type.hostStride];
+  const [pieces, size]: [unknown[][], number] = [[], pieceOf(type) * type.hostStride];
   for (let start = 0; start < bytes.length; start += size) {
     pieces.push(wasm.unpack(type.handle, bytes.subarray(start, start + size)) as unknown[]);
   }

@@ -21,6 +21,8 @@ export type Wire = number[];
 const MAX_VALUE_DEPTH = 32;
 /** No value that a kernel takes has more parts. */
 const MAX_VALUE_LENGTH = 16_384;
+/** Lists that share their parts can be small and spell out to any size. */
+const MAX_VALUE_NUMBERS = 2 ** 22;
 
 export function putText(wire: Wire, text: string): void {
   const start = wire.push(0);
@@ -68,12 +70,12 @@ export function putValue(wire: Wire, name: string, value: unknown, depth = 0): W
   } else if (typeof value === 'bigint') {
     if (BigInt.asIntN(66, value) !== value) refuse(name, 'within 64 bits', value);
     wire.push(1, Number(value >> 32n), Number(BigInt.asUintN(32, value)));
-  } else if (depth > MAX_VALUE_DEPTH) {
-    throw new KernelGraphError('argument', `${name} nests too deeply, or contains itself`);
+  } else if (depth > MAX_VALUE_DEPTH || wire.length > MAX_VALUE_NUMBERS) {
+    throw new KernelGraphError('argument', `${name} is too large, nests too deeply or contains itself`);
   } else if (Array.isArray(value) || isTypedArray(value)) {
     if (value.length > MAX_VALUE_LENGTH) refuse(name, 'a buffer, at this length', value);
     wire.push(2, value.length);
-    for (const item of value as Iterable<unknown>) putValue(wire, name, item, depth + 1);
+    for (let place = 0; place < value.length; place++) putValue(wire, name, value[place], depth + 1);
   } else if (isPlainObject(value)) {
     wire.push(3);
     putEntries(wire, value, (member, item) => putValue(wire, `${name}.${member}`, item, depth + 1));

@@ -46,11 +46,19 @@ impl<'a> Module<'a> {
             Edge::Wrapped => format!(
                 "let range = vec3i({range}); kg_at = vec3u((vec3i(cell) % range + range) % range); kg_item = {item}; kg_inside = true;"
             ),
-            Edge::Helical => format!(
-                "kg_item = {}; kg_at = {}; kg_inside = kg_item < {count};",
-                number("cell", &range),
-                coordinates("kg_item", &range)
-            ),
+            // With the number made from the coordinates, the driver can fold a kernel's own sum of them.
+            Edge::Helical => {
+                let [width, height, depth] = tile.range;
+                let rest = if depth > 1 {
+                    format!("n / {width} % {height}, n / {}", width * height)
+                } else {
+                    format!("n / {width}, 0")
+                };
+                format!(
+                    "let n = {}; kg_at = vec3u(n % {width}, {rest}); kg_item = {item}; kg_inside = n < {count};",
+                    number("cell", &range)
+                )
+            }
         };
         self.function(
             "lane",
@@ -116,7 +124,7 @@ impl<'a> Module<'a> {
     ) -> String {
         let (tile, registers) = self.tile();
         let ([width, height, _], range, ty) = (tile.range, vec3(tile.range), &registers[register].ty);
-        if tile.edge != Edge::Open {
+        if tile.edge == Edge::Wrapped || (tile.edge == Edge::Helical && is_vector) {
             conditions.push(if is_vector {
                 tile.below("i", tile.range)
             } else {

@@ -18,6 +18,8 @@ const MAX_STEPS: u32 = 200_000;
 /// The passes assumed of a loop with no constant bounds.
 const UNKNOWN_PASSES: u32 = 64;
 
+const SLOW_FUNCTIONS: &str = "sin cos tan asin acos atan atan2 sinh cosh tanh exp log pow";
+
 pub type Components = Vec<Option<Affine>>;
 
 #[derive(Clone)]
@@ -189,7 +191,8 @@ impl<'a> Evaluator<'a> {
         let tree = self.tree;
         let (kind, word, children) = (tree[id].kind, tree.word(id), &tree[id].children[..]);
         if matches!(kind, Kind::Binary | Kind::Call | Kind::Index | Kind::Assign) {
-            self.cost = self.cost.saturating_add(self.passes);
+            let is_slow = kind == Kind::Call && SLOW_FUNCTIONS.split(' ').any(|name| name == tree.word(children[0]));
+            self.cost = self.cost.saturating_add(self.passes.saturating_mul(if is_slow { 4 } else { 1 }));
         }
         Some(match kind {
             Kind::Literal => Known::Integers(vec![Some(literal(word)?)]),
@@ -400,6 +403,15 @@ impl<'a> Evaluator<'a> {
             Kind::Block => children.iter().for_each(|statement| drop(self.value(*statement))),
             _ => children.iter().for_each(|child| _ = self.maybe(&[*child])),
         }
+    }
+
+    /// The passes of such a loop, if its bounds are constants and it runs at all.
+    pub fn fixed_passes(&mut self, parts: &[Id]) -> Option<u32> {
+        self.steps = 0;
+        let passes = self.count_loop(parts)?;
+        let (first, end) =
+            (self.constant(self.tree.declared_value(parts[0])?)?, self.constant(self.tree.child(parts[1], 1))?);
+        (first < end).then_some(passes)
     }
 
     /// For `for (var k = a; k < b; k++)`, binds the counter to its interval and gives the passes.

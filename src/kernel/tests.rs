@@ -1,6 +1,7 @@
 //! The analysis may know too little, but what it claims must hold for every item: passes rely on it.
 
 mod expressions;
+mod mutation;
 
 use super::{Definition, Edge, Near, Reach, reach::Touch};
 use crate::{

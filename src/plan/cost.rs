@@ -1,7 +1,7 @@
 //! The cost model: every size and threshold that is a matter of speed, and not of what is legal.
 //!
 //! Times are in microseconds on a large discrete GPU, measured through Chromium on an H100. A smaller GPU has less
-//! bandwidth for its dispatch cost, so what pays there pays on it too. Software adapters only differ in tiles and folds.
+//! bandwidth for its dispatch cost, so what pays there pays on it too. A software adapter has rules of its own.
 
 use super::{
     Optimize,
@@ -11,7 +11,13 @@ use super::{
     reduction::Strategy,
     tile::Chunk,
 };
-use crate::{Shape, kernel::Reach, layout::View, resource::Target, task::Task};
+use crate::{
+    Shape,
+    kernel::{Near, Reach},
+    layout::View,
+    resource::Target,
+    task::Task,
+};
 
 /// The threads of a group, where the runtime chooses. Every device allows this many.
 pub const GROUP: u32 = 256;
@@ -28,9 +34,11 @@ const DISPATCH: f32 = 2.9;
 const DISPATCH_GAP: f32 = 2.4;
 const BYTES_PER_MICROSECOND: f32 = 2.2e6;
 const CORES: f32 = 132.0;
-/// On one core: a unit of a kernel's cost for one item, and for one cell of a tile, where indices are worked out once.
+/// On one core: a unit of a kernel's cost for one item, and for a tile's cell if it is index work, which is done once.
 const ITEM_OPERATION: f32 = 6e-6;
 const CELL_OPERATION: f32 = 2.3e-6;
+/// How much of a stencil's cost is taken to be index work.
+const INDEX_WORK: u32 = 45;
 /// On one core: setting up a cell, and each byte that it loads or stores.
 const CELL_START: f32 = 2e-4;
 const CELL_BYTE: f32 = 2e-5;
@@ -46,9 +54,24 @@ const TILES: [&[([u32; 3], u32)]; 3] = [
 /// The registers that a thread of a tile may fill, in bytes.
 const TILE_REGISTER_BYTES: u32 = 160;
 
-pub fn suits_one_group(phase: &Phase, optimize: Optimize) -> bool {
-    let (count, cost) = (phase.count(), phase.needs.cost.max(8));
-    count <= if optimize == Optimize::Always { 1024 } else { (32_768 / cost).max(GROUP) }
+/// On a CPU one group has one core, so there little but a reduction gains.
+pub fn suits_one_group(phase: &Phase, target: &Target, optimize: Optimize) -> bool {
+    let most = match optimize {
+        Optimize::Always => 1024,
+        _ if target.info.software && phase.needs.reductions == 0 => 64,
+        _ => 32_768 / phase.needs.cost.max(8),
+    };
+    phase.count() <= most
+}
+
+/// On a CPU each group's barriers are dear, and a few groups fill the cores.
+pub fn reducing_groups(target: &Target, optimize: Optimize) -> u32 {
+    if target.info.software && optimize != Optimize::Always { 16 } else { REDUCING_GROUPS }
+}
+
+/// A software adapter runs every case of the loop that a long, irregular run would become.
+pub fn suits_one_shader(needs: &Needs, target: &Target, optimize: Optimize) -> bool {
+    !target.info.software || optimize == Optimize::Always || needs.forms.len() <= 2 || needs.rows <= 64
 }
 
 pub fn suits_lanes(phase: &Phase) -> bool {
@@ -68,7 +91,7 @@ pub fn suits_folding(scalar: &Part, consumer: &Part, target: &Target) -> bool {
 
 /// Both sides of every branch then run.
 pub fn suits_predication(task: &Task) -> bool {
-    task.instance.predicated.is_some() && task.analysis.cost <= 400
+    task.instance.predicated.is_some() && task.analysis.cost <= 160
 }
 
 /// With the shape in the code, the checks on a small table's indices fold away. Few items would not repay the compile.
@@ -76,8 +99,10 @@ pub fn suits_fixed_shape(view: &View, items: u32) -> bool {
     view.len() <= SMALL_TABLE && items >= 1 << 16
 }
 
-pub fn suits_merging(part: &Part, optimize: Optimize) -> bool {
-    optimize == Optimize::Always || part.phases[0].count() <= 1 << 20
+/// A software adapter runs every part's code for every group, so there only small parts with the same code gain.
+pub fn suits_merging(part: &Part, brings_code: bool, target: &Target, optimize: Optimize) -> bool {
+    let count = part.phases[0].count();
+    optimize == Optimize::Always || if target.info.software { count <= GROUP && !brings_code } else { count <= 1 << 20 }
 }
 
 /// The threads in each of a part's groups.
@@ -124,6 +149,14 @@ pub fn plain(needs: &Needs, range: Shape) -> f32 {
     DISPATCH.max(DISPATCH_GAP + compute.max(traffic(needs) / BYTES_PER_MICROSECOND))
 }
 
+/// One phase for one cell of a tile, on one core. `near` says how it reads its neighbours.
+pub fn sweep(needs: &Needs, near: &[Near]) -> f32 {
+    let saved = needs.cost.min(INDEX_WORK);
+    // With offsets that vary, no neighbour comes from a register.
+    let loads = 14 * near.iter().filter(|near| !near.exact).count() as u32;
+    (saved + loads) as f32 * CELL_OPERATION + (needs.cost - saved) as f32 * ITEM_OPERATION
+}
+
 /// The fastest tile for these phases, and its time. A tile that stands `alone` pays for a copy to its twin.
 pub fn best_tile(chunk: &Chunk, target: &Target, alone: bool) -> Option<(Tile, f32)> {
     let Chunk { cost, phases, range, halo, radius, edge, .. } = chunk;
@@ -139,7 +172,7 @@ pub fn best_tile(chunk: &Chunk, target: &Target, alone: bool) -> Option<(Tile, f
         fits.then(|| {
             let (groups, cells) =
                 (tile.groups().iter().product::<u32>() as f32, tile.size().iter().product::<u32>() as f32);
-            let cell = CELL_START + chunk.traffic as f32 * CELL_BYTE + *cost as f32 * CELL_OPERATION;
+            let cell = CELL_START + chunk.traffic as f32 * CELL_BYTE + cost;
             let work = ((groups / CORES).ceil() * cells * cell).max(memory);
             (tile, DISPATCH_GAP + work + *phases as f32 * BARRIER + copy)
         })

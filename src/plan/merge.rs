@@ -34,7 +34,10 @@ impl Planner<'_> {
             && load.workgroup_bytes <= limits.local_memory_bytes;
         let is_ordinary =
             part.tile.is_none() && part.phases[0].group.is_none() && cost::threads(part, self.target) == cost::GROUP;
-        (fits && is_ordinary && cost::suits_merging(part, self.optimize)).then_some(load)
+        (fits
+            && is_ordinary
+            && cost::suits_merging(part, known > 0 && load.forms.len() > known, self.target, self.optimize))
+        .then_some(load)
     }
 
     pub(super) fn merge(&mut self, parts: Vec<Part>) -> Vec<Vec<Part>> {

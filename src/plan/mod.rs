@@ -40,7 +40,7 @@ use crate::{
     layout::View,
     resource::Target,
     task::{self, Script},
-    util::intern,
+    util::{Map, intern},
 };
 use part::{Part, Planned};
 use placement::Placement;
@@ -111,6 +111,8 @@ struct Planner<'a> {
     optimize: Optimize,
     form_limit: usize,
     memories: Memories,
+    /// The last two memories for partial results, by their target.
+    partials: Map<Option<View>, [Option<View>; 2]>,
     passes: Passes,
 }
 
@@ -123,8 +125,14 @@ pub fn plan(script: &Script, target: &Target, optimize: Optimize) -> Result<Plan
     }
     let mut plan = Plan::default();
     for form_limit in FORM_LIMITS {
-        let mut planner =
-            Planner { target, optimize, form_limit, memories: Memories::new(script), passes: Passes::default() };
+        let mut planner = Planner {
+            target,
+            optimize,
+            form_limit,
+            memories: Memories::new(script),
+            partials: Map::default(),
+            passes: Passes::default(),
+        };
         plan = Plan { rationed: form_limit != FORM_LIMITS[0], ..planner.plan(script)? };
         if optimize != Optimize::On || plan.programs.len() <= SPARE_PROGRAMS + 2 * kernels.len() {
             break;

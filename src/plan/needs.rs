@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 
 use super::{
-    Planner,
+    Planner, Reducer, cost,
     explain::Why,
     part::{Stage, Work},
     program::MAX_ROWS,
@@ -68,7 +68,8 @@ impl Needs {
         needs.forms.push((exact.finish() ^ loose.finish(), loose.finish()));
         needs.rows = words.div_ceil(4);
         needs.views += stage.reductions.len() as u32;
-        needs.workgroup_bytes = stage.reductions.iter().map(|reduction| reduction.reducer.workgroup_bytes()).sum();
+        let bytes = if runs { Reducer::workgroup_bytes } else { Reducer::window_bytes };
+        needs.workgroup_bytes = stage.reductions.iter().map(|reduction| bytes(&reduction.reducer)).sum();
         if runs {
             needs.reductions = stage.reductions.len() as u32;
             (needs.cost, needs.unbounded) = (task.analysis.cost, !task.analysis.bounded);
@@ -144,6 +145,7 @@ impl Planner<'_> {
             return Some(Why::Bindings);
         }
         let too_large = needs.forms.len() > self.form_limit
+            || !cost::suits_one_shader(needs, self.target, self.optimize)
             || needs.table_rows() > MAX_ROWS
             || needs.reductions > MAX_REDUCTIONS * needs.phases
             || needs.workgroup_bytes > limits.local_memory_bytes;

@@ -70,13 +70,17 @@ impl Reducer {
             && self.operator.is_some_and(|op| op != Operator::Mul)
     }
 
+    pub fn window_bytes(&self) -> u32 {
+        (self.window * self.partial.register_size()).next_multiple_of(16)
+    }
+
     pub fn workgroup_bytes(&self) -> u32 {
         let bins = match self.strategy {
             Strategy::Shared(bins) => bins * 4,
             Strategy::Columns { bins, threads } => bins * threads * self.partial.register_size(),
             _ => 0,
         };
-        (self.window * self.partial.register_size()).next_multiple_of(16) + bins.next_multiple_of(16)
+        self.window_bytes() + bins.next_multiple_of(16)
     }
 }
 
@@ -137,6 +141,18 @@ impl Planner<'_> {
         Ok(Some((reducer, bins)))
     }
 
+    /// Reductions into one target take two small memories in turn, so that a repeated one can become a loop.
+    fn partials(&mut self, task: &Task, reducer: &Reducer, length: u32) -> View {
+        let target = task.target(reducer.operand).map(|target| target.view);
+        let earlier = self.partials.entry(target).or_default();
+        let fits = |view: &mut View| {
+            view.ty == reducer.partial && view.len() == length && self.memories[view.allocation].packed
+        };
+        let view = earlier[0].take_if(fits).unwrap_or_else(|| self.memories.add(&reducer.partial, length, true));
+        *earlier = [earlier[1].take(), Some(view.clone())];
+        view
+    }
+
     pub(super) fn split_reductions(&mut self, planned: Planned, parts: &mut Vec<Part>) -> Result {
         let Planned { task, origin, passes } = planned;
         let targets = task.operands.iter().filter(|operand| matches!(operand, Operand::Target { .. })).count() as u32;
@@ -162,6 +178,7 @@ impl Planner<'_> {
         let size = group.map_or(cost::GROUP, |group| group.iter().product());
 
         let (mut stage, mut finishes) = (Stage::plain(Planned::new(task.clone(), origin)), Vec::new());
+        let most = cost::reducing_groups(self.target, self.optimize);
         for entry @ (reducer, bins) in &reducers {
             let per_group = if reducer.strategy == Strategy::PerItem { size } else { 1 };
             let affordable = PARTIAL_BYTES / copy_bytes(entry).saturating_mul(per_group);
@@ -171,11 +188,11 @@ impl Planner<'_> {
                 _ => bins.saturating_mul(per_group) / 4,
             };
             let worth = task.range.count().div_ceil(size.max(items));
-            let (groups, copies) = match (reducer.strategy, worth.min(affordable).clamp(1, cost::REDUCING_GROUPS)) {
-                (Strategy::Atomic, _) => (cost::REDUCING_GROUPS, 1),
+            let (groups, copies) = match (reducer.strategy, worth.min(affordable).clamp(1, most)) {
+                (Strategy::Atomic, _) => (most, 1),
                 (_, groups) => (groups, groups * per_group),
             };
-            let partials = self.memories.add(&reducer.partial, bins.saturating_mul(copies), true);
+            let partials = self.partials(&task, reducer, bins.saturating_mul(copies));
             if reducer.strategy == Strategy::Atomic {
                 let clear = Task { gate: task.gate.clone(), ..Transfer::Fill.task(Operand::Words([0; 4]), &partials)? };
                 parts.push(Part::plain(Planned::new(clear, origin)));

@@ -14,7 +14,7 @@ impl Planner<'_> {
         if phase.finishes_bins_together() {
             phase.count() <= BINS_IN_TURN
         } else {
-            phase.group.is_none() && cost::suits_one_group(phase, self.optimize)
+            phase.group.is_none() && cost::suits_one_group(phase, self.target, self.optimize)
         }
     }
 

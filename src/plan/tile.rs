@@ -87,7 +87,8 @@ pub fn needs_contents<'a>(phases: impl IntoIterator<Item = &'a Phase>, view: &Vi
 
 /// What tiling some consecutive phases would take.
 pub struct Chunk {
-    pub cost: u32,
+    /// Of all phases, for one cell.
+    pub cost: f32,
     pub phases: u32,
     pub range: Shape,
     pub halo: [u32; 3],
@@ -112,16 +113,16 @@ impl Planner<'_> {
         if !needs.accesses.iter().all(is_sound) || self.excess(needs, held.len()).is_some() {
             return None;
         }
-        let (mut halo, mut radius, mut edge, mut cost) = ([0u32; 3], [0; 3], Edge::Open, needs.cost);
+        let (mut halo, mut radius, mut edge, mut cost) = ([0u32; 3], [0; 3], Edge::Open, 0.0);
         let mut areas = Vec::new();
         for (part, shown) in parts.iter().zip(exchanges(parts.iter().map(|part| &part.phases[0]), &held)) {
             let mut reach = [0; 3];
             shown.iter().for_each(|(view, area)| _ = crate::util::intern(&mut areas, (&view.ty, *area)));
-            for (_, near) in exchanged(&part.phases[0], &held) {
+            let nears: Vec<Near> = exchanged(&part.phases[0], &held).map(|entry| entry.1).collect();
+            cost += cost::sweep(&part.needs, &nears);
+            for near in nears {
                 edge = edge.with(near.edge)?;
                 reach = [0, 1, 2].map(|axis| reach[axis].max(near.radius[axis]));
-                // No neighbour comes from a register then.
-                cost += if near.exact { 0 } else { 14 };
             }
             halo = [0, 1, 2].map(|axis| halo[axis].saturating_add(reach[axis]));
             radius = [0, 1, 2].map(|axis| radius[axis].max(reach[axis]));

@@ -1,4 +1,4 @@
-//! A second text for the kernel, in which branches have become a flag that stores obey.
+//! A second text for the kernel, in which branches have become a flag that stores obey, and short loops are gone.
 //!
 //! A tile runs a kernel for several cells in a row. With a border test in each, drivers leave the cells' loads in
 //! turn; with none, they overlap them, which on an H100 is a third faster. Both sides of each `if` then run, which is
@@ -9,6 +9,8 @@ use crate::{
     Result,
     wgsl::{Id, Kind, Tree},
 };
+
+const UNROLLED_BYTES: usize = 4096;
 
 fn contains(tree: &Tree, id: Id, words: &[&str]) -> bool {
     let is_jump = matches!(tree[id].kind, Kind::Return | Kind::Statement) && words.contains(&tree.word(id));
@@ -48,6 +50,20 @@ impl Lowering<'_> {
                      let kg_then = kg_active; kg_active = kg_outer & !kg_test; {otherwise} kg_active = {after}; }}"
                 )
             }
+            // Drivers leave a loop rolled if its indices wrap, and then work them out again for every sweep.
+            Kind::For if !contains(tree, id, &["break", "continue"]) => {
+                let Some(passes) = self.evaluator.fixed_passes(&tree[id].children) else { return Ok(None) };
+                let [start, step, body] = [0, 2, 3].map(|part| self.statement(tree.child(id, part)));
+                let pass = format!(" {} {};", body?, step?);
+                if pass.len().saturating_mul(passes as usize) > UNROLLED_BYTES {
+                    return Ok(Some(format!(
+                        "for ({}; {};) {{{pass} }}",
+                        start?,
+                        self.expression(tree.child(id, 1))?.text
+                    )));
+                }
+                format!("{{ {};{} }}", start?, pass.repeat(passes as usize))
+            }
             _ => return Ok(None),
         }))
     }
@@ -56,7 +72,7 @@ impl Lowering<'_> {
     pub(super) fn predicated_assignment(&self, target: Id, lowered: &Typed, value: &str) -> Option<String> {
         let (tree, innermost, mut root) = (self.tree, self.predicating?, target);
         while tree[root].kind != Kind::Name {
-            root = tree.child(root, 0);
+            root = tree.optional(root, 0)?;
         }
         let declaration = tree[root].declaration?;
         (innermost > 0 && (tree[declaration].kind != Kind::Var || tree[declaration].span.start < innermost))

@@ -25,17 +25,18 @@ const ourGathers = (count, length, enclose) =>
     return replay(enclose(pingPong(count, values, buffer('f32', length), step), buffer), values);
   });
 
-const carefulGathers = (count, length, body) =>
+const carefulGathers = (count, length, body, flags = {}) =>
   byHand(async (webgpu) => {
     const gather = await webgpu.kernel({
-      reads: { indices: 'u32', source: 'f32' },
+      reads: { indices: 'u32', source: 'f32', ...flags },
       writes: { next: 'f32' },
       range: [length],
       body,
     });
     const indices = webgpu.buffer(randomPermutation(length));
     const values = webgpu.buffer(randomFloats(length, 5));
-    const step = (source, next) => gather({ indices, source, next });
+    const flag = webgpu.buffer(1);
+    const step = (source, next) => gather({ indices, source, next, flag });
     return webgpu.replay(pingPong(count, values, webgpu.buffer(length), step), values);
   });
 
@@ -59,6 +60,12 @@ export function unfusableRows({ smoke }) {
       contenders: {
         kernelgraph: ourGathers(count, length, (steps, buffer) => [when(buffer('u32', 1), steps)]),
         careful: carefulGathers(count, length, '_ = &indices; _ = &source; _ = &next;'),
+        'careful, with a flag': carefulGathers(
+          count,
+          length,
+          'if (flag[0] != 0) { next[i] = source[indices[i]]; }',
+          { flag: 'u32' },
+        ),
       },
       targets,
     },

@@ -132,11 +132,20 @@ impl Runtime {
         let mut batch = std::mem::replace(&mut *open, next);
         drop(open);
         batch.pass = None;
-        let verdict = batch.encoder.take().map(|encoder| {
+        // Asking for a verdict makes a small submit a fifth dearer. A mere replay cannot fail where it once passed, unless
+        // someone else has had a chance to destroy its buffers.
+        let is_replay = |entry: &Entry| matches!(&entry.effect, Effect::Step(bound, ..) | Effect::End(bound) if bound.is_proven.get());
+        let is_safe = !engine.has_shared_buffers.get() && batch.entries.iter().all(is_replay);
+        let verdict = batch.encoder.take().and_then(|encoder| {
             if !batch.ring.is_empty() {
                 engine.queue.write_buffer(&engine.ring.buffer, 0, bytemuck::cast_slice(&batch.ring));
             }
-            engine.scoped(wgpu::ErrorFilter::Validation, || engine.queue.submit([encoder.finish()])).1
+            let submit = || drop(engine.queue.submit([encoder.finish()]));
+            if is_safe {
+                submit();
+                return None;
+            }
+            Some(engine.scoped(wgpu::ErrorFilter::Validation, submit).1)
         });
         for entry in &batch.entries {
             if let Effect::Read(read) = &entry.effect {

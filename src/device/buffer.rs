@@ -124,7 +124,9 @@ impl Buffer {
 
     /// The `GPUBuffer`, for a renderer. It stays the same for the buffer's life.
     pub fn gpu_buffer(&self) -> Result<JsValue> {
-        Runtime::of(&self.allocation.owner)?.reclaim(&self.allocation, Some(&self.view), false)?;
+        let runtime = Runtime::of(&self.allocation.owner)?;
+        runtime.reclaim(&self.allocation, Some(&self.view), false)?;
+        runtime.engine().has_shared_buffers.set(true);
         Ok(self.allocation.backed()?.memory.buffer.as_webgpu().map_or(JsValue::NULL, JsValue::from))
     }
 

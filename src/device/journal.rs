@@ -30,6 +30,8 @@ pub enum Effect {
     Step(Rc<Bound>, usize, u32),
     /// A run is over, and its temps with it.
     End(Rc<Bound>),
+    /// Every dispatch of the plan has been submitted.
+    Prove(Rc<Bound>),
     Write(Buffer),
     /// It matters only if it fails.
     Create(Buffer),
@@ -199,6 +201,10 @@ impl Runtime {
                 let is_clean = outcome.is_ok() && journal.failures.borrow().is_empty();
                 let outcome = match entry.effect {
                     Effect::Read(read) => self.finish_read(read, outcome).await,
+                    Effect::Prove(bound) if is_clean => {
+                        bound.is_proven.set(true);
+                        Ok(())
+                    }
                     _ if is_clean => Ok(()),
                     effect => follow(effect, outcome),
                 };
@@ -238,6 +244,6 @@ fn follow(effect: Effect, outcome: Result) -> Result {
             buffer.allocation.record(&Access::overwrite(&buffer.view), &outcome);
             outcome
         }
-        Effect::Read(_) => outcome,
+        Effect::Read(_) | Effect::Prove(_) => outcome,
     }
 }

@@ -73,6 +73,8 @@ struct Engine {
     progress: Waiters,
     recording: RefCell<Option<Graph>>,
     in_host_task: Cell<bool>,
+    /// Some `GPUBuffer` has been handed out.
+    has_shared_buffers: Cell<bool>,
     is_disposed: Cell<bool>,
     lost: RefCell<Option<Error>>,
     loss: Signal,
@@ -137,6 +139,7 @@ impl Runtime {
             progress: Default::default(),
             recording: Default::default(),
             in_host_task: Default::default(),
+            has_shared_buffers: Default::default(),
             is_disposed: Default::default(),
             lost: Default::default(),
             loss: Default::default(),

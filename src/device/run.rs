@@ -1,6 +1,6 @@
 //! A plan bound to buffers, and the loop that replays it.
 
-use std::rc::Rc;
+use std::{cell::Cell, rc::Rc};
 
 use super::{
     Runtime,
@@ -24,7 +24,7 @@ use crate::{
 pub struct Table {
     pub memory: Memory,
     /// The last batch that reads it.
-    pub batch: std::cell::Cell<u64>,
+    pub batch: Cell<u64>,
 }
 
 pub struct Bound {
@@ -40,6 +40,8 @@ pub struct Bound {
     /// For each allocation that lasts, its number and whether the work writes it.
     used: Vec<(usize, bool)>,
     has_temps: bool,
+    /// The browser has accepted a whole run of it, so it will accept another.
+    pub is_proven: Cell<bool>,
 }
 
 /// One submission of a bound plan, and how far it has come.
@@ -117,7 +119,17 @@ impl Runtime {
             compiled.pipelines.iter().map(|pipeline| pipeline.compiled.clone()),
         );
         let doubts = doubts.filter(|doubt| !doubt.has_succeeded()).collect();
-        let mut bound = Bound { compiled, bindings, scratch, table, groups: Vec::new(), doubts, used, has_temps };
+        let mut bound = Bound {
+            compiled,
+            bindings,
+            scratch,
+            table,
+            groups: Vec::new(),
+            doubts,
+            used,
+            has_temps,
+            is_proven: Cell::new(false),
+        };
         for dispatch in &bound.compiled.plan.dispatches {
             let backings = dispatch
                 .bindings
@@ -216,6 +228,9 @@ impl Runtime {
         }
         if let Some(profiler) = &run.profiler {
             profiler.resolve(self, ticket);
+        }
+        if bound.table.is_some() && run.skipped.is_empty() && !bound.is_proven.get() {
+            self.note(Effect::Prove(bound.clone()), None, ticket);
         }
         if bound.has_temps {
             self.note(Effect::End(bound), None, ticket);

@@ -57,6 +57,7 @@ pub struct Evaluator<'a> {
     pub cost: u32,
     /// Every loop has constant bounds.
     pub bounded: bool,
+    pub branches: bool,
     pub exhausted: bool,
     /// For each `return` met in the current function, what was stored by then and what it gives.
     returns: Vec<(Parameters, Known)>,
@@ -79,6 +80,7 @@ impl<'a> Evaluator<'a> {
             loaded: 0,
             cost: 0,
             bounded: true,
+            branches: false,
             exhausted: false,
             returns: Vec::new(),
             certain: true,
@@ -381,6 +383,7 @@ impl<'a> Evaluator<'a> {
                 }
             }
             Kind::If => {
+                self.branches = true;
                 self.value(children[0]);
                 self.stored = self.maybe(&children[1..2]) & self.maybe(&children[2..]);
             }

@@ -63,6 +63,8 @@ pub struct Analysis {
     pub cost: u32,
     /// Every loop has constant bounds.
     pub bounded: bool,
+    /// It has an `if`.
+    pub branches: bool,
 }
 
 impl Instance {
@@ -120,7 +122,12 @@ impl Instance {
             touch
         };
         let touches = (0..self.parameters.len()).map(touch).collect();
-        Analysis { touches, cost: evaluator.cost.max(1), bounded: evaluator.bounded && !evaluator.exhausted }
+        Analysis {
+            touches,
+            branches: evaluator.branches,
+            cost: evaluator.cost.max(1),
+            bounded: evaluator.bounded && !evaluator.exhausted,
+        }
     }
 }
 

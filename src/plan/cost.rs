@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     Shape,
-    kernel::{Near, Reach},
+    kernel::{Edge, Near, Reach},
     layout::View,
     resource::Target,
     task::Task,
@@ -91,7 +91,7 @@ pub fn suits_folding(scalar: &Part, consumer: &Part, target: &Target) -> bool {
 
 /// Both sides of every branch then run.
 pub fn suits_predication(task: &Task) -> bool {
-    task.instance.predicated.is_some() && task.analysis.cost <= 160
+    task.instance.predicated.is_some() && (task.analysis.cost <= 160 || !task.analysis.branches)
 }
 
 /// With the shape in the code, the checks on a small table's indices fold away. Few items would not repay the compile.
@@ -145,7 +145,11 @@ fn traffic(needs: &Needs) -> f32 {
 
 /// One phase in a dispatch of its own.
 pub fn plain(needs: &Needs, range: Shape) -> f32 {
-    let compute = range.count() as f32 * (needs.cost as f32 + 12.0) * ITEM_OPERATION / CORES;
+    // Outside a tile, an index wraps by a division that is not by a constant.
+    let wraps =
+        needs.accesses.iter().any(|access| matches!(access.reach, Reach::Near(near) if near.edge == Edge::Wrapped));
+    let cost = (needs.cost as f32 + 12.0) * if wraps { 3.0 } else { 1.0 };
+    let compute = range.count() as f32 * cost * ITEM_OPERATION / CORES;
     DISPATCH.max(DISPATCH_GAP + compute.max(traffic(needs) / BYTES_PER_MICROSECOND))
 }
 

@@ -10,7 +10,7 @@ use crate::{
 
 /// Tokens stand apart, so that they can be swapped.
 const SOURCES: [&str; 3] = [
-    "struct S { a : u8 , @align( 8 ) v : vec3f , m : mat2x2f , w : array< i16 , N > } const N = 2 * 2 ; \
+    "struct S { a : u8 , @align( 32 ) v : vec3f , m : mat2x2f , w : array< i16 , N > } const N = 2 * 2 ; \
      override K : i32 = 3 ; var<private> n : i32 = 1 ; alias A = array< S > ; \
      fn at ( x : A , p : vec2i ) -> f32 { return x [ clamp ( p , vec2i ( 0 ) , vec2i ( K ) ) ] . v . y ; } \
      @kernel fn f ( @index p : vec2i , @range r : vec2i , s : S , x : A , y : array< u8 > ) { \

@@ -12,8 +12,8 @@ use wgpu::BufferUsages as Usages;
 use super::{AssertSend, Engine, raw};
 use crate::Code;
 
-const PIECE_BYTES: u32 = 8 << 20;
-const PIECES: u32 = 8;
+const PIECE_BYTES: u32 = 4 << 20;
+const PIECES: u32 = 16;
 /// The browser moves all of a mapped buffer, however little of it is used.
 const SMALLEST_PIECE: u32 = PIECE_BYTES / 2;
 

@@ -55,6 +55,8 @@ pub struct Evaluator<'a> {
     /// Loaded on some path before such a store.
     pub loaded: Parameters,
     pub cost: u32,
+    /// How often an item indexes a buffer.
+    pub lookups: u32,
     /// Every loop has constant bounds.
     pub bounded: bool,
     pub branches: bool,
@@ -79,6 +81,7 @@ impl<'a> Evaluator<'a> {
             stored: 0,
             loaded: 0,
             cost: 0,
+            lookups: 0,
             bounded: true,
             branches: false,
             exhausted: false,
@@ -216,6 +219,7 @@ impl<'a> Evaluator<'a> {
             }
             Kind::Index => match (self.evaluate(children[0]), self.integers(children[1])) {
                 (Known::Memory(parameter, _), index) => {
+                    self.lookups = self.lookups.saturating_add(self.passes);
                     self.visits.push(Visit { parameter, index, certain: self.certain });
                     Known::Element(parameter, true)
                 }

@@ -61,6 +61,8 @@ pub struct Analysis {
     pub touches: Vec<Touch>,
     /// Roughly the operations of one item.
     pub cost: u32,
+    /// Roughly how often it indexes a buffer.
+    pub lookups: u32,
     /// Every loop has constant bounds.
     pub bounded: bool,
     /// It has an `if`.
@@ -124,6 +126,7 @@ impl Instance {
         let touches = (0..self.parameters.len()).map(touch).collect();
         Analysis {
             touches,
+            lookups: evaluator.lookups,
             branches: evaluator.branches,
             cost: evaluator.cost.max(1),
             bounded: evaluator.bounded && !evaluator.exhausted,

@@ -37,8 +37,9 @@ const CORES: f32 = 132.0;
 /// On one core: a unit of a kernel's cost for one item, and for a tile's cell if it is index work, which is done once.
 const ITEM_OPERATION: f32 = 6e-6;
 const CELL_OPERATION: f32 = 2.3e-6;
-/// How much of a stencil's cost is taken to be index work.
-const INDEX_WORK: u32 = 45;
+/// How much of a stencil's cost is taken to be index work, for each of its first few lookups.
+const INDEX_WORK: u32 = 13;
+const CHEAP_LOOKUPS: u32 = 12;
 /// On one core: setting up a cell, and each byte that it loads or stores.
 const CELL_START: f32 = 2e-4;
 const CELL_BYTE: f32 = 2e-5;
@@ -154,8 +155,9 @@ pub fn plain(needs: &Needs, range: Shape) -> f32 {
 }
 
 /// One phase for one cell of a tile, on one core. `near` says how it reads its neighbours.
-pub fn sweep(needs: &Needs, near: &[Near]) -> f32 {
-    let saved = needs.cost.min(INDEX_WORK);
+pub fn sweep(phase: &Phase, near: &[Near]) -> f32 {
+    let lookups = phase.stages.iter().map(|stage| stage.task.analysis.lookups.min(CHEAP_LOOKUPS)).sum::<u32>();
+    let (needs, saved) = (&phase.needs, phase.needs.cost.min(INDEX_WORK * lookups));
     // With offsets that vary, no neighbour comes from a register.
     let loads = 14 * near.iter().filter(|near| !near.exact).count() as u32;
     (saved + loads) as f32 * CELL_OPERATION + (needs.cost - saved) as f32 * ITEM_OPERATION

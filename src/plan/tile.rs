@@ -119,7 +119,7 @@ impl Planner<'_> {
             let mut reach = [0; 3];
             shown.iter().for_each(|(view, area)| _ = crate::util::intern(&mut areas, (&view.ty, *area)));
             let nears: Vec<Near> = exchanged(&part.phases[0], &held).map(|entry| entry.1).collect();
-            cost += cost::sweep(&part.needs, &nears);
+            cost += cost::sweep(&part.phases[0], &nears);
             for near in nears {
                 edge = edge.with(near.edge)?;
                 reach = [0, 1, 2].map(|axis| reach[axis].max(near.radius[axis]));
@@ -156,7 +156,7 @@ impl Planner<'_> {
 
     /// How many of these parts to tile together, and how.
     fn best_tile(&self, parts: &[Part], range: Shape, is_first: bool) -> Option<(usize, Tile)> {
-        let (mut needs, mut plain, mut best) = (Needs::default(), 0.0, None);
+        let (mut needs, mut plain, mut best, mut best_saving) = (Needs::default(), 0.0, None::<(usize, Tile)>, 0.0);
         let mut best_ratio = if self.optimize == Optimize::Always { f32::INFINITY } else { cost::WORTHWHILE };
         for count in 1..=parts.len().min(DEEPEST) {
             needs.absorb(&parts[count - 1].needs);
@@ -165,8 +165,12 @@ impl Planner<'_> {
             let Some((tile, time)) = cost::best_tile(&chunk, self.target, is_first && count == parts.len()) else {
                 break;
             };
-            if count > 1 && chunk.shared_bytes > 0 && time / plain < best_ratio {
-                (best, best_ratio) = (Some((count, tile)), time / plain);
+            // A last phase cannot be tiled by itself, so whatever it saves here counts.
+            let ends_run = count == parts.len()
+                && best.as_ref().is_some_and(|(taken, _)| count - taken <= 1)
+                && plain - time > best_saving;
+            if count > 1 && chunk.shared_bytes > 0 && (time / plain < best_ratio || ends_run) {
+                (best, best_ratio, best_saving) = (Some((count, tile)), time / plain, plain - time);
             }
         }
         best

@@ -79,7 +79,7 @@ export function running(user) {
   });
 
   it('shows what the compiler did, with and without optimize', async () => {
-    await user.openExample('Fills in three dimensions');
+    await user.openExample('Image pipeline');
     await user.showTab('Compiler');
     assert.match(await user.text(named('Speed-up')), /^\d+\.\d\d× speed-up/);
     const optimized = await user.texts('.dispatches time');

@@ -89,7 +89,8 @@ export function running(user) {
 
     await user.click('[role="switch"]');
     await user.waitForText(named('Explanation'), 'optimize is off');
-    assert.deepEqual(await user.texts('.card .badge'), ['1', '2', '3', '4', '5']);
+    // The histogram takes more than one dispatch.
+    assert.deepEqual(await user.texts('.card .badge'), ['1', '2', '3', '4', '5+']);
   });
 
   it('carries on after the device is lost', async () => {

@@ -140,7 +140,7 @@ impl Runtime {
             if !batch.ring.is_empty() {
                 engine.queue.write_buffer(&engine.ring.buffer, 0, bytemuck::cast_slice(&batch.ring));
             }
-            let submit = || drop(engine.queue.submit([encoder.finish()]));
+            let submit = || _ = engine.queue.submit([encoder.finish()]);
             if is_safe {
                 submit();
                 return None;

@@ -42,8 +42,9 @@ export function putShape(wire: Wire, name: string, shape: unknown): Wire {
 }
 
 export function putOptionalShape(wire: Wire, name: string, shape: unknown): Wire {
-  if (shape === undefined) wire.push(0);
-  return shape === undefined ? wire : putShape(wire, name, shape);
+  if (shape !== undefined) return putShape(wire, name, shape);
+  wire.push(0);
+  return wire;
 }
 
 export function isTypedArray(value: unknown): value is ArrayBufferView & ArrayLike<number | bigint> {

@@ -55,6 +55,10 @@ const TILES: [&[([u32; 3], u32)]; 3] = [
 /// The registers that a thread of a tile may fill, in bytes.
 const TILE_REGISTER_BYTES: u32 = 160;
 
+pub fn has_software_rules(target: &Target, optimize: Optimize) -> bool {
+    target.info.software && optimize != Optimize::Always
+}
+
 /// On a CPU one group has one core, so there little but a reduction gains.
 pub fn suits_one_group(phase: &Phase, target: &Target, optimize: Optimize) -> bool {
     let most = match optimize {
@@ -67,12 +71,12 @@ pub fn suits_one_group(phase: &Phase, target: &Target, optimize: Optimize) -> bo
 
 /// On a CPU each group's barriers are dear, and a few groups fill the cores.
 pub fn reducing_groups(target: &Target, optimize: Optimize) -> u32 {
-    if target.info.software && optimize != Optimize::Always { 16 } else { REDUCING_GROUPS }
+    if has_software_rules(target, optimize) { 16 } else { REDUCING_GROUPS }
 }
 
 /// A software adapter runs every case of the loop that a long, irregular run would become.
 pub fn suits_one_shader(needs: &Needs, target: &Target, optimize: Optimize) -> bool {
-    !target.info.software || optimize == Optimize::Always || needs.forms.len() <= 2 || needs.rows <= 64
+    !has_software_rules(target, optimize) || needs.forms.len() <= 2 || needs.rows <= 64
 }
 
 pub fn suits_lanes(phase: &Phase) -> bool {

@@ -30,9 +30,7 @@ fn can_tile(part: &Part) -> bool {
     part.only().is_some_and(|phase| {
         let suits = |stage: &super::part::Stage| {
             let fits = |access: &Access| {
-                (!access.writes
-                    || can_hold(phase, stage, &Access { reach: Reach::Own, ..access.clone() })
-                        && access.reach == Reach::Own)
+                (!access.writes || access.reach == Reach::Own && can_hold(phase, stage, access))
                     && (near(access).is_none() || stage.task.range.size == phase.range.size)
             };
             stage.reductions.is_empty() && stage.accesses.iter().all(fits)
@@ -182,7 +180,7 @@ impl Planner<'_> {
         if stencils.peek().is_none() {
             return parts;
         }
-        let software = self.target.info.software && self.optimize != Optimize::Always;
+        let software = cost::has_software_rules(self.target, self.optimize);
         for part in stencils {
             let why = if software {
                 Why::NeighboursOnSoftware

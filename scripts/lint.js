@@ -11,7 +11,7 @@ await main(async () => {
   const { fix } = parseArgs({ options: { fix: { type: 'boolean' } } }).values;
   await useRust();
   announce('rustfmt and Prettier');
-  run('cargo', ['fmt', ...(fix ? [] : ['--check'])]);
+  run('cargo', ['fmt', '--all', ...(fix ? [] : ['--check'])]);
   runTool('prettier', [fix ? '--write' : '--check', '--log-level', 'warn', '.']);
   if (fix) return;
 
@@ -19,6 +19,8 @@ await main(async () => {
   for (const target of [[], ['--target', WASM_TARGET, '--features', 'bindings']]) {
     run('cargo', ['clippy', '--all-targets', ...target, '--', '-D', 'warnings']);
   }
+  const fuzzTarget = ['--package', 'kernelgraph-fuzz', '--no-default-features'];
+  run('cargo', ['clippy', ...fuzzTarget, '--', '-D', 'warnings', '--cfg', 'fuzzing']);
   if (!existsSync(inRepo('js', 'wasm'))) await buildBindings({ dev: true });
   announce('tsc and ESLint');
   runTool('tsc', []);

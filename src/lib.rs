@@ -39,6 +39,8 @@ mod debug;
 #[cfg(target_arch = "wasm32")]
 mod device;
 mod error;
+#[cfg(all(any(test, fuzzing), not(target_arch = "wasm32")))]
+pub mod fuzzing;
 mod graph;
 mod kernel;
 mod layout;
@@ -46,7 +48,7 @@ mod ops;
 mod plan;
 mod resource;
 mod task;
-#[cfg(all(test, not(target_arch = "wasm32")))]
+#[cfg(all(any(test, fuzzing), not(target_arch = "wasm32")))]
 mod testing;
 mod util;
 mod wgsl;

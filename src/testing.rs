@@ -1,9 +1,10 @@
 //! What the native tests share: seeded randomness, devices that exist only on paper, and naga.
 
+#[cfg(test)]
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
 use crate::{
-    Buffer, Command, Graph, Info, Kernel, Limits, Optimize, Shape, Type,
+    Buffer, Command, Graph, Info, Kernel, Limits, Optimize, Result, Shape, Type,
     codegen::generate,
     graph::{Camera, Flattener},
     kernel::Definition,
@@ -88,22 +89,30 @@ impl PaperDevice {
     }
 
     pub fn kernel(&self, source: &str) -> Kernel {
-        let definition = Definition::parse(source, None, source.contains("@compute")).unwrap();
+        self.adopt(Definition::parse(source, None, source.contains("@compute")).unwrap())
+    }
+
+    pub fn adopt(&self, definition: Definition) -> Kernel {
         Kernel { definition: Shared::new(definition), home: self.0.clone() }
     }
 
     /// The plan, and the WGSL of each of its programs.
     pub fn compile(&self, commands: Vec<Command>, optimize: Optimize) -> (Plan, Vec<String>) {
-        let snapshot = Camera::default().graph(&Graph::list(commands).unwrap()).unwrap();
+        self.try_compile(commands, optimize).unwrap()
+    }
+
+    pub fn try_compile(&self, commands: Vec<Command>, optimize: Optimize) -> Result<(Plan, Vec<String>)> {
+        let snapshot = Camera::default().graph(&Graph::list(commands)?)?;
         let mut flattener = Flattener::default();
-        flattener.snapshot(&snapshot).unwrap();
-        let plan = plan(&flattener.finish().unwrap().0, self.target(), optimize).unwrap();
+        flattener.snapshot(&snapshot)?;
+        let plan = plan(&flattener.finish()?.0, self.target(), optimize)?;
         let shaders = plan.programs.iter().map(|program| generate(program, self.target()).text.to_string()).collect();
-        (plan, shaders)
+        Ok((plan, shaders))
     }
 }
 
 /// Parses and validates WGSL, allowing only the features that the device has.
+#[cfg(test)]
 pub fn validate(wgsl: &str, info: &Info) -> (naga::Module, ModuleInfo) {
     // naga has the subgroup functions, but not yet their directive or `subgroupElect`.
     let wgsl = &if info.subgroups {

@@ -79,6 +79,9 @@ export async function useWasmBindgen() {
   );
 }
 
+export const useCargoFuzz = () =>
+  useCached('cargo-fuzz', 'cargo-fuzz', (folder) => cargoInstall(folder, 'cargo-fuzz'));
+
 /** Provides a program that goes by the same name as a conda package and as a crate. */
 export async function useProgram(name) {
   if (onPath(name)) return;

@@ -1,12 +1,6 @@
 //! Damaged sources give errors, and never a panic.
 
-use crate::{
-    Info, Optimize, codegen,
-    kernel::Definition,
-    plan,
-    task::Script,
-    testing::{DEFAULT_LIMITS, PaperDevice, Random},
-};
+use crate::{fuzzing::compile, testing::Random};
 
 /// Tokens stand apart, so that they can be swapped.
 const SOURCES: [&str; 3] = [
@@ -32,18 +26,10 @@ const SOURCES: [&str; 3] = [
 const STRAYS: [&str; 10] =
     ["0", "4294967295", "2147483648", "-2147483648", "0x7fffffff", "f", "u64", "bool", "é", "1e9"];
 
-fn compile(source: &str, is_shader: bool) -> crate::Result {
-    let device = PaperDevice::new(DEFAULT_LIMITS, Info::default());
-    let instance = Definition::parse(source, None, is_shader)?.instance(&[], &[])?;
-    let plan = plan::plan(&Script::trial(instance), device.target(), Optimize::Off)?;
-    plan.programs.iter().for_each(|program| drop(codegen::generate(program, device.target())));
-    Ok(())
-}
-
 #[test]
 fn damaged_sources_never_panic() {
     let rounds = std::env::var("KERNELGRAPH_SOURCES").map_or(10_000, |count| count.parse().unwrap());
-    SOURCES.iter().for_each(|source| compile(source, source.contains("@compute")).unwrap());
+    SOURCES.iter().for_each(|source| compile(source).unwrap());
     let mut compiled = 0;
     for seed in 0..rounds {
         let mut random = Random(seed);
@@ -61,7 +47,7 @@ fn damaged_sources_never_panic() {
             }
         }
         let damaged = tokens.join(" ");
-        let outcome = std::panic::catch_unwind(|| compile(&damaged, source.contains("@compute")));
+        let outcome = std::panic::catch_unwind(|| compile(&damaged));
         compiled += u32::from(outcome.unwrap_or_else(|_| panic!("seed {seed}: {damaged}")).is_ok());
     }
     assert!(compiled > rounds as u32 / 50, "only {compiled} sources got as far as code");

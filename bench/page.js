@@ -1,6 +1,7 @@
 // What the benchmark driver calls in the page.
 import { runContenders } from './harness/row.js';
 import { judge } from './harness/targets.js';
+import { surveyRows } from './survey/rows.js';
 import { cgRows } from './workloads/cg.js';
 import { chainRows } from './workloads/chain.js';
 import { compactRows } from './workloads/compact.js';
@@ -47,7 +48,8 @@ const WORKLOADS = [
 
 let rows;
 
-async function makeRows({ smoke }) {
+async function makeRows({ smoke, survey }) {
+  if (survey) return surveyRows({ smoke });
   const adapter = await navigator.gpu.requestAdapter({ powerPreference: 'high-performance' });
   const f16 = adapter.features.has('shader-f16');
   return WORKLOADS.flatMap((workload) => workload({ smoke, f16 }));

@@ -1,7 +1,9 @@
-// Runs the benchmarks of bench/ in Chromium, against the packed package.
+// Runs the benchmarks of bench/ in a browser, against the packed package.
 //
 // Usage: npm run bench -- [options] [rows]
 //   rows           patterns for the start of a row's name: `chain` also runs chain-mixed, and `chain$` does not
+//   --survey       the survey's rows instead: every feature at three sizes, ranked against a reference
+//   --browser NAME chromium, the default, or firefox
 //   --list         only print the names of the rows
 //   --no-peers     leave out the other libraries
 //   --explain      print kernelgraph's plan for each row

@@ -1,5 +1,6 @@
 // The plumbing of kernelgraph's contenders. It uses only the package's public API.
 import { init } from 'kernelgraph';
+import { WebGpu } from './webgpu.js';
 
 let runtime;
 
@@ -16,7 +17,10 @@ function makeKit(gpu, defer) {
 
   /** The part of a contender that reads `output`. */
   const reading = (output) => {
-    const firstElement = output.slice(0, 1);
+    const firstElement = output.region(
+      output.shape.map(() => 0),
+      output.shape.map(() => 1),
+    );
     return { finish: () => firstElement.read(), result: () => output.read() };
   };
 
@@ -37,7 +41,9 @@ function makeKit(gpu, defer) {
   };
 
   const buffer = (...args) => disposedLater(gpu.buffer(...args));
-  return { gpu, buffer, disposedLater, graphOf, reading, replay };
+  // Raw WebGPU on the runtime's device, for making inputs and sampling results.
+  const webgpu = new WebGpu(gpu.device, defer);
+  return { gpu, webgpu, buffer, disposedLater, graphOf, reading, replay };
 }
 
 /** Makes a contender's set-up function from one that takes the runtime and its helpers. */

@@ -5,6 +5,10 @@ import { compileAll } from '../shared/kernels.js';
 
 const KERNEL = /^(?<declarations>[^@]*)@kernel fn \w+\((?<parameters>[^)]*)\) \{(?<body>.*)\}\s*$/s;
 
+/** Makes each index into the buffers `names` a linear one. */
+export const withLinearIndices = (body, names) =>
+  body.replace(new RegExp(String.raw`\b(${names.join('|')})\[([^\]]+)\]`, 'g'), '$1[at($2)]');
+
 function port(webgpu, range, source) {
   const { declarations, parameters, body } = source.match(KERNEL).groups;
   const parts = { uniforms: {}, reads: {}, writes: {}, body };
@@ -16,10 +20,9 @@ function port(webgpu, range, source) {
       parts.uniforms[name] = type;
       continue;
     }
-    const access = String.raw`\b${name}\[([^\]]+)\]`;
-    const isWritten = new RegExp(`${access} [-+*]?= `).test(body);
+    const isWritten = new RegExp(String.raw`\b${name}\[[^\]]+\] [-+*]?= `).test(body);
     parts[isWritten ? 'writes' : 'reads'][name] = element;
-    parts.body = parts.body.replace(new RegExp(access, 'g'), `${name}[at($1)]`);
+    parts.body = withLinearIndices(parts.body, [name]);
   }
   return webgpu.kernel({ ...parts, range, declarations: `const n = vec2i(${range}); ${declarations}` });
 }

@@ -1,37 +1,64 @@
 // The plumbing of the hand-written contenders: pipelines and bind groups made ahead, one pass and one submit.
 
-const groupSizeFor = (range) => (range.length === 1 ? [Math.min(256, range[0])] : [32, 8]);
+const MOST_GROUPS_PER_AXIS = 65535;
+
+const groupSizeFor = (range) => [[Math.min(256, range[0])], [32, 8], [32, 4, 2]][range.length - 1];
 
 let sharedDevice;
 
-async function requestDevice() {
+export async function requestDevice() {
   const adapter = await navigator.gpu.requestAdapter({ powerPreference: 'high-performance' });
   const { maxBufferSize, maxStorageBufferBindingSize } = adapter.limits;
   return adapter.requestDevice({ requiredLimits: { maxBufferSize, maxStorageBufferBindingSize } });
 }
 
-function shaderSource({ uniforms = {}, reads = {}, writes, range, groupSize, declarations = '', body }) {
+/** The groups on each axis. A line of more groups than an axis holds is folded into rows. */
+function groupCounts(range, groupSize) {
+  const counts = range.map((size, axis) => Math.ceil(size / groupSize[axis]));
+  if (range.length > 1) return counts;
+  const rows = Math.ceil(counts[0] / MOST_GROUPS_PER_AXIS);
+  return [Math.ceil(counts[0] / rows), rows];
+}
+
+/** Declares `i` and `p`, and turns away the items past the range, if there are any. */
+function prologue(range, groupSize) {
+  const [width, height] = groupCounts(range, groupSize).map((count, axis) => count * (groupSize[axis] ?? 1));
+  if (range.length === 1) {
+    const guard = width * height > range[0] ? `if (i >= ${range[0]}) { return; }` : '';
+    return `let i = ${height > 1 ? `id.y * ${width} + id.x` : 'id.x'}; ${guard}`;
+  }
+  const guards = range.map((size, axis) =>
+    size % groupSize[axis] === 0 ? '' : `if (id[${axis}] >= ${size}) { return; }`,
+  );
+  return `${guards.join(' ')} let p = ${range.length === 2 ? 'vec2i(id.xy)' : 'vec3i(id)'}; let i = u32(at(p));`;
+}
+
+export function shaderSource({
+  uniforms = {},
+  reads = {},
+  writes,
+  range,
+  groupSize = groupSizeFor(range),
+  declarations = '',
+  body,
+}) {
   const variables = [
     ...Object.entries(uniforms).map(([name, type]) => `var<uniform> ${name}: ${type}`),
     ...Object.entries(reads).map(([name, type]) => `var<storage, read> ${name}: array<${type}>`),
     ...Object.entries(writes).map(([name, type]) => `var<storage, read_write> ${name}: array<${type}>`),
   ];
-  const guards = range.map((size, axis) =>
-    size % groupSize[axis] === 0 ? '' : `if (id[${axis}] >= ${size}) { return; }`,
-  );
+  const [width, height, depth] = range;
   return `
     ${variables.map((variable, binding) => `@group(0) @binding(${binding}) ${variable};`).join('\n')}
     ${declarations}
-    fn at(p: vec2i) -> i32 { return p.y * ${range[0]} + p.x; }
+    fn at(p: vec${depth ? 3 : 2}i) -> i32 { return ${depth ? `(p.z * ${height} + p.y)` : 'p.y'} * ${width} + p.x; }
     @compute @workgroup_size(${groupSize})
     fn main(
       @builtin(global_invocation_id) id: vec3u,
       @builtin(workgroup_id) group: vec3u,
       @builtin(local_invocation_index) lane: u32,
     ) {
-      ${guards.join('\n')}
-      let p = vec2i(id.xy);
-      let i = id.y * ${range[0]} + id.x;
+      ${prologue(range, groupSize)}
       ${body}
     }`;
 }
@@ -39,10 +66,10 @@ function shaderSource({ uniforms = {}, reads = {}, writes, range, groupSize, dec
 export function encodePass(encoder, dispatches) {
   const pass = encoder.beginComputePass();
   let current;
-  for (const { pipeline, bindGroup, x, y } of dispatches) {
+  for (const { pipeline, bindGroup, x, y, z } of dispatches) {
     if (pipeline !== current) pass.setPipeline((current = pipeline));
     pass.setBindGroup(0, bindGroup);
-    pass.dispatchWorkgroups(x, y);
+    pass.dispatchWorkgroups(x, y, z);
   }
   pass.end();
 }
@@ -92,20 +119,20 @@ export class WebGpu {
 
   /**
    * Compiles a kernel, and gives a function from its arguments to a ready dispatch. `uniforms`, `reads` and
-   * `writes` map names to types. `body` sees its place in `range` as `p` and as the linear `i`; `at(p)` converts.
+   * `writes` map names to types. `body` sees its place in `range` as `i`, and in a grid also as `p`; `at(p)` converts.
    */
   async kernel({ range, groupSize = groupSizeFor(range), ...parts }) {
     const module = this.device.createShaderModule({ code: shaderSource({ range, groupSize, ...parts }) });
     const pipeline = await this.device.createComputePipelineAsync({ layout: 'auto', compute: { module } });
     const layout = pipeline.getBindGroupLayout(0);
     const names = Object.keys({ ...parts.uniforms, ...parts.reads, ...parts.writes });
-    const [x, y = 1] = range.map((size, axis) => Math.ceil(size / groupSize[axis]));
+    const [x, y, z = 1] = groupCounts(range, groupSize);
     return (args) => {
       const entries = names.map((name, binding) => ({
         binding,
         resource: args[name] instanceof GPUBuffer ? { buffer: args[name] } : args[name],
       }));
-      return { pipeline, bindGroup: this.device.createBindGroup({ layout, entries }), x, y };
+      return { pipeline, bindGroup: this.device.createBindGroup({ layout, entries }), x, y, z };
     };
   }
 
@@ -128,18 +155,19 @@ export class WebGpu {
     return bytes;
   }
 
-  async read(buffer, ArrayType, offset = 0, size = buffer.size) {
+  /** Gives a function that reads `size` bytes of `buffer`, always through the same staging buffer. */
+  reader(buffer, offset = 0, size = buffer.size) {
     const staging = this.#allocate(size, GPUBufferUsage.MAP_READ);
-    return new ArrayType(await this.#readThrough(staging, buffer, offset));
+    return () => this.#readThrough(staging, buffer, offset);
+  }
+
+  async read(buffer, ArrayType, offset, size) {
+    return new ArrayType(await this.reader(buffer, offset, size)());
   }
 
   /** The part of a contender that reads `output`. */
   reading(output, ArrayType = Float32Array) {
-    const staging = this.#allocate(4, GPUBufferUsage.MAP_READ);
-    return {
-      finish: () => this.#readThrough(staging, output, 0),
-      result: () => this.read(output, ArrayType),
-    };
+    return { finish: this.reader(output, 0, 4), result: () => this.read(output, ArrayType) };
   }
 
   /** A contender that replays the dispatches, which may stand in nested lists. */
@@ -156,5 +184,5 @@ export class WebGpu {
 /** Makes a contender's set-up function from one that takes a `WebGpu`. */
 export const byHand = (setUp) => async (defer) => {
   sharedDevice ??= requestDevice();
-  return setUp(new WebGpu(await sharedDevice, defer));
+  return setUp(new WebGpu(await sharedDevice, defer), defer);
 };

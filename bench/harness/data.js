@@ -23,3 +23,12 @@ export const times = (count, make) => Array.from({ length: count }, (_, index) =
 export const joined = (arrays) => arrays.flatMap((array) => [...array]);
 
 export const grouped = (count) => count.toLocaleString('en');
+
+export const mapValues = (object, change) =>
+  Object.fromEntries(Object.entries(object).map(([name, value]) => [name, change(value)]));
+
+/** Gives a function that returns `first`, then `second`, then `first` again, so that every update is a change. */
+export function alternating(first, second) {
+  let turn = 0;
+  return () => (turn++ % 2 === 0 ? first : second);
+}

@@ -23,9 +23,7 @@ import { withTimeLimit } from '../../scripts/page/time-limit.js';
 import { checkResult } from './check.js';
 import { median, Stopwatch } from './timing.js';
 
-const BATCH_MS = 50;
-
-export async function runContenders(row, { smoke, peers, explain, rounds, stepLimitSeconds }) {
+export async function runContenders(row, { smoke, peers, explain, rounds, batchMs, stepLimitSeconds }) {
   const cleanUps = [];
   const setUps = { ...row.contenders, ...(peers && row.peers) };
   const entries = Object.keys(setUps).map((name) => ({ name, report: { name, samples: [] } }));
@@ -43,7 +41,7 @@ export async function runContenders(row, { smoke, peers, explain, rounds, stepLi
 
   await eachInTurn(async (entry) => {
     entry.contender = await setUps[entry.name]((cleanUp) => cleanUps.push(cleanUp));
-    entry.stopwatch = new Stopwatch(entry.contender, smoke || entry.contender.unbatched ? 0 : BATCH_MS);
+    entry.stopwatch = new Stopwatch(entry.contender, smoke || entry.contender.unbatched ? 0 : batchMs);
   });
   await eachInTurn(async (entry) => {
     await entry.contender.run();

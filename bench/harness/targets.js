@@ -13,7 +13,7 @@ export const fasterThan = (other, atLeast) => ({
 });
 
 export const withinTimeOf = (other, atMost, ours = 'kernelgraph') => ({
-  label: `time against ${other}`,
+  label: `time${ours === 'kernelgraph' ? '' : ` of ${ours}`} against ${other}`,
   atMost,
   ...timeRatio(ours, other),
 });
@@ -28,8 +28,10 @@ export const ourFigure = (label, measure, { atMost, unit = '' }) => ({
 
 /** Measures the targets whose contenders ran. Tiny sizes say nothing about speed, so they get no verdict. */
 export function judge(targets, reports, { smoke }) {
-  return targets.flatMap(({ contenders, measure, ...target }) => {
-    const needed = contenders.map((name) => reports.find((report) => report.name === name && !report.error));
+  return targets.flatMap(({ measure, ...target }) => {
+    const needed = target.contenders.map((name) =>
+      reports.find((report) => report.name === name && !report.error),
+    );
     if (needed.includes(undefined)) return [];
     const value = measure(...needed);
     if (!Number.isFinite(value)) return [];

@@ -1,7 +1,7 @@
 // Inputs that are made on the GPU, because they are too large to upload for each contender.
 // An input has a `length`, the `types` of its buffers by name, and a `body` that writes element `i` of each.
 
-const HASH = `
+export const HASH = `
   fn hash(i: u32) -> u32 {
     let a = (i + 1u) * 0x9e3779b1u;
     let b = (a ^ (a >> 15u)) * 0x85ebca6bu;
@@ -24,11 +24,9 @@ export async function generate(gpu, { length, types, body }, buffers) {
 
 /** The same as a hand-written dispatch. */
 export async function generateByHand(webgpu, { length, types, body }, buffers) {
-  const width = Math.min(length, 2 ** 16);
   const kernel = await webgpu.kernel({
     writes: types,
-    range: [width, length / width],
-    groupSize: [256, 1],
+    range: [length],
     declarations: HASH,
     body,
   });

@@ -1,14 +1,9 @@
 import { withKernelgraph } from '../contenders/kernelgraph.js';
 import { byHand } from '../contenders/webgpu.js';
+import { alternating } from '../harness/data.js';
 import { pipelinesMadeBy } from '../harness/probes.js';
 import { fasterThan } from '../harness/targets.js';
 import { carefulChain, chainOf, kernelgraphChain, runOnCpu, TOLERANCE } from '../shared/pointwise.js';
-
-/** Gives a function that returns `first`, then `second`, then `first` again, so that every update is a change. */
-function alternating(first, second) {
-  let turn = 0;
-  return () => (turn++ % 2 === 0 ? first : second);
-}
 
 /** Makes a contender call `update` before each run, and fail if anything is compiled from now on. */
 function updating(contender, device, update) {

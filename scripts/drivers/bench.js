@@ -1,7 +1,7 @@
 // Runs a built benchmark site row by row. It needs nothing from the checkout, so it can be bundled.
 import { writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import { formatRow, formatSummary } from '../lib/bench-report.js';
+import { formatRanking, formatRow, formatSummary } from '../lib/bench-report.js';
 import { ScriptError } from '../lib/main.js';
 import { adapterOptions, BrowserTab, wantsGpu } from '../lib/tab.js';
 import { withTimeLimit } from '../page/time-limit.js';
@@ -9,11 +9,16 @@ import { withTimeLimit } from '../page/time-limit.js';
 // The page gives up on one step of a contender after `step`. `row` is for a page that has frozen.
 const LIMIT_SECONDS = { gpu: { step: 20, row: 60 }, software: { step: 300, row: 1200 } };
 
+// The survey has several times as many rows, and only has to tell the slow from the rest.
+const PACES = { benchmarks: { rounds: 5, batchMs: 50 }, survey: { rounds: 3, batchMs: 15 } };
+
 export function parseOptions({ gpuByDefault, extraOptions = {} }) {
   const { values, positionals } = parseArgs({
     allowPositionals: true,
     options: {
+      survey: { type: 'boolean' },
       list: { type: 'boolean' },
+      browser: { type: 'string', default: 'chromium' },
       'no-peers': { type: 'boolean' },
       explain: { type: 'boolean' },
       rounds: { type: 'string' },
@@ -23,10 +28,11 @@ export function parseOptions({ gpuByDefault, extraOptions = {} }) {
       ...extraOptions,
     },
   });
-  const rounds = Number(values.rounds ?? (values.smoke ? 1 : 5));
+  const pace = values.survey ? PACES.survey : PACES.benchmarks;
+  const rounds = Number(values.rounds ?? (values.smoke ? 1 : pace.rounds));
   if (!Number.isInteger(rounds) || rounds < 1) throw new ScriptError('--rounds takes a whole number from 1.');
   const gpu = wantsGpu(values, gpuByDefault);
-  return { ...values, rounds, gpu, peers: !values['no-peers'], patterns: positionals };
+  return { ...values, ...pace, rounds, gpu, peers: !values['no-peers'], patterns: positionals };
 }
 
 function selectRows(rows, patterns) {
@@ -40,11 +46,12 @@ function selectRows(rows, patterns) {
   return [...new Set(selected)];
 }
 
-export async function drive(site, { gpu, smoke, peers, explain, rounds, patterns, list, json }) {
+export async function drive(site, options) {
+  const { browser, gpu, survey, smoke, peers, explain, rounds, batchMs, patterns, list, json } = options;
   const start = performance.now();
   const limits = LIMIT_SECONDS[gpu ? 'gpu' : 'software'];
-  const settings = { smoke, peers, explain, rounds, stepLimitSeconds: limits.step };
-  const open = () => BrowserTab.open(site, { browser: 'chromium', gpu });
+  const settings = { survey, smoke, peers, explain, rounds, batchMs, stepLimitSeconds: limits.step };
+  const open = () => BrowserTab.open(site, { browser, gpu });
   const results = [];
   let tab = await open();
   try {
@@ -66,11 +73,13 @@ export async function drive(site, { gpu, smoke, peers, explain, rounds, patterns
       }));
       results.push({ name, work, ...outcome, failed: outcome.contenders.some(({ error }) => error) });
       console.log(formatRow(results.at(-1)));
-      if (json) writeFileSync(json, JSON.stringify({ adapter, smoke, rounds, rows: results }, null, 2));
+      if (json)
+        writeFileSync(json, JSON.stringify({ adapter, survey, smoke, rounds, rows: results }, null, 2));
     }
   } finally {
     await tab.close();
   }
+  if (survey) console.log(formatRanking(results));
   console.log(formatSummary(results, (performance.now() - start) / 1000));
   return results.every(({ failed }) => !failed);
 }

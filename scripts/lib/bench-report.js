@@ -22,6 +22,25 @@ function formatTarget({ label, value, unit, atLeast, atMost, met }) {
 export const formatRow = ({ name, work, contenders, targets }) =>
   [`${name}: ${work}`, ...contenders.map(formatContender), ...targets.map(formatTarget), ''].join('\n');
 
+/** Each target of each row with the two reports that it compares, by our time over the reference's, worst first. */
+export const rankedGaps = (rows) =>
+  rows
+    .flatMap((row) =>
+      row.targets.map(({ contenders, value, met }) => {
+        const [ours, reference] = contenders.map((name) => row.contenders.find((one) => one.name === name));
+        return { row, ours, reference, value, met };
+      }),
+    )
+    .sort((a, b) => b.value - a.value);
+
+export function formatRanking(rows) {
+  const timed = ({ name, milliseconds }) => `${figure(milliseconds).padStart(9)} ms ${name.padEnd(12)}`;
+  const lines = rankedGaps(rows).map(({ row, ours, reference, value, met }) =>
+    `${met === false ? '!' : ' '}${value.toFixed(2).padStart(7)}×  ${row.name.padEnd(30)}${timed(ours)}${timed(reference)}`.trimEnd(),
+  );
+  return ["Our time over the reference's, worst first. A ! marks a missed target.", ...lines, ''].join('\n');
+}
+
 export function formatSummary(rows, seconds) {
   const listed = (label, some) =>
     some.length > 0 ? [`${label}: ${some.map(({ name }) => name).join(', ')}`] : [];

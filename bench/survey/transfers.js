@@ -1,0 +1,203 @@
+// Data between the host and the GPU.
+import { withKernelgraph } from '../contenders/kernelgraph.js';
+import { byHand } from '../contenders/webgpu.js';
+import { times } from '../harness/data.js';
+import { feature, GRIDS, HAND } from './feature.js';
+import { lengthOf, ourBuffer, plainBuffer, sample, sampleOurs, samplePlaces } from './memory.js';
+import { inner } from './parts.js';
+
+// From 4 bytes to 114 MiB.
+const WORD_COUNTS = [1, 300_007, 3_000_017, 30_000_001];
+const ELEMENT_COUNTS = [11, 100_003, 1_000_003];
+const OBJECT_COUNTS = [11, 10_007, 100_003];
+
+// A smaller write is not waited for, because the wait would be all that is timed.
+const AWAITED_LENGTH = 10_000;
+
+export const sampled = (array) => samplePlaces(array.length).map((place) => array[place]);
+
+export function ramp(length) {
+  const data = new Float32Array(length);
+  for (let i = 0; i < length; i++) data[i] = 1 + (i % 65521);
+  return data;
+}
+
+/** A contender whose run gives its result. */
+export function returning(run, numbers = sampled) {
+  let latest;
+  return { run: async () => (latest = await run()), finish() {}, result: () => numbers(latest) };
+}
+
+/** `ours(buffer, kit)` and `hand(buffer, webgpu)` get a seeded buffer, and give a function that reads it. */
+export const reads = (layout, ours, hand, numbers) => ({
+  ours: {
+    kernelgraph: withKernelgraph(async (kit) =>
+      returning(await ours(await ourBuffer(kit, layout), kit), numbers),
+    ),
+  },
+  references: {
+    [HAND]: byHand(async (webgpu) =>
+      returning(await hand(await plainBuffer(webgpu, layout), webgpu), numbers),
+    ),
+  },
+});
+
+/** The same for functions that write the buffer. */
+export function writes(layout, ours, hand, awaited = lengthOf(layout.shape) >= AWAITED_LENGTH) {
+  const running = (write, wait) => () => write() ?? (awaited ? wait() : undefined);
+  const kernelgraph = withKernelgraph(async (kit) => {
+    const buffer = await ourBuffer(kit, layout);
+    const run = running(await ours(buffer, kit), () => kit.gpu.finish());
+    return { ...kit.reading(buffer), run, result: () => sampleOurs(kit, buffer, layout) };
+  });
+  const handWritten = byHand(async (webgpu, defer) => {
+    const buffer = await plainBuffer(webgpu, layout);
+    const run = running(await hand(buffer, webgpu, defer), () => webgpu.device.queue.onSubmittedWorkDone());
+    return { ...webgpu.reading(buffer), run, result: () => sample(webgpu, buffer, layout) };
+  });
+  return { ours: { kernelgraph }, references: { [HAND]: handWritten } };
+}
+
+export const floats = (shape) => ({ type: 'f32', shape });
+
+const readWhole = (buffer) => () => buffer.read();
+
+/** By hand: reads `length` floats, and gives them to `convert`. */
+export const readFloats =
+  (length, convert = (data) => data) =>
+  (buffer, webgpu) => {
+    const read = webgpu.reader(buffer, 0, 4 * length);
+    return async () => convert(new Float32Array(await read()));
+  };
+
+const writeOurs = (makeData) => (buffer) => {
+  const data = makeData();
+  return () => buffer.write(data);
+};
+
+/** By hand: writes the data, after `convert` has laid it out. */
+export const writeFloats =
+  (makeData, convert = (data) => data) =>
+  (buffer, { device }) => {
+    const data = makeData();
+    return () => device.queue.writeBuffer(buffer, 0, convert(data));
+  };
+
+/** Copies vectors of three between arrays with these strides. */
+const restrided = (from, to) => (data) => {
+  const result = new Float32Array((data.length / from) * to);
+  for (let a = 0, b = 0; a < data.length; a += from, b += to) {
+    result[b] = data[a];
+    result[b + 1] = data[a + 1];
+    result[b + 2] = data[a + 2];
+  }
+  return result;
+};
+
+const toParticles = (data) =>
+  times(data.length / 8, (index) => {
+    const at = 8 * index;
+    return {
+      position: [data[at], data[at + 1], data[at + 2]],
+      mass: data[at + 3],
+      velocity: [data[at + 4], data[at + 5], data[at + 6]],
+      age: data[at + 7],
+    };
+  });
+
+function fromParticles(particles) {
+  const data = new Float32Array(8 * particles.length);
+  particles.forEach(({ position, mass, velocity, age }, index) => {
+    for (let axis = 0; axis < 3; axis++) {
+      data[8 * index + axis] = position[axis];
+      data[8 * index + 4 + axis] = velocity[axis];
+    }
+    data[8 * index + 3] = mass;
+    data[8 * index + 7] = age;
+  });
+  return data;
+}
+
+/** By hand: a packed buffer for a grid's inner part, and a function that runs `body` between the two. */
+async function packing(webgpu, grid, shape, access, body) {
+  const { size, hand } = inner(shape);
+  const packed = webgpu.buffer(lengthOf(size));
+  const dispatch = (await webgpu.kernel({ ...access, ...hand(body) }))({ grid, packed });
+  return { packed, move: () => webgpu.submit([dispatch]) };
+}
+
+/** Reads while an empty submit each millisecond makes the browser look for finished work, as Firefox needs. */
+const nudgedRead = (length) => (buffer, webgpu) => {
+  const read = readFloats(length)(buffer, webgpu);
+  return () => {
+    const timer = setInterval(() => webgpu.device.queue.submit([]), 1);
+    return read().finally(() => clearInterval(timer));
+  };
+};
+
+export const TRANSFER_FEATURES = [
+  feature('read', 'f32', WORD_COUNTS, (n) => reads(floats(n), readWhole, readFloats(n))),
+  feature('read-latency', 'read 4 bytes', [1], (n) => {
+    const [nudged, bare] = [nudgedRead, readFloats].map((hand) => reads(floats(n), readWhole, hand(n)));
+    return {
+      ...bare,
+      references: { 'mapAsync, nudged': nudged.references[HAND], mapAsync: bare.references[HAND] },
+    };
+  }),
+  feature('read-vec3', 'vec3f, without padding', ELEMENT_COUNTS, (n) =>
+    reads({ type: 'vec3f', shape: n }, readWhole, readFloats(4 * n, restrided(4, 3))),
+  ),
+  feature('read-struct', 'particles, as objects', OBJECT_COUNTS, (n) =>
+    reads({ type: 'Particle', shape: n }, readWhole, readFloats(8 * n, toParticles), (all) =>
+      fromParticles(sampled(all)),
+    ),
+  ),
+  feature('read-region', 'f32', GRIDS, (shape) =>
+    reads(
+      floats(shape),
+      (buffer) => readWhole(inner(shape).of(buffer)),
+      async (grid, webgpu) => {
+        const access = { reads: { grid: 'f32' }, writes: { packed: 'f32' } };
+        const { packed, move } = await packing(webgpu, grid, shape, access, 'packed[i] = grid[k];');
+        const read = readFloats(packed.size / 4)(packed, webgpu);
+        return () => (move(), read());
+      },
+    ),
+  ),
+  feature('write', 'f32', WORD_COUNTS, (n) =>
+    writes(
+      floats(n),
+      writeOurs(() => ramp(n)),
+      writeFloats(() => ramp(n)),
+    ),
+  ),
+  feature('write-vec3', 'vec3f, without padding', ELEMENT_COUNTS, (n) =>
+    writes(
+      { type: 'vec3f', shape: n },
+      writeOurs(() => ramp(3 * n)),
+      writeFloats(() => ramp(3 * n), restrided(3, 4)),
+    ),
+  ),
+  feature('write-struct', 'particles, from objects', OBJECT_COUNTS, (n) => {
+    const particles = () => toParticles(ramp(8 * n));
+    return writes(
+      { type: 'Particle', shape: n },
+      writeOurs(particles),
+      writeFloats(particles, fromParticles),
+    );
+  }),
+  feature('write-region', 'f32', GRIDS, (shape) => {
+    const { of, size } = inner(shape);
+    const data = () => ramp(lengthOf(size));
+    return writes(
+      floats(shape),
+      (buffer) => writeOurs(data)(of(buffer)),
+      async (grid, webgpu) => {
+        const access = { reads: { packed: 'f32' }, writes: { grid: 'f32' } };
+        const { packed, move } = await packing(webgpu, grid, shape, access, 'grid[k] = packed[i];');
+        const write = writeFloats(data)(packed, webgpu);
+        return () => (write(), move());
+      },
+    );
+  }),
+];

@@ -6,10 +6,10 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import Papa from 'papaparse';
 import sirv from 'sirv';
-import { build } from 'vite';
 import { launchBrowser } from '../../../scripts/lib/browsers.js';
 import { packageIn, projectWithPackage } from '../../../scripts/lib/package.js';
-import { inRepo, temporaryFolder } from '../../../scripts/lib/paths.js';
+import { temporaryFolder } from '../../../scripts/lib/paths.js';
+import { buildPlayground } from '../../../www/build.js';
 
 /** Not the root, since the site must work under any path. */
 const PATH = 'some/where/';
@@ -31,12 +31,7 @@ export class Playground {
   async start() {
     this.project = projectWithPackage();
     this.#scratch = temporaryFolder();
-    await build({
-      root: inRepo('www'),
-      logLevel: 'warn',
-      resolve: { alias: { kernelgraph: packageIn(this.project) } },
-      build: { outDir: join(this.project, PATH), emptyOutDir: true },
-    });
+    await buildPlayground(packageIn(this.project), join(this.project, PATH));
     this.#server = createServer(sirv(this.project, { dev: true })).listen(0, '127.0.0.1');
     await once(this.#server, 'listening');
     this.#browser = await launchBrowser('chromium', { gpu: false });

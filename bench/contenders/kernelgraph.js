@@ -1,6 +1,5 @@
 // The plumbing of kernelgraph's contenders. It uses only the package's public API.
 import { init } from 'kernelgraph';
-import { WebGpu } from './webgpu.js';
 
 let runtime;
 
@@ -41,9 +40,7 @@ function makeKit(gpu, defer) {
   };
 
   const buffer = (...args) => disposedLater(gpu.buffer(...args));
-  // Raw WebGPU on the runtime's device, for making inputs and sampling results.
-  const webgpu = new WebGpu(gpu.device, defer);
-  return { gpu, webgpu, buffer, disposedLater, graphOf, reading, replay };
+  return { gpu, buffer, disposedLater, graphOf, reading, replay };
 }
 
 /** Makes a contender's set-up function from one that takes the runtime and its helpers. */

@@ -1,14 +1,35 @@
-// Ports a 2-D kernel to plain WGSL as one would by hand, so that both contenders run the very same body:
-// parameters become bindings, the range a constant, and `x[p]` a linear index. It adds no bounds checks.
-
+// Ports kernels between kernelgraph's language and plain WGSL, so that both contenders run the very same body.
 import { compileAll } from '../shared/kernels.js';
 
 const KERNEL = /^(?<declarations>[^@]*)@kernel fn \w+\((?<parameters>[^)]*)\) \{(?<body>.*)\}\s*$/s;
+
+export const indexType = (range) => ['u32', 'vec2i', 'vec3i'][range.length - 1];
+
+/** The kernelgraph kernel for what `WebGpu.kernel` takes. Its body may also use the range, as `n`. */
+export function kernelSource({
+  uniforms = {},
+  reads,
+  writes,
+  range,
+  declarations = '',
+  parameters = [],
+  body,
+}) {
+  const signature = [
+    `@index ${range.length === 1 ? 'i' : 'p'}: ${indexType(range)}`,
+    ...(/\bn\b/.test(body) ? [`@range n: ${indexType(range)}`] : []),
+    ...Object.entries(uniforms).map(([name, type]) => `${name}: ${type}`),
+    ...Object.entries({ ...reads, ...writes }).map(([name, type]) => `${name}: array<${type}>`),
+    ...parameters,
+  ];
+  return `${declarations} @kernel fn ported(${signature.join(', ')}) { ${body} }`;
+}
 
 /** Makes each index into the buffers `names` a linear one. */
 export const withLinearIndices = (body, names) =>
   body.replace(new RegExp(String.raw`\b(${names.join('|')})\[([^\]]+)\]`, 'g'), '$1[at($2)]');
 
+/** As one would by hand: parameters become bindings, the range a constant, and `x[p]` a linear index, unchecked. */
 function port(webgpu, range, source) {
   const { declarations, parameters, body } = source.match(KERNEL).groups;
   const parts = { uniforms: {}, reads: {}, writes: {}, body };

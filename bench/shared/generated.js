@@ -1,5 +1,6 @@
 // Inputs that are made on the GPU, because they are too large to upload for each contender.
 // An input has a `length`, the `types` of its buffers by name, and a `body` that writes element `i` of each.
+import { kernelSource } from '../contenders/port.js';
 
 export const HASH = `
   fn hash(i: u32) -> u32 {
@@ -15,20 +16,12 @@ export function hash(i) {
   return (b ^ (b >>> 13)) >>> 0;
 }
 
+const kernelOf = ({ length, types, body }) => ({ writes: types, range: [length], declarations: HASH, body });
+
 /** The command that writes the input. */
-export async function generate(gpu, { length, types, body }, buffers) {
-  const parameters = Object.entries(types).map(([name, type]) => `${name}: array<${type}>`);
-  const kernel = await gpu.kernel(`${HASH} @kernel fn generate(@index i: u32, ${parameters}) { ${body} }`);
-  return kernel(buffers, { range: length });
-}
+export const generate = async (gpu, input, buffers) =>
+  (await gpu.kernel(kernelSource(kernelOf(input))))(buffers, { range: input.length });
 
 /** The same as a hand-written dispatch. */
-export async function generateByHand(webgpu, { length, types, body }, buffers) {
-  const kernel = await webgpu.kernel({
-    writes: types,
-    range: [length],
-    declarations: HASH,
-    body,
-  });
-  return kernel(buffers);
-}
+export const generateByHand = async (webgpu, input, buffers) =>
+  (await webgpu.kernel(kernelOf(input)))(buffers);

@@ -13,25 +13,12 @@
 //   references      contenders to use in place of the hand-written one
 //   repeats         how often a submit holds the job, so that the browser's cost for a submit does not hide it
 import { withKernelgraph } from '../contenders/kernelgraph.js';
-import { withLinearIndices } from '../contenders/port.js';
+import { indexType, kernelSource, withLinearIndices } from '../contenders/port.js';
 import { byHand } from '../contenders/webgpu.js';
 import { mapValues, times } from '../harness/data.js';
 import { compileAll } from '../shared/kernels.js';
 import { feature, HAND } from './feature.js';
 import { ourBuffer, plainBuffer, sample, sampleOurs, TYPES } from './memory.js';
-
-const indexType = (range) => ['u32', 'vec2i', 'vec3i'][range.length - 1];
-
-function kernelSource({ arrays, values, range, declarations, parameters = [], body }) {
-  const signature = [
-    `@index ${range.length === 1 ? 'i' : 'p'}: ${indexType(range)}`,
-    ...(/\bn\b/.test(body) ? [`@range n: ${indexType(range)}`] : []),
-    ...Object.keys(values).map((name) => `${name}: f32`),
-    ...Object.entries(arrays).map(([name, type]) => `${name}: array<${type}>`),
-    ...parameters,
-  ];
-  return `${declarations} @kernel fn job(${signature.join(', ')}) { ${body} }`;
-}
 
 const picked = (object, body) =>
   Object.fromEntries(Object.entries(object).filter(([name]) => new RegExp(`\\b${name}\\b`).test(body)));
@@ -46,7 +33,11 @@ async function prepare(kit, job, graph) {
   const declared = (name) => job.parameters?.some((parameter) => parameter.includes(` ${name}:`));
   const used = Object.entries(picked({ ...job.reads, ...job.writes }, body));
   const arrays = Object.fromEntries(used.filter(([name]) => !declared(name)));
-  const kernel = await (job.compile?.(gpu) ?? (body && gpu.kernel(kernelSource({ ...job, arrays }))));
+  const kernel = await (job.compile?.(gpu) ??
+    (body &&
+      gpu.kernel(
+        kernelSource({ ...job, uniforms: mapValues(values, () => 'f32'), reads: {}, writes: arrays }),
+      )));
   const args = { ...values, ...picked(buffers, body) };
   const options = job.compile
     ? job.options

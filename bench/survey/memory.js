@@ -1,6 +1,7 @@
-// Fills and samples a `GPUBuffer` as plain words, on the GPU. Any contender's buffers get the same input and the
-// same check this way, whatever their type, and nothing large crosses to the host.
+// Fills and samples buffers as whole words, on the GPU. Any contender's buffers get the same input and the
+// same check this way, whatever their type, and nothing large crosses to the host. A layout has a `type` and a `shape`.
 import { times } from '../harness/data.js';
+import { kernelSource } from '../contenders/port.js';
 import { HASH } from '../shared/generated.js';
 
 export const PARTICLE = 'struct Particle { position: vec3f, mass: f32, velocity: vec3f, age: f32 }';
@@ -20,10 +21,10 @@ export const TYPES = {
 
 export const lengthOf = (shape) => [shape].flat().reduce((product, extent) => product * extent);
 
-export const bytesOf = (type, shape) => TYPES[type].stride * lengthOf(shape);
+const bytesOf = (type, shape) => TYPES[type].stride * lengthOf(shape);
 
 /** What `gpu.buffer` takes for a type. */
-export async function elementType(gpu, type) {
+async function elementType(gpu, type) {
   if (type !== 'Particle') return TYPES[type].stored ?? type;
   return (await gpu.kernel(`${PARTICLE} @kernel fn age(x: array<Particle>) { x[0].age = 0; }`)).types
     .Particle;
@@ -37,51 +38,56 @@ const FROM_ONE_TO_TWO = { mask: 0x007fffff, set: 0x3f800000 };
 const SAMPLES = 1024;
 const SEEDERS = 2 ** 15;
 
-const KERNELS = {
-  seed: {
-    reads: { how: 'u32' },
-    writes: { words: 'u32' },
-    range: [SEEDERS],
-    declarations: HASH,
-    body: `
-      for (var k = i; 4 * k < how[0]; k += ${SEEDERS}) {
-        words[k] = extractBits((hash(k + how[1]) & how[2]) | how[3], 0, 8 * min(4, how[0] - 4 * k));
-      }`,
-  },
-  sample: {
-    reads: { places: 'u32', words: 'u32' },
-    writes: { samples: 'u32' },
-    range: [SAMPLES],
-    body: 'samples[i] = words[places[i]];',
-  },
+const SEED = {
+  reads: { how: 'u32' },
+  writes: { words: 'u32' },
+  range: [SEEDERS],
+  declarations: HASH,
+  body: `for (var k = i; k < how[0]; k += ${SEEDERS}) { words[k] = (hash(k + how[1]) & how[2]) | how[3]; }`,
 };
 
-const compiled = { seed: new WeakMap(), sample: new WeakMap() };
+const SAMPLE = {
+  reads: { places: 'u32', words: 'u32' },
+  writes: { samples: 'u32' },
+  range: [SAMPLES],
+  body: 'samples[i] = words[places[i]];',
+};
 
-async function dispatch(webgpu, name, args) {
-  if (!compiled[name].has(webgpu.device)) compiled[name].set(webgpu.device, webgpu.kernel(KERNELS[name]));
-  webgpu.submit([(await compiled[name].get(webgpu.device))(args)]);
+const compiled = new WeakMap();
+
+function compileOnce(device, kernel, compile) {
+  if (!compiled.has(device)) compiled.set(device, new Map());
+  const kernels = compiled.get(device);
+  if (!kernels.has(kernel)) kernels.set(kernel, compile());
+  return kernels.get(kernel);
 }
 
-/** Writes seeded contents: floats from 1 to 2, or integers of any value. Each `salt` gives others. */
-export function seed(webgpu, words, { type, shape, salt = 0, seed }) {
-  const { mask, set } = seed ?? (TYPES[type].float ? FROM_ONE_TO_TWO : randomBits(~0));
-  const how = webgpu.buffer(Uint32Array.of(bytesOf(type, shape), salt * 2 ** 28, mask, set));
-  return dispatch(webgpu, 'seed', { how, words });
+async function dispatch(webgpu, kernel, args) {
+  webgpu.submit([(await compileOnce(webgpu.device, kernel, () => webgpu.kernel(kernel)))(args)]);
 }
 
-/** Places spread evenly from the first of `count` to the last. */
-export const samplePlaces = (count) => times(SAMPLES, (k) => Math.round((k * (count - 1)) / (SAMPLES - 1)));
-
-/** Reads a spread of the buffer's whole words, leaving out padding. */
-export async function sample(webgpu, words, { type, shape }) {
-  const { float, padded } = TYPES[type];
-  const spread = samplePlaces(Math.floor(bytesOf(type, shape) / 4));
-  const places = webgpu.buffer(Uint32Array.from(spread, (k) => (padded && k % 4 === 3 ? k - 1 : k)));
-  const samples = webgpu.buffer(SAMPLES);
-  await dispatch(webgpu, 'sample', { places, words, samples });
-  return webgpu.read(samples, float ? Float32Array : Uint32Array);
+async function launch(gpu, kernel, args) {
+  const ready = await compileOnce(gpu.device, kernel, () => gpu.kernel(kernelSource(kernel)));
+  gpu.submit(ready(args, { range: kernel.range }));
 }
+
+const wordCount = ({ type, shape }) => Math.floor(bytesOf(type, shape) / 4);
+
+// Not through `gpuBuffer`: a runtime that has handed one out checks every submit.
+const wordsOf = (buffer, layout) =>
+  buffer
+    .view('u8')
+    .slice(0, 4 * wordCount(layout))
+    .view('u32');
+
+/** By default floats from 1 to 2, or integers of any value. Each `salt` gives others. */
+function howToSeed({ salt = 0, ...layout }) {
+  const { mask, set } = layout.seed ?? (TYPES[layout.type].float ? FROM_ONE_TO_TWO : randomBits(~0));
+  return Uint32Array.of(wordCount(layout), salt * 2 ** 28, mask, set);
+}
+
+export const seed = (webgpu, words, layout) =>
+  dispatch(webgpu, SEED, { how: webgpu.buffer(howToSeed(layout)), words });
 
 /** A seeded buffer for hand-written kernels. Zeros pad it to whole vectors. */
 export async function plainBuffer(webgpu, layout) {
@@ -90,15 +96,29 @@ export async function plainBuffer(webgpu, layout) {
   return buffer;
 }
 
-/** The same as a kernelgraph buffer. */
-export async function ourBuffer({ gpu, webgpu, buffer }, layout) {
+export async function ourBuffer({ gpu, buffer }, layout) {
   const made = buffer(await elementType(gpu, layout.type), layout.shape);
-  await gpu.finish();
-  await seed(webgpu, made.gpuBuffer, layout);
+  await launch(gpu, SEED, { how: buffer(howToSeed(layout)), words: wordsOf(made, layout) });
   return made;
 }
 
-export async function sampleOurs({ gpu, webgpu }, buffer, layout) {
-  await gpu.finish();
-  return sample(webgpu, buffer.gpuBuffer, layout);
+/** Places spread evenly from the first of `count` to the last. */
+export const samplePlaces = (count) => times(SAMPLES, (k) => Math.round((k * (count - 1)) / (SAMPLES - 1)));
+
+const placesIn = (layout) =>
+  Uint32Array.from(samplePlaces(wordCount(layout)), (k) =>
+    TYPES[layout.type].padded && k % 4 === 3 ? k - 1 : k,
+  );
+
+/** Reads a spread of the buffer's words, leaving out padding. */
+export async function sample(webgpu, words, layout) {
+  const samples = webgpu.buffer(SAMPLES);
+  await dispatch(webgpu, SAMPLE, { places: webgpu.buffer(placesIn(layout)), words, samples });
+  return webgpu.read(samples, TYPES[layout.type].float ? Float32Array : Uint32Array);
+}
+
+export async function sampleOurs({ gpu, buffer }, source, layout) {
+  const samples = buffer('u32', SAMPLES);
+  await launch(gpu, SAMPLE, { places: buffer(placesIn(layout)), words: wordsOf(source, layout), samples });
+  return samples.view(TYPES[layout.type].float ? 'f32' : 'u32').read();
 }

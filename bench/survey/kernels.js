@@ -50,7 +50,7 @@ export const KERNEL_FEATURES = [
     body: 'y[i] = u32(64 * x[i]);',
     hand: { reads: { x: 'vec4f' }, range: [Math.ceil(n / 4)], body: 'y[i] = pack4xU8(vec4u(64 * x[i]));' },
   })),
-  job('update-i16', 'y += x / 2 on i16; by hand a word for each item', LENGTHS, (n) => ({
+  job('modify-i16', 'y += x / 2 on i16; by hand a word for each item', LENGTHS, (n) => ({
     reads: { x: 'i16' },
     writes: { y: 'i16' },
     body: 'y[i] += x[i] >> 1;',

@@ -2,7 +2,7 @@
 // same check this way, whatever their type, and nothing large crosses to the host. A layout has a `type` and a `shape`.
 import { times } from '../harness/data.js';
 import { kernelSource } from '../contenders/port.js';
-import { HASH } from '../shared/generated.js';
+import { HASH, hash } from '../shared/generated.js';
 
 export const PARTICLE = 'struct Particle { position: vec3f, mass: f32, velocity: vec3f, age: f32 }';
 
@@ -88,6 +88,14 @@ function howToSeed({ salt = 0, ...layout }) {
 
 export const seed = (webgpu, words, layout) =>
   dispatch(webgpu, SEED, { how: webgpu.buffer(howToSeed(layout)), words });
+
+/** The same contents on the host. */
+export function seededFloats(layout) {
+  const [count, salt, mask, set] = howToSeed(layout);
+  const words = new Uint32Array(count);
+  for (let k = 0; k < count; k++) words[k] = (hash(k + salt) & mask) | set;
+  return new Float32Array(words.buffer);
+}
 
 /** A seeded buffer for hand-written kernels. Zeros pad it to whole vectors. */
 export async function plainBuffer(webgpu, layout) {

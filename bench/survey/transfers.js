@@ -1,9 +1,18 @@
 // Data between the host and the GPU.
 import { withKernelgraph } from '../contenders/kernelgraph.js';
+import { inRust } from '../contenders/rust.js';
 import { byHand } from '../contenders/webgpu.js';
 import { times } from '../harness/data.js';
 import { feature, GRIDS, HAND } from './feature.js';
-import { lengthOf, ourBuffer, plainBuffer, sample, sampleOurs, samplePlaces } from './memory.js';
+import {
+  lengthOf,
+  ourBuffer,
+  plainBuffer,
+  sample,
+  sampleOurs,
+  samplePlaces,
+  seededFloats,
+} from './memory.js';
 import { inner } from './parts.js';
 
 // From 4 bytes to 114 MiB.
@@ -135,8 +144,42 @@ const nudgedRead = (length) => (buffer, webgpu) => {
   };
 };
 
+/** Adds a Rust contender, which holds `makeData()` and a buffer. `contenderOf(floats, gpu)` gives its `run`. */
+function withRust(row, length, makeData, contenderOf) {
+  const rust = inRust((gpu, defer) => {
+    const floats = gpu.floats(makeData());
+    defer(() => floats.dispose());
+    async function result() {
+      await floats.read();
+      return samplePlaces(length).map((place) => floats.at(place));
+    }
+    return { finish: () => gpu.finish(), ...contenderOf(floats, gpu), result };
+  });
+  return { ...row, ours: { ...row.ours, ...rust } };
+}
+
+function readRow(n) {
+  const row = reads(floats(n), readWhole, readFloats(n));
+  return withRust(
+    row,
+    n,
+    () => seededFloats(floats(n)),
+    (floats) => {
+      floats.write();
+      return { run: () => floats.read(), finish() {} };
+    },
+  );
+}
+
+function writeRow(n) {
+  const data = () => ramp(n);
+  return withRust(writes(floats(n), writeOurs(data), writeFloats(data)), n, data, (floats, gpu) => ({
+    run: () => floats.write() ?? (n >= AWAITED_LENGTH ? gpu.finish() : undefined),
+  }));
+}
+
 export const TRANSFER_FEATURES = [
-  feature('read', 'f32', WORD_COUNTS, (n) => reads(floats(n), readWhole, readFloats(n))),
+  feature('read', 'f32', WORD_COUNTS, readRow),
   feature('read-latency', 'read 4 bytes', [1], (n) => {
     const [nudged, bare] = [nudgedRead, readFloats].map((hand) => reads(floats(n), readWhole, hand(n)));
     return {
@@ -164,13 +207,7 @@ export const TRANSFER_FEATURES = [
       },
     ),
   ),
-  feature('write', 'f32', WORD_COUNTS, (n) =>
-    writes(
-      floats(n),
-      writeOurs(() => ramp(n)),
-      writeFloats(() => ramp(n)),
-    ),
-  ),
+  feature('write', 'f32', WORD_COUNTS, writeRow),
   feature('write-vec3', 'vec3f, without padding', ELEMENT_COUNTS, (n) =>
     writes(
       { type: 'vec3f', shape: n },

@@ -1,7 +1,8 @@
-// Making and changing executables, on a chain of small steps that cannot fuse. A size is the number of steps.
+// Launching, finalizing and changing a chain of small steps that cannot fuse. A size is the number of steps.
 import { withKernelgraph } from '../contenders/kernelgraph.js';
+import { inRust } from '../contenders/rust.js';
 import { byHand } from '../contenders/webgpu.js';
-import { alternating, randomFloats, times } from '../harness/data.js';
+import { alternating, joined, randomFloats, times } from '../harness/data.js';
 import { pingPong } from '../shared/ping-pong.js';
 import { STEP } from './control.js';
 import { feature, HAND } from './feature.js';
@@ -9,129 +10,117 @@ import { feature, HAND } from './feature.js';
 const STEP_COUNTS = [6, 102, 1018];
 const LENGTH = 1009;
 
-const SOURCE = `@kernel fn gather(@index i: u32, a: f32, x: array<f32>, y: array<f32>) { let n = ${LENGTH}u; ${STEP} }`;
+const BODY = `let n = ${LENGTH}u; ${STEP}`;
+const SOURCE = `@kernel fn gather(@index i: u32, a: f32, x: array<f32>, y: array<f32>) { ${BODY} }`;
+
+// The steps go back and forth between the first buffer and a spare one, which is the second until it is changed.
+const [FIRST, SECOND, THIRD] = [0, 1, 2];
 
 const inputs = () => times(3, (seed) => randomFloats(LENGTH, seed + 1));
 
-/** `ours` and `hand` get a chain that has been made ready, and give what one run does. */
-const onChain = (name, work, ours, hand) =>
+const readAll = async (buffers, read) => joined(await Promise.all(buffers.map(read)));
+
+// Each kind of chain has the same methods, and each method is all or part of one run.
+const typeScriptChain = (count, runOf) =>
+  withKernelgraph(async ({ gpu, buffer, graphOf, replay }) => {
+    const step = await gpu.kernel(SOURCE);
+    const buffers = inputs().map((data) => buffer(data));
+    const steps = (spare, a = 1) =>
+      pingPong(count, buffers[FIRST], buffers[spare], (x, y) => step({ a, x, y }, { range: LENGTH }));
+    const [graph, a] = [gpu.graph(), gpu.param(1)];
+    const contender = await replay(steps(SECOND, a), buffers[FIRST], graph);
+    const [{ exec }, last] = [contender, graph.nodes.at(-1)];
+    const run = runOf({
+      launch() {
+        for (const command of steps(SECOND)) gpu.submit(command);
+        gpu.flush();
+      },
+      submit: contender.run,
+      set: (value) => exec.set(a, value),
+      updateValue: (a) => exec.updateNode(last, { args: { a } }),
+      updateBuffer: (source) => exec.updateNode(last, { args: { x: buffers[source] } }),
+      enable: (enabled) => exec.updateNode(last, { enabled }),
+      updateGraph: (spare) => exec.update(graphOf(steps(spare))),
+      async finalize() {
+        const fresh = await graphOf(steps(SECOND)).finalize();
+        gpu.submit(fresh);
+        fresh.dispose();
+      },
+    });
+    return { ...contender, run, result: () => readAll(buffers, (buffer) => buffer.read()) };
+  });
+
+const rustChain = (count, runOf) =>
+  inRust(async (gpu, defer) => {
+    const chain = await gpu.chain(SOURCE, count, Float32Array.from(joined(inputs())));
+    defer(() => chain.free());
+    const result = () => readAll([FIRST, SECOND, THIRD], (place) => chain.read(place));
+    return { run: runOf(chain), finish: () => chain.read(FIRST), result };
+  });
+
+// With no graph to keep, hand-written code makes bind groups.
+const handWrittenChain = (count, runOf) =>
+  byHand(async (webgpu) => {
+    const access = { uniforms: { a: 'f32' }, reads: { x: 'f32' }, writes: { y: 'f32' } };
+    const step = await webgpu.kernel({ ...access, range: [LENGTH], body: BODY });
+    const buffers = inputs().map((data) => webgpu.buffer(data));
+    const { bindings, write } = webgpu.uniforms([1, 1]);
+    const steps = (spare) =>
+      pingPong(count, buffers[FIRST], buffers[spare], (x, y) => step({ a: bindings[0], x, y }));
+    const lastStep = (a, source) => step({ a, x: buffers[source], y: buffers[FIRST] });
+    const withOwnValue = lastStep(bindings[1], SECOND);
+    let dispatches = steps(SECOND);
+    const last = dispatches.at(-1);
+    const run = runOf({
+      launch: () => webgpu.submit(steps(SECOND)),
+      submit: () => webgpu.submit(dispatches),
+      set: (value) => write([value]),
+      updateValue(value) {
+        dispatches[count - 1] = withOwnValue;
+        write([value], 1);
+      },
+      updateBuffer: (source) => (dispatches[count - 1] = lastStep(bindings[0], source)),
+      enable: (enabled) => dispatches.splice(count - 1, 1, ...(enabled ? [last] : [])),
+      updateGraph: (spare) => (dispatches = steps(spare)),
+      finalize: () => webgpu.submit(steps(SECOND)),
+    });
+    const result = () => readAll(buffers, (buffer) => webgpu.read(buffer, Float32Array));
+    return { ...webgpu.reading(buffers[FIRST]), run, result };
+  });
+
+const onChain = (name, work, runOf) =>
   feature(name, work, STEP_COUNTS, (count) => ({
     tolerance: { relative: 1e-5 },
-    ours: {
-      graph: withKernelgraph(async ({ gpu, buffer, graphOf, replay }) => {
-        const step = await gpu.kernel(SOURCE);
-        const [first, second, other] = inputs().map((data) => buffer(data));
-        const steps = (spare, a = 1) =>
-          pingPong(count, first, spare, (x, y) => step({ a, x, y }, { range: LENGTH }));
-        const [graph, a] = [gpu.graph(), gpu.param(1)];
-        const { run: submit, ...contender } = await replay(steps(second, a), first, graph);
-        const chain = {
-          gpu,
-          graphOf,
-          steps,
-          second,
-          other,
-          a,
-          submit,
-          exec: contender.exec,
-          last: graph.nodes.at(-1),
-        };
-        return { ...contender, run: ours(chain) };
-      }),
-    },
-    references: {
-      [HAND]: byHand(async (webgpu) => {
-        const step = await webgpu.kernel({
-          uniforms: { a: 'f32' },
-          reads: { x: 'f32' },
-          writes: { y: 'f32' },
-          range: [LENGTH],
-          declarations: `const n = ${LENGTH}u;`,
-          body: STEP,
-        });
-        const [first, second, other] = inputs().map((data) => webgpu.buffer(data));
-        const { bindings, write } = webgpu.uniforms([1, 1]);
-        const steps = (spare) => pingPong(count, first, spare, (x, y) => step({ a: bindings[0], x, y }));
-        const dispatches = steps(second);
-        const replaceLast = (changes) =>
-          (dispatches[count - 1] = step({ a: bindings[0], x: second, y: first, ...changes }));
-        const submit = (some = dispatches) => webgpu.submit(some);
-        const run = hand({ steps, dispatches, second, other, bindings, write, replaceLast, submit });
-        return { ...webgpu.reading(first), run };
-      }),
-    },
+    ours: { kernelgraph: typeScriptChain(count, runOf), ...rustChain(count, runOf) },
+    references: { [HAND]: handWrittenChain(count, runOf) },
   }));
 
-/** A run that makes one of two changes in turn, and then replays. */
-function changing({ submit }, choices, change) {
-  const next = alternating(...choices);
+const calling = (method) => (chain) => () => chain[method]();
+
+/** A run that calls `method` with each of two values in turn, and then replays. */
+const changing = (method, first, second) => (chain) => {
+  const next = alternating(first, second);
   return () => {
-    change(next());
-    submit();
+    chain[method](next());
+    chain.submit();
   };
-}
+};
 
 export const UPDATE_FEATURES = [
-  onChain(
-    'replay',
-    'replay steps',
-    ({ submit }) => submit,
-    ({ submit }) => submit,
-  ),
-  onChain(
-    'set',
-    'set a param that every step takes, and replay',
-    (chain) => changing(chain, [2, 1], (value) => chain.exec.set(chain.a, value)),
-    (chain) => changing(chain, [2, 1], (value) => chain.write([value])),
-  ),
-  onChain(
-    'update-node-value',
-    "change one step's value, and replay",
-    (chain) => changing(chain, [20, 1], (a) => chain.exec.updateNode(chain.last, { args: { a } })),
-    (chain) => {
-      chain.replaceLast({ a: chain.bindings[1] });
-      return changing(chain, [20, 1], (value) => chain.write([value], 1));
-    },
-  ),
+  onChain('launches', 'submit steps one at a time', calling('launch')),
+  onChain('replay', 'replay steps', calling('submit')),
+  onChain('set', 'set a param that every step takes, and replay', changing('set', 2, 1)),
+  onChain('update-node-value', "change one step's value, and replay", changing('updateValue', 20, 1)),
   onChain(
     'update-node-buffer',
     "change one step's buffer, and replay",
-    (chain) =>
-      changing(chain, [chain.other, chain.second], (x) => chain.exec.updateNode(chain.last, { args: { x } })),
-    (chain) => changing(chain, [chain.other, chain.second], (x) => chain.replaceLast({ x })),
+    changing('updateBuffer', THIRD, SECOND),
   ),
-  onChain(
-    'update-node-enabled',
-    'turn one step off or on, and replay',
-    (chain) => changing(chain, [false, true], (enabled) => chain.exec.updateNode(chain.last, { enabled })),
-    ({ dispatches, submit }) => {
-      const next = alternating(dispatches.slice(0, -1), dispatches);
-      return () => submit(next());
-    },
-  ),
+  onChain('update-node-enabled', 'turn one step off or on, and replay', changing('enable', false, true)),
   onChain(
     'update-graph',
-    'build the steps on another buffer, adopt them, and replay; by hand, new bind groups',
-    (chain) =>
-      changing(chain, [chain.other, chain.second], (spare) =>
-        chain.exec.update(chain.graphOf(chain.steps(spare))),
-      ),
-    ({ other, second, steps, submit }) => {
-      const next = alternating(other, second);
-      return () => submit(steps(next()));
-    },
+    'build steps on another buffer, adopt them, and replay',
+    changing('updateGraph', THIRD, SECOND),
   ),
-  onChain(
-    'finalize',
-    'build, finalize and run steps whose shader is compiled; by hand, new bind groups',
-    ({ gpu, graphOf, steps, second }) =>
-      async () => {
-        const exec = await graphOf(steps(second)).finalize();
-        gpu.submit(exec);
-        exec.dispose();
-      },
-    ({ steps, second, submit }) =>
-      () =>
-        submit(steps(second)),
-  ),
+  onChain('finalize', 'build, finalize and run steps whose shader is compiled', calling('finalize')),
 ];

@@ -6,18 +6,36 @@
 //   --browser NAME chromium, the default, or firefox
 //   --list         only print the names of the rows
 //   --no-peers     leave out the other libraries
+//   --no-rust      leave out the survey's Rust contenders, and their build
 //   --explain      print kernelgraph's plan for each row
 //   --rounds N     how many batches each median is taken from
 //   --json FILE    also write the results there
+//   --markdown     end with the results as Markdown tables
+//   --chart FILE   draw the headline rows there, as SVG
+//   --hardware GPU name the GPU in both, since a browser gives only its family
+//   --from FILE    run nothing, and take the results from a file that --json wrote
 //   --smoke        tiny sizes: checks the results, and judges no speed
 //   --software     use the software adapter, not the GPU
 //   --dist         use dist/ as it is, with no build or pack
 //   --bundle DIR   write DIR/bench.mjs, which needs only Node.js and Chromium
+import { readFileSync } from 'node:fs';
 import { drive, parseOptions } from './drivers/bench.js';
+import { present } from './lib/bench-outputs.js';
+import { buildRustContenders } from './lib/bench-rust.js';
 import { main } from './lib/main.js';
 import { runOrBundle, siteOptions } from './lib/site.js';
 
-await main(() => {
-  const options = parseOptions({ gpuByDefault: true, extraOptions: siteOptions });
-  return runOrBundle({ name: 'bench', pageSource: `export * from './bench/page.js';`, drive, options });
+await main(async () => {
+  const options = parseOptions({
+    gpuByDefault: true,
+    extraOptions: { ...siteOptions, from: { type: 'string' }, 'no-rust': { type: 'boolean' } },
+  });
+  if (options.from) return present(JSON.parse(readFileSync(options.from, 'utf8')), options);
+  const rust = options.survey && !options['no-rust'] ? await buildRustContenders(options) : '';
+  return runOrBundle({
+    name: 'bench',
+    pageSource: `${rust} export * from './bench/page.js';`,
+    drive,
+    options,
+  });
 });

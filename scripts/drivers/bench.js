@@ -1,7 +1,8 @@
 // Runs a built benchmark site row by row. It needs nothing from the checkout, so it can be bundled.
 import { writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import { formatRanking, formatRow, formatSummary } from '../lib/bench-report.js';
+import { outputOptions, present } from '../lib/bench-outputs.js';
+import { describeRun, formatRow } from '../lib/bench-report.js';
 import { ScriptError } from '../lib/main.js';
 import { adapterOptions, BrowserTab, wantsGpu } from '../lib/tab.js';
 import { withTimeLimit } from '../page/time-limit.js';
@@ -25,6 +26,7 @@ export function parseOptions({ gpuByDefault, extraOptions = {} }) {
       json: { type: 'string' },
       smoke: { type: 'boolean', default: false },
       ...adapterOptions,
+      ...outputOptions,
       ...extraOptions,
     },
   });
@@ -48,21 +50,21 @@ function selectRows(rows, patterns) {
 
 export async function drive(site, options) {
   const { browser, gpu, survey, smoke, peers, explain, rounds, batchMs, patterns, list, json } = options;
-  const start = performance.now();
   const limits = LIMIT_SECONDS[gpu ? 'gpu' : 'software'];
   const settings = { survey, smoke, peers, explain, rounds, batchMs, stepLimitSeconds: limits.step };
   const open = () => BrowserTab.open(site, { browser, gpu });
-  const results = [];
+  const results = { survey, smoke, rounds, rows: [] };
   let tab = await open();
   try {
-    const adapter = await tab.describeAdapter({ gpu });
+    results.adapter = await tab.describeAdapter({ gpu });
     const rows = selectRows(await tab.call('listRows', settings), patterns);
     if (list) return console.log(rows.map(({ name }) => name).join('\n'));
-    console.log(`${adapter}${smoke ? ', at tiny sizes' : ''}\n`);
+    console.log(`${describeRun(results)}\n`);
 
     for (const { name, work, freshPage } of rows) {
+      const start = performance.now();
       // A failure may have left the page or the GPU process in any state.
-      if (results.at(-1)?.failed) {
+      if (results.rows.at(-1)?.failed) {
         await tab.close();
         tab = await open();
       } else if (freshPage) await tab.openFreshPage();
@@ -71,15 +73,13 @@ export async function drive(site, options) {
         contenders: [{ name: 'the page', error: error.message }],
         targets: [],
       }));
-      results.push({ name, work, ...outcome, failed: outcome.contenders.some(({ error }) => error) });
-      console.log(formatRow(results.at(-1)));
-      if (json)
-        writeFileSync(json, JSON.stringify({ adapter, survey, smoke, rounds, rows: results }, null, 2));
+      const failed = outcome.contenders.some(({ error }) => error);
+      results.rows.push({ name, work, ...outcome, failed, seconds: (performance.now() - start) / 1000 });
+      console.log(formatRow(results.rows.at(-1)));
+      if (json) writeFileSync(json, JSON.stringify(results, null, 2));
     }
   } finally {
     await tab.close();
   }
-  if (survey) console.log(formatRanking(results));
-  console.log(formatSummary(results, (performance.now() - start) / 1000));
-  return results.every(({ failed }) => !failed);
+  return present(results, options);
 }

@@ -1,5 +1,17 @@
 // The text that the benchmarks print.
-const figure = (value) => value.toLocaleString('en', { maximumSignificantDigits: value >= 1000 ? 4 : 3 });
+export const figure = (value) =>
+  value.toLocaleString('en', { maximumSignificantDigits: value >= 1000 ? 4 : 3 });
+
+export const times = (ratio) =>
+  `${ratio.toLocaleString('en', { maximumSignificantDigits: ratio >= 100 ? 3 : 2, minimumSignificantDigits: 2 })}×`;
+
+export const contenderOf = (row, name) => row.contenders.find((contender) => contender.name === name);
+
+export const speedUp = (row, other) =>
+  contenderOf(row, other).milliseconds / contenderOf(row, 'kernelgraph').milliseconds;
+
+export const describeRun = ({ adapter, hardware, smoke }) =>
+  `${hardware ? `${hardware}: ` : ''}${adapter}${smoke ? ', at tiny sizes' : ''}`;
 
 const indent = (text) => text.replace(/^/gm, '    ');
 
@@ -13,21 +25,26 @@ function formatContender({ name, error, milliseconds, gigabytesPerSecond, figure
   return `  ${name.padEnd(20)}${columns.join('   ')}${explanation ? `\n${indent(explanation)}` : ''}`;
 }
 
-function formatTarget({ label, value, unit, atLeast, atMost, met }) {
+export function formatTarget({ label, value, unit, atLeast, atMost, met }) {
   const bound = atLeast === undefined ? `at most ${figure(atMost)}` : `at least ${figure(atLeast)}`;
   const verdict = met === undefined ? '' : met ? ': met' : ': MISSED';
-  return `  => ${label} ${figure(value)}${unit} (target ${bound}${unit})${verdict}`;
+  return `${label} ${figure(value)}${unit} (target ${bound}${unit})${verdict}`;
 }
 
 export const formatRow = ({ name, work, contenders, targets }) =>
-  [`${name}: ${work}`, ...contenders.map(formatContender), ...targets.map(formatTarget), ''].join('\n');
+  [
+    `${name}: ${work}`,
+    ...contenders.map(formatContender),
+    ...targets.map((target) => `  => ${formatTarget(target)}`),
+    '',
+  ].join('\n');
 
 /** Each target of each row with the two reports that it compares, by our time over the reference's, worst first. */
 export const rankedGaps = (rows) =>
   rows
     .flatMap((row) =>
       row.targets.map(({ contenders, value, met }) => {
-        const [ours, reference] = contenders.map((name) => row.contenders.find((one) => one.name === name));
+        const [ours, reference] = contenders.map((name) => contenderOf(row, name));
         return { row, ours, reference, value, met };
       }),
     )
@@ -41,7 +58,8 @@ export function formatRanking(rows) {
   return ["Our time over the reference's, worst first. A ! marks a missed target.", ...lines, ''].join('\n');
 }
 
-export function formatSummary(rows, seconds) {
+export function formatSummary(rows) {
+  const seconds = rows.reduce((total, row) => total + row.seconds, 0);
   const listed = (label, some) =>
     some.length > 0 ? [`${label}: ${some.map(({ name }) => name).join(', ')}`] : [];
   const missed = rows.filter(({ targets }) => targets.some(({ met }) => met === false));

@@ -43,8 +43,8 @@ function makeKit(gpu, defer) {
   return { gpu, buffer, disposedLater, graphOf, reading, replay };
 }
 
-/** Makes a contender's set-up function from one that takes the runtime and its helpers. */
+/** Makes a contender's set-up function from one that takes the runtime with its helpers, and `defer`. */
 export const withKernelgraph = (setUp) => async (defer) => {
   runtime ??= init({ powerPreference: 'high-performance' });
-  return setUp(makeKit(await runtime, defer));
+  return setUp(makeKit(await runtime, defer), defer);
 };

@@ -1,4 +1,5 @@
 // The plumbing of luma.gl's contenders: one compiled command graph, on a device of its own.
+import { mapValues } from '../harness/data.js';
 import { encodePass, WebGpu } from './webgpu.js';
 
 const FORMATS = { f32: 'float32', u32: 'uint32' };
@@ -39,3 +40,11 @@ export const withLuma = (setUp) => async (defer) => {
 
   return setUp({ primitives, webgpu: new WebGpu(device.handle, defer), array, runnerOf });
 };
+
+/** luma.gl's sort of `length` pairs of u32 into other buffers, with the `GPUBuffer`s of both sides. */
+export function sortOfPairs({ primitives, array }, length) {
+  const names = ['keys', 'values', 'outputKeys', 'outputValues'];
+  const arrays = Object.fromEntries(names.map((name) => [name, array(name, 'u32', length)]));
+  const primitive = new primitives.GPUSort(mapValues(arrays, ({ view }) => view));
+  return { primitive, ...mapValues(arrays, ({ handle }) => handle) };
+}

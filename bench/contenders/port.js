@@ -1,5 +1,5 @@
 // Ports kernels between kernelgraph's language and plain WGSL, so that both contenders run the very same body.
-import { compileAll } from '../shared/kernels.js';
+import { mapValuesAsync } from '../harness/data.js';
 
 const KERNEL = /^(?<declarations>[^@]*)@kernel fn \w+\((?<parameters>[^)]*)\) \{(?<body>.*)\}\s*$/s;
 
@@ -50,4 +50,4 @@ function port(webgpu, range, source) {
 
 /** Ports kernels by name. Each must call its `@index` p and its `@range` n, and index its buffers by vectors. */
 export const portedKernels = (webgpu, range, sources) =>
-  compileAll(sources, (source) => port(webgpu, range, source));
+  mapValuesAsync(sources, (source) => port(webgpu, range, source));

@@ -63,6 +63,12 @@ export function shaderSource({
     }`;
 }
 
+export const pipelineOf = (device, code) =>
+  device.createComputePipelineAsync({
+    layout: 'auto',
+    compute: { module: device.createShaderModule({ code }) },
+  });
+
 export function encodePass(encoder, dispatches) {
   const pass = encoder.beginComputePass();
   let current;
@@ -122,8 +128,7 @@ export class WebGpu {
    * `writes` map names to types. `body` sees its place in `range` as `i`, and in a grid also as `p`; `at(p)` converts.
    */
   async kernel({ range, groupSize = groupSizeFor(range), ...parts }) {
-    const module = this.device.createShaderModule({ code: shaderSource({ range, groupSize, ...parts }) });
-    const pipeline = await this.device.createComputePipelineAsync({ layout: 'auto', compute: { module } });
+    const pipeline = await pipelineOf(this.device, shaderSource({ range, groupSize, ...parts }));
     const layout = pipeline.getBindGroupLayout(0);
     const names = Object.keys({ ...parts.uniforms, ...parts.reads, ...parts.writes });
     const [x, y, z = 1] = groupCounts(range, groupSize);
@@ -181,7 +186,7 @@ export class WebGpu {
   }
 }
 
-/** Makes a contender's set-up function from one that takes a `WebGpu`. */
+/** Makes a contender's set-up function from one that takes a `WebGpu` and `defer`. */
 export const byHand = (setUp) => async (defer) => {
   sharedDevice ??= requestDevice();
   return setUp(new WebGpu(await sharedDevice, defer), defer);

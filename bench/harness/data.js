@@ -32,3 +32,14 @@ export function alternating(first, second) {
   let turn = 0;
   return () => (turn++ % 2 === 0 ? first : second);
 }
+
+/** Like `mapValues`, for changes that run side by side. */
+export async function mapValuesAsync(object, change) {
+  const entries = Object.entries(object).map(async ([name, value]) => [name, await change(value)]);
+  return Object.fromEntries(await Promise.all(entries));
+}
+
+export const readAll = async (sources, read) => joined(await Promise.all(sources.map(read)));
+
+/** A constant too small to change a result, which no shader cache, not even the driver's, has seen. */
+export const unseenConstant = () => (Math.random() * 1e-7).toExponential();

@@ -1,6 +1,5 @@
 // The small pointwise steps that chain, eager, fan-out, update and finalize are made of.
-import { grouped, randomFloats, seededRandom } from '../harness/data.js';
-import { compileAll } from './kernels.js';
+import { grouped, mapValuesAsync, randomFloats, seededRandom } from '../harness/data.js';
 
 /** Each gives an element's new value from its old one, `y`, and the step's own value, `a`. */
 export const OPERATIONS = {
@@ -41,7 +40,7 @@ export const kernelSource = (name, expression = OPERATIONS[name].wgsl) => `
   @kernel fn ${name}_step(@index i: u32, a: f32, values: array<f32>) { ${statement(expression)} }`;
 
 const compileEach = (steps, compile) =>
-  compileAll(Object.fromEntries(steps.map(({ name }) => [name, name])), compile);
+  mapValuesAsync(Object.fromEntries(steps.map(({ name }) => [name, name])), compile);
 
 /** Compiles the kernels of `steps`, and gives a function from a step and a buffer to a command. */
 export async function commandMaker(gpu, steps) {

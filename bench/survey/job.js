@@ -15,10 +15,11 @@
 import { withKernelgraph } from '../contenders/kernelgraph.js';
 import { indexType, kernelSource, withLinearIndices } from '../contenders/port.js';
 import { byHand } from '../contenders/webgpu.js';
-import { mapValues, times } from '../harness/data.js';
-import { compileAll } from '../shared/kernels.js';
+import { mapValues, mapValuesAsync, times } from '../harness/data.js';
 import { feature, HAND } from './feature.js';
 import { ourBuffer, plainBuffer, sample, sampleOurs, TYPES } from './memory.js';
+
+export const FLOATS = { reads: { x: 'f32' }, writes: { y: 'f32' } };
 
 const picked = (object, body) =>
   Object.fromEntries(Object.entries(object).filter(([name]) => new RegExp(`\\b${name}\\b`).test(body)));
@@ -27,7 +28,7 @@ const picked = (object, body) =>
 async function prepare(kit, job, graph) {
   const { gpu } = kit;
   const { layouts, values, range, body, temps = [], ours = (_, { launch }) => launch() } = job;
-  const buffers = await compileAll(layouts, (layout) =>
+  const buffers = await mapValuesAsync(layouts, (layout) =>
     graph && temps.includes(layout.name) ? graph.temp(layout.type, layout.shape) : ourBuffer(kit, layout),
   );
   const declared = (name) => job.parameters?.some((parameter) => parameter.includes(` ${name}:`));
@@ -77,7 +78,7 @@ const replayed = (job) =>
 
 const handWritten = (job) =>
   byHand(async (webgpu) => {
-    const buffers = await compileAll(job.layouts, (layout) => plainBuffer(webgpu, layout));
+    const buffers = await mapValuesAsync(job.layouts, (layout) => plainBuffer(webgpu, layout));
     const names = Object.keys(job.values);
     const bindings = names.length > 0 ? webgpu.uniforms(Object.values(job.values)).bindings : [];
     const uniforms = Object.fromEntries(names.map((name, place) => [name, bindings[place]]));
@@ -112,7 +113,7 @@ const handWritten = (job) =>
   });
 
 export function job(name, work, sizes, describe) {
-  return feature(name, work, sizes, (size) => {
+  return feature(name, work, sizes, (size, { smoke }) => {
     const given = describe(size);
     const types = Object.entries({ ...given.writes, ...given.reads });
     const layouts = Object.fromEntries(
@@ -122,7 +123,7 @@ export function job(name, work, sizes, describe) {
       ]),
     );
     const [output] = Object.values(layouts);
-    const defaults = { reads: {}, values: {}, declarations: '', body: '', repeats: 10 };
+    const defaults = { reads: {}, values: {}, declarations: '', body: '', repeats: smoke ? 2 : 10 };
     const job = { ...defaults, ...given, range: [given.range ?? size].flat(), layouts, output };
     return {
       tolerance: { relative: TYPES[output.type].float ? 1e-4 : 0 },

@@ -1,7 +1,7 @@
 // Kernels of the kinds that users write. Unless a row says otherwise, the hand-written one has the same body.
 import { shaderSource } from '../contenders/webgpu.js';
 import { GRIDS, LENGTHS } from './feature.js';
-import { job } from './job.js';
+import { FLOATS, job } from './job.js';
 import { PARTICLE, randomBits } from './memory.js';
 
 const VOLUMES = [
@@ -12,7 +12,6 @@ const VOLUMES = [
 const PARTICLE_COUNTS = [1009, 500_009, 5_000_011];
 const MATRICES = [48, 688, 1488].map((side) => [side, side]);
 
-const FLOATS = { reads: { x: 'f32' }, writes: { y: 'f32' } };
 const SAXPY = { ...FLOATS, values: { a: 1.5 }, body: 'y[i] += a * x[i];' };
 
 const near = (...offset) => `x[clamp(p + vec${offset.length}i(${offset}), n - n, n - 1)]`;

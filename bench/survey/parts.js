@@ -1,11 +1,8 @@
 // Fills, copies and kernels on whole buffers, slices, regions, and slices that end at a count.
 import { copy, fill, memset } from 'kernelgraph';
 import { GRIDS, LENGTHS } from './feature.js';
-import { job } from './job.js';
+import { FLOATS, job } from './job.js';
 import { constant } from './memory.js';
-
-const FLOATS = { reads: { x: 'f32' }, writes: { y: 'f32' } };
-const BYTES = { reads: { x: 'u8' }, writes: { y: 'u8' } };
 
 /** A hand-written kernel with an item for each 16 of `bytes`. */
 const onVectors = (bytes, body) => ({
@@ -92,7 +89,8 @@ export const PART_FEATURES = [
     hand: { range: [n - 5], body: 'y[i + 5] = 7;' },
   })),
   job('slice-copy-u8', 'u8 from element 1; by hand a word for each item', LENGTHS, (n) => ({
-    ...BYTES,
+    reads: { x: 'u8' },
+    writes: { y: 'u8' },
     ours: ({ x, y }) => copy(x.slice(1, n), y.slice(0, n - 1)),
     hand: { range: [(n - 1) >> 2], body: 'y[i] = (x[i] >> 8) | (x[i + 1] << 24);' },
   })),

@@ -1,10 +1,10 @@
 // Images into buffers, and buffers onto canvases.
 import { copy } from 'kernelgraph';
 import { withKernelgraph } from '../contenders/kernelgraph.js';
-import { byHand } from '../contenders/webgpu.js';
+import { byHand, pipelineOf } from '../contenders/webgpu.js';
 import { feature, HAND } from './feature.js';
 import { ourBuffer, plainBuffer } from './memory.js';
-import { sampled, writes } from './transfers.js';
+import { sampled, writes } from './host.js';
 
 const PICTURES = [
   [37, 29],
@@ -20,11 +20,6 @@ function gradient([width, height]) {
   ['red', 'blue'].forEach((colour, place) => context.fillStyle.addColorStop(place, colour));
   context.fillRect(0, 0, width, height);
   return context.canvas.transferToImageBitmap();
-}
-
-async function pipelineOf(device, code) {
-  const compute = { module: device.createShaderModule({ code }) };
-  return device.createComputePipelineAsync({ layout: 'auto', compute });
 }
 
 /** Gives a function from a texture to a dispatch of `body`, which moves the pixel at `id.xy` to or from `words[i]`. */

@@ -1,6 +1,6 @@
 // Scans, compaction and sorts.
 import { compact, copy, scan, sort } from 'kernelgraph';
-import { withLuma } from '../contenders/luma.js';
+import { sortOfPairs, withLuma } from '../contenders/luma.js';
 import { twoPassScan } from '../contenders/scan.js';
 import { LENGTHS } from './feature.js';
 import { job } from './job.js';
@@ -41,16 +41,11 @@ const compactJob = (name, type, flagType, { mask, term, sizes = LENGTHS }) =>
 
 // luma.gl sorts only pairs of u32, into other buffers. Positive floats are in the order of their bits.
 const lumaSort = ({ layouts, output }) => ({
-  'luma.gl': withLuma(async ({ primitives, webgpu, array, runnerOf }) => {
-    const names = ['keys', 'values', 'outputKeys', 'outputValues'];
-    const arrays = names.map((name) => array(name, 'u32', output.shape));
-    const views = Object.fromEntries(names.map((name, place) => [name, arrays[place].view]));
-    await seed(webgpu, arrays[0].handle, layouts.x);
-    return {
-      ...webgpu.reading(arrays[2].handle),
-      run: await runnerOf(new primitives.GPUSort(views)),
-      result: () => sample(webgpu, arrays[2].handle, output),
-    };
+  'luma.gl': withLuma(async ({ webgpu, runnerOf, ...luma }) => {
+    const { primitive, keys, outputKeys } = sortOfPairs(luma, output.shape);
+    await seed(webgpu, keys, layouts.x);
+    const result = () => sample(webgpu, outputKeys, output);
+    return { ...webgpu.reading(outputKeys), run: await runnerOf(primitive), result };
   }),
 });
 

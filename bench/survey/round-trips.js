@@ -4,7 +4,7 @@ import { withKernelgraph } from '../contenders/kernelgraph.js';
 import { byHand } from '../contenders/webgpu.js';
 import { mapValues } from '../harness/data.js';
 import { feature, HAND } from './feature.js';
-import { ramp, sampled } from './transfers.js';
+import { ramp, sampled } from './host.js';
 
 const LENGTHS = [1, 300_007, 3_000_017];
 

@@ -1,18 +1,8 @@
 // Data between the host and the GPU.
-import { withKernelgraph } from '../contenders/kernelgraph.js';
-import { inRust } from '../contenders/rust.js';
-import { byHand } from '../contenders/webgpu.js';
 import { times } from '../harness/data.js';
 import { feature, GRIDS, HAND } from './feature.js';
-import {
-  lengthOf,
-  ourBuffer,
-  plainBuffer,
-  sample,
-  sampleOurs,
-  samplePlaces,
-  seededFloats,
-} from './memory.js';
+import { isAwaited, ramp, reads, sampled, withRust, writes } from './host.js';
+import { constant, lengthOf, seededFloats } from './memory.js';
 import { inner } from './parts.js';
 
 // From 4 bytes to 114 MiB.
@@ -20,59 +10,12 @@ const WORD_COUNTS = [1, 300_007, 3_000_017, 30_000_001];
 const ELEMENT_COUNTS = [11, 100_003, 1_000_003];
 const OBJECT_COUNTS = [11, 10_007, 100_003];
 
-// A smaller write is not waited for, because the wait would be all that is timed.
-const AWAITED_LENGTH = 10_000;
-
-export const sampled = (array) => samplePlaces(array.length).map((place) => array[place]);
-
-export function ramp(length) {
-  const data = new Float32Array(length);
-  for (let i = 0; i < length; i++) data[i] = 1 + (i % 65521);
-  return data;
-}
-
-/** A contender whose run gives its result. */
-export function returning(run, numbers = sampled) {
-  let latest;
-  return { run: async () => (latest = await run()), finish() {}, result: () => numbers(latest) };
-}
-
-/** `ours(buffer, kit)` and `hand(buffer, webgpu)` get a seeded buffer, and give a function that reads it. */
-export const reads = (layout, ours, hand, numbers) => ({
-  ours: {
-    kernelgraph: withKernelgraph(async (kit) =>
-      returning(await ours(await ourBuffer(kit, layout), kit), numbers),
-    ),
-  },
-  references: {
-    [HAND]: byHand(async (webgpu) =>
-      returning(await hand(await plainBuffer(webgpu, layout), webgpu), numbers),
-    ),
-  },
-});
-
-/** The same for functions that write the buffer. */
-export function writes(layout, ours, hand, awaited = lengthOf(layout.shape) >= AWAITED_LENGTH) {
-  const running = (write, wait) => () => write() ?? (awaited ? wait() : undefined);
-  const kernelgraph = withKernelgraph(async (kit) => {
-    const buffer = await ourBuffer(kit, layout);
-    const run = running(await ours(buffer, kit), () => kit.gpu.finish());
-    return { ...kit.reading(buffer), run, result: () => sampleOurs(kit, buffer, layout) };
-  });
-  const handWritten = byHand(async (webgpu, defer) => {
-    const buffer = await plainBuffer(webgpu, layout);
-    const run = running(await hand(buffer, webgpu, defer), () => webgpu.device.queue.onSubmittedWorkDone());
-    return { ...webgpu.reading(buffer), run, result: () => sample(webgpu, buffer, layout) };
-  });
-  return { ours: { kernelgraph }, references: { [HAND]: handWritten } };
-}
-
-export const floats = (shape) => ({ type: 'f32', shape });
+const floats = (shape) => ({ type: 'f32', shape });
 
 const readWhole = (buffer) => () => buffer.read();
 
 /** By hand: reads `length` floats, and gives them to `convert`. */
-export const readFloats =
+const readFloats =
   (length, convert = (data) => data) =>
   (buffer, webgpu) => {
     const read = webgpu.reader(buffer, 0, 4 * length);
@@ -85,7 +28,7 @@ const writeOurs = (makeData) => (buffer) => {
 };
 
 /** By hand: writes the data, after `convert` has laid it out. */
-export const writeFloats =
+const writeByHand =
   (makeData, convert = (data) => data) =>
   (buffer, { device }) => {
     const data = makeData();
@@ -144,20 +87,6 @@ const nudgedRead = (length) => (buffer, webgpu) => {
   };
 };
 
-/** Adds a Rust contender, which holds `makeData()` and a buffer. `contenderOf(floats, gpu)` gives its `run`. */
-function withRust(row, length, makeData, contenderOf) {
-  const rust = inRust((gpu, defer) => {
-    const floats = gpu.floats(makeData());
-    defer(() => floats.dispose());
-    async function result() {
-      await floats.read();
-      return samplePlaces(length).map((place) => floats.at(place));
-    }
-    return { finish: () => gpu.finish(), ...contenderOf(floats, gpu), result };
-  });
-  return { ...row, ours: { ...row.ours, ...rust } };
-}
-
 function readRow(n) {
   const row = reads(floats(n), readWhole, readFloats(n));
   return withRust(
@@ -173,8 +102,8 @@ function readRow(n) {
 
 function writeRow(n) {
   const data = () => ramp(n);
-  return withRust(writes(floats(n), writeOurs(data), writeFloats(data)), n, data, (floats, gpu) => ({
-    run: () => floats.write() ?? (n >= AWAITED_LENGTH ? gpu.finish() : undefined),
+  return withRust(writes(floats(n), writeOurs(data), writeByHand(data)), n, data, (floats, gpu) => ({
+    run: () => floats.write() ?? (isAwaited(n) ? gpu.finish() : undefined),
   }));
 }
 
@@ -207,12 +136,27 @@ export const TRANSFER_FEATURES = [
       },
     ),
   ),
+  feature('read-slice-u8', 'u8 from element 1', ELEMENT_COUNTS, (n) =>
+    reads(
+      { type: 'u8', shape: 4 * n },
+      (buffer) => readWhole(buffer.slice(1)),
+      (buffer, webgpu) => {
+        const read = webgpu.reader(buffer, 0, 4 * n);
+        return async () => new Uint8Array(await read(), 1);
+      },
+    ),
+  ),
   feature('write', 'f32', WORD_COUNTS, writeRow),
+  feature('write-slice-u8', 'u8 from element 1; by hand, the whole words', ELEMENT_COUNTS, (n) => {
+    const layout = { type: 'u8', shape: 4 * n, seed: constant(0) };
+    const bytes = () => new Uint8Array(ramp(n).buffer).fill(0, 0, 1);
+    return writes(layout, (buffer) => writeOurs(() => bytes().slice(1))(buffer.slice(1)), writeByHand(bytes));
+  }),
   feature('write-vec3', 'vec3f, without padding', ELEMENT_COUNTS, (n) =>
     writes(
       { type: 'vec3f', shape: n },
       writeOurs(() => ramp(3 * n)),
-      writeFloats(() => ramp(3 * n), restrided(3, 4)),
+      writeByHand(() => ramp(3 * n), restrided(3, 4)),
     ),
   ),
   feature('write-struct', 'particles, from objects', OBJECT_COUNTS, (n) => {
@@ -220,7 +164,7 @@ export const TRANSFER_FEATURES = [
     return writes(
       { type: 'Particle', shape: n },
       writeOurs(particles),
-      writeFloats(particles, fromParticles),
+      writeByHand(particles, fromParticles),
     );
   }),
   feature('write-region', 'f32', GRIDS, (shape) => {
@@ -232,7 +176,7 @@ export const TRANSFER_FEATURES = [
       async (grid, webgpu) => {
         const access = { reads: { packed: 'f32' }, writes: { grid: 'f32' } };
         const { packed, move } = await packing(webgpu, grid, shape, access, 'grid[k] = packed[i];');
-        const write = writeFloats(data)(packed, webgpu);
+        const write = writeByHand(data)(packed, webgpu);
         return () => (write(), move());
       },
     );

@@ -2,8 +2,8 @@
 import { withKernelgraph } from '../contenders/kernelgraph.js';
 import { inRust } from '../contenders/rust.js';
 import { byHand } from '../contenders/webgpu.js';
-import { alternating, joined, randomFloats, times } from '../harness/data.js';
-import { pingPong } from '../shared/ping-pong.js';
+import { alternating, joined, randomFloats, readAll, times } from '../harness/data.js';
+import { pingPong } from '../shared/kernels.js';
 import { STEP } from './control.js';
 import { feature, HAND } from './feature.js';
 
@@ -17,8 +17,6 @@ const SOURCE = `@kernel fn gather(@index i: u32, a: f32, x: array<f32>, y: array
 const [FIRST, SECOND, THIRD] = [0, 1, 2];
 
 const inputs = () => times(3, (seed) => randomFloats(LENGTH, seed + 1));
-
-const readAll = async (buffers, read) => joined(await Promise.all(buffers.map(read)));
 
 // Each kind of chain has the same methods, and each method is all or part of one run.
 const typeScriptChain = (count, runOf) =>

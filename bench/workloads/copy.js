@@ -4,6 +4,7 @@ import { byHand } from '../contenders/webgpu.js';
 import { joined } from '../harness/data.js';
 import { fasterThan, withinTimeOf } from '../harness/targets.js';
 import * as bulk from '../shared/bulk.js';
+import { readWindowsByHand, windowStarts } from '../shared/samples.js';
 
 // The source holds a ramp in each checked window and this elsewhere, so that 256 MiB need no upload.
 const BACKGROUND = 99;
@@ -17,12 +18,12 @@ function copyRow(element) {
       const [source, to] = [webgpu.buffer(bytes / 4), webgpu.buffer(bytes / 4)];
       const background = bulk.windowData(element, () => BACKGROUND);
       webgpu.submit([await bulk.tunedFill(webgpu, source, background)]);
-      for (const start of bulk.windowStarts(bytes, ramp.byteLength)) {
-        webgpu.device.queue.writeBuffer(source, start, ramp.buffer);
+      for (const word of windowStarts(bytes / 4, ramp.byteLength / 4)) {
+        webgpu.device.queue.writeBuffer(source, 4 * word, ramp.buffer);
       }
       return {
         ...(await makeContender(webgpu, source, to)),
-        result: () => bulk.readWindowsByHand(webgpu, to, ramp),
+        result: () => readWindowsByHand(webgpu, to, ramp),
       };
     });
 
@@ -33,16 +34,15 @@ function copyRow(element) {
       const from = source.slice(offset, source.length);
       const to = destination.slice(0, from.length);
       kit.gpu.submit(fill(source, bulk.elementOf(element, BACKGROUND)));
-      for (const window of bulk.windowsOf(from, ramp, element)) window.write(ramp);
+      for (const window of bulk.windowsLike(from, ramp, element)) window.write(ramp);
       const contender = await kit.replay([copy(from, to)], to);
-      return { ...contender, result: () => bulk.readWindows(bulk.windowsOf(to, ramp, element)) };
+      return { ...contender, result: () => bulk.readWindows(to, ramp, element) };
     }),
     'tuned vec4': copyByHand(async (webgpu, source, to) => {
       const kernel = await webgpu.kernel({
         reads: { source: 'vec4u' },
         writes: { to: 'vec4u' },
-        range: bulk.vectorRange(bytes),
-        groupSize: [256, 1],
+        range: [bytes / 16],
         body: 'to[i] = source[i];',
       });
       return webgpu.replay([kernel({ source, to })], to);

@@ -1,13 +1,13 @@
 import { withKernelgraph } from '../contenders/kernelgraph.js';
 import { byHand } from '../contenders/webgpu.js';
-import { grouped, joined } from '../harness/data.js';
+import { grouped, joined, readAll } from '../harness/data.js';
 import { fasterThan } from '../harness/targets.js';
 import { chainOf, commandMaker, dispatchMaker, runOnCpu, TOLERANCE } from '../shared/pointwise.js';
 
 // Every 37th and the last: reading all the buffers would take longer than timing them.
 const checked = (list) => list.filter((_, index) => index % 37 === 0 || index === list.length - 1);
 
-const readChecked = async (buffers, read) => joined(await Promise.all(checked(buffers).map(read)));
+const readChecked = (buffers, read) => readAll(checked(buffers), read);
 
 export function fanOutRows(settings) {
   const { start, steps } = chainOf(settings);

@@ -4,6 +4,7 @@ import { byHand } from '../contenders/webgpu.js';
 import { joined } from '../harness/data.js';
 import { withinTimeOf } from '../harness/targets.js';
 import * as bulk from '../shared/bulk.js';
+import { readWindowsByHand } from '../shared/samples.js';
 
 const VALUE = 7;
 
@@ -19,12 +20,12 @@ function fillRow(element) {
         const whole = bulk.bufferOf(kit, element);
         const to = whole.slice(element.offset, whole.length);
         const contender = await kit.replay([fill(to, bulk.elementOf(element, VALUE))], to);
-        return { ...contender, result: () => bulk.readWindows(bulk.windowsOf(to, data, element)) };
+        return { ...contender, result: () => bulk.readWindows(to, data, element) };
       }),
       'tuned vec4': byHand(async (webgpu) => {
         const to = webgpu.buffer(element.bytes / 4);
         const contender = webgpu.replay([await bulk.tunedFill(webgpu, to, data)], to);
-        return { ...contender, result: () => bulk.readWindowsByHand(webgpu, to, data) };
+        return { ...contender, result: () => readWindowsByHand(webgpu, to, data) };
       }),
     },
     targets: [withinTimeOf('tuned vec4', element.allowance)],

@@ -1,5 +1,5 @@
 import { withKernelgraph } from '../contenders/kernelgraph.js';
-import { grouped, joined } from '../harness/data.js';
+import { grouped, joined, unseenConstant } from '../harness/data.js';
 import { memoryInUse } from '../harness/probes.js';
 import { ourFigure, withinTimeOf } from '../harness/targets.js';
 import * as pointwise from '../shared/pointwise.js';
@@ -89,8 +89,7 @@ function firstResultRow(settings) {
         return {
           unbatched: true,
           async run() {
-            // A constant too small to change the result, which no cache, not even the driver's, has seen.
-            const expression = `${pointwise.OPERATIONS.damp.wgsl} + ${(Math.random() * 1e-7).toExponential()}`;
+            const expression = `${pointwise.OPERATIONS.damp.wgsl} + ${unseenConstant()}`;
             const damp = await gpu.kernel(pointwise.kernelSource('damp', expression));
             const commands = steps.map(({ a }) => damp({ a, values }, { range: values.length }));
             latest = await replay(commands, values);

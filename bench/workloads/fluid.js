@@ -5,8 +5,7 @@ import { portedKernels } from '../contenders/port.js';
 import { byHand } from '../contenders/webgpu.js';
 import { randomFloats } from '../harness/data.js';
 import { fasterThan } from '../harness/targets.js';
-import { kernelsOver } from '../shared/kernels.js';
-import { pingPong } from '../shared/ping-pong.js';
+import { kernelsOver, pingPong } from '../shared/kernels.js';
 
 const STRENGTH = 2;
 const SWEEPS = 40;

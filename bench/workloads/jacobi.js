@@ -2,7 +2,7 @@ import { withKernelgraph } from '../contenders/kernelgraph.js';
 import { byHand } from '../contenders/webgpu.js';
 import { grouped, joined, randomFloats } from '../harness/data.js';
 import { fasterThan } from '../harness/targets.js';
-import { pingPong } from '../shared/ping-pong.js';
+import { pingPong } from '../shared/kernels.js';
 
 const SWEEP = `
   @kernel fn sweep(@index p: vec2i, @range n: vec2i, u: array<f32>, next: array<f32>) {

@@ -2,8 +2,8 @@
 // luma.gl sorts into other buffers and can do without that, so it is timed both ways.
 import { sort } from 'kernelgraph';
 import { withKernelgraph } from '../contenders/kernelgraph.js';
-import { withLuma } from '../contenders/luma.js';
-import { grouped, joined } from '../harness/data.js';
+import { sortOfPairs, withLuma } from '../contenders/luma.js';
+import { grouped, readAll } from '../harness/data.js';
 import { generate, generateByHand, hash } from '../shared/generated.js';
 import { expectedSamples, readSamples, readSamplesByHand } from '../shared/samples.js';
 import { threeSizes } from '../shared/sizes.js';
@@ -24,18 +24,14 @@ const shuffledPairs = (power) => ({
 });
 
 const lumaSort = (input, { refills }) =>
-  withLuma(async ({ primitives, webgpu, array, runnerOf }) => {
-    const names = ['keys', 'values', 'outputKeys', 'outputValues'];
-    const arrays = names.map((name) => array(name, 'u32', input.length));
-    const [keys, values, ...outputs] = arrays.map(({ handle }) => handle);
-    const views = Object.fromEntries(names.map((name, place) => [name, arrays[place].view]));
+  withLuma(async ({ webgpu, runnerOf, ...luma }) => {
+    const { primitive, keys, values, outputKeys, outputValues } = sortOfPairs(luma, input.length);
     const refill = await generateByHand(webgpu, input, { keys, values });
     webgpu.submit([refill]);
     return {
-      ...webgpu.reading(outputs[0]),
-      run: await runnerOf(new primitives.GPUSort(views), refills ? [refill] : []),
-      result: async () =>
-        joined(await Promise.all(outputs.map((output) => readSamplesByHand(webgpu, output)))),
+      ...webgpu.reading(outputKeys),
+      run: await runnerOf(primitive, refills ? [refill] : []),
+      result: () => readAll([outputKeys, outputValues], (output) => readSamplesByHand(webgpu, output)),
     };
   });
 
@@ -56,7 +52,7 @@ function sortRow({ name, power, targets }) {
         );
         return {
           ...contender,
-          result: async () => joined([await readSamples(keys), await readSamples(values)]),
+          result: () => readAll([keys, values], (buffer) => readSamples(buffer)),
         };
       }),
     },

@@ -3,7 +3,7 @@ import { withKernelgraph } from '../contenders/kernelgraph.js';
 import { byHand } from '../contenders/webgpu.js';
 import { grouped, randomFloats } from '../harness/data.js';
 import { withinTimeOf } from '../harness/targets.js';
-import { pingPong } from '../shared/ping-pong.js';
+import { pingPong } from '../shared/kernels.js';
 
 const GATHER = `
   @kernel fn gather(@index i: u32, indices: array<u32>, source: array<f32>, next: array<f32>) {

@@ -12,7 +12,7 @@ export default defineConfig(
     languageOptions: { parserOptions: { projectService: true } },
   },
   {
-    files: ['*.js', 'www/*.js', 'scripts/**', 'tests/node/**', 'tests/playground/**'],
+    files: ['*.js', 'www/*.js', 'scripts/**', 'tests/{install,node}/**', 'tests/playground/**'],
     ignores: ['scripts/page/**'],
     languageOptions: { globals: globals.node },
   },

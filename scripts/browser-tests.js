@@ -9,15 +9,14 @@
 //   --dist             use dist/ as it is, with no build or pack
 //   --bundle DIR       write DIR/tests.mjs, which needs only Node.js and Chromium, and uses the GPU unless
 //                      it is given --software
-import { readdirSync } from 'node:fs';
 import { drive, parseOptions } from './drivers/tests.js';
 import { main, ScriptError } from './lib/main.js';
-import { inRepo } from './lib/paths.js';
+import { testFilesIn } from './lib/paths.js';
 import { runOrBundle, siteOptions } from './lib/site.js';
 
 await main(() => {
   const options = parseOptions({ extraOptions: siteOptions });
-  const all = readdirSync(inRepo('tests', 'browser')).filter((file) => file.endsWith('.test.js'));
+  const all = testFilesIn('browser');
   const unknown = options.files.find((file) => !all.includes(file));
   if (unknown) throw new ScriptError(`There is no tests/browser/${unknown}.`);
 

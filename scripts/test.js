@@ -1,14 +1,18 @@
 // Runs every test: the crate natively and in both browsers, then the packed package in Node.js and both browsers.
-import { readdirSync } from 'node:fs';
 import { run, runNode } from './lib/commands.js';
 import { installBrowsers } from './lib/install-browsers.js';
 import { announce, main } from './lib/main.js';
 import { packTarball } from './lib/package.js';
-import { inRepo } from './lib/paths.js';
+import { inRepo, testFilesIn } from './lib/paths.js';
 import { useProgram, useRust, useWasmBindgen } from './lib/rust.js';
 
 // The default of 20 s covers a whole test file, which is too little on a software adapter.
 process.env.WASM_BINDGEN_TEST_TIMEOUT ??= '600';
+
+function runInNode(folder) {
+  const files = testFilesIn(folder).map((file) => inRepo('tests', folder, file));
+  runNode(['--test', '--test-reporter=spec', ...files]);
+}
 
 await main(async () => {
   installBrowsers();
@@ -24,8 +28,9 @@ await main(async () => {
 
   packTarball();
   announce('Package tests in Node.js');
-  const nodeTests = readdirSync(inRepo('tests', 'node')).filter((file) => file.endsWith('.test.js'));
-  runNode(['--test', '--test-reporter=spec', ...nodeTests.map((file) => `tests/node/${file}`)]);
+  runInNode('node');
+  announce('Installing the package');
+  runInNode('install');
   announce('Package tests in Chromium and Firefox');
   runNode(['scripts/browser-tests.js']);
 });

@@ -1,10 +1,10 @@
-import { cpSync, rmSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as esbuild from 'esbuild';
-import { outputOf, run, runTool } from './commands.js';
+import { run, runTool } from './commands.js';
 import { announce } from './main.js';
 import { inRepo } from './paths.js';
-import { useRust, useWasmBindgen, WASM_TARGET } from './rust.js';
+import { targetFolder, useRust, useWasmBindgen, WASM_TARGET } from './rust.js';
 
 export const WASM_FILE = 'kernelgraph_bg.wasm';
 
@@ -18,6 +18,9 @@ const WASM_FEATURES = [
   'sign-ext',
 ];
 
+// The declarations need these, and a user's tsconfig.json seldom lists them.
+const LIBRARIES = ['esnext.disposable', 'esnext.float16'].map((name) => `/// <reference lib="${name}" />\n`);
+
 /** Compiles the crate, and writes its wasm and bindings into js/wasm. */
 export async function buildBindings({ dev }) {
   await useRust();
@@ -25,8 +28,7 @@ export async function buildBindings({ dev }) {
   const profile = dev ? 'quick' : 'release';
   announce(`Compiling the crate (${profile})`);
   run('cargo', ['build', '--profile', profile, '--target', WASM_TARGET, '--features', 'bindings']);
-  const metadata = JSON.parse(outputOf('cargo', ['metadata', '--no-deps', '--format-version', '1']));
-  const compiled = join(metadata.target_directory, WASM_TARGET, profile, 'kernelgraph.wasm');
+  const compiled = join(targetFolder(), WASM_TARGET, profile, 'kernelgraph.wasm');
   run('wasm-bindgen', ['--target', 'web', '--out-dir', 'js/wasm', compiled]);
 }
 
@@ -48,6 +50,6 @@ export async function buildPackage({ dev }) {
   if (dev) cpSync(from, to);
   else runTool('wasm-opt', ['-Oz', ...WASM_FEATURES.map((feature) => `--enable-${feature}`), from, '-o', to]);
   runTool('tsc', ['--project', 'tsconfig.build.json']);
-  // The declarations may refer to the generated ones, which tsc does not copy.
-  cpSync(inRepo('js', 'wasm', 'kernelgraph.d.ts'), inRepo('dist', 'wasm', 'kernelgraph.d.ts'));
+  const declarations = inRepo('dist', 'index.d.ts');
+  writeFileSync(declarations, LIBRARIES.join('') + readFileSync(declarations, 'utf8'));
 }

@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -6,6 +6,9 @@ import { fileURLToPath } from 'node:url';
 export const root = fileURLToPath(new URL('../..', import.meta.url));
 
 export const inRepo = (...parts) => join(root, ...parts);
+
+export const testFilesIn = (folder) =>
+  readdirSync(inRepo('tests', folder)).filter((file) => file.endsWith('.test.js'));
 
 /** Tools live outside the checkout, so that a fresh clone does not build them again. */
 export const inCache = (...parts) =>

@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import which from 'which';
-import { prependToPath, run } from './commands.js';
+import { outputOf, prependToPath, run } from './commands.js';
 import { announce, ScriptError } from './main.js';
 import { inCache, inRepo } from './paths.js';
 
@@ -68,6 +68,10 @@ export async function useRust() {
     await useCached(name, 'rustc', installRustup);
   }
 }
+
+/** Where cargo puts what it builds. */
+export const targetFolder = () =>
+  JSON.parse(outputOf('cargo', ['metadata', '--no-deps', '--format-version', '1'])).target_directory;
 
 /** Provides wasm-bindgen's programs, which work only with the very version that the crate links. */
 export async function useWasmBindgen() {

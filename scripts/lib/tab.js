@@ -1,10 +1,8 @@
 // A browser with one page open on a folder of static files.
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import sirv from 'sirv';
 import { withTimeLimit } from '../page/time-limit.js';
 import { launchBrowser } from './browsers.js';
 import { ScriptError } from './main.js';
+import { serveFolder } from './serve.js';
 
 const START_LIMIT_SECONDS = 60;
 const CLOSE_LIMIT_SECONDS = 10;
@@ -34,8 +32,7 @@ export class BrowserTab {
     const tab = new BrowserTab();
     tab.#log = log;
     try {
-      tab.#server = createServer(sirv(site)).listen(0, '127.0.0.1');
-      await once(tab.#server, 'listening');
+      tab.#server = await serveFolder(site);
       tab.#browser = await launchBrowser(browser, { gpu });
       await withTimeLimit(START_LIMIT_SECONDS, tab.openFreshPage());
       return tab;
@@ -51,7 +48,7 @@ export class BrowserTab {
     this.#crash = new Promise((_, reject) => this.page.once('error', reject));
     this.#crash.catch(() => {}); // `call` reports it.
     this.page.on('console', (message) => this.#log(message.text()));
-    await this.page.goto(`http://127.0.0.1:${this.#server.address().port}/`);
+    await this.page.goto(this.#server.url);
   }
 
   /** Calls a function that the site's page.js exports. */
@@ -82,7 +79,6 @@ export class BrowserTab {
 
   async close() {
     this.#server?.close();
-    this.#server?.closeAllConnections();
     const browser = this.#browser;
     if (!browser) return;
     await withTimeLimit(CLOSE_LIMIT_SECONDS, browser.close()).catch(() => browser.process().kill('SIGKILL'));

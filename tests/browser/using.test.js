@@ -1,0 +1,37 @@
+import { expect } from 'chai';
+import { fill, init } from 'kernelgraph';
+import { expectContents, expectThrow } from './support/expect.js';
+import { graphOf } from './support/graphs.js';
+import { gpu, ints } from './support/runtime.js';
+
+describe('`using`', () => {
+  it('disposes of a buffer, also when its block throws', () => {
+    let escaped;
+    expect(() => {
+      using x = gpu.buffer('i32', 1);
+      escaped = x;
+      throw new Error('leaving');
+    }).to.throw('leaving');
+    expectThrow('disposed', () => escaped.write([1]));
+  });
+
+  it('disposes of an executable, and spares its run', async () => {
+    const x = ints(0);
+    let escaped;
+    {
+      using executable = await graphOf([fill(x, 7)]).finalize();
+      gpu.submit((escaped = executable));
+    }
+    expectThrow('disposed', () => gpu.submit(escaped));
+    await expectContents([x, [7]]);
+  });
+
+  it('disposes of a runtime', async () => {
+    let escaped;
+    {
+      using own = await init();
+      escaped = own;
+    }
+    expectThrow('disposed', () => escaped.buffer('i32', 1));
+  });
+});

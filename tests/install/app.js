@@ -1,0 +1,54 @@
+// A user's project, with no configuration, that runs the README's example in its page and in a worker.
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { run } from '../../scripts/lib/commands.js';
+import { inRepo, temporaryFolder } from '../../scripts/lib/paths.js';
+import { fencesOf, withClaims } from '../node/support/snippets.js';
+
+const firstFence = (page, kind) => fencesOf(page).find((fence) => fence.kind === kind).text;
+
+const example = firstFence('README.md', 'ts');
+export const CLAIM_COUNT = example.split('// =>').length - 1;
+const [, imports, statements] = withClaims(example).match(/^(import .*\n)([^]*)/);
+
+/** It calls `report`, which the test provides. */
+const mainScript = `${imports}${statements}
+  import { claim, claims } from './claim.js';
+  const worker = new Worker(new URL('./worker.js', import.meta.url), { type: 'module' });
+  worker.onmessage = ({ data }) => report({ page: claims, worker: data });
+  worker.onerror = ({ message }) => reportError(new Error(message ?? 'the worker did not load'));`;
+
+/** Vite builds a worker as a classic script, which has no top-level await. */
+const workerScript = (specifier) => `${imports.replace('kernelgraph', specifier)}
+  import { claim, claims } from './claim.js';
+  async function example() { ${statements} }
+  example().then(() => postMessage(claims), reportError);`;
+
+const scripts = (folder, main, specifier) => ({
+  [`${folder}/${main}`]: mainScript,
+  [`${folder}/worker.js`]: workerScript(specifier),
+  [`${folder}/claim.js`]: readFileSync(inRepo('tests', 'node', 'support', 'claim.js')),
+});
+
+const FILES = {
+  'package.json': '{ "private": true, "type": "module" }',
+  ...scripts('src', 'index.js', 'kernelgraph'),
+  'src/server.js': `export * from 'kernelgraph';`,
+  'index.html': '<!doctype html><script type="module" src="/src/index.js"></script>',
+  'webpack.html': '<!doctype html><script src="dist/main.js"></script>',
+  // An import map does not reach workers.
+  ...scripts('plain', 'main.js', '/node_modules/kernelgraph/dist/index.js'),
+  'plain/index.html': firstFence('docs/guide.md', 'html'),
+};
+
+/** Makes the project, runs `npm install` of `source` in it, and gives its folder. */
+export function appWith(source, env = {}) {
+  const app = temporaryFolder();
+  for (const [name, contents] of Object.entries(FILES)) {
+    mkdirSync(dirname(join(app, name)), { recursive: true });
+    writeFileSync(join(app, name), contents);
+  }
+  const options = { cwd: app, env: { ...process.env, ...env } };
+  run('npm', ['install', '--prefer-offline', '--loglevel', 'error', source], options);
+  return app;
+}

@@ -1,70 +1,133 @@
-// The `ts` fences of a page make one module, which must type-check and run. In it, a line that ends in `; // => value`
-// must give that value, with typed arrays written as plain ones.
+// Checks every fence of the manual. The scripts of a page make one module, which must type-check and run.
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { test } from 'node:test';
+import { runnerImport } from 'vite';
+import manifest from '../../package.json' with { type: 'json' };
 import { projectWithPackage } from '../../scripts/lib/package.js';
-import { inRepo, temporaryFolder } from '../../scripts/lib/paths.js';
+import { inRepo } from '../../scripts/lib/paths.js';
 import { runOrBundle } from '../../scripts/lib/site.js';
 import { BrowserTab } from '../../scripts/lib/tab.js';
+import { assertClaims, fencesOf, withClaims } from './support/snippets.js';
 import { typeErrors } from './support/type-check.js';
 
-/** Blanks all but the snippets, so that line numbers stay those of the page. */
-function moduleOf(page) {
-  let inSnippet = false;
-  const keep = (line) => {
-    if (!line.trimStart().startsWith('```')) return inSnippet ? line : '';
-    inSnippet = line.trim() === '```ts';
-    return '';
-  };
-  return readFileSync(inRepo(page), 'utf8').split('\n').map(keep).join('\n');
+const SCRIPT_KINDS = ['ts', 'js'];
+
+const fromPlayground = async (path) => (await runnerImport(inRepo('www', 'src', path))).module;
+const { parseDocument } = await fromPlayground('document/text.ts');
+const { exportModule } = await fromPlayground('program/module.ts');
+
+const pages = ['.', 'docs']
+  .flatMap((folder) => readdirSync(inRepo(folder)).map((name) => join(folder, name)))
+  .filter((path) => path.endsWith('.md'))
+  .map((path) => ({ path, fences: fencesOf(path) }));
+const ofKind = (fences, ...kinds) => fences.filter(({ kind }) => kinds.includes(kind));
+
+/** Keeps each snippet on its line of the page, so that complaints lead there. */
+function moduleOf(fences) {
+  const lines = [];
+  for (const { text, line } of ofKind(fences, ...SCRIPT_KINDS)) {
+    lines.length = line - 1;
+    lines.push(...text.trimEnd().split('\n'));
+  }
+  return lines.join('\n');
 }
 
-const withClaims = (code) =>
-  code
-    .split('\n')
-    .map((line, place) => line.replace(/^(.+); \/\/ => (.+)$/, `claim(${place + 1}, $1, $2);`))
-    .join('\n');
-
-const pages = ['README.md', ...readdirSync(inRepo('docs')).map((name) => `docs/${name}`)];
 const modules = pages
-  .filter((page) => page.endsWith('.md'))
-  .map((page) => [`${basename(page)}.ts`, moduleOf(page)])
-  .filter(([, code]) => code.trim() !== '');
+  .map(({ path, fences }) => ({ name: `${basename(path)}.ts`, code: moduleOf(fences), fences }))
+  .filter(({ code }) => code !== '');
 
-test('the snippets of the docs type-check', () => {
-  assert.ok(modules.length > 0);
-  assert.equal(typeErrors(projectWithPackage(), Object.fromEntries(modules)), '');
-});
+/** Has what the snippets import: the package, three.js, and a module that the playground exported. */
+function projectForSnippets() {
+  const project = projectWithPackage();
+  mkdirSync(join(project, 'node_modules', '@types'));
+  for (const name of ['three', '@types/three'])
+    symlinkSync(inRepo('node_modules', name), join(project, 'node_modules', name));
+  const heat = parseDocument(readFileSync(inRepo('www', 'examples', 'heat.json'), 'utf8'));
+  writeFileSync(join(project, 'heat-diffusion.ts'), exportModule(heat));
+  return project;
+}
 
-test('the snippets of the docs run, and give what they say', { timeout: 300_000 }, async (context) => {
-  const folder = temporaryFolder();
-  const loaders = modules.map(([name, code]) => {
-    writeFileSync(join(folder, name), withClaims(code));
-    return `'${name}': () => import(${JSON.stringify(join(folder, name))})`;
-  });
-  const pageSource = `
-    const plain = (_, value) =>
-      ArrayBuffer.isView(value) ? [...value] : typeof value === 'bigint' ? value + 'n' : value;
-    export async function run(name) {
-      const claims = [];
-      globalThis.claim = (line, ...sides) => claims.push([line, ...sides.map((side) => JSON.stringify(side, plain))]);
-      document.body.innerHTML = '<canvas></canvas>';
-      await { ${loaders.join(', ')} }[name]();
-      return claims;
-    }`;
+/** These commands serve or take minutes, and have tests of their own. Here, what they name must exist. */
+function checkCommand(command) {
+  const [program, first, second] = command.trim().split(/\s+/);
+  const isReal = {
+    node: () => existsSync(inRepo(first)),
+    npx: () => existsSync(inRepo('node_modules', '.bin', first)),
+    npm: () =>
+      first === 'install'
+        ? basename(second) === `${manifest.name}-${manifest.version}.tgz`
+        : ['ci', 'pack'].includes(first) || (first === 'run' ? second : first) in manifest.scripts,
+  };
+  assert.ok(isReal[program]?.(), `\`${command}\` is not a command of this project`);
+}
 
-  async function drive(site) {
-    const tab = await BrowserTab.open(site, { browser: 'chromium', gpu: false });
-    context.after(() => tab.close());
-    for (const [name] of modules) {
-      await context.test(name, async () => {
-        for (const [line, actual, stated] of await tab.call('run', name)) {
-          assert.equal(actual, stated, `line ${line} gives ${actual}, not ${stated}`);
-        }
+test('every fence is of a kind that is checked, and commands and documents are valid', async (context) => {
+  const checks = {
+    sh: (text) =>
+      text
+        .replace(/#.*/g, '')
+        .trim()
+        .split(/\n+|&&/)
+        .forEach(checkCommand),
+    json: parseDocument,
+    html: (text) =>
+      assert.equal(
+        text,
+        ofKind(fencesOf('docs/guide.md'), 'html')[0].text,
+        'tests/install runs only that page',
+      ),
+    text: (_, fences) => assert.notEqual(moduleOf(fences), '', 'no script of the page could print it'),
+  };
+  for (const { path, fences } of pages) {
+    for (const { kind, text, line } of fences.filter(({ kind }) => !SCRIPT_KINDS.includes(kind))) {
+      await context.test(`${path}:${line}`, () => {
+        assert.ok(checks[kind], `nothing checks a fence of the kind '${kind}'`);
+        checks[kind](text, fences);
       });
     }
   }
-  await runOrBundle({ name: 'docs', pageSource, drive, options: {} });
 });
+
+test('the scripts type-check', () => {
+  assert.ok(modules.length > 0);
+  const sources = Object.fromEntries(modules.map(({ name, code }) => [name, code]));
+  assert.equal(typeErrors(projectForSnippets(), sources), '');
+});
+
+test(
+  'the scripts run, give what they claim, and print the `text` fences',
+  { timeout: 300_000 },
+  async (context) => {
+    const project = projectForSnippets();
+    const loaders = modules.map(({ name, code }) => {
+      writeFileSync(join(project, name), withClaims(code));
+      return `'${name}': () => import(${JSON.stringify(join(project, name))})`;
+    });
+    const pageSource = `
+    import { claim, claims } from './tests/node/support/claim.js';
+    export async function run(name) {
+      const printed = [];
+      globalThis.claim = claim;
+      console.log = (text) => printed.push(String(text).trim());
+      document.body.innerHTML = '<canvas></canvas>';
+      await { ${loaders.join(', ')} }[name]();
+      return { claims: claims.splice(0), printed };
+    }`;
+
+    async function drive(site) {
+      const tab = await BrowserTab.open(site, { browser: 'chromium', gpu: false });
+      context.after(() => tab.close());
+      for (const { name, fences } of modules) {
+        await context.test(name, async () => {
+          const { claims, printed } = await tab.call('run', name);
+          assertClaims(claims);
+          for (const { text, line } of ofKind(fences, 'text'))
+            assert.ok(printed.includes(text.trim()), `line ${line} is not among:\n${printed.join('\n')}`);
+        });
+      }
+    }
+    await runOrBundle({ name: 'docs', pageSource, drive, options: {} });
+  },
+);

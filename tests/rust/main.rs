@@ -7,6 +7,7 @@ mod control;
 mod errors;
 mod executables;
 mod graphs;
+mod images;
 mod kernels;
 mod primitives;
 mod scenarios;

@@ -1,8 +1,8 @@
 import { expect } from 'chai';
 import { accumulate, copy, empty, fill, memset, reduce } from 'kernelgraph';
 import { expectContents, expectFailure, expectThrow } from './support/expect.js';
-import { compile, expectRefused } from './support/graphs.js';
-import { buffer, gpu, ints, kernel, launch, ownRuntime } from './support/runtime.js';
+import { expectRefused } from './support/graphs.js';
+import { buffer, gpu, ints, kernel, launch } from './support/runtime.js';
 
 describe('misuse', () => {
   const SCALE = `
@@ -118,13 +118,4 @@ describe('misuse', () => {
 
   it('refuses an unknown setting of optimize', () =>
     expectFailure('argument', () => gpu.graph().finalize({ optimize: 'fast' }), 'optimize'));
-
-  it('refuses what belongs to another runtime', async () => {
-    const other = await ownRuntime();
-    const executable = await compile([scaling()]);
-    expectThrow('foreign', () => gpu.submit(scaling({ values: other.buffer('i32', 4) })));
-    expectThrow('foreign', () => gpu.graph().add(other.graph()));
-    expectThrow('foreign', () => other.submit(executable));
-    await expectContents([values, [1, 2, 3, 4]]);
-  });
 });

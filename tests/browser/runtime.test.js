@@ -1,9 +1,8 @@
 import { expect } from 'chai';
-import { fill, init } from 'kernelgraph';
-import { expectContents, expectElements, expectFailure, expectThrow } from './support/expect.js';
+import { init } from 'kernelgraph';
+import { expectFailure } from './support/expect.js';
 import { intercepting } from './support/intercept.js';
-import { ADD_VALUE } from './support/kernels.js';
-import { gpu, ownRuntime } from './support/runtime.js';
+import { gpu } from './support/runtime.js';
 
 describe('the runtime', () => {
   it('describes its device', () => {
@@ -40,35 +39,4 @@ describe('the runtime', () => {
       async () => null,
       () => expectFailure('no-webgpu', init, /adapter/i),
     ));
-
-  it('settles every promise when the device is lost, and a new runtime works', async () => {
-    const doomed = await ownRuntime();
-    const x = doomed.buffer('i32', 2 ** 20);
-    const graph = doomed.graph();
-    graph.add(fill(x, 2));
-    const pending = [
-      doomed.submit(fill(x, 1)).done,
-      x.read(),
-      doomed.finish(),
-      graph.finalize(),
-      doomed.kernel(ADD_VALUE),
-    ];
-    doomed.flush();
-    doomed.device.destroy();
-
-    const [outcomes] = await Promise.all([Promise.allSettled(pending), doomed.lost]);
-    for (const { status, reason } of outcomes) {
-      if (status === 'rejected') expect(reason.code, reason.message).to.equal('device-lost');
-    }
-    const [, read] = outcomes;
-    if (read.status === 'fulfilled') expectElements(read.value, 1);
-    expectThrow('device-lost', () => doomed.buffer('i32', 1));
-    expectThrow('device-lost', () => doomed.submit(fill(x, 1)));
-    await expectFailure('device-lost', () => x.read());
-
-    const fresh = await ownRuntime();
-    const y = fresh.buffer('i32', 3);
-    fresh.submit(fill(y, 4));
-    await expectContents([y, 4]);
-  });
 });

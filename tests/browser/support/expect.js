@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { KernelGraphError } from 'kernelgraph';
+import { KernelGraphError, reduce } from 'kernelgraph';
 import { firstDifference } from '../../random/difference.js';
 
 /** `expected` is an array, a function of the index, or one value for every element. */
@@ -71,4 +71,26 @@ export function expectNodes(actual, expected) {
     actual.every((node, index) => node === expected[index]),
     'the same objects',
   ).to.equal(true);
+}
+
+/** What `action` throws or rejects with, if anything. */
+export async function errorOf(action) {
+  try {
+    await action();
+  } catch (error) {
+    return error;
+  }
+}
+
+/** For sweeps, which list all that went wrong and not only the first. */
+export function expectNoFaults(faults) {
+  if (faults.length > 0) expect.fail([...new Set(faults)].slice(0, 60).join('\n'));
+}
+
+/** The runtime can still compile, write, run and read. */
+export async function expectUsable(runtime) {
+  const [x, total] = [runtime.buffer(Int32Array.of(1, 2, 3)), runtime.buffer('i32', 1)];
+  await runtime.submit(reduce('add', x, total)).done;
+  await expectContents([total, [6]]);
+  for (const made of [x, total]) made.dispose();
 }

@@ -6,7 +6,7 @@ export default defineConfig({
   resolve: { alias: { kernelgraph: fileURLToPath(new URL('../dist/index.js', import.meta.url)) } },
   server: { fs: { allow: ['.', '../dist', '../node_modules'] } },
   build: {
-    // Both editors are on the first screen, so splitting them off would gain nothing.
+    // The components are one chunk, as all are on the first screen.
     chunkSizeWarningLimit: 1500,
     // React libraries mark modules with "use client", which means nothing without a server.
     rolldownOptions: {

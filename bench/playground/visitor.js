@@ -4,17 +4,11 @@ export const named = (name) => `[aria-label=${JSON.stringify(name)}]`;
 
 // Runs in the page before its own scripts, so it can import nothing.
 function watchLoading() {
-  let forDevice = 0;
-  for (const [owner, method] of [
-    [GPU, 'requestAdapter'],
-    [GPUAdapter, 'requestDevice'],
-  ]) {
-    const original = owner.prototype[method];
-    owner.prototype[method] = function (...args) {
-      const start = performance.now();
-      return original.apply(this, args).finally(() => (forDevice += performance.now() - start));
-    };
-  }
+  let device;
+  const { requestDevice } = GPUAdapter.prototype;
+  GPUAdapter.prototype.requestDevice = function (options) {
+    return requestDevice.call(this, options).finally(() => (device = performance.now()));
+  };
   const shown = (...selectors) =>
     new Promise((resolve) => {
       const check = () =>
@@ -24,7 +18,7 @@ function watchLoading() {
       check();
     });
   globalThis.loading = Promise.all([shown('.view :is(canvas, td)'), shown('.card', '.cm-line')]).then(
-    ([result, editors]) => ({ 'first result': result, editors, 'wait for a device': forDevice }),
+    ([result, editors]) => ({ 'first result': result, editors, device }),
   );
 }
 

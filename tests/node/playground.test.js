@@ -5,6 +5,8 @@ import { data } from '../playground/data.js';
 import { examples } from '../playground/examples.js';
 import { exporting } from '../playground/exporting.js';
 import { keeping } from '../playground/keeping.js';
+import { large } from '../playground/large.js';
+import { losing } from '../playground/losing.js';
 import { running } from '../playground/running.js';
 import { Playground } from '../playground/support/playground.js';
 
@@ -14,7 +16,7 @@ describe('the playground', () => {
   afterEach(() => user.expectNoPageErrors());
   after(() => user.stop());
 
-  for (const suite of [running, examples, composing, data, exporting, keeping]) {
+  for (const suite of [running, examples, composing, large, data, exporting, keeping, losing]) {
     describe(suite.name, () => suite(user));
   }
 });

@@ -10,8 +10,6 @@ export function composing(user) {
     await user.press(type, 'dialog');
     await user.fill(NODE, fields);
   };
-  const edges = (kind) =>
-    user.page.$$eval(`.react-flow__edge.${kind}`, (all) => all.map((edge) => edge.dataset.id).sort());
   const drag = async (from, to) => {
     await user.page.hover(`[data-id="${from}"] .source`);
     await user.page.mouse.down();
@@ -46,16 +44,16 @@ export function composing(user) {
     await add('reduce', { from: 'x[0:10]', to: 'total' });
 
     assert.equal(await totalAfterRun(), 30);
-    assert.deepEqual(await edges('automatic'), ['fill,kernel', 'kernel,reduce']);
+    assert.deepEqual(await user.edges('automatic'), ['fill,kernel', 'kernel,reduce']);
   });
 
   it('takes a dragged edge, and refuses one that closes a cycle', async () => {
     await add('empty', {});
     await drag('reduce', 'empty');
-    assert.deepEqual(await edges('stated'), ['reduce,empty']);
+    assert.deepEqual(await user.edges('stated'), ['reduce,empty']);
     await drag('empty', 'fill');
     assert.equal(await user.takeAlert(), 'An edge from empty to fill would close a cycle.');
-    assert.deepEqual(await edges('stated'), ['reduce,empty']);
+    assert.deepEqual(await user.edges('stated'), ['reduce,empty']);
   });
 
   it('states an edge and deletes a node by keyboard', async () => {
@@ -66,10 +64,10 @@ export function composing(user) {
     };
     await pressOn(named('Node empty'), 'Enter');
     await pressOn(`${named(NODE)} fieldset input`, 'Space');
-    assert.deepEqual(await edges('stated'), ['fill,empty', 'reduce,empty']);
+    assert.deepEqual(await user.edges('stated'), ['fill,empty', 'reduce,empty']);
     await pressOn(named('Node empty'), 'Delete');
     assert.deepEqual(await user.texts('.card strong'), ['fill', 'wave', 'reduce']);
-    assert.deepEqual(await edges('stated'), []);
+    assert.deepEqual(await user.edges('stated'), []);
   });
 
   it('nests loops and subgraphs, and undoes and redoes', async () => {

@@ -4,6 +4,7 @@ import { altered } from './support/fixtures.js';
 import { named } from './support/playground.js';
 
 const IMPORT = 'Import a CSV or image';
+const [COLDEST, HOTTEST] = [0xff040000, 0xffa4fffc];
 
 export function data(user) {
   const importAnew = async (name, contents) => {
@@ -12,8 +13,7 @@ export function data(user) {
     await user.waitForText('.notice', 'Imported');
     await user.press('Dismiss');
   };
-  const firstPixel = (name) =>
-    user.page.$eval(named(name), (canvas) => [...canvas.getContext('2d').getImageData(0, 0, 1, 1).data]);
+  const firstPixel = async (view) => (await user.pixels(view))[0];
   const openAndRun = async (change) => {
     await user.openFile(altered((doc) => Object.assign(doc, { graph: [] }, change)));
     await user.waitForText('.banner', 'Press Run');
@@ -41,12 +41,12 @@ export function data(user) {
 
   it('shows the slices of a volume, and saves a PNG that the image pipeline takes in', async () => {
     await openAndRun({});
-    assert.deepEqual(await firstPixel('cube as heatmap'), [0, 0, 4, 255]);
+    assert.equal(await firstPixel('cube as heatmap'), COLDEST);
     await user.page.focus(`input${named('Slice')}`);
     await user.page.keyboard.press('End');
     await user.waitForText('output', 'z = 1');
-    assert.deepEqual(await firstPixel('cube as heatmap'), [252, 255, 164, 255]);
-    assert.notDeepEqual(await firstPixel('spots as points'), [0, 0, 4, 255]);
+    assert.equal(await firstPixel('cube as heatmap'), HOTTEST);
+    assert.notEqual(await firstPixel('spots as points'), COLDEST);
 
     const png = await user.download('Save pixels as PNG');
     await user.openExample('Image pipeline');

@@ -21,13 +21,19 @@ export function keeping(user) {
     await user.showTab('Compiler');
     await user.press('Node a');
     assert.match(await user.text('.banner'), /Press Run/);
-    assert.deepEqual(await user.gpuCalls(), {});
+    const { createBuffer = 0, ...calls } = await user.gpuCalls();
+    assert.deepEqual(
+      Object.keys(calls).filter((call) => call !== 'createShaderModule'),
+      [],
+    );
+    assert.ok(createBuffer <= 1, 'only the one that a runtime starts with');
+    assert.equal((await user.edges('automatic')).length, 1);
     await user.showTab('Code');
     await user.press('Run');
     assert.deepEqual(await user.numbers('order'), [1934]);
   };
 
-  it('shares a link that leaves the GPU alone until Run', async () => {
+  it('shares a link that shows its edges, but runs and allocates nothing until Run', async () => {
     await user.visit('#example=scenario-4-subgraphs');
     await user.press('Node a');
     await user.fill('Selected node', { digit: '9' });
@@ -41,7 +47,7 @@ export function keeping(user) {
     await expectIdleUntilRun();
   });
 
-  it('restores the autosave in place of a damaged link, and leaves the GPU alone until Run', async () => {
+  it('restores the autosave in place of a damaged link, and runs nothing until Run', async () => {
     await user.visit(fragment.slice(0, -20));
     assert.match(await user.takeAlert(), /Could not open the link.*cut short/);
     assert.equal(await title(), 'Mine');
@@ -78,5 +84,23 @@ export function keeping(user) {
     assert.equal(String(await user.download('Download Later')), text);
     await user.press('Restore Mine');
     assert.equal(await title(), 'Mine');
+  });
+
+  it('restores the data of buffers, and the edges that a run finds', async () => {
+    await user.visit('#example=scenario-4-subgraphs');
+    await user.openFile(VERSION_1);
+    await user.waitForText('.banner', 'Press Run');
+    await user.showTab('Data');
+    await user.fill('Workbench', { Title: 'With data' });
+    await user.waitForText(named('Autosave'), 'Autosaved');
+    await user.visit();
+    assert.deepEqual(JSON.parse(await user.download('Save')), {
+      ...JSON.parse(VERSION_1),
+      title: 'With data',
+    });
+    const edges = await user.edges('automatic');
+    await user.press('Run');
+    assert.deepEqual(await user.edges('automatic'), edges);
+    assert.ok(edges.length > 5);
   });
 }

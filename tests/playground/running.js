@@ -1,22 +1,22 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
-import { named } from './support/playground.js';
+import { launchBrowser } from '../../scripts/lib/browsers.js';
+import { named, Playground } from './support/playground.js';
 
-const runsOf = async (user) => parseInt((await user.text(named('Runs'))).replaceAll(',', ''));
+const [BLACK, WHITE] = [0xff000000, 0xffffffff];
 
-async function waitForMoreRuns(user) {
-  await user.page.waitForFunction(
-    (runs, counter) => parseInt(counter.textContent.replaceAll(',', '')) > runs + 1,
-    {},
-    await runsOf(user),
-    await user.page.$(named('Runs')),
-  );
-}
+const HOLD_READS = `const { mapAsync } = GPUBuffer.prototype;
+  const released = new Promise((resolve) => (globalThis.release = resolve));
+  globalThis.held = 0;
+  GPUBuffer.prototype.mapAsync = function (...args) {
+    held++;
+    return mapAsync.apply(this, args).then(() => released);
+  };`;
 
 export function running(user) {
   it('opens on an example that plays, with its graph, code and picture in sight', async () => {
     await user.visit('', { animate: true });
-    await waitForMoreRuns(user);
+    await user.waitForMoreRuns();
     await user.press('Pause');
     for (const selector of [named('Node stir'), '.cm-editor', named('picture as image')]) {
       assert.ok(await (await user.page.$(selector)).isIntersectingViewport({ threshold: 0.9 }), selector);
@@ -24,7 +24,7 @@ export function running(user) {
     for (const name of ['Run', 'Share', 'Export'])
       assert.ok(await user.page.$(`::-p-aria(${name}[role="button"])`));
     await user.press('Reset');
-    assert.equal(await runsOf(user), 0);
+    assert.equal(await user.runs(), 0);
     assert.deepEqual(await user.numbers('time'), [0]);
   });
 
@@ -58,14 +58,14 @@ export function running(user) {
       `@kernel fn append(digit: i32, order: array<i32>) {\n  let a = 1;\n  order[0] += ${value};\n}`;
     await user.writeSource(kernel('missing'));
     assert.equal(await user.text('.cm-line:has(.cm-lintRange-error)'), '  order[0] += missing;');
-    assert.equal((await user.page.$$('.react-flow__edge.automatic')).length, 1, 'the drawing holds still');
-    await waitForMoreRuns(user);
+    assert.equal((await user.edges('automatic')).length, 1, 'the drawing holds still');
+    await user.waitForMoreRuns();
     assert.deepEqual(await user.numbers('order'), [1234]);
 
     await user.showTab('Code');
     await user.writeSource(kernel('digit'));
     assert.match(await user.text(named('Last change')), /^Finalized anew/);
-    await waitForMoreRuns(user);
+    await user.waitForMoreRuns();
     await user.press('Pause');
     assert.deepEqual(await user.numbers('order'), [10]);
   });
@@ -93,23 +93,58 @@ export function running(user) {
     assert.deepEqual(await user.texts('.card .badge'), ['1', '2', '3', '4', '5+']);
   });
 
-  it('carries on after the device is lost', async () => {
-    const script = `const { createCommandEncoder } = GPUDevice.prototype;
-      GPUDevice.prototype.createCommandEncoder = function (options) {
-        globalThis.device = this;
-        return createCommandEncoder.call(this, options);
-      };`;
-    await user.visit('#example=scenario-4-subgraphs', { script });
-    await user.page.evaluate('device.destroy()');
-    assert.match(await user.takeAlert(), /device was lost/);
-    await user.press('Run');
-    assert.deepEqual(await user.numbers('order'), [1234]);
+  it('draws an image with no read-back, unless its scale is automatic', async () => {
+    const expectPicture = async (view, buffer, toPixel) =>
+      assert.deepEqual(await user.pixels(view), (await user.numbers(buffer)).map(toPixel));
+    const blackOrWhite = (alive) => (alive ? WHITE : BLACK);
+    await user.visit('#example=fluid');
+    assert.equal((await user.gpuCalls()).mapAsync, undefined);
+    await expectPicture('picture as image', 'picture', (pixel) => pixel);
+
+    await user.openExample('Game of life');
+    await user.press('Close the view', named('View of population'));
+    const readsOfRun = async () => {
+      await user.page.evaluate('gpuCalls.mapAsync = 0');
+      await user.press('Run');
+      return (await user.gpuCalls()).mapAsync;
+    };
+    assert.equal(await readsOfRun(), 0);
+    await expectPicture('cells as image', 'cells', blackOrWhite);
+    await user.press('Scale');
+    await user.fill('View of cells', { max: ' ' });
+    assert.equal(await readsOfRun(), 1);
+    await expectPicture('cells as image', 'cells', blackOrWhite);
+  });
+
+  it('plays one frame ahead of a slow read and no further, and lets none outlive a reset', async () => {
+    await user.visit('#example=scenario-4-subgraphs');
+    await user.page.evaluate(HOLD_READS);
+    await user.press('Play');
+    await user.page.waitForFunction('held === 2');
+    for (let frame = 0; frame < 5; frame++) await user.page.evaluate('new Promise(requestAnimationFrame)');
+    assert.equal(await user.page.evaluate('held'), 2);
+    for (const button of ['Pause', 'Reset']) await user.page.click(named(button));
+    await user.page.evaluate('release()');
+    await user.settle();
+    assert.equal(await user.runs(), 0);
+    assert.equal(await user.text(`${named('order as table')} td`), '0');
+  });
+
+  it('plays a picture in Firefox', async (test) => {
+    const firefox = await launchBrowser('firefox', { gpu: false });
+    test.after(() => firefox.close());
+    const visitor = Object.assign(new Playground(), { page: await firefox.newPage() });
+    visitor.page.setDefaultTimeout(user.page.getDefaultTimeout());
+    await visitor.page.goto(`${user.url}#example=life`);
+    await visitor.page.waitForSelector('.picture canvas');
+    await visitor.waitForMoreRuns();
+    assert.deepEqual(new Set(await visitor.pixels('cells as image')), new Set([BLACK, WHITE]));
   });
 
   it('runs on a phone, with nothing off the side', async () => {
     await user.visit('#example=scenario-4-subgraphs', { viewport: { width: 360, height: 700 } });
     await user.press('Run');
-    assert.equal(await runsOf(user), 2);
+    assert.equal(await user.runs(), 2);
     assert.equal(await user.text(`${named('order as table')} td`), '1234');
     assert.equal(await user.page.evaluate('document.documentElement.scrollWidth'), 360);
   });

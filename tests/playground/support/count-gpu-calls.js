@@ -1,8 +1,10 @@
 // Runs in the page, before its own scripts.
 globalThis.gpuCalls = {};
 for (const [owner, method] of [
-  [globalThis.GPU, 'requestAdapter'],
+  [globalThis.GPUBuffer, 'mapAsync'],
   [globalThis.GPUDevice, 'createBuffer'],
+  [globalThis.GPUDevice, 'createComputePipeline'],
+  [globalThis.GPUDevice, 'createComputePipelineAsync'],
   [globalThis.GPUDevice, 'createShaderModule'],
   [globalThis.GPUQueue, 'submit'],
 ]) {

@@ -151,6 +151,34 @@ export class Playground {
     return this.page.waitForFunction(isShown, { polling: 50 }, selector, text);
   }
 
+  async runs() {
+    return parseInt((await this.text(named('Runs'))).replaceAll(',', ''));
+  }
+
+  async waitForMoreRuns() {
+    await this.page.waitForFunction(
+      (runs, counter) => parseInt(counter.textContent.replaceAll(',', '')) > runs + 1,
+      {},
+      await this.runs(),
+      await this.page.$(named('Runs')),
+    );
+  }
+
+  /** The `stated` or `automatic` edges that are drawn, each as `from,to`. */
+  edges(kind) {
+    return this.page.$$eval(`.react-flow__edge.${kind}`, (all) => all.map((edge) => edge.dataset.id).sort());
+  }
+
+  /** What a picture shows, as RGBA8 with red lowest. */
+  pixels(view) {
+    return this.page.$eval(`${named(view)} canvas`, (canvas) => {
+      const { width, height } = canvas;
+      const context = new globalThis.OffscreenCanvas(width, height).getContext('2d');
+      context.drawImage(canvas, 0, 0);
+      return [...new Uint32Array(context.getImageData(0, 0, width, height).data.buffer)];
+    });
+  }
+
   /** Gives the error that is showing, and dismisses it. */
   async takeAlert() {
     const text = await this.text('.notice[role="alert"]');

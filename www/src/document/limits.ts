@@ -13,4 +13,6 @@ export const LIMITS = {
   dataValues: 2 ** 22,
 } as const;
 
-export const grouped = (count: number): string => count.toLocaleString('en-US');
+const GROUPING = new Intl.NumberFormat('en-US');
+
+export const grouped = (count: number): string => GROUPING.format(count);

@@ -1,25 +1,28 @@
 // Finding things in a document.
 
-import type { Doc, DocNode, DocShape } from './schema.js';
+import type { Doc, DocNode, DocShape, Stage } from './schema.js';
 
-export type Edge = readonly [from: string, to: string];
+export type Stages = Pick<Doc, Stage>;
 
 export const nodesIn = (body: readonly DocNode[]): DocNode[] =>
   body.flatMap((node) => [node, ...(node.bodies ?? []).flatMap(nodesIn)]);
 
-export const allNodes = (doc: Doc): DocNode[] => nodesIn([...doc.setup, ...doc.graph]);
+export const allNodes = (doc: Stages): DocNode[] => nodesIn([...doc.setup, ...doc.graph]);
 
-export const allBodies = (doc: Doc): DocNode[][] => [
+export const allBodies = (doc: Stages): DocNode[][] => [
   doc.graph,
   doc.setup,
   ...allNodes(doc).flatMap((node) => node.bodies ?? []),
 ];
 
-export const findNode = (doc: Doc, id: string | undefined): DocNode | undefined =>
+export const findNode = (doc: Stages, id: string | undefined): DocNode | undefined =>
   allNodes(doc).find((node) => node.id === id);
 
-export const bodyHolding = (doc: Doc, id: string): DocNode[] =>
+export const bodyHolding = (doc: Stages, id: string): DocNode[] =>
   allBodies(doc).find((body) => body.some((node) => node.id === id)) ?? [];
+
+export const stageOf = ({ setup }: Stages, id: string): Stage =>
+  nodesIn(setup).some((node) => node.id === id) ? 'setup' : 'graph';
 
 export const named = <T extends { name: string }>(
   list: readonly T[],
@@ -27,17 +30,6 @@ export const named = <T extends { name: string }>(
 ): T | undefined => list.find((item) => item.name === name);
 
 export const titleOf = (node: DocNode): string => node.label || node.kernel || node.type;
-
-export const statedEdges = (body: readonly DocNode[]): Edge[] =>
-  body.flatMap(({ id, after = [] }) => after.map((earlier): Edge => [earlier, id]));
-
-/** Everything that `edges` lead to from `starts`, and those too. */
-export function reachable(edges: readonly Edge[], starts: readonly string[]): Set<string> {
-  const reached = new Set(starts);
-  const outgoing = Map.groupBy(edges, ([from]) => from);
-  for (const id of reached) for (const [, to] of outgoing.get(id) ?? []) reached.add(to);
-  return reached;
-}
 
 export function extentsOf(doc: Doc, shape: DocShape): number[] {
   if (Array.isArray(shape)) return shape;

@@ -2,17 +2,16 @@
 
 import { COMMANDS, runsSource, type CommandType } from './commands.js';
 import { addKernel } from './definition-edits.js';
+import { reachable, statedEdges, successorsBy, type Edge } from './edges.js';
 import {
   allNodes,
   bodyHolding,
   findNode,
   freshName,
   named,
-  reachable,
-  statedEdges,
   titleOf,
   valueNames,
-  type Edge,
+  type Stages,
 } from './lookup.js';
 import type { Doc, DocNode, Stage } from './schema.js';
 import { signatureOf } from './signature.js';
@@ -28,10 +27,10 @@ const STARTING_ARGS: Partial<Record<CommandType, DocNode['args']>> = {
   loop: { max: 16 },
 };
 
-export const bodyAt = (doc: Doc, place: Place): DocNode[] =>
+export const bodyAt = (doc: Stages, place: Place): DocNode[] =>
   typeof place === 'string' ? doc[place] : findNode(doc, place.holder)!.bodies![place.position];
 
-export const freshId = (doc: Doc, type: CommandType): string =>
+export const freshId = (doc: Stages, type: CommandType): string =>
   freshName(
     type,
     allNodes(doc).map(({ id }) => id),
@@ -115,7 +114,7 @@ export function wrapNode(doc: Doc, id: string, wrapperId: string, type: CommandT
 export function edgeRefusal(doc: Doc, [from, to]: Edge, automatic: readonly Edge[]): string | undefined {
   const body = bodyHolding(doc, to);
   if (body !== bodyHolding(doc, from)) return 'An edge joins two nodes of the same graph or body.';
-  if (!reachable([...statedEdges(body), ...automatic], [to]).has(from)) return undefined;
+  if (!reachable(successorsBy([...statedEdges(body), ...automatic]), [to]).has(from)) return undefined;
   const [earlier, later] = [from, to].map((id) => titleOf(findNode(doc, id)!));
   return `An edge from ${earlier} to ${later} would close a cycle.`;
 }

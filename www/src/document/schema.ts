@@ -1,6 +1,6 @@
 // Version 1 of the document format, field by field. rules.ts checks what spans fields.
 
-import { z } from 'zod';
+import * as z from 'zod';
 import { COMMAND_TYPES, OPERATORS } from './commands.js';
 import { grouped, LIMITS } from './limits.js';
 
@@ -65,6 +65,10 @@ const kernel = z.strictObject({
     .max(LIMITS.sourceCharacters, `a source may have ${grouped(LIMITS.sourceCharacters)} characters`),
 });
 
+/** Many times as fast as a schema for each number. */
+const isNumberList = (data: unknown): boolean =>
+  Array.isArray(data) && data.length <= LIMITS.dataValues && data.every(Number.isFinite);
+
 const buffer = z.strictObject({
   name,
   type: z.union([z.string().min(1).max(64), z.strictObject({ kernel: name, struct: name })]),
@@ -72,11 +76,8 @@ const buffer = z.strictObject({
   temp: z.boolean().optional(),
   data: z
     .union(
-      [
-        z.array(z.number()).max(LIMITS.dataValues),
-        z.strictObject({ rgba: z.string().regex(/^[\dA-Za-z+/]*={0,2}$/) }),
-      ],
-      'data is a list of numbers, or pixels in base64',
+      [z.custom<number[]>(isNumberList), z.strictObject({ rgba: z.string().regex(/^[\dA-Za-z+/]*={0,2}$/) })],
+      `data is a list of up to ${grouped(LIMITS.dataValues)} numbers, or pixels in base64`,
     )
     .optional(),
 });

@@ -1,9 +1,9 @@
 // Documents to JSON and back. Files, links, autosaves and examples all come in through here.
 
-import { z } from 'zod';
+import * as z from 'zod';
 import { LIMITS } from './limits.js';
 import { faultsOf } from './rules.js';
-import { documentSchema, FORMAT, VERSION, type Doc } from './schema.js';
+import { documentSchema, FORMAT, VERSION, type Doc, type DocBuffer } from './schema.js';
 
 const envelope = z.object({ format: z.literal(FORMAT), version: z.unknown().optional() });
 
@@ -17,12 +17,22 @@ function nestsPast(value: unknown, depth: number): boolean {
   return depth === 0 || children.some((child) => nestsPast(child, depth - 1));
 }
 
-/** The first thing that keeps `value` from being a document, if there is one. */
-export function faultOf(value: unknown): string | undefined {
+/** Empties the lists that `doc` shares with a document that was checked before. */
+const changesOf = (doc: Doc, sound: Doc): unknown =>
+  Object.fromEntries(
+    Object.entries(doc).map(([key, part]) => [
+      key,
+      Array.isArray(part) && part === sound[key as keyof Doc] ? [] : part,
+    ]),
+  );
+
+/** The first thing that keeps `doc` from being a document, if there is one. `sound` is one that it was made from. */
+export function faultOf(doc: Doc, sound?: Doc): string | undefined {
+  const unchecked = sound ? changesOf(doc, sound) : doc;
   // The schema recurses, so depth comes first.
-  if (nestsPast(value, LIMITS.jsonDepth)) return `it nests more than ${LIMITS.jsonDepth} levels deep`;
-  const { data, error } = documentSchema.safeParse(value);
-  if (data) return faultsOf(data).next().value as string | undefined;
+  if (nestsPast(unchecked, LIMITS.jsonDepth)) return `it nests more than ${LIMITS.jsonDepth} levels deep`;
+  const { error } = documentSchema.safeParse(unchecked);
+  if (!error) return faultsOf(doc).next().value as string | undefined;
   const [{ path, message }] = error.issues;
   return path.length > 0 ? `${message} (at ${z.core.toDotPath(path)})` : message;
 }
@@ -42,15 +52,25 @@ export function parseDocument(text: string): Doc {
       `It comes from a newer playground (format version ${data.version}; this one reads version ${VERSION}).`,
     );
   }
-  const fault = faultOf(value);
+  const fault = faultOf(value as Doc);
   if (fault) throw new Error(`It is damaged: ${fault}.`);
   return documentSchema.parse(value);
 }
 
+/** Data runs to megabytes, and every edit is saved, so each buffer is written once. */
+const written = new WeakMap<DocBuffer, Blob>();
+
+function withData({ buffers, ...rest }: Doc): Blob {
+  const parts = buffers.flatMap((buffer) => {
+    if (!written.has(buffer)) written.set(buffer, new Blob([JSON.stringify(buffer)]));
+    return [',', written.get(buffer)!];
+  });
+  return new Blob([JSON.stringify(rest).slice(0, -1), ',"buffers":[', ...parts.slice(1), ']}']);
+}
+
 /** Refuses to write what `parseDocument` would refuse to read. */
-export function serializeDocument(doc: Doc): string {
-  // Indenting puts each number of a buffer's data on a line of its own.
-  const text = JSON.stringify(doc, null, doc.buffers.some(({ data }) => data) ? 0 : 2);
+export function serializeDocument(doc: Doc): string | Blob {
+  const text = doc.buffers.some(({ data }) => data) ? withData(doc) : JSON.stringify(doc, null, 2);
   checkSize(new Blob([text]).size);
   return text;
 }

@@ -1,7 +1,8 @@
 // Turns a document into kernels, buffers and graphs. Nothing runs here.
 
 import type { Buffer, Graph, Kernel, Node, Param, Runtime } from 'kernelgraph';
-import { nodesIn, type Edge } from '../document/lookup.js';
+import type { Edge } from '../document/edges.js';
+import { nodesIn } from '../document/lookup.js';
 import type { Doc } from '../document/schema.js';
 import { describeBuffer, describeGraph, describeKernel, describeParam } from '../program/describe.js';
 import { Evaluator } from '../program/evaluate.js';
@@ -83,6 +84,12 @@ export class Builder {
     const nodes = [...evaluator.nodes];
     const setup = evaluator.populate(gpu.graph(), describeGraph(doc, doc.setup));
     return { doc, buffers, params, setup, graph, nodes, edges: edgesAmong(evaluator.nodes), problems };
+  }
+
+  /** Temps stand in for the buffers, so this takes no GPU memory. */
+  async edgesOf(doc: Doc): Promise<readonly Edge[]> {
+    const buffers = doc.buffers.map((buffer) => ({ ...buffer, temp: true }));
+    return (await this.build({ ...doc, buffers })).edges;
   }
 }
 

@@ -1,6 +1,6 @@
 // What was read from a buffer, in one form for every element type.
 
-import type { TypedArray } from 'kernelgraph';
+import type { Buffer, TypedArray } from 'kernelgraph';
 import { product } from '../document/lookup.js';
 
 type Scalar = number | bigint;
@@ -30,7 +30,9 @@ function laneNames(count: number): string[] {
   return Array.from({ length: count }, (_, lane) => (count <= 4 ? 'xyzw'[lane] : `e${lane}`));
 }
 
-export function contentsOf(shape: readonly number[], data: TypedArray | unknown[]): Contents {
+export async function readContents(buffer: Buffer): Promise<Contents> {
+  const { shape } = buffer;
+  const data: TypedArray | unknown[] = await buffer.read();
   if (!Array.isArray(data))
     return { shape, values: data, lanes: laneNames(data.length / (product(shape) || 1)) };
   const values = data.flatMap((element) => flatten(element).map(([, value]) => value));

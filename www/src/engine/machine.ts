@@ -1,19 +1,31 @@
 // Keeps the last good version of a document ready to run, and brings it up to date as cheaply as it can.
 
-import { KernelGraphError, type Executable, type Node, type Runtime, type Value } from 'kernelgraph';
-import { nodesIn, type Edge } from '../document/lookup.js';
-import type { Doc } from '../document/schema.js';
+import {
+  KernelGraphError,
+  type Buffer,
+  type Executable,
+  type Node,
+  type Runtime,
+  type Value,
+} from 'kernelgraph';
+import type { Edge } from '../document/edges.js';
+import { named, nodesIn } from '../document/lookup.js';
+import type { Doc, DocView } from '../document/schema.js';
 import { describeLiteral } from '../program/describe.js';
 import { Builder, buildsAlike, disposeBuffers, startsAlike, type Build } from './build.js';
-import { contentsOf, type Contents } from './contents.js';
+import { draw, type Drawing } from './canvases.js';
+import { readContents, type Contents } from './contents.js';
+import { summarizePlan, type PlanSummary } from './plan-summary.js';
 import { lineOf, messageOf, type Problem } from './problems.js';
 
-export interface PlanSummary {
-  readonly dispatches: readonly { ids: string[]; wgsl: string; passes: readonly string[] }[];
-  readonly explanation: string;
+export interface Shown {
+  /** The views that the GPU has drawn. */
+  readonly drawings: ReadonlyMap<DocView, Drawing>;
+  /** The buffers of the other views, by name. */
+  readonly contents: ReadonlyMap<string, Contents>;
 }
 
-export interface Outcome {
+interface Outcome {
   readonly problems: readonly Problem[];
   readonly edges: readonly Edge[];
   /** Missing if the document has problems, and the last good version stays. */
@@ -38,6 +50,9 @@ function lateProblem({ kernels }: Doc, error: unknown): Problem {
   });
   return { about: culprit ? 'kernel' : 'graph', name: culprit?.name ?? '', message };
 }
+
+const awaitValues = async <K, V>(map: ReadonlyMap<K, Promise<V>>): Promise<Map<K, V>> =>
+  new Map(await Promise.all([...map].map(async ([key, value]) => [key, await value] as const)));
 
 export class Machine {
   readonly builder: Builder;
@@ -102,13 +117,10 @@ export class Machine {
   get plan(): PlanSummary | undefined {
     if (!this.#version) return undefined;
     const { executable, build, nodes } = this.#version;
-    const ids = new Map(nodes.map((node, position) => [node, build.nodes[position][0]]));
-    const dispatches = executable.plan.dispatches.map(({ nodes: covered, wgsl, passes }) => ({
-      ids: [...new Set(covered.flatMap((node) => ids.get(node) ?? []))],
-      wgsl,
-      passes,
-    }));
-    return { dispatches, explanation: executable.explain() };
+    return summarizePlan(
+      executable,
+      new Map(nodes.map((node, position) => [node, build.nodes[position][0]])),
+    );
   }
 
   /** Gives the executable the values that `doc` has for its params, and the pointer's. */
@@ -138,11 +150,28 @@ export class Machine {
   }
 
   /** Gives nothing for a temp, or a buffer that the running version lacks. */
-  async read(name: string): Promise<Contents | undefined> {
+  #buffer(name: string): Buffer | undefined {
     const build = this.#version?.build;
-    if (!build?.doc.buffers.some((buffer) => buffer.name === name && !buffer.temp)) return undefined;
-    const buffer = build.buffers[name];
-    return contentsOf(buffer.shape, await buffer.read());
+    return build && !named(build.doc.buffers, name)?.temp ? build.buffers[name] : undefined;
+  }
+
+  async read(name: string): Promise<Contents | undefined> {
+    const buffer = this.#buffer(name);
+    return buffer && readContents(buffer);
+  }
+
+  /** What the views show after all that was submitted. */
+  async look(views: readonly DocView[]): Promise<Shown> {
+    const [drawings, reads] = [new Map<DocView, Promise<Drawing>>(), new Map<string, Promise<Contents>>()];
+    for (const view of views) {
+      const buffer = this.#buffer(view.buffer);
+      if (!buffer) continue;
+      const drawing = draw(this.gpu, buffer, view);
+      if (drawing) drawings.set(view, drawing);
+      else if (!reads.has(view.buffer)) reads.set(view.buffer, readContents(buffer));
+    }
+    const [drawn, contents] = await Promise.all([awaitValues(drawings), awaitValues(reads)]);
+    return { drawings: drawn, contents };
   }
 
   clear(): void {

@@ -5,7 +5,7 @@ import { product } from '../document/lookup.js';
 import type { DocBuffer, DocView } from '../document/schema.js';
 import { checkSize } from '../document/text.js';
 import { readText, toBase64 } from './bytes.js';
-import { parseCsv, type NumberTable } from './csv-import.js';
+import type { NumberTable } from './csv-import.js';
 import type { DecimalMark } from './csv-numbers.js';
 
 export interface Imported {
@@ -26,6 +26,16 @@ async function importImage(file: File): Promise<Imported> {
   const rgba = await toBase64(new Blob([context.getImageData(0, 0, width, height).data]));
   const buffer = { type: 'u32', shape: [width, height], data: { rgba } };
   return { buffer, view: 'image', summary: `${width} × ${height} pixels` };
+}
+
+function parseInWorker(...request: [text: string, mark: DecimalMark | undefined]): Promise<NumberTable> {
+  const worker = new Worker(new URL('csv-worker.ts', import.meta.url), { type: 'module' });
+  worker.postMessage(request);
+  return new Promise<NumberTable>((resolve, reject) => {
+    worker.onmessage = ({ data }: MessageEvent<NumberTable | Error>) =>
+      data instanceof Error ? reject(data) : resolve(data);
+    worker.onerror = () => reject(new Error('The reader of CSV files did not load.'));
+  }).finally(() => worker.terminate());
 }
 
 /** f32, unless that would round whole numbers that an integer type holds. */
@@ -51,7 +61,7 @@ function tableBuffer({ columns, values }: NumberTable, target: DocBuffer | undef
 /** A CSV keeps the type of the buffer that it goes into, and its shape too if it has as many elements. */
 export async function importBuffer(file: File, mark?: DecimalMark, target?: DocBuffer): Promise<Imported> {
   if (file.type.startsWith('image/')) return importImage(file);
-  const table = parseCsv(await readText(file), mark);
+  const table = await parseInWorker(await readText(file), mark);
   const { columns, values, skipped } = table;
   const without = skipped.length > 0 ? `, without ${new Intl.ListFormat('en').format(skipped)}` : '';
   const summary = `${grouped(values.length / columns)} × ${columns} numbers${without}`;

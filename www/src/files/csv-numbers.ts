@@ -7,8 +7,11 @@ const SPELLINGS = {
   ',': /^[+-]?([1-9]\d{0,2}([.\s'’]\d{3})+|\d+|(?=,\d))(,\d*)?(e[+-]?\d+)?$/i,
 };
 
+const PLAIN = { '.': /^-?\d+(\.\d+)?$/, ',': /^-?\d+$/ };
+
 /** Gives NaN for a cell that is not a number with this decimal mark. */
 export function readNumber(cell: string, mark: DecimalMark): number {
+  if (PLAIN[mark].test(cell)) return Number(cell);
   const text = cell.replace('−', '-');
   if (!SPELLINGS[mark].test(text)) return NaN;
   const [whole, fraction] = text.split(mark);

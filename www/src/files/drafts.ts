@@ -8,7 +8,7 @@ export interface Draft {
   readonly id: string;
   readonly title: string;
   readonly savedAt: number;
-  readonly text: string;
+  readonly text: string | Blob;
 }
 
 const store = createStore('kernelgraph-playground', 'drafts');

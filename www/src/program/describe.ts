@@ -1,7 +1,8 @@
 // What each part of a document means, as calls to the package.
 
 import { argumentNames, COMMANDS, runsSource } from '../document/commands.js';
-import { extentsOf, named, statedEdges } from '../document/lookup.js';
+import { statedEdges } from '../document/edges.js';
+import { extentsOf, named } from '../document/lookup.js';
 import type { Doc, DocBuffer, DocKernel, DocNode, DocParam, Literal, Term } from '../document/schema.js';
 import { Call, GraphOf, Reference, type Expression } from './expression.js';
 

@@ -19,7 +19,9 @@ export class Evaluator {
 
   evaluate(expression: Expression): unknown {
     if (typeof expression !== 'object') return expression;
-    if (Array.isArray(expression)) return expression.map((item) => this.evaluate(item));
+    // A buffer's data is too long to copy.
+    if (Array.isArray(expression))
+      return expression.every(Number.isFinite) ? expression : expression.map((item) => this.evaluate(item));
     if (expression instanceof GraphOf) return this.populate(this.#scope.gpu.graph(), expression);
     if (expression instanceof Reference) return this.#resolve(expression.path);
     if (expression instanceof Call) {

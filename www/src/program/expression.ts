@@ -1,7 +1,7 @@
 // Uses of the package's API, as data. evaluate.ts performs them and print.ts writes them as TypeScript, so the
 // running graph and the exported module cannot differ.
 
-import type { Edge } from '../document/lookup.js';
+import type { Edge } from '../document/edges.js';
 
 /** One of the classes below, a primitive, or an array or plain object of expressions. */
 export type Expression = unknown;

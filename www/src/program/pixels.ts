@@ -1,5 +1,8 @@
 function pixels(base64: string): Uint32Array {
-  return new Uint32Array(Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0)).buffer);
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+  return new Uint32Array(bytes.buffer);
 }
 
 export { pixels };

@@ -2,7 +2,7 @@
 
 import { produce } from 'immer';
 import { create } from 'zustand';
-import { findNode } from '../document/lookup.js';
+import { findNode, stageOf } from '../document/lookup.js';
 import { blankDocument, type Doc, type Stage } from '../document/schema.js';
 import { faultOf } from '../document/text.js';
 import { messageOf } from '../engine/problems.js';
@@ -14,7 +14,7 @@ interface EditorState {
   readonly doc: Doc;
   /** Goes up each time a document is opened. */
   readonly opening: number;
-  /** Whether the document may use the GPU. One from outside may not, until the user runs it. */
+  /** Whether the document may run, or take GPU memory. One from outside may not, until the user says so. */
   readonly trusted: boolean;
   readonly past: readonly Doc[];
   readonly future: readonly Doc[];
@@ -65,7 +65,7 @@ export function tryEdit(change: (draft: Doc) => unknown, gesture?: string): stri
     return messageOf(error);
   }
   if (doc === before) return undefined;
-  const fault = faultOf(doc);
+  const fault = faultOf(doc, before);
   if (fault) return `Not changed: ${fault}.`;
   const at = performance.now();
   const continues = lastGesture && lastGesture.name === gesture && at - lastGesture.at < GESTURE_MILLISECONDS;
@@ -90,10 +90,10 @@ function travel(from: 'past' | 'future', to: 'past' | 'future'): void {
 export const undo = (): void => travel('past', 'future');
 export const redo = (): void => travel('future', 'past');
 
-/** Also brings up the node's kernel. */
+/** Also brings up the node's stage and kernel. */
 export function selectNode(nodeId: string | undefined): void {
-  useEditor.setState(({ doc, kernelName }) => ({
-    nodeId,
-    kernelName: findNode(doc, nodeId)?.kernel ?? kernelName,
-  }));
+  useEditor.setState(({ doc, stage, kernelName }) => {
+    const node = findNode(doc, nodeId);
+    return { nodeId, stage: node ? stageOf(doc, node.id) : stage, kernelName: node?.kernel ?? kernelName };
+  });
 }

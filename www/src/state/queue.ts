@@ -1,27 +1,44 @@
 // All use of the GPU goes through this queue, so an edit never pulls a buffer from under a run or a read.
 
 import { init, KernelGraphError } from 'kernelgraph';
+import type { Edge } from '../document/edges.js';
 import { Machine } from '../engine/machine.js';
 import { messageOf } from '../engine/problems.js';
 import { useEditor } from './editor.js';
 import { warn } from './notices.js';
 import { NOTHING_RUN, useRun } from './run-state.js';
 
-let machine: Machine | undefined;
-let tail = Promise.resolve();
+type Task = (machine: Machine) => Promise<void>;
+
+let starting: Promise<Machine> | undefined;
+/** The end of all that was queued, and of all but the latest frames. */
+let [tail, lastTask] = [Promise.resolve(), Promise.resolve()];
+
+const append = (work: () => unknown): Promise<void> =>
+  (lastTask = tail = tail.then(work).then(() => {}, fail));
 
 async function startMachine(): Promise<Machine> {
   useRun.setState({ activity: 'Starting WebGPU' });
-  const gpu = await init();
-  useRun.setState({ adapter: gpu.info });
-  void gpu.lost.then(() => {
-    machine = undefined;
-    useEditor.setState({ trusted: false });
-    useRun.setState({ ...NOTHING_RUN, playing: false });
-    warn('The GPU device was lost. Your document is safe; press Run to start again.');
-  });
-  return new Machine(gpu);
+  try {
+    const gpu = await init();
+    useRun.setState({ adapter: gpu.info });
+    void gpu.lost.then(() => {
+      starting = undefined;
+      useEditor.setState({ trusted: false });
+      clearMachine(useRun.getState().edges);
+      warn('The GPU device was lost. Your document is safe; press Run to start again.');
+    });
+    return new Machine(gpu);
+  } catch (error) {
+    starting = undefined;
+    throw error;
+  }
 }
+
+const startedMachine = (): Promise<Machine> => (starting ??= startMachine());
+
+/** Asks for the device ahead of the first task. */
+export const warmUp = (): void => void append(() => useRun.getState().unsupported ?? startedMachine());
 
 function fail(error: unknown): void {
   const message = messageOf(error);
@@ -34,33 +51,41 @@ function fail(error: unknown): void {
 export const countPending = (by: 1 | -1): void =>
   useRun.setState(({ pending }) => ({ pending: pending + by }));
 
-/** Drops the task if, by its turn, the document is another or may not use the GPU. */
-export function enqueue(task: (machine: Machine) => Promise<void>, { quiet = false } = {}): Promise<void> {
+/** The task does nothing if, by its turn, the document is another or may not run. */
+function ifStillWanted(task: Task, needsTrust: boolean): () => Promise<void> {
   const { opening } = useEditor.getState();
   const isWanted = (): boolean => {
     const now = useEditor.getState();
-    return now.trusted && now.opening === opening && !useRun.getState().unsupported;
+    return (now.trusted || !needsTrust) && now.opening === opening && !useRun.getState().unsupported;
   };
-  if (!quiet) countPending(1);
-  return (tail = tail.then(async () => {
-    try {
-      if (isWanted()) machine ??= await startMachine();
-      if (isWanted()) await task(machine!);
-    } catch (error) {
-      fail(error);
-    }
-    useRun.setState({ activity: undefined });
-    if (!quiet) countPending(-1);
-  }));
+  return async () => {
+    const machine = isWanted() && (await startedMachine());
+    if (machine && isWanted()) await task(machine);
+  };
 }
 
-/** Frees what the last document held, once the task under way has ended. */
-export function clearMachine(): void {
-  useRun.setState({ ...NOTHING_RUN, playing: false });
-  tail = tail
-    .then(() => {
-      useRun.setState(NOTHING_RUN);
-      machine?.clear();
-    })
-    .catch(fail);
+export function enqueue(task: Task, { needsTrust = true } = {}): Promise<void> {
+  countPending(1);
+  void append(ifStillWanted(task, needsTrust));
+  return append(() => {
+    useRun.setState({ activity: undefined });
+    countPending(-1);
+  });
+}
+
+/** Frames overlap each other, but no other task, and do not make the page busy. */
+export function enqueueFrame(task: Task): Promise<void> {
+  const frame = lastTask.then(ifStillWanted(task, true)).catch(fail);
+  tail = tail.then(() => frame);
+  return frame;
+}
+
+/** Frees what the document held, once the task under way has ended. Its `edges` may stay drawn. */
+export function clearMachine(edges?: readonly Edge[]): void {
+  const cleared = { ...NOTHING_RUN, edges };
+  useRun.setState({ ...cleared, playing: false });
+  void append(async () => {
+    useRun.setState(cleared);
+    (await starting)?.clear();
+  });
 }

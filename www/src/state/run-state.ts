@@ -2,13 +2,13 @@
 
 import type { Info } from 'kernelgraph';
 import { create } from 'zustand';
-import type { Edge } from '../document/lookup.js';
-import type { Contents } from '../engine/contents.js';
-import type { PlanSummary } from '../engine/machine.js';
+import type { Edge } from '../document/edges.js';
+import type { Shown } from '../engine/machine.js';
 import type { Measurement } from '../engine/measure.js';
+import type { PlanSummary } from '../engine/plan-summary.js';
 import type { Problem } from '../engine/problems.js';
 
-interface RunState {
+interface RunState extends Shown {
   /** Why there is no WebGPU, if there is none. */
   readonly unsupported?: string;
   readonly adapter?: Info;
@@ -19,12 +19,11 @@ interface RunState {
   readonly playing: boolean;
   readonly runs: number;
   readonly problems: readonly Problem[];
-  /** Stated and automatic. Only the runtime knows them, so there are none before the first build. */
+  /** Stated and automatic. Only the runtime knows them, so there are none without WebGPU. */
   readonly edges?: readonly Edge[];
   readonly plan?: PlanSummary;
   /** How the last edit reached the executable. */
   readonly change?: string;
-  readonly contents: ReadonlyMap<string, Contents | undefined>;
   readonly measurement?: Measurement;
 }
 
@@ -35,6 +34,7 @@ export const NOTHING_RUN = {
   plan: undefined,
   change: undefined,
   contents: new Map(),
+  drawings: new Map(),
   measurement: undefined,
 } satisfies Partial<RunState>;
 

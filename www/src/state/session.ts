@@ -1,27 +1,22 @@
-// Running the open document, and following its edits.
+// Running the open document.
 
 import type { Doc } from '../document/schema.js';
-import { buildsAlike } from '../engine/build.js';
 import type { Contents } from '../engine/contents.js';
 import type { Machine } from '../engine/machine.js';
 import { measure } from '../engine/measure.js';
 import { problemWith } from '../engine/problems.js';
 import { useEditor } from './editor.js';
 import { takePointer } from './pointer.js';
-import { clearMachine, countPending, enqueue } from './queue.js';
+import { enqueue, enqueueFrame } from './queue.js';
 import { useRun } from './run-state.js';
 
-/** Long enough that a word is not compiled letter by letter. */
-const TYPING_MILLISECONDS = 250;
 const CHANGES = { update: 'Updated in place', finalize: 'Finalized anew' };
 
 const openDoc = (): Doc => useEditor.getState().doc;
 const trust = (): void => useEditor.setState({ trusted: true });
 
 async function show(machine: Machine): Promise<void> {
-  const names = [...new Set(openDoc().views.map(({ buffer }) => buffer))];
-  const read = await Promise.all(names.map(async (name) => [name, await machine.read(name)] as const));
-  useRun.setState({ contents: new Map(read) });
+  useRun.setState(await machine.look(openDoc().views));
 }
 
 async function adopt(machine: Machine, doc: Doc, restart: boolean): Promise<void> {
@@ -58,13 +53,13 @@ async function catchUp(machine: Machine, restart = false): Promise<void> {
 async function step(machine: Machine): Promise<void> {
   if (!machine.doc) return useRun.setState({ playing: false });
   const refused = machine.setParams(openDoc(), takePointer());
-  const { problems, runs } = useRun.getState();
+  const { problems } = useRun.getState();
   if (refused.length > 0 || problems.some(({ about }) => about === 'param')) {
     useRun.setState({ problems: [...problems.filter(({ about }) => about !== 'param'), ...refused] });
   }
   // Reads queue behind the run, so one wait for the GPU serves both.
-  await Promise.all([machine.run(), show(machine)]);
-  useRun.setState({ runs: runs + 1 });
+  const [, shown] = await Promise.all([machine.run(), machine.look(openDoc().views)]);
+  useRun.setState(({ runs }) => ({ ...shown, runs: runs + 1 }));
 }
 
 export function runOnce(): void {
@@ -83,14 +78,18 @@ export async function play(): Promise<void> {
   trust();
   useRun.setState({ playing: true });
   await enqueue(catchUp);
+  let last: Promise<void> | undefined;
   while (useRun.getState().playing && plays === ours) {
-    await Promise.all([enqueue(step, { quiet: true }), new Promise(requestAnimationFrame)]);
+    // A frame is sent while the one before is still on its way back, and no further ahead.
+    const frame = enqueueFrame(step);
+    await Promise.all([last, new Promise(requestAnimationFrame)]);
+    last = frame;
   }
 }
 
 export function pause(): void {
   useRun.setState({ playing: false });
-  // The page counts as busy until the frame under way has ended.
+  // The page counts as busy until the frames under way have ended.
   void enqueue(() => Promise.resolve());
 }
 
@@ -107,8 +106,14 @@ export function reset(): void {
   });
 }
 
-function refresh(): Promise<void> {
-  return enqueue(async (machine) => {
+async function findEdges({ builder }: Machine): Promise<void> {
+  useRun.setState({ edges: await builder.edgesOf(openDoc()) });
+}
+
+/** Brings what is shown up to date with the document. One that may not run yet gets only its edges. */
+export function refresh(): void {
+  if (!useEditor.getState().trusted) return void enqueue(findEdges, { needsTrust: false });
+  void enqueue(async (machine) => {
     const hadRun = useRun.getState().runs > 0;
     await catchUp(machine);
     // Fresh buffers would leave a still document's results blank.
@@ -117,9 +122,11 @@ function refresh(): Promise<void> {
   });
 }
 
+export const refreshViews = (): void => void enqueue(show);
+
 export function setOptimize(optimize: boolean): void {
   useRun.setState({ optimize });
-  void refresh();
+  refresh();
 }
 
 export function measureSpeed(): void {
@@ -147,27 +154,4 @@ export function replayIfStill(): void {
     replayQueued = false;
     await step(machine);
   }).then(() => (replayQueued = false));
-}
-
-let typing: ReturnType<typeof setTimeout> | undefined;
-
-function refreshSoon(): void {
-  if (typing === undefined) countPending(1);
-  clearTimeout(typing);
-  typing = setTimeout(() => {
-    typing = undefined;
-    void refresh();
-    countPending(-1);
-  }, TYPING_MILLISECONDS);
-}
-
-export function followEdits(): void {
-  useEditor.subscribe(({ doc, opening }, before) => {
-    if (opening !== before.opening) return clearMachine();
-    if (!buildsAlike(doc, before.doc)) return refreshSoon();
-    if (doc.views !== before.doc.views) void enqueue(show);
-    if (doc.params === before.doc.params || !useRun.getState().plan) return;
-    useRun.setState({ change: 'Param set, with no compile' });
-    replayIfStill();
-  });
 }

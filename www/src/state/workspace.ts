@@ -1,5 +1,6 @@
 // Opening and keeping documents.
 
+import { create } from 'zustand';
 import { blankDocument, type Doc } from '../document/schema.js';
 import { parseDocument, serializeDocument } from '../document/text.js';
 import { messageOf } from '../engine/problems.js';
@@ -7,7 +8,6 @@ import { download, fileStem, readText } from '../files/bytes.js';
 import { listDrafts, saveDraft, type Draft } from '../files/drafts.js';
 import { EXAMPLES, FIRST_EXAMPLE } from '../files/examples.js';
 import { fromLink } from '../files/link.js';
-import { create } from 'zustand';
 import { replaceDocument, useEditor } from './editor.js';
 import { attempt, dismiss, warn } from './notices.js';
 import { play, runOnce } from './session.js';
@@ -64,7 +64,9 @@ export function openExample(name: string, fragment = `#example=${name}`): void {
 }
 
 export const openDraft = (draft: Draft): Promise<void> =>
-  attempt(`restore "${draft.title}"`, () => open(parseDocument(draft.text), { draft }));
+  attempt(`restore "${draft.title}"`, async () =>
+    open(parseDocument(await new Response(draft.text).text()), { draft }),
+  );
 
 export const openFile = (file: File): Promise<void> =>
   attempt(`open ${file.name}`, async () => {

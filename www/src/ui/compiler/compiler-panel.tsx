@@ -1,8 +1,8 @@
 import { Timer } from 'lucide-react';
 import { useEffect, useState } from 'react';
-import { findNode, titleOf } from '../../document/lookup.js';
-import type { PlanSummary } from '../../engine/machine.js';
+import { allNodes, titleOf } from '../../document/lookup.js';
 import type { Measurement } from '../../engine/measure.js';
+import type { PlanSummary } from '../../engine/plan-summary.js';
 import { useDoc } from '../../state/editor.js';
 import { useRun } from '../../state/run-state.js';
 import { measureSpeed, setOptimize } from '../../state/session.js';
@@ -27,11 +27,7 @@ function timeOf(profile: Measurement['profile'] | undefined, index: number): str
 function Dispatches({ plan, profile }: { plan: PlanSummary; profile: Measurement['profile'] | undefined }) {
   const doc = useDoc();
   const [open, setOpen] = useState<number>();
-  const titles = (ids: string[]): string =>
-    ids
-      .flatMap((id) => findNode(doc, id) ?? [])
-      .map(titleOf)
-      .join(', ');
+  const titles = new Map(allNodes(doc).map((node) => [node.id, titleOf(node)]));
   const unlisted = plan.dispatches.length - LISTED_DISPATCHES;
   return (
     <ol className="dispatches" aria-label="Dispatches">
@@ -47,7 +43,8 @@ function Dispatches({ plan, profile }: { plan: PlanSummary; profile: Measurement
               {index + 1}
             </span>
             <span className="grow">
-              {titles(ids)} <span className="muted">{passes.join(' · ')}</span>
+              {ids.flatMap((id) => titles.get(id) ?? []).join(', ')}{' '}
+              <span className="muted">{passes.join(' · ')}</span>
             </span>
             <time>{timeOf(profile, index)}</time>
           </button>

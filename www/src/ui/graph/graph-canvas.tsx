@@ -1,13 +1,7 @@
-import {
-  Background,
-  Controls,
-  MarkerType,
-  ReactFlow,
-  useReactFlow,
-  type Edge as FlowEdge,
-} from '@xyflow/react';
-import { useEffect, useMemo, useState, type KeyboardEvent } from 'react';
-import { findNode, type Edge } from '../../document/lookup.js';
+import { Background, Controls, ReactFlow } from '@xyflow/react';
+import { useMemo, useState, type KeyboardEvent } from 'react';
+import type { Edge } from '../../document/edges.js';
+import { findNode } from '../../document/lookup.js';
 import { addEdge, edgeRefusal, removeEdge, removeNode } from '../../document/node-edits.js';
 import type { DocNode } from '../../document/schema.js';
 import { edit, selectNode, useEditor } from '../../state/editor.js';
@@ -15,68 +9,47 @@ import { warn } from '../../state/notices.js';
 import { useRun } from '../../state/run-state.js';
 import { useDark } from '../../state/theme.js';
 import { useSize } from '../use-size.js';
-import { layOut, type Frame } from './layout.js';
-import { NodeCard, type CardNode } from './node-card.js';
+import { flowEdges, flowNodes } from './flow-elements.js';
+import { isLarge, layOut } from './layout.js';
+import { NodeCard } from './node-card.js';
+import { useFraming } from './use-framing.js';
 
 const NODE_TYPES = { card: NodeCard };
-const MARGIN = 20;
-/** A tall graph starts at its top and is panned, rather than shrunk until it cannot be read. */
-const [MIN_FIT_ZOOM, MAX_FIT_ZOOM] = [0.55, 1.1];
-
-function flowNodes({ boxes }: Frame, parentId?: string): CardNode[] {
-  return boxes.flatMap((box): CardNode[] => {
-    const { node, x, y, width, height, bodies } = box;
-    const own = { id: node.id, parentId, position: { x, y }, width, height, measured: { width, height } };
-    return [{ ...own, type: 'card', data: { box } }, ...bodies.flatMap((body) => flowNodes(body, node.id))];
-  });
-}
-
-function flowEdges({ boxes, edges }: Frame, selected: Edge | undefined): FlowEdge[] {
-  const own = edges.map((edge): FlowEdge => {
-    const [source, target] = edge;
-    const stated = boxes.some(({ node }) => node.id === target && node.after?.includes(source));
-    const kind = stated ? 'stated' : 'automatic';
-    return {
-      id: String(edge),
-      source,
-      target,
-      className: kind,
-      ariaLabel: `${kind} edge from ${source} to ${target}`,
-      selected: stated && String(selected) === String(edge),
-      markerEnd: { type: MarkerType.ArrowClosed, color: `var(--${kind}-edge)`, width: 14, height: 14 },
-    };
-  });
-  return [...own, ...boxes.flatMap(({ bodies }) => bodies.flatMap((body) => flowEdges(body, selected)))];
-}
+const STEPS: Partial<Record<string, number>> = { ArrowUp: -1, ArrowDown: 1 };
 
 export function GraphCanvas({ body }: { body: readonly DocNode[] }) {
   const known = useRun((state) => state.edges);
+  const nodeId = useEditor((state) => state.nodeId);
   const [selectedEdge, selectEdge] = useState<Edge>();
+  const large = isLarge(body);
   const frame = useMemo(() => layOut(body, known), [body, known]);
   const nodes = useMemo(() => flowNodes(frame), [frame]);
-  const edges = useMemo(() => flowEdges(frame, selectedEdge), [frame, selectedEdge]);
-  const [element, { width, height }] = useSize();
-  const { setViewport } = useReactFlow();
-  useEffect(() => {
-    const fitting = Math.min((width - 2 * MARGIN) / frame.width, (height - 2 * MARGIN) / frame.height);
-    const zoom = Math.min(Math.max(fitting, MIN_FIT_ZOOM), MAX_FIT_ZOOM);
-    const centre = (room: number, used: number): number => Math.max(MARGIN, (room - used * zoom) / 2);
-    void setViewport({ zoom, x: centre(width, frame.width), y: centre(height, frame.height) });
-  }, [frame.width, frame.height, width, height, setViewport]);
+  const edges = useMemo(
+    () => flowEdges(frame, { isLarge: large, nodeId, selectedEdge }),
+    [frame, selectedEdge, large, nodeId],
+  );
+  const [element, room] = useSize();
+  useFraming(frame, room, nodeId);
 
   const refusalOf = (edge: Edge): string | undefined =>
     edgeRefusal(useEditor.getState().doc, edge, known ?? []);
-  const select = (nodeId?: string, edge?: Edge): void => {
-    selectNode(nodeId);
+  const select = (id?: string, edge?: Edge): void => {
+    selectNode(id);
     selectEdge(edge);
   };
-  const onKeyDown = ({ key }: KeyboardEvent): void => {
-    const { doc, nodeId } = useEditor.getState();
-    if (key === 'Escape') select();
-    if (key !== 'Delete' && key !== 'Backspace') return;
-    const node = findNode(doc, nodeId);
-    if (node) edit((draft) => removeNode(draft, node.id));
+  const remove = (): void => {
+    if (nodeId && findNode(useEditor.getState().doc, nodeId)) edit((draft) => removeNode(draft, nodeId));
     else if (selectedEdge) edit((draft) => removeEdge(draft, selectedEdge));
+  };
+  const onKeyDown = (event: KeyboardEvent): void => {
+    const { key } = event;
+    const step = STEPS[key];
+    if (key === 'Escape') return select();
+    if (step) select(nodes[nodes.findIndex(({ id }) => id === nodeId) + step]?.id ?? nodeId);
+    else if (key === 'Delete' || key === 'Backspace') remove();
+    else return;
+    event.preventDefault();
+    // The card that had the focus may leave the page.
     element.current?.focus();
   };
   return (
@@ -91,6 +64,7 @@ export function GraphCanvas({ body }: { body: readonly DocNode[] }) {
         edgesFocusable={false}
         deleteKeyCode={null}
         minZoom={0.1}
+        onlyRenderVisibleElements={large}
         onNodeClick={(_, { id }) => select(id)}
         onPaneClick={() => select()}
         onEdgeClick={(_, { source, target }) => {

@@ -4,6 +4,7 @@ import { useRun } from '../../state/run-state.js';
 import { Tabs } from '../buttons.js';
 import { AddCommand } from './add-command.js';
 import { GraphCanvas } from './graph-canvas.js';
+import { isLarge } from './layout.js';
 
 const STAGES = {
   graph: { caption: 'Each run', empty: 'Add a command. Those that share a buffer are ordered for you.' },
@@ -16,7 +17,8 @@ const STAGES = {
 export function GraphPanel() {
   const stage = useEditor((state) => state.stage);
   const body = useEditor((state) => state.doc[stage]);
-  const isBuilt = useRun((state) => state.edges !== undefined);
+  const isPlanned = useRun((state) => state.plan !== undefined);
+  const unsupported = useRun((state) => state.unsupported);
   return (
     <section className="panel graph" aria-label="Graph">
       <header>
@@ -38,8 +40,9 @@ export function GraphPanel() {
       )}
       <footer className="legend">
         <span className="stated">stated edge</span>
-        <span className="automatic">{isBuilt ? 'automatic edge' : 'automatic edges show after Run'}</span>
-        {isBuilt && <span className="outlined">dispatch</span>}
+        <span className="automatic">{unsupported ? 'automatic edges need WebGPU' : 'automatic edge'}</span>
+        {isPlanned && <span className="outlined">dispatch</span>}
+        {isLarge(body) && <p>Select a node to see its long automatic edges.</p>}
       </footer>
     </section>
   );

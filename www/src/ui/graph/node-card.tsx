@@ -1,6 +1,5 @@
 import { Handle, Position, type Node, type NodeProps } from '@xyflow/react';
 import type { CSSProperties } from 'react';
-import { useShallow } from 'zustand/react/shallow';
 import { COMMANDS } from '../../document/commands.js';
 import { titleOf } from '../../document/lookup.js';
 import type { DocNode } from '../../document/schema.js';
@@ -22,11 +21,7 @@ export function NodeCard({ data: { box } }: NodeProps<CardNode>) {
   const { node, bodies } = box;
   const selected = useEditor((state) => state.nodeId === node.id);
   const problem = useRun((state) => problemWith(state.problems, 'node', node.id));
-  const dispatches = useRun(
-    useShallow(({ plan }) =>
-      (plan?.dispatches ?? []).flatMap(({ ids }, index) => (ids.includes(node.id) ? [index] : [])),
-    ),
-  );
+  const dispatches = useRun((state) => state.plan?.dispatchesOf.get(node.id)) ?? [];
   const numbers = dispatches.map((index) => index + 1);
   const style =
     dispatches.length > 0 ? ({ '--dispatch': colorOf(dispatches[0]) } as CSSProperties) : undefined;

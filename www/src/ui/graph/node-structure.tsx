@@ -1,27 +1,21 @@
-// The inspector's form for where a node stands: its bodies, its edges and what holds it.
+// The inspector's form for where a node stands: its bodies, and what holds it.
 
 import { Minus, Plus } from 'lucide-react';
+import { memo } from 'react';
+import { useShallow } from 'zustand/react/shallow';
 import { COMMAND_TYPES, COMMANDS } from '../../document/commands.js';
-import { allNodes, bodyHolding, findNode, nodesIn, titleOf, type Edge } from '../../document/lookup.js';
-import {
-  addEdge,
-  bodyAt,
-  freshId,
-  moveNode,
-  removeEdge,
-  wrapNode,
-  type Place,
-} from '../../document/node-edits.js';
-import type { Doc, DocNode } from '../../document/schema.js';
-import { edit, selectNode, useDoc, useEditor } from '../../state/editor.js';
-import { useRun } from '../../state/run-state.js';
+import { allNodes, bodyHolding, findNode, nodesIn, type Stages } from '../../document/lookup.js';
+import { bodyAt, freshId, moveNode, wrapNode, type Place } from '../../document/node-edits.js';
+import type { DocNode } from '../../document/schema.js';
+import { edit, selectNode, useEditor } from '../../state/editor.js';
 import { Button } from '../buttons.js';
-import { Check, SelectField } from '../fields.js';
+import { SelectField } from '../fields.js';
 import { AddCommand } from './add-command.js';
+import { NodeEdges } from './node-edges.js';
 
 const WRAPPERS = COMMAND_TYPES.filter((type) => COMMANDS[type].bodies);
 
-function placesFor(doc: Doc, node: DocNode): { place: Place; caption: string }[] {
+function placesFor(doc: Stages, node: DocNode): { place: Place; caption: string }[] {
   const inside = nodesIn([node]);
   const bodies = allNodes(doc)
     .filter((holder) => !inside.includes(holder))
@@ -58,24 +52,16 @@ export function NodeBodies({ node: { id, type, bodies = [] } }: { node: DocNode 
   );
 }
 
-export function NodePlace({ node }: { node: DocNode }) {
-  const doc = useDoc();
-  const known = useRun((state) => state.edges);
+/** It lists every node, so it is spared the edits that change none. */
+export const NodePlace = memo(function NodePlace({ node }: { node: DocNode }) {
+  const doc = useEditor(useShallow(({ doc: { setup, graph } }) => ({ setup, graph })));
   const { id } = node;
   const body = bodyHolding(doc, id);
   const places = placesFor(doc, node);
   const move = (place: Place): void => {
     edit((draft) => moveNode(draft, id, place));
-    useEditor.setState(({ doc }) => ({
-      stage: nodesIn(doc.setup).some((other) => other.id === id) ? 'setup' : 'graph',
-    }));
+    selectNode(id);
   };
-  const distinctTitle = (other: DocNode): string =>
-    body.filter((sibling) => titleOf(sibling) === titleOf(other)).length > 1
-      ? `${titleOf(other)} (${other.id})`
-      : titleOf(other);
-  const link = (edge: Edge, linked: boolean): void =>
-    edit((draft) => (linked ? addEdge(draft, edge, known ?? []) : removeEdge(draft, edge)));
   return (
     <>
       <div className="fields">
@@ -104,21 +90,7 @@ export function NodePlace({ node }: { node: DocNode }) {
           </div>
         </div>
       </div>
-      {body.length > 1 && (
-        <fieldset className="cluster wrap">
-          <legend>Stated edges: runs after</legend>
-          {body
-            .filter((other) => other !== node)
-            .map((other) => (
-              <Check
-                key={other.id}
-                label={distinctTitle(other)}
-                checked={node.after?.includes(other.id)}
-                onChange={(linked) => link([other.id, id], linked)}
-              />
-            ))}
-        </fieldset>
-      )}
+      <NodeEdges node={node} body={body} />
     </>
   );
-}
+});

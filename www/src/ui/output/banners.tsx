@@ -1,5 +1,4 @@
-import { findNode, nodesIn, titleOf } from '../../document/lookup.js';
-import type { Doc } from '../../document/schema.js';
+import { findNode, titleOf } from '../../document/lookup.js';
 import type { Problem } from '../../engine/problems.js';
 import { selectNode, useDoc, useEditor } from '../../state/editor.js';
 import { useRun } from '../../state/run-state.js';
@@ -23,13 +22,9 @@ function NoWebGpu({ reason }: { reason: string }) {
   );
 }
 
-function reveal(doc: Doc, { about, name }: Problem): void {
-  if (about === 'kernel') useEditor.setState({ tab: 'Code', kernelName: name });
-  else if (about !== 'node') useEditor.setState({ tab: 'Data' });
-  else {
-    useEditor.setState({ stage: nodesIn(doc.setup).some(({ id }) => id === name) ? 'setup' : 'graph' });
-    selectNode(name);
-  }
+function reveal({ about, name }: Problem): void {
+  if (about === 'node') selectNode(name);
+  else useEditor.setState(about === 'kernel' ? { tab: 'Code', kernelName: name } : { tab: 'Data' });
 }
 
 function Problems({ problems }: { problems: readonly Problem[] }) {
@@ -47,7 +42,7 @@ function Problems({ problems }: { problems: readonly Problem[] }) {
         return (
           <p key={position}>
             {name && (
-              <button type="button" className="link" onClick={() => reveal(doc, problem)}>
+              <button type="button" className="link" onClick={() => reveal(problem)}>
                 {node ? titleOf(node) : name}:
               </button>
             )}{' '}
@@ -69,7 +64,7 @@ export function Banner() {
   return (
     <div className="banner" role="status">
       <h3>Press Run to start</h3>
-      <p>A link, a file or a restored autosave does not touch your GPU until you do.</p>
+      <p>A link, a file or a restored autosave runs nothing on your GPU until you do.</p>
     </div>
   );
 }

@@ -1,11 +1,12 @@
-import { useEffect, useMemo, useRef, useState, type PointerEvent } from 'react';
+import { useLayoutEffect, useMemo, useRef, useState, type PointerEvent } from 'react';
 import type { DocView } from '../../document/schema.js';
+import type { Drawing } from '../../engine/canvases.js';
 import type { Contents } from '../../engine/contents.js';
 import { messageOf } from '../../engine/problems.js';
 import { useEditor } from '../../state/editor.js';
 import { movePointer } from '../../state/pointer.js';
 import { replayIfStill } from '../../state/session.js';
-import { HEAT_GRADIENT, PAINTERS, type Picture } from './pictures.js';
+import { HEAT_GRADIENT, PAINTERS } from './pictures.js';
 
 /** Below this width, elements are shown as crisp squares. */
 const COARSE_WIDTH = 100;
@@ -16,26 +17,40 @@ function follow({ currentTarget, clientX, clientY }: PointerEvent): void {
   replayIfStill();
 }
 
-function Canvas({ picture: { image }, label }: { picture: Picture; label: string }) {
-  const canvas = useRef<HTMLCanvasElement>(null);
+export function DrawingView({
+  drawing: { canvas, width, height },
+  view,
+}: {
+  drawing: Drawing;
+  view: DocView;
+}) {
+  const holder = useRef<HTMLDivElement>(null);
   const follows = useEditor(({ doc }) => doc.params.some(({ control }) => control?.kind === 'pointer'));
-  useEffect(
-    () => canvas.current!.getContext('2d', { willReadFrequently: true })!.putImageData(image, 0, 0),
-    [image],
-  );
+  useLayoutEffect(() => holder.current!.replaceChildren(canvas), [canvas]);
   return (
-    <canvas
-      ref={canvas}
+    <div
+      ref={holder}
       role="img"
-      aria-label={label}
-      width={image.width}
-      height={image.height}
-      className={`${image.width < COARSE_WIDTH ? 'coarse' : ''} ${follows ? 'follows' : ''}`}
-      style={{ maxWidth: `calc(var(--picture-height) * ${image.width / image.height})` }}
+      aria-label={`${view.buffer} as ${view.kind}`}
+      className={`picture ${width < COARSE_WIDTH ? 'coarse' : ''} ${follows ? 'follows' : ''}`}
+      style={{ maxWidth: `calc(var(--picture-height) * ${width / height})` }}
       onPointerMove={follows ? follow : undefined}
       onPointerLeave={() => movePointer(undefined)}
     />
   );
+}
+
+function ImageView({ image, view }: { image: ImageData; view: DocView }) {
+  const { width, height } = image;
+  const canvas = useMemo(
+    () => Object.assign(document.createElement('canvas'), { width, height }),
+    [width, height],
+  );
+  useLayoutEffect(
+    () => canvas.getContext('2d', { willReadFrequently: true })!.putImageData(image, 0, 0),
+    [canvas, image],
+  );
+  return <DrawingView drawing={{ canvas, width, height }} view={view} />;
 }
 
 export function PictureView({ contents, view }: { contents: Contents; view: DocView }) {
@@ -53,8 +68,8 @@ export function PictureView({ contents, view }: { contents: Contents; view: DocV
   if (typeof picture === 'string') return <p className="placeholder">{picture}</p>;
   const [low, high] = (picture.bounds ?? []).map((bound) => Number(bound.toPrecision(4)));
   return (
-    <div className="picture">
-      <Canvas picture={picture} label={`${view.buffer} as ${kind}`} />
+    <>
+      <ImageView image={picture.image} view={view} />
       {kind === 'heatmap' && (
         <div className="scale">
           {low}
@@ -75,6 +90,6 @@ export function PictureView({ contents, view }: { contents: Contents; view: DocV
           <output>z = {slice}</output>
         </label>
       )}
-    </div>
+    </>
   );
 }

@@ -4,7 +4,7 @@ import { interpolateInferno } from 'd3-scale-chromatic';
 import type { DocView } from '../../document/schema.js';
 import { columnOf, gridOf, type Contents } from '../../engine/contents.js';
 
-export interface Picture {
+interface Picture {
   readonly image: ImageData;
   /** The values at the two ends of the colours, or of the axes. */
   readonly bounds?: readonly [number, number];
@@ -30,13 +30,14 @@ function blank(width: number, height: number): [ImageData, Uint32Array] {
   return [image, new Uint32Array(image.data.buffer)];
 }
 
-function boundsOf({ min, max }: DocView, ...series: Float64Array[]): [number, number] {
+function boundsOf({ min, max }: DocView, ...series: ArrayLike<number>[]): [number, number] {
+  if (min !== undefined && max !== undefined) return [min, max];
   let [least, most] = [Infinity, -Infinity];
   for (const values of series) {
-    for (const value of values) {
-      if (!Number.isFinite(value)) continue;
-      least = Math.min(least, value);
-      most = Math.max(most, value);
+    for (let at = 0; at < values.length; at++) {
+      const value = values[at];
+      if (value < least && value > -Infinity) least = value;
+      if (value > most && value < Infinity) most = value;
     }
   }
   return least > most ? [min ?? 0, max ?? 1] : [min ?? least, max ?? most];
@@ -50,7 +51,9 @@ function planeOf({ shape: [width, height] }: Contents): [number, number] {
 }
 
 /** One number for each element of the slice: its own, or a vector's length. */
-function magnitudes({ values, lanes }: Contents, area: number, slice: number): Float64Array {
+function magnitudes({ values, lanes }: Contents, area: number, slice: number): ArrayLike<number> {
+  if (values instanceof Float32Array && lanes.length === 1)
+    return values.subarray(slice * area, (slice + 1) * area);
   const numbers = new Float64Array(Math.min(area, values.length / lanes.length));
   for (let element = 0; element < numbers.length; element++) {
     const first = (slice * area + element) * lanes.length;
@@ -64,13 +67,15 @@ function magnitudes({ values, lanes }: Contents, area: number, slice: number): F
 function shade(contents: Contents, view: DocView, slice: number, colors: Uint32Array): Picture {
   const [image, pixels] = blank(...planeOf(contents));
   const numbers = magnitudes(contents, pixels.length, slice);
-  const bounds = boundsOf(view, numbers);
-  const scale = 255 / (bounds[1] - bounds[0] || 1);
-  // NaN picks no colour, and stays clear.
-  numbers.forEach((value, element) => {
-    pixels[element] = colors[Math.round(Math.min(255, Math.max(0, (value - bounds[0]) * scale)))];
-  });
-  return { image, bounds };
+  const [low, high] = boundsOf(view, numbers);
+  const scale = 255 / (high - low || 1);
+  for (let element = 0; element < numbers.length; element++) {
+    const level = (numbers[element] - low) * scale;
+    // NaN stays clear.
+    if (!Number.isNaN(level))
+      pixels[element] = colors[level <= 0 ? 0 : level >= 255 ? 255 : (level + 0.5) | 0];
+  }
+  return { image, bounds: [low, high] };
 }
 
 /** A `u32` is RGBA8, a vector of three or four is a colour from 0 to 1, and anything else is grey. */
@@ -103,12 +108,15 @@ function points(contents: Contents, view: DocView): Picture {
     Math.floor(((value - bounds[0]) / (bounds[1] - bounds[0] || 1)) * (POINTS_SIDE - 3));
   const [picture, pixels] = blank(POINTS_SIDE, POINTS_SIDE);
   const hits = new Uint8ClampedArray(pixels.length);
+  pixels.fill(HEAT[0]);
   xs.forEach((value, point) => {
     const [x, y] = [place(value), place(ys[point])];
     if (!(Math.min(x, y) >= 0 && Math.max(x, y) <= POINTS_SIDE - 3)) return;
-    for (let dot = 0; dot < 9; dot++) hits[(y + Math.floor(dot / 3)) * POINTS_SIDE + x + (dot % 3)]++;
+    for (let dot = 0; dot < 9; dot++) {
+      const pixel = (y + Math.floor(dot / 3)) * POINTS_SIDE + x + (dot % 3);
+      pixels[pixel] = HEAT[Math.min(255, 150 + 35 * ++hits[pixel])];
+    }
   });
-  hits.forEach((count, pixel) => (pixels[pixel] = HEAT[count && Math.min(255, 150 + 35 * count)]));
   return { image: picture, bounds };
 }
 

@@ -6,7 +6,7 @@ import { useRun } from '../../state/run-state.js';
 import { saveCsv, savePng } from '../../state/transfers.js';
 import { Button } from '../buttons.js';
 import { Check, NumberField, Select } from '../fields.js';
-import { PictureView } from './picture-view.js';
+import { DrawingView, PictureView } from './picture-view.js';
 import { PlotView } from './plot-view.js';
 import { TableView } from './table-view.js';
 
@@ -19,7 +19,9 @@ const VIEWS = {
 };
 
 function ViewBody({ view }: { view: DocView }) {
+  const drawing = useRun((state) => state.drawings.get(view));
   const contents = useRun((state) => state.contents.get(view.buffer));
+  if (drawing) return <DrawingView drawing={drawing} view={view} />;
   if (!contents) return <p className="placeholder">Nothing to show yet.</p>;
   if (contents.values.length === 0) return <p className="placeholder">The buffer is empty.</p>;
   const View = VIEWS[view.kind];

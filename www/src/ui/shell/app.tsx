@@ -1,4 +1,4 @@
-import { useEffect } from 'react';
+import { useEffect, type ReactNode } from 'react';
 import { useEditor } from '../../state/editor.js';
 import { useNotice } from '../../state/notices.js';
 import { useRun } from '../../state/run-state.js';
@@ -33,22 +33,31 @@ function Workbench() {
   );
 }
 
-export function App() {
-  const opening = useEditor((state) => state.opening);
-  const title = useEditor((state) => state.doc.title);
+/** Apart from the panels, so that they are not rendered again for each run. */
+function Main({ children }: { children: ReactNode }) {
   const isRunning = useRun((state) => state.pending > 0);
   const isWorking = useNotice((state) => state.task !== undefined);
   const busy = isRunning || isWorking;
+  return (
+    <>
+      {busy && <div className="progress" role="progressbar" aria-label="Working" />}
+      <main aria-busy={busy}>{children}</main>
+    </>
+  );
+}
+
+export function App() {
+  const opening = useEditor((state) => state.opening);
+  const title = useEditor((state) => state.doc.title);
   useEffect(() => void (document.title = `${title} · kernelgraph playground`), [title]);
   return (
     <>
       <Toolbar />
-      {busy && <div className="progress" role="progressbar" aria-label="Working" />}
-      <main key={opening} aria-busy={busy}>
+      <Main key={opening}>
         <GraphPanel />
         <Workbench />
         <OutputPanel />
-      </main>
+      </Main>
       <StatusBar />
       <NoticeBar />
     </>

@@ -5,8 +5,8 @@ import { named } from './visitor.js';
 
 const USUAL = {
   loads: 3,
-  playing: 600,
-  replays: 15,
+  playing: 500,
+  replays: 9,
   nodes: 500,
   csvRows: 250_000,
   pictureSide: 2048,

@@ -1,5 +1,6 @@
 // The playground's readers of files and typed text, which need no browser.
 import assert from 'node:assert/strict';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, it } from 'node:test';
 import { pathToFileURL } from 'node:url';
@@ -67,6 +68,13 @@ describe('documents', () => {
   it('keep every field of version 1 through opening and saving', async () => {
     const saved = await new Response(serializeDocument(parseDocument(VERSION_1))).json();
     assert.deepEqual(saved, JSON.parse(VERSION_1));
+  });
+
+  it('include every example, which the page takes unchecked', () => {
+    for (const file of readdirSync(inRepo('www', 'examples'))) {
+      const text = readFileSync(inRepo('www', 'examples', file), 'utf8');
+      assert.deepEqual(parseDocument(text), JSON.parse(text), file);
+    }
   });
 
   const nested = (depth) => JSON.parse('['.repeat(depth) + ']'.repeat(depth));

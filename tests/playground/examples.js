@@ -8,27 +8,20 @@ import { named } from './support/playground.js';
 /** By file name. Each starts when its example has run once. */
 const CHECKS = {
   async 'scenario-1-update'(user) {
-    assert.deepEqual(
-      await user.numbers('a'),
-      tabulate(1024, (i) => 11 * i + 330),
-    );
-    assert.deepEqual(
-      await user.numbers('b'),
-      tabulate(1024, (i) => i + 10),
-    );
+    const expectB = async (valueAt) => {
+      assert.deepEqual(
+        await user.numbers('a'),
+        tabulate(1024, (i) => 11 * i + 330),
+      );
+      assert.deepEqual(await user.numbers('b'), tabulate(1024, valueAt));
+    };
+    await expectB((i) => i + 10);
 
     await user.press('Node addTwiceIndex');
     await user.fill('Selected node', { data: 'b', 'local slots': '128', groupSize: '128' });
     assert.match(await user.text(named('Last change')), /^Updated in place \(/);
     await user.press('Run');
-    assert.deepEqual(
-      await user.numbers('a'),
-      tabulate(1024, (i) => 11 * i + 330),
-    );
-    assert.deepEqual(
-      await user.numbers('b'),
-      tabulate(1024, (i) => 11 * i + 650),
-    );
+    await expectB((i) => 11 * i + 650);
   },
 
   async 'scenario-2-fills'(user) {

@@ -2,7 +2,7 @@
 
 type Inputs = Readonly<Record<string, unknown>>;
 
-export interface CommandFacts {
+interface CommandFacts {
   readonly group: 'Compute' | 'Memory' | 'Primitives' | 'Structure';
   readonly summary: string;
   /** A kernel or shader lists none: its source names them. */

@@ -2,7 +2,7 @@
 
 import type { DocKernel } from './schema.js';
 
-export interface Signature {
+interface Signature {
   /** Each name, with its type as written. */
   readonly args: ReadonlyMap<string, string>;
   readonly locals: readonly string[];

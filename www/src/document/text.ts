@@ -1,4 +1,4 @@
-// Documents to JSON and back. Files, links, autosaves and examples all come in through here.
+// Documents to JSON and back. Files, links and autosaves all come in through here.
 
 import * as z from 'zod';
 import { LIMITS } from './limits.js';

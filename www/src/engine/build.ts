@@ -8,7 +8,13 @@ import { describeBuffer, describeGraph, describeKernel, describeParam } from '..
 import { Evaluator } from '../program/evaluate.js';
 import { messageOf, type Problem } from './problems.js';
 
-export interface Build {
+export interface Findings {
+  /** Of both stages, stated and automatic. */
+  readonly edges: readonly Edge[];
+  readonly problems: readonly Problem[];
+}
+
+export interface Build extends Findings {
   readonly doc: Doc;
   readonly buffers: Readonly<Record<string, Buffer>>;
   readonly params: Readonly<Record<string, Param>>;
@@ -16,9 +22,6 @@ export interface Build {
   readonly graph: Graph;
   /** The nodes of `graph` and its bodies, with their ids. */
   readonly nodes: readonly (readonly [string, Node])[];
-  /** Of both stages, stated and automatic. */
-  readonly edges: readonly Edge[];
-  readonly problems: readonly Problem[];
 }
 
 const table = <T>(): Record<string, T> => Object.create(null) as Record<string, T>;
@@ -87,9 +90,9 @@ export class Builder {
   }
 
   /** Temps stand in for the buffers, so this takes no GPU memory. */
-  async edgesOf(doc: Doc): Promise<readonly Edge[]> {
+  examine(doc: Doc): Promise<Findings> {
     const buffers = doc.buffers.map((buffer) => ({ ...buffer, temp: true }));
-    return (await this.build({ ...doc, buffers })).edges;
+    return this.build({ ...doc, buffers });
   }
 }
 

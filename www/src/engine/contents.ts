@@ -13,7 +13,7 @@ export interface Contents {
 }
 
 /** The values as rows of equal length. */
-export interface Grid {
+interface Grid {
   readonly columns: readonly string[];
   readonly rows: number;
   /** The shape that the rows make up. */

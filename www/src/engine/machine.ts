@@ -8,26 +8,14 @@ import {
   type Runtime,
   type Value,
 } from 'kernelgraph';
-import type { Edge } from '../document/edges.js';
 import { named, nodesIn } from '../document/lookup.js';
-import type { Doc, DocView } from '../document/schema.js';
+import type { Doc } from '../document/schema.js';
 import { describeLiteral } from '../program/describe.js';
-import { Builder, buildsAlike, disposeBuffers, startsAlike, type Build } from './build.js';
-import { draw, type Drawing } from './canvases.js';
-import { readContents, type Contents } from './contents.js';
+import { Builder, buildsAlike, disposeBuffers, startsAlike, type Build, type Findings } from './build.js';
 import { summarizePlan, type PlanSummary } from './plan-summary.js';
 import { lineOf, messageOf, type Problem } from './problems.js';
 
-export interface Shown {
-  /** The views that the GPU has drawn. */
-  readonly drawings: ReadonlyMap<DocView, Drawing>;
-  /** The buffers of the other views, by name. */
-  readonly contents: ReadonlyMap<string, Contents>;
-}
-
-interface Outcome {
-  readonly problems: readonly Problem[];
-  readonly edges: readonly Edge[];
+interface Outcome extends Findings {
   /** Missing if the document has problems, and the last good version stays. */
   readonly change?: 'update' | 'finalize';
   readonly restarted?: boolean;
@@ -50,9 +38,6 @@ function lateProblem({ kernels }: Doc, error: unknown): Problem {
   });
   return { about: culprit ? 'kernel' : 'graph', name: culprit?.name ?? '', message };
 }
-
-const awaitValues = async <K, V>(map: ReadonlyMap<K, Promise<V>>): Promise<Map<K, V>> =>
-  new Map(await Promise.all([...map].map(async ([key, value]) => [key, await value] as const)));
 
 export class Machine {
   readonly builder: Builder;
@@ -81,7 +66,7 @@ export class Machine {
     let { problems } = build;
     try {
       if (problems.length === 0) {
-        if (!keeps) await this.gpu.submit(build.setup).done;
+        if (!keeps && doc.setup.length > 0) await this.gpu.submit(build.setup).done;
         this.#version = this.#updated(build, optimize) ?? (await this.#finalized(build, optimize));
       }
     } catch (error) {
@@ -150,28 +135,9 @@ export class Machine {
   }
 
   /** Gives nothing for a temp, or a buffer that the running version lacks. */
-  #buffer(name: string): Buffer | undefined {
+  buffer(name: string): Buffer | undefined {
     const build = this.#version?.build;
     return build && !named(build.doc.buffers, name)?.temp ? build.buffers[name] : undefined;
-  }
-
-  async read(name: string): Promise<Contents | undefined> {
-    const buffer = this.#buffer(name);
-    return buffer && readContents(buffer);
-  }
-
-  /** What the views show after all that was submitted. */
-  async look(views: readonly DocView[]): Promise<Shown> {
-    const [drawings, reads] = [new Map<DocView, Promise<Drawing>>(), new Map<string, Promise<Contents>>()];
-    for (const view of views) {
-      const buffer = this.#buffer(view.buffer);
-      if (!buffer) continue;
-      const drawing = draw(this.gpu, buffer, view);
-      if (drawing) drawings.set(view, drawing);
-      else if (!reads.has(view.buffer)) reads.set(view.buffer, readContents(buffer));
-    }
-    const [drawn, contents] = await Promise.all([awaitValues(drawings), awaitValues(reads)]);
-    return { drawings: drawn, contents };
   }
 
   clear(): void {

@@ -2,7 +2,7 @@ import { memset, type Command, type Executable, type Profile, type Runtime } fro
 import type { Doc } from '../document/schema.js';
 import { disposeBuffers, type Builder } from './build.js';
 
-export interface Side {
+interface Side {
   readonly milliseconds: number;
   /** Counting each pass of a loop. */
   readonly dispatches: number;

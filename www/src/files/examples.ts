@@ -1,15 +1,11 @@
 import type { Doc } from '../document/schema.js';
-import { parseDocument } from '../document/text.js';
 
-const texts = import.meta.glob<string>('../../examples/*.json', {
-  eager: true,
-  query: '?raw',
-  import: 'default',
-});
+// A test checks these, so that the first result need not wait for that.
+const documents = import.meta.glob<Doc>('../../examples/*.json', { eager: true, import: 'default' });
 
 /** By file name. */
 export const EXAMPLES: ReadonlyMap<string, Doc> = new Map(
-  Object.entries(texts).map(([path, text]) => [path.replace(/^.*\/|\.json$/g, ''), parseDocument(text)]),
+  Object.entries(documents).map(([path, doc]) => [path.replace(/^.*\/|\.json$/g, ''), doc]),
 );
 
 export const FIRST_EXAMPLE = 'fluid';

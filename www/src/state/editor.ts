@@ -8,7 +8,7 @@ import { faultOf } from '../document/text.js';
 import { messageOf } from '../engine/problems.js';
 import { warn } from './notices.js';
 
-export type Tab = 'Code' | 'Data' | 'Compiler';
+type Tab = 'Code' | 'Data' | 'Compiler';
 
 interface EditorState {
   readonly doc: Doc;

@@ -1,7 +1,7 @@
 import { create } from 'zustand';
 import { messageOf } from '../engine/problems.js';
 
-export interface Notice {
+interface Notice {
   readonly text: string;
   readonly isError: boolean;
 }

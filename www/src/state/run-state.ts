@@ -3,10 +3,10 @@
 import type { Info } from 'kernelgraph';
 import { create } from 'zustand';
 import type { Edge } from '../document/edges.js';
-import type { Shown } from '../engine/machine.js';
 import type { Measurement } from '../engine/measure.js';
 import type { PlanSummary } from '../engine/plan-summary.js';
 import type { Problem } from '../engine/problems.js';
+import type { Shown } from '../engine/views.js';
 
 interface RunState extends Shown {
   /** Why there is no WebGPU, if there is none. */

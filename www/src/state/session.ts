@@ -1,10 +1,12 @@
 // Running the open document.
 
+import type { Edge } from '../document/edges.js';
 import type { Doc } from '../document/schema.js';
-import type { Contents } from '../engine/contents.js';
+import type { Findings } from '../engine/build.js';
+import { readContents, type Contents } from '../engine/contents.js';
 import type { Machine } from '../engine/machine.js';
 import { measure } from '../engine/measure.js';
-import { problemWith } from '../engine/problems.js';
+import { look } from '../engine/views.js';
 import { useEditor } from './editor.js';
 import { takePointer } from './pointer.js';
 import { enqueue, enqueueFrame } from './queue.js';
@@ -16,25 +18,22 @@ const openDoc = (): Doc => useEditor.getState().doc;
 const trust = (): void => useEditor.setState({ trusted: true });
 
 async function show(machine: Machine): Promise<void> {
-  useRun.setState(await machine.look(openDoc().views));
+  useRun.setState(await look(machine, openDoc().views));
+}
+
+/** A broken node has no automatic edges. It keeps those it had, so that the drawing holds still during typing. */
+function edgesToShow({ edges, problems }: Findings): Edge[] {
+  const broken = new Set(problems.filter(({ about }) => about === 'node').map(({ name }) => name));
+  const held = (useRun.getState().edges ?? []).filter((edge) => edge.some((id) => broken.has(id)));
+  return [...new Map([...edges, ...held].map((edge) => [String(edge), edge])).values()];
 }
 
 async function adopt(machine: Machine, doc: Doc, restart: boolean): Promise<void> {
   useRun.setState({ activity: 'Compiling' });
   const start = performance.now();
-  const { problems, edges, change, restarted } = await machine.adopt(
-    doc,
-    useRun.getState().optimize,
-    restart,
-  );
-  // A broken node has no automatic edges. It keeps those it had, so that the drawing holds still during typing.
-  const held = (useRun.getState().edges ?? []).filter((edge) =>
-    edge.some((id) => problemWith(problems, 'node', id)),
-  );
-  useRun.setState({
-    problems,
-    edges: [...new Map([...edges, ...held].map((edge) => [String(edge), edge])).values()],
-  });
+  const outcome = await machine.adopt(doc, useRun.getState().optimize, restart);
+  const { problems, change, restarted } = outcome;
+  useRun.setState({ problems, edges: edgesToShow(outcome) });
   if (!change) return;
   useRun.setState({
     plan: machine.plan,
@@ -58,7 +57,7 @@ async function step(machine: Machine): Promise<void> {
     useRun.setState({ problems: [...problems.filter(({ about }) => about !== 'param'), ...refused] });
   }
   // Reads queue behind the run, so one wait for the GPU serves both.
-  const [, shown] = await Promise.all([machine.run(), machine.look(openDoc().views)]);
+  const [, shown] = await Promise.all([machine.run(), look(machine, openDoc().views)]);
   useRun.setState(({ runs }) => ({ ...shown, runs: runs + 1 }));
 }
 
@@ -107,7 +106,7 @@ export function reset(): void {
 }
 
 async function findEdges({ builder }: Machine): Promise<void> {
-  useRun.setState({ edges: await builder.edgesOf(openDoc()) });
+  useRun.setState({ edges: edgesToShow(await builder.examine(openDoc())) });
 }
 
 /** Brings what is shown up to date with the document. One that may not run yet gets only its edges. */
@@ -139,7 +138,10 @@ export function measureSpeed(): void {
 
 export async function readBuffer(name: string): Promise<Contents> {
   let contents: Contents | undefined;
-  await enqueue(async (machine) => void (contents = await machine.read(name)));
+  await enqueue(async (machine) => {
+    const buffer = machine.buffer(name);
+    contents = buffer && (await readContents(buffer));
+  });
   if (!contents) throw new Error('It has no contents yet: run the graph first.');
   return contents;
 }

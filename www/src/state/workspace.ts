@@ -1,51 +1,24 @@
-// Opening and keeping documents.
+// Where the open document comes from, and saving it as a file.
 
-import { create } from 'zustand';
 import { blankDocument, type Doc } from '../document/schema.js';
 import { parseDocument, serializeDocument } from '../document/text.js';
-import { messageOf } from '../engine/problems.js';
 import { download, fileStem, readText } from '../files/bytes.js';
-import { listDrafts, saveDraft, type Draft } from '../files/drafts.js';
+import { listDrafts, type Draft } from '../files/drafts.js';
 import { EXAMPLES, FIRST_EXAMPLE } from '../files/examples.js';
 import { fromLink } from '../files/link.js';
+import { autosave, autosaveInto, hasUnsavedWork } from './autosave.js';
 import { replaceDocument, useEditor } from './editor.js';
-import { attempt, dismiss, warn } from './notices.js';
+import { attempt, dismiss } from './notices.js';
 import { play, runOnce } from './session.js';
-
-export const useAutosave = create<{ status?: 'Saving…' | 'Autosaved' | 'Not saved' }>(() => ({}));
-
-/** Where the open document is saved. It gets a draft at its first edit. */
-let slot: { draft?: Draft; unsaved?: Doc } = {};
-let saving = Promise.resolve();
 
 const setFragment = (fragment: string): void =>
   history.replaceState(null, '', location.pathname + location.search + fragment);
-
-function autosave(doc: Doc): void {
-  const ours = slot;
-  ours.unsaved = doc;
-  useAutosave.setState({ status: 'Saving…' });
-  // Edits made during one save are taken together by the next.
-  saving = saving.then(async () => {
-    const latest = ours.unsaved;
-    if (!latest) return;
-    ours.unsaved = undefined;
-    try {
-      ours.draft = await saveDraft(latest, ours.draft);
-      if (ours === slot && !ours.unsaved) useAutosave.setState({ status: 'Autosaved' });
-    } catch (error) {
-      useAutosave.setState({ status: 'Not saved' });
-      warn(`Could not autosave, so save your work as a file. ${messageOf(error)}`);
-    }
-  });
-}
 
 function open(
   doc: Doc,
   { trusted = false, fragment = '', draft = undefined as Draft | undefined } = {},
 ): void {
-  slot = { draft };
-  useAutosave.setState({ status: draft && 'Autosaved' });
+  autosaveInto(draft);
   setFragment(fragment);
   replaceDocument(doc, trusted);
 }
@@ -99,8 +72,7 @@ export async function startWorkspace(): Promise<void> {
   });
   addEventListener('hashchange', () => void openFragment());
   addEventListener('beforeunload', (event) => {
-    const { status } = useAutosave.getState();
-    if (status && status !== 'Autosaved') event.preventDefault();
+    if (hasUnsavedWork()) event.preventDefault();
   });
 
   const isOpen = (): boolean => useEditor.getState().opening > 0;

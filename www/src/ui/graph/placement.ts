@@ -59,6 +59,7 @@ function withFewCrossings(boxes: readonly Rectangle[], edges: readonly Edge[]): 
   return { boxes, width, height };
 }
 
+/** Each connected part is laid out by dagre. */
 export function placeNeatly(boxes: readonly Rectangle[], edges: readonly Edge[]): Size {
   const neighbours = successorsBy([...edges, ...edges.map(([from, to]): Edge => [to, from])]);
   const parts: Part[] = [];

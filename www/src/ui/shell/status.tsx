@@ -1,8 +1,8 @@
 import { X } from 'lucide-react';
 import { grouped } from '../../document/limits.js';
+import { useAutosave } from '../../state/autosave.js';
 import { dismiss, useNotice } from '../../state/notices.js';
 import { useRun } from '../../state/run-state.js';
-import { useAutosave } from '../../state/workspace.js';
 import { Button } from '../buttons.js';
 
 export function StatusBar() {

@@ -15,6 +15,13 @@ export type DataOf<T extends ElementType> =
 /** A renderer that holds only the `GPUBuffer` must keep it from being collected and destroyed. */
 const owners = new WeakMap<GPUBuffer, unknown>();
 
+const PARTS_KEPT = 16;
+
+/** What all parts of one allocation share. */
+interface Life {
+  isDisposed: boolean;
+}
+
 /** Elements on the GPU: a whole allocation, or a slice, region or view of one. */
 export class Buffer<T extends ElementType = ElementType> extends Resource {
   /** @internal */
@@ -29,18 +36,23 @@ export class Buffer<T extends ElementType = ElementType> extends Resource {
   /** The bytes from one element to the next in `gpuBuffer`. */
   readonly stride: number;
   readonly #facts: TypeFacts;
+  readonly #life: Life;
+  /** A loop that takes the same parts each time gets the same objects, and so repeats its commands exactly. */
+  #parts: Map<string, Buffer<T>> | undefined;
 
   /** @internal */
   constructor(
     readonly type: T,
-    made: unknown,
+    made: Float64Array,
+    life: Life = { isDisposed: false },
   ) {
-    const { handle, shape, byteOffset } = made as { handle: number; shape: number[]; byteOffset: number };
-    super(handle);
+    super(made[0]);
+    const shape = [made[2], made[3], made[4]].slice(0, made.length - 2);
+    this.#life = life;
     this.#facts = factsOf(type);
     this.shape = Object.freeze(shape);
     this.length = shape.reduce((length, extent) => length * extent);
-    this.byteOffset = byteOffset;
+    this.byteOffset = made[1];
     this.stride = this.#facts.stride;
   }
 
@@ -69,21 +81,38 @@ export class Buffer<T extends ElementType = ElementType> extends Resource {
     return ((await wasm.map(this.handle, lend)) as Loan).array as ArrayOf<T>;
   }
 
+  override dispose(): void {
+    this.#life.isDisposed = true;
+    super.dispose();
+  }
+
+  #part(name: string, make: () => Float64Array): Buffer<T> {
+    const parts = (this.#parts ??= new Map<string, Buffer<T>>());
+    let part = parts.get(name);
+    if (!part || this.#life.isDisposed) {
+      if (parts.size >= PARTS_KEPT) parts.clear();
+      parts.set(name, (part = new Buffer(this.type, make(), this.#life)));
+    }
+    return part;
+  }
+
   /** The elements from `start` up to `end`, which may be a one-element `u32` buffer that the GPU sets. */
   slice(start = 0, end: number | Buffer<'u32'> = this.length): Buffer<T> {
     const [last, count] = end instanceof Buffer ? [0, end.handle] : [natural('end', end), undefined];
-    return new Buffer(this.type, wasm.slice(this.handle, natural('start', start), last, count));
+    const first = natural('start', start);
+    if (end instanceof Buffer && (!(#life in end) || end.#life.isDisposed)) this.#parts = undefined;
+    return this.#part(`${first}:${last}:${count}`, () => wasm.slice(this.handle, first, last, count));
   }
 
   /** A box of elements, with as many dimensions as the buffer has. */
   region(origin: Shape, size: Shape): Buffer<T> {
     const both = putShape(putShape([], 'origin', origin), 'size', size);
-    return new Buffer(this.type, wasm.region(this.handle, numbers(both)));
+    return this.#part(both.join(), () => wasm.region(this.handle, numbers(both)));
   }
 
   /** The same bytes as another type or shape. */
   view<U extends ElementType>(type: U, shape?: Shape): Buffer<U> {
     const extents = numbers(putOptionalShape([], 'shape', shape));
-    return new Buffer(type, wasm.view(this.handle, factsOf(type).handle, extents));
+    return new Buffer(type, wasm.view(this.handle, factsOf(type).handle, extents), this.#life);
   }
 }

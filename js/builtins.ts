@@ -35,7 +35,10 @@ export function copy(from: Buffer, to: unknown, scale?: Scale): Operation {
     return operation(putCall(begin(Tag.copy), { from, to, ...options(scale, 'min', 'max') }));
   }
   const limits = Object.entries(options(scale, 'min', 'max')).filter(([, limit]) => limit !== undefined);
-  return operation({ ...putCall(begin(Tag.show), { from, ...Object.fromEntries(limits) }), attached: to });
+  return operation({
+    ...putCall(begin(Tag.show), { from, ...Object.fromEntries(limits) }),
+    attached: to as object,
+  });
 }
 
 /** @internal */

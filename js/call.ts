@@ -60,6 +60,12 @@ export function putObject({ wire, objects }: Written, tag: number, object: Handl
   objects.push(object);
 }
 
+/** No other number of a command is negative, so the wasm finds the literals without reading the rest. */
+function putLiteral(wire: Wire, role: string, name: string, value: unknown): void {
+  wire.push(-1);
+  putValue(wire, typeof value === 'number' ? name : `${role} '${name}'`, value);
+}
+
 /** @internal */
 export function putCall(
   written: Written,
@@ -71,10 +77,7 @@ export function putCall(
     if (argument instanceof Param) putObject(written, 1, argument);
     else if (argument instanceof Buffer) putObject(written, 2, argument);
     else if (argument instanceof Accumulation) putObject(written, 3, argument.target);
-    else {
-      wire.push(0);
-      putValue(wire, `argument '${name}'`, argument);
-    }
+    else putLiteral(wire, 'argument', name, argument);
   });
   putOptionalShape(wire, 'range', range instanceof Buffer ? undefined : range);
   if (range instanceof Buffer) putObject(written, 1, range);
@@ -85,7 +88,7 @@ export function putCall(
   if (constants === undefined) wire.push(0);
   else
     putEntries(wire, record('constants', constants), (name, value) =>
-      putValue(wire, `constant '${name}'`, value),
+      putLiteral(wire, 'constant', name, value),
     );
   return written;
 }

@@ -62,7 +62,16 @@ export function choice<T>(name: string, value: unknown, choices: readonly T[], f
   return position >= 0 ? position : refuse(name, `one of ${choices.map(describe).join(', ')}`, value);
 }
 
-export function instance<T>(name: string, value: unknown, kind: { prototype: T; what: string }): T {
-  const fits = Object.prototype.isPrototypeOf.call(kind.prototype, value as object);
+interface Kind<T> {
+  prototype: T;
+  what: string;
+  /** For a class with private fields, which a proxy or an heir lacks. */
+  hasFields?(value: object): boolean;
+}
+
+export function instance<T>(name: string, value: unknown, kind: Kind<T>): T {
+  const fits =
+    Object.prototype.isPrototypeOf.call(kind.prototype, value as object) &&
+    kind.hasFields?.(value as object) !== false;
   return fits ? (value as T) : refuse(name, kind.what, value);
 }

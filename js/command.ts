@@ -35,7 +35,9 @@ export const SPELLING = Symbol('command');
 
 /** @internal A command's own numbers. The number of its function or canvas, then its bodies, follow them on the wire. */
 export interface Spelling extends Written {
-  readonly attached?: unknown;
+  readonly attached?: object;
+  /** The graph or executable that it is. */
+  readonly holder?: object;
   readonly bodies?: readonly Spelling[];
   /** The levels of bodies in it, and the commands, counting each use. */
   readonly depth?: number;
@@ -95,18 +97,33 @@ export function begin(tag: number | undefined, label?: unknown): Written {
   return { wire, objects: [] };
 }
 
-function put(wire: Wire, attachments: unknown[], { wire: own, attached, bodies }: Spelling): void {
-  for (const number of own) wire.push(number);
-  if (attached) wire.push(attachments.push(attached) - 1);
-  if (bodies) wire.push(bodies.length);
-  for (const body of bodies ?? []) put(wire, attachments, body);
+/** @internal A whole command. */
+export interface Encoded {
+  readonly wire: Wire;
+  /** Its host tasks and canvases. The wasm holds them weakly, as they may refer to the graph that holds them. */
+  attachments: WeakRef<object>[] | undefined;
+  /** What a graph must therefore keep alive in its stead: those, and the graphs and executables that have more. */
+  readonly kept: object[];
 }
 
-/** @internal The whole of a command's wire, and its host tasks and canvases. */
-export function encode(command: unknown, label?: unknown): [Wire, unknown[] | undefined] {
+function put(encoded: Encoded, { wire: own, attached, holder, bodies }: Spelling): Encoded {
+  const { wire, kept } = encoded;
+  for (const number of own) wire.push(number);
+  if (attached) wire.push((encoded.attachments ??= []).push(new WeakRef(attached)) - 1);
+  if (attached ?? holder) kept.push((attached ?? holder) as object);
+  if (bodies) wire.push(bodies.length);
+  for (const body of bodies ?? []) put(encoded, body);
+  return encoded;
+}
+
+/** @internal */
+export function encode(command: unknown, label?: unknown): Encoded {
   const spelling = spell(command);
-  if (label === undefined && !spelling.attached && !spelling.bodies) return [spelling.wire, undefined];
-  const [{ wire }, attachments]: [Written, unknown[]] = [begin(undefined, label), []];
-  put(wire, attachments, spelling);
-  return [wire, attachments];
+  const isWhole = label === undefined && !spelling.attached && !spelling.holder && !spelling.bodies;
+  const encoded = {
+    wire: isWhole ? spelling.wire : begin(undefined, label).wire,
+    attachments: undefined,
+    kept: [],
+  };
+  return isWhole ? encoded : put(encoded, spelling);
 }

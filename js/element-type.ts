@@ -20,6 +20,25 @@ export interface ScalarArrays {
 export type Scalar = keyof ScalarArrays;
 export type TypedArray = ScalarArrays[Scalar];
 
+/** @internal */
+export const ARRAY_NAMES = {
+  f32: 'Float32Array',
+  i32: 'Int32Array',
+  u32: 'Uint32Array',
+  f16: 'Float16Array',
+  u8: 'Uint8Array',
+  i8: 'Int8Array',
+  u16: 'Uint16Array',
+  i16: 'Int16Array',
+  u64: 'BigUint64Array',
+  i64: 'BigInt64Array',
+} as const;
+
+/** @internal */
+export function typedArray(scalar: Scalar, memory: ArrayBufferLike): TypedArray {
+  return new (globalThis[ARRAY_NAMES[scalar]] as new (memory: ArrayBufferLike) => TypedArray)(memory);
+}
+
 interface Suffixes {
   f: 'f32';
   i: 'i32';
@@ -78,7 +97,7 @@ const named = new Map<string, TypeFacts>();
 
 /** @internal */
 export function factsOf(type: unknown): TypeFacts {
-  if (type instanceof StructType) return type.facts;
+  if (type instanceof StructType && 'facts' in type) return type.facts;
   if (typeof type !== 'string') return refuse('the type', "a name like 'f32', or one of kernel.types", type);
   let facts = named.get(type);
   if (!facts) named.set(type, (facts = wasm.parse_type(type) as TypeFacts));

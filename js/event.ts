@@ -24,14 +24,30 @@ export class Event {
 
   /** Resolves when the work has run and host memory that it wrote is current. Rejects if it failed. */
   get done(): Promise<void> {
-    // Waiting is refused while a graph records, and that refusal must not stick.
-    return this.#runtime.recording ? this.#wait() : (this.#done ??= this.#wait());
+    try {
+      if (this.node)
+        throw new KernelGraphError('recording', 'a recorded command does not run, so it is never done');
+      if (this.#done) wasm.check_may_wait(this.#runtime.handle, this.#ticket);
+      // A wait may be given up, and that must not stick.
+      return (this.#done ??= (wasm.wait(this.#runtime.handle, this.#ticket) as Promise<void>).catch(
+        (error: unknown) => {
+          this.#done = undefined;
+          throw error;
+        },
+      ));
+    } catch (refusal) {
+      return Promise.reject(refusal as Error);
+    }
   }
 
-  async #wait(): Promise<void> {
-    if (this.node)
-      throw new KernelGraphError('recording', 'a recorded command does not run, so it is never done');
-    await wasm.wait(this.#runtime.handle, this.#ticket);
+  /** @internal */
+  static hasFields(value: object): boolean {
+    return #ticket in value;
+  }
+
+  /** @internal Keeps frameworks from wrapping it in a proxy. */
+  get [Symbol.toStringTag](): string {
+    return 'Event';
   }
 
   /** @internal */

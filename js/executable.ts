@@ -58,13 +58,20 @@ export class Executable extends Resource {
   constructor(
     readonly runtime: Runtime,
     handle: number,
+    /** @internal The host tasks and canvases, which the wasm holds only weakly. */
+    public attached: unknown,
   ) {
     super(handle);
   }
 
   /** @internal */
   get [SPELLING](): Spelling {
-    return { wire: [Tag.executable, this.handle], objects: [this] };
+    return { wire: [Tag.executable, this.handle], objects: [], holder: this };
+  }
+
+  override dispose(): void {
+    this.attached = undefined;
+    super.dispose();
   }
 
   #withNodes<T extends Plan | Profile>(report: T): T {
@@ -106,6 +113,7 @@ export class Executable extends Resource {
   /** Takes the arguments, ranges, group and local sizes of a graph with the same nodes and stated edges. */
   update(graph: Graph): void {
     wasm.update(this.handle, instance('the graph', graph, Graph).handle);
+    this.attached = wasm.attached(this.handle);
   }
 
   /** Replaces what `changes` names in every use of the node, in subgraphs too. */

@@ -3,7 +3,7 @@ import { choice, instance, list, options } from './check.js';
 import { encode, SPELLING, Tag, type Command, type Spelling } from './command.js';
 import { factsOf, type ElementType } from './element-type.js';
 import { Event } from './event.js';
-import { Executable } from './executable.js';
+import type { Executable } from './executable.js';
 import { Handled } from './handle.js';
 import type { Runtime } from './runtime.js';
 import * as wasm from './wasm/kernelgraph.js';
@@ -44,6 +44,16 @@ export class Node {
     /** @internal */ readonly index: number,
   ) {
     this.#graph = graph;
+  }
+
+  /** @internal */
+  static hasFields(value: object): boolean {
+    return #graph in value;
+  }
+
+  /** @internal Keeps frameworks from wrapping it in a proxy. */
+  get [Symbol.toStringTag](): string {
+    return 'Node';
   }
 
   /** @internal */
@@ -98,6 +108,7 @@ export class Graph extends Handled {
   static readonly what = 'a graph';
   readonly #runtime: Runtime;
   readonly #nodes: Node[] = [];
+  readonly #kept = new Set<object>();
 
   /** @internal */
   constructor(runtime: Runtime, [id, handle]: Iterable<number>) {
@@ -123,12 +134,18 @@ export class Graph extends Handled {
 
   /** @internal */
   get [SPELLING](): Spelling {
-    return { wire: [Tag.graph, this.handle], objects: [this] };
+    return { wire: [Tag.graph, this.handle], objects: [], holder: this };
   }
 
   /** @internal */
   node(index: number): Node {
     return (this.#nodes[index] ??= new Node(this, index));
+  }
+
+  /** @internal The node that a command has just become. */
+  added(index: number, kept: Iterable<object>): Node {
+    for (const object of kept) this.#kept.add(object);
+    return this.node(index);
   }
 
   /** @internal */
@@ -156,13 +173,13 @@ export class Graph extends Handled {
     const { after, label } = options(addOptions, 'after', 'label');
     const earlier =
       after === undefined
-        ? []
+        ? undefined
         : Array.from(list('after', after), (node) =>
             instance('each of after', node instanceof Event ? node.node : node, Node),
           );
-    const [wire, attachments] = encode(command, label);
-    const pairs = numbers(earlier.flatMap((node) => [node.graph.handle, node.index]));
-    return this.node(wasm.add(this.handle, numbers(wire), attachments, pairs));
+    const { wire, attachments, kept } = encode(command, label);
+    const pairs = earlier && numbers(earlier.flatMap((node) => [node.graph.handle, node.index]));
+    return this.added(wasm.add(this.handle, numbers(wire), attachments, pairs), kept);
   }
 
   /** Makes `to` follow `from`. An edge that would close a cycle is refused. */
@@ -192,7 +209,9 @@ export class Graph extends Handled {
 
   /** A new graph with the same commands and stated edges. The two share buffers, params and subgraphs. */
   clone(): Graph {
-    return new Graph(this.#runtime, wasm.graph(this.handle));
+    const copy = new Graph(this.#runtime, wasm.graph(this.handle));
+    for (const object of this.#kept) copy.#kept.add(object);
+    return copy;
   }
 
   /** The graph in Graphviz's language. Automatic edges are dashed. */
@@ -208,6 +227,7 @@ export class Graph extends Handled {
       [false, true, 'always'],
       true,
     );
-    return new Executable(this.#runtime, (await wasm.finalize(this.handle, level)) as number);
+    const attached = this.#kept.size > 0 ? wasm.attached(this.handle) : undefined;
+    return this.#runtime.executable((await wasm.finalize(this.handle, level)) as number, attached);
   }
 }

@@ -8,9 +8,20 @@ type Arrays<Buffers extends readonly Buffer[]> = {
   -readonly [Place in keyof Buffers]: ArrayOf<Buffers[Place]['type']>;
 };
 
+let tasksMade = 0;
+
+/** V8's stack goes on through the functions that await the current one. Other engines' may not. */
+function isOnStack(name: string): boolean {
+  const limit: unknown = Reflect.get(Error, 'stackTraceLimit');
+  Reflect.set(Error, 'stackTraceLimit', Infinity);
+  const { stack } = new Error();
+  Reflect.set(Error, 'stackTraceLimit', limit);
+  return String(stack).includes(name);
+}
+
 /**
  * Calls `task` on the CPU with one array for each of `reads` and then of `writes`, which hold their buffers' contents.
- * Later work waits for it, so it must not wait for later work.
+ * Later work waits for it, so it cannot wait for later work.
  */
 export function hostTask<
   const Reads extends readonly Buffer[] = [],
@@ -32,10 +43,13 @@ export function hostTask<
     written.objects.push(checked);
     return checked.map((buffer) => factsOf(buffer.type));
   });
-  const run = async (contents: Uint8Array[]): Promise<Uint8Array[]> => {
-    const arrays = [...read, ...changed].map((type, place) => fromBytes(type, contents[place]));
-    await (task as (...arrays: unknown[]) => unknown)(...arrays);
-    return changed.map((type, place) => toBytes(type, arrays[read.length + place]));
+  const name = `kernelgraphTask${++tasksMade}_`;
+  const { [name]: run } = {
+    async [name](contents: Uint8Array[]): Promise<Uint8Array[]> {
+      const arrays = [...read, ...changed].map((type, place) => fromBytes(type, contents[place]));
+      await (task as (...arrays: unknown[]) => unknown)(...arrays);
+      return changed.map((type, place) => toBytes(type, arrays[read.length + place]));
+    },
   };
-  return operation({ ...written, attached: run });
+  return operation({ ...written, attached: { run, isCaller: () => isOnStack(name) } });
 }

@@ -1,5 +1,5 @@
 export type { Buffer, DataOf } from './buffer.js';
-export { copy, empty, fill, memset, reduce, type Operator } from './builtins.js';
+export { copy, empty, fill, memset, reduce, type Operator, type Scale } from './builtins.js';
 export { accumulate, type Accumulation, type Argument, type Param } from './call.js';
 export type { Command, Operation } from './command.js';
 export { choose, loop, repeat, when, type Flag, type LoopOptions } from './control.js';

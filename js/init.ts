@@ -15,6 +15,8 @@ export interface InitOptions {
 let loading: Promise<void> | undefined;
 
 async function loadOnce(source: unknown): Promise<void> {
+  // The first request starts the browser's GPU process, which can go on while the wasm loads.
+  navigator.gpu.requestAdapter().catch(() => null);
   try {
     await load(source === undefined ? undefined : { module_or_path: source as Promise<WasmSource> });
   } catch (cause) {

@@ -5,6 +5,7 @@ import { encode, type Command } from './command.js';
 import { factsOf, StructType, type ElementType, type ScalarOf, type TypedArray } from './element-type.js';
 import { KernelGraphError } from './error.js';
 import { Event } from './event.js';
+import { Executable } from './executable.js';
 import { Graph } from './graph.js';
 import { Resource } from './handle.js';
 import { Loan, scalarOf, toBytes, type HostArray } from './host-array.js';
@@ -153,6 +154,11 @@ export class Runtime extends Resource {
     return new Graph(this, wasm.graph(this.handle));
   }
 
+  /** @internal */
+  executable(handle: number, attached: unknown): Executable {
+    return new Executable(this, handle, attached);
+  }
+
   /** The graph of all that `submits` submits. None of it runs. */
   record(submits: () => unknown): Graph {
     if (typeof submits !== 'function') refuse('what is recorded', 'a function', submits);
@@ -176,14 +182,14 @@ export class Runtime extends Resource {
       after === undefined
         ? undefined
         : Array.from(list('after', after), (event) => instance('each of after', event, Event));
-    const [wire, attachments] = encode(command);
+    const { wire, attachments, kept } = encode(command);
     const ticket = wasm.submit(
       this.handle,
       numbers(wire),
       attachments,
       events && numbers(events.flatMap((event) => event.numbers)),
     );
-    return new Event(this, ticket, this.recording?.node(~ticket));
+    return new Event(this, ticket, this.recording?.added(~ticket, kept));
   }
 
   /** Sends submitted work to the GPU now, and not at the end of the microtask. */

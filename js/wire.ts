@@ -25,9 +25,8 @@ const MAX_VALUE_LENGTH = 16_384;
 const MAX_VALUE_NUMBERS = 2 ** 22;
 
 export function putText(wire: Wire, text: string): void {
-  const start = wire.push(0);
-  for (const character of text) wire.push(character.codePointAt(0) ?? 0);
-  wire[start - 1] = wire.length - start;
+  wire.push(text.length);
+  for (let place = 0; place < text.length; place++) wire.push(text.charCodeAt(place));
 }
 
 export function putShape(wire: Wire, name: string, shape: unknown): Wire {

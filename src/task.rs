@@ -21,6 +21,8 @@ pub struct Task {
     pub end: Option<End>,
     pub gate: Option<Gate>,
     pub transfer: Option<Transfer>,
+    /// A built-in kernel stores all of its last operand, though the analysis cannot tell.
+    pub fills_last: bool,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -113,7 +115,7 @@ impl Task {
     pub fn new(instance: Shared<Instance>, operands: Vec<Operand>, range: Shape, end: Option<End>) -> Self {
         let shape = |operand: &Operand| if let Operand::View(view, None) = operand { Some(view.shape) } else { None };
         let analysis = instance.analyze(operands.iter().map(shape).chain([end.is_none().then_some(range)]).collect());
-        Self { instance, analysis, operands, range, group: None, end, gate: None, transfer: None }
+        Self { instance, analysis, operands, range, group: None, end, gate: None, transfer: None, fills_last: false }
     }
 
     /// The source and target of a fill or copy.
@@ -143,7 +145,8 @@ impl Task {
                 Reach::Corner => (View { shape: self.range, ..view.clone() }.canonical(), Reach::Own),
                 reach => (view.canonical(), reach),
             };
-            let overwrites = touch.overwrites && reach == Reach::Own;
+            let overwrites =
+                touch.overwrites && reach == Reach::Own || self.fills_last && position + 1 == self.operands.len();
             accesses.push(Access {
                 view,
                 operand,

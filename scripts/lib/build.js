@@ -27,7 +27,9 @@ export async function buildBindings({ dev }) {
   await useWasmBindgen();
   const profile = dev ? 'quick' : 'release';
   announce(`Compiling the crate (${profile})`);
-  run('cargo', ['build', '--profile', profile, '--target', WASM_TARGET, '--features', 'bindings']);
+  // Link-time optimization applies only when the library is built as nothing else.
+  const library = ['--lib', '--crate-type', 'cdylib', '--features', 'bindings'];
+  run('cargo', ['rustc', '--profile', profile, '--target', WASM_TARGET, ...library]);
   const compiled = join(targetFolder(), WASM_TARGET, profile, 'kernelgraph.wasm');
   run('wasm-bindgen', ['--target', 'web', '--out-dir', 'js/wasm', compiled]);
 }
@@ -48,7 +50,15 @@ export async function buildPackage({ dev }) {
   });
   const [from, to] = [inRepo('js', 'wasm', WASM_FILE), inRepo('dist', WASM_FILE)];
   if (dev) cpSync(from, to);
-  else runTool('wasm-opt', ['-Oz', ...WASM_FEATURES.map((feature) => `--enable-${feature}`), from, '-o', to]);
+  else
+    runTool('wasm-opt', [
+      '-Oz',
+      '--one-caller-inline-max-function-size=0',
+      ...WASM_FEATURES.map((feature) => `--enable-${feature}`),
+      from,
+      '-o',
+      to,
+    ]);
   runTool('tsc', ['--project', 'tsconfig.build.json']);
   const declarations = inRepo('dist', 'index.d.ts');
   writeFileSync(declarations, LIBRARIES.join('') + readFileSync(declarations, 'utf8'));

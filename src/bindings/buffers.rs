@@ -6,7 +6,7 @@ use js_sys::{Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
 
 use super::{
-    convert::{self, array, element_type, promise},
+    convert::{element_type, promise},
     handles::{Handle, get, register},
     wire::Wire,
 };
@@ -51,9 +51,12 @@ fn shapes(numbers: &[f64]) -> [Option<Shape>; 2] {
     [wire.shape(), wire.shape()]
 }
 
-fn describe(buffer: Buffer) -> JsValue {
-    let shape = array(&mut buffer.shape().extents().iter().map(|extent| (*extent).into()));
-    raw::object(&[("shape", shape), ("byteOffset", buffer.byte_offset().into()), ("handle", register(buffer).into())])
+/// A handle, the offset in bytes, and the extents.
+fn describe(buffer: Buffer) -> Vec<f64> {
+    let mut numbers = vec![0.0, buffer.byte_offset().into()];
+    numbers.extend(buffer.shape().extents().iter().map(|extent| f64::from(*extent)));
+    numbers[0] = register(buffer);
+    numbers
 }
 
 #[wasm_bindgen]
@@ -67,9 +70,10 @@ pub fn pack(ty: Handle, list: &[f64]) -> Result<Vec<u8>> {
     get::<Type>(ty)?.pack(&values)
 }
 
+/// As JSON, for js/plain-data.ts.
 #[wasm_bindgen]
-pub fn unpack(ty: Handle, bytes: &[u8]) -> Result<JsValue> {
-    Ok(convert::value(&Value::List(get::<Type>(ty)?.unpack(bytes))))
+pub fn layout(ty: Handle) -> Result<String> {
+    get::<Type>(ty)?.host_layout()
 }
 
 /// With `bytes` for its contents, or with the `host` array for its memory.
@@ -81,7 +85,7 @@ pub fn buffer(
     label: Option<String>,
     bytes: Option<Uint8Array>,
     host: Option<Loan>,
-) -> Result<JsValue> {
+) -> Result<Vec<f64>> {
     let runtime = get::<Runtime>(runtime)?;
     let buffer =
         runtime.labelled_buffer(Type::clone(&*get(ty)?), shapes(shape)[0].unwrap_or(0.into()), label.as_deref())?;
@@ -91,24 +95,24 @@ pub fn buffer(
 }
 
 #[wasm_bindgen]
-pub fn temp(graph: Handle, ty: Handle, shape: &[f64]) -> Result<JsValue> {
+pub fn temp(graph: Handle, ty: Handle, shape: &[f64]) -> Result<Vec<f64>> {
     get::<crate::Graph>(graph)?.temp(Type::clone(&*get(ty)?), shapes(shape)[0].unwrap_or(0.into())).map(describe)
 }
 
 #[wasm_bindgen]
-pub fn slice(buffer: Handle, start: u32, end: u32, count: Option<Handle>) -> Result<JsValue> {
+pub fn slice(buffer: Handle, start: u32, end: u32, count: Option<Handle>) -> Result<Vec<f64>> {
     let buffer = get::<Buffer>(buffer)?;
     count.map_or_else(|| buffer.slice(start, end), |count| buffer.slice_until(start, &*get(count)?)).map(describe)
 }
 
 #[wasm_bindgen]
-pub fn region(buffer: Handle, origin_and_size: &[f64]) -> Result<JsValue> {
+pub fn region(buffer: Handle, origin_and_size: &[f64]) -> Result<Vec<f64>> {
     let [origin, size] = shapes(origin_and_size).map(|shape| shape.unwrap_or(0.into()));
     get::<Buffer>(buffer)?.region(origin, size).map(describe)
 }
 
 #[wasm_bindgen]
-pub fn view(buffer: Handle, ty: Handle, shape: &[f64]) -> Result<JsValue> {
+pub fn view(buffer: Handle, ty: Handle, shape: &[f64]) -> Result<Vec<f64>> {
     get::<Buffer>(buffer)?.view(Type::clone(&*get(ty)?), shapes(shape)[0]).map(describe)
 }
 

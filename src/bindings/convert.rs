@@ -2,12 +2,12 @@
 
 use std::cell::RefCell;
 
-use js_sys::{Array, Function, Object, Promise, Reflect};
+use js_sys::{Array, Function, Promise};
 use wasm_bindgen::prelude::*;
 
 use super::handles::register;
 use crate::{
-    Error, Node, Result, Type, Value,
+    Error, Node, Result, Type,
     device::{Task, raw},
     util::Map,
 };
@@ -39,20 +39,6 @@ pub fn array(items: &mut dyn Iterator<Item = JsValue>) -> JsValue {
 
 pub fn strings(texts: &[&str]) -> JsValue {
     array(&mut texts.iter().map(|text| (*text).into()))
-}
-
-pub fn value(value: &Value) -> JsValue {
-    match value {
-        Value::Number(number) => (*number).into(),
-        Value::Integer(integer @ ..0) => (*integer as i64).into(),
-        Value::Integer(integer) => (*integer as u64).into(),
-        Value::List(items) => array(&mut items.iter().map(self::value)),
-        Value::Record(members) => {
-            let object = Object::new().into();
-            members.iter().for_each(|(name, member)| drop(Reflect::set(&object, &name.into(), &self::value(member))));
-            object
-        }
-    }
 }
 
 pub fn element_type(ty: Type) -> JsValue {

@@ -1,6 +1,6 @@
 //! Graphs, nodes and executables. A node crosses as its graph's handle and its index.
 
-use js_sys::Promise;
+use js_sys::{Array, Promise, Set};
 use wasm_bindgen::prelude::*;
 
 use super::{
@@ -8,7 +8,11 @@ use super::{
     handles::{Handle, get, register},
     wire::Wire,
 };
-use crate::{Dispatch, Executable, Graph, Node, Optimize, Param, Result, Runtime, Timing, device::raw::object};
+use crate::{
+    Dispatch, Executable, Graph, Node, Optimize, Param, Result, Runtime, Timing,
+    device::{attached_to, raw::object},
+    graph::Camera,
+};
 
 fn node(graph: Handle, index: u32) -> Result<Node> {
     Ok(get::<Graph>(graph)?.node(index))
@@ -25,13 +29,13 @@ pub fn graph(source: Handle) -> Result<Vec<f64>> {
 }
 
 #[wasm_bindgen]
-pub fn add(graph: Handle, command: &[f64], attachments: &JsValue, after: Option<Vec<f64>>) -> Result<u32> {
+pub fn add(graph: Handle, command: &[f64], attachments: Option<Array>, after: Option<Vec<f64>>) -> Result<u32> {
     let after = after
         .unwrap_or_default()
         .chunks_exact(2)
         .map(|pair| node(pair[0], pair[1] as u32))
         .collect::<Result<Vec<_>>>()?;
-    Ok(get::<Graph>(graph)?.add_after(Wire::new(command, attachments).command()?, &after)?.index)
+    Ok(get::<Graph>(graph)?.add_after(Wire::new(command, attachments.as_ref()).command()?, &after)?.index)
 }
 
 #[wasm_bindgen]
@@ -75,6 +79,18 @@ pub fn finalize(graph: Handle, level: usize) -> Result<Promise> {
     Ok(promise(Box::pin(async { Ok(register(executable.await?).into()) })))
 }
 
+/// The functions and canvases that a graph or an executable needs, which JavaScript must keep alive.
+#[wasm_bindgen]
+pub fn attached(holder: Handle) -> Result<Set> {
+    let snapshots = match get::<Graph>(holder) {
+        Ok(graph) => [Some(Camera::default().graph(&graph)?), None],
+        Err(_) => get::<Executable>(holder)?.snapshots()?,
+    };
+    let found = Set::new(&JsValue::UNDEFINED);
+    snapshots.iter().flatten().for_each(|snapshot| attached_to(snapshot, &found));
+    Ok(found)
+}
+
 #[wasm_bindgen]
 pub fn update(executable: Handle, graph: Handle) -> Result {
     get::<Executable>(executable)?.update(&*get(graph)?)
@@ -82,7 +98,7 @@ pub fn update(executable: Handle, graph: Handle) -> Result {
 
 #[wasm_bindgen]
 pub fn update_node(executable: Handle, graph: Handle, index: u32, changes: &[f64], enabled: Option<bool>) -> Result {
-    get::<Executable>(executable)?.update_node(&node(graph, index)?, &Wire::plain(changes).call()?, enabled)
+    get::<Executable>(executable)?.update_node(&node(graph, index)?, &Wire::plain(changes).call(false)?, enabled)
 }
 
 #[wasm_bindgen]

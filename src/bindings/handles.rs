@@ -35,6 +35,7 @@ pub fn get<T: 'static>(handle: Handle) -> Result<Rc<T>> {
 /// For when JavaScript has collected the object's wrapper.
 #[wasm_bindgen]
 pub fn free(handle: Handle) {
+    super::repeats::forget();
     drop(OBJECTS.with_borrow_mut(|objects| objects.remove(&(handle as u64))));
 }
 

@@ -4,6 +4,7 @@ mod buffers;
 mod convert;
 mod graphs;
 mod handles;
+mod repeats;
 mod runtime;
 mod wire;
 

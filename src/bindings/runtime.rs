@@ -1,11 +1,12 @@
 //! The runtime's own calls.
 
-use js_sys::Promise;
+use js_sys::{Array, Promise};
 use wasm_bindgen::prelude::*;
 
 use super::{
     convert::{array, element_type, promise},
     handles::{Handle, get, register},
+    repeats,
     wire::Wire,
 };
 use crate::{Event, Graph, PowerPreference, Result, Runtime, device::raw::object};
@@ -69,20 +70,29 @@ pub fn param(runtime: Handle, value: &[f64]) -> Result<Handle> {
 /// `after` has a runtime, a graph (or zero) and a node's index for each event. The result is the submission's number
 /// or, if the command was recorded, the node's index with its bits flipped.
 #[wasm_bindgen]
-pub fn submit(runtime: Handle, command: &[f64], attachments: &JsValue, after: Option<Vec<f64>>) -> Result<f64> {
-    let (runtime, mut events) = (get::<Runtime>(runtime)?, Vec::new());
+pub fn submit(handle: Handle, command: &[f64], attachments: Option<Array>, after: Option<Vec<f64>>) -> Result<f64> {
+    let (runtime, mut events) = (get::<Runtime>(handle)?, Vec::new());
     runtime.check()?;
+    if attachments.is_none() && after.is_none() && !runtime.is_recording() {
+        return Ok(repeats::submit(&runtime, handle, command)? as f64);
+    }
     for event in after.unwrap_or_default().chunks_exact(3) {
         let node = get::<Graph>(event[1]).ok().map(|graph| graph.node(event[2] as u32));
         events.push(Event { runtime: Runtime::clone(&*get(event[0])?), ticket: 0, node });
     }
-    let event = runtime.submit_after(Wire::new(command, attachments).command()?, &events)?;
+    let event = runtime.submit_after(Wire::new(command, attachments.as_ref()).command()?, &events)?;
     Ok(event.node.map_or(event.ticket as f64, |node| -1.0 - f64::from(node.index)))
 }
 
 #[wasm_bindgen]
 pub fn flush(runtime: Handle) -> Result {
     get::<Runtime>(runtime)?.flush()
+}
+
+/// Throws if the caller may not wait for the submission.
+#[wasm_bindgen]
+pub fn check_may_wait(runtime: Handle, ticket: f64) -> Result {
+    get::<Runtime>(runtime)?.check_may_wait(Some(ticket as u64))
 }
 
 /// Waits for one submission, or with none for all.

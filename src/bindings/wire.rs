@@ -1,27 +1,53 @@
 //! Reads commands and values from the list of numbers that `js/wire.ts` writes.
 
-use js_sys::{Array, Function, Promise, Uint8Array, futures::JsFuture};
+use js_sys::{Array, Promise, Uint8Array, futures::JsFuture};
 use wasm_bindgen::prelude::*;
 
 use super::{convert::array, handles::get};
 use crate::{
-    Argument, Buffer, Call, Code, Command, Executable, Graph, Kernel, Param, Result, Shape, Value, device::raw::caught,
-    empty, graph::Control, host_task, ops::Callee,
+    Argument, Buffer, Call, Code, Command, Executable, Graph, Kernel, Param, Result, Shape, Value,
+    device::{
+        Host,
+        raw::{call, caught},
+    },
+    empty,
+    graph::Control,
+    ops::Callee,
+    resource::Owner,
 };
 
 pub struct Wire<'a> {
     numbers: std::slice::Iter<'a, f64>,
     /// The host tasks and canvases, which numbers cannot carry.
-    attachments: Option<&'a JsValue>,
+    attachments: Option<&'a Array>,
+    /// If this is set, it gathers the literals of calls, and params stand in for those that go only into the table.
+    pub literals: Option<Vec<(Value, Option<Param>)>>,
+    /// The command holds a graph or an executable, which may change.
+    pub is_changeable: bool,
 }
 
+/// Stands before each literal of a call. Outside those, no number of a command is negative.
+const LITERAL: f64 = -1.0;
+
 impl<'a> Wire<'a> {
-    pub fn new(numbers: &'a [f64], attachments: &'a JsValue) -> Self {
-        Self { numbers: numbers.iter(), attachments: Some(attachments) }
+    pub fn new(numbers: &'a [f64], attachments: Option<&'a Array>) -> Self {
+        Self { attachments, ..Self::plain(numbers) }
     }
 
     pub fn plain(numbers: &'a [f64]) -> Self {
-        Self { numbers: numbers.iter(), attachments: None }
+        Self { numbers: numbers.iter(), attachments: None, literals: None, is_changeable: false }
+    }
+
+    /// Parts a command's literals from the rest of it.
+    pub fn split(mut self, rest: &mut Vec<u64>) -> Vec<Value> {
+        let mut literals = Vec::new();
+        while let Some(number) = self.numbers.next() {
+            rest.push(number.to_bits());
+            if *number == LITERAL {
+                literals.push(self.value());
+            }
+        }
+        literals
     }
 
     fn number(&mut self) -> f64 {
@@ -33,15 +59,17 @@ impl<'a> Wire<'a> {
     }
 
     fn text(&mut self) -> String {
-        (0..self.word()).map(|_| char::from_u32(self.word()).unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+        let units = (0..self.word()).map(|_| self.word() as u16);
+        char::decode_utf16(units).map(|unit| unit.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
     }
 
     fn object<T: Clone + 'static>(&mut self) -> Result<T> {
         Ok(T::clone(&*get(self.number())?))
     }
 
-    fn attached(&mut self) -> JsValue {
-        self.attachments.map(|attachments| attachments.unchecked_ref::<Array>().get(self.word())).unwrap_or_default()
+    fn attached(&mut self) -> Host {
+        let object = self.attachments.map(|attachments| attachments.get(self.word()));
+        Host { function: None, object: object.unwrap_or_default(), is_weak: true }
     }
 
     fn list<T>(&mut self, item: fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
@@ -68,17 +96,29 @@ impl<'a> Wire<'a> {
         }
     }
 
-    fn argument(&mut self) -> Result<Argument> {
+    fn literal(&mut self, may_stand_in: bool) -> Argument {
+        let value = self.value();
+        let Some(literals) = &mut self.literals else { return Argument::Value(value) };
+        let stand_in = may_stand_in.then(|| Param::new(&Owner::default(), value.clone()));
+        literals.push((value.clone(), stand_in.clone()));
+        stand_in.map_or(Argument::Value(value), Argument::Param)
+    }
+
+    fn argument(&mut self, may_stand_in: bool) -> Result<Argument> {
         Ok(match self.word() {
-            0 => Argument::Value(self.value()),
+            0 => self.literal(may_stand_in),
             1 => Argument::Param(self.object::<Param>()?),
             2 => Argument::Buffer(self.object()?),
             _ => Argument::Accumulate(self.object()?),
         })
     }
 
-    pub fn call(&mut self) -> Result<Call> {
-        let mut call = Call { arguments: self.list(|wire| Ok((wire.text(), wire.argument()?)))?, ..Call::new() };
+    /// `takes_params` says that the callee treats a param as it does a literal.
+    pub fn call(&mut self, takes_params: bool) -> Result<Call> {
+        let mut call = Call::new();
+        for _ in 0..self.word() {
+            call.arguments.push((self.text(), self.argument(takes_params)?));
+        }
         call = match self.shape() {
             Some(range) => call.range(range),
             None if self.word() == 1 => call.range_of(&self.object()?),
@@ -86,30 +126,39 @@ impl<'a> Wire<'a> {
         };
         call.group_size = self.shape();
         call.local = self.list(|wire| Ok((wire.text(), wire.shape().unwrap_or(0.into()))))?;
-        call.constants = self.list(|wire| Ok((wire.text(), wire.value())))?;
+        for _ in 0..self.word() {
+            if let (name, Argument::Value(value)) = (self.text(), self.argument(false)?) {
+                call.constants.push((name, value));
+            }
+        }
         Ok(call)
     }
 
     fn control(&mut self, control: fn(u32) -> Control) -> Result<Command> {
-        Command::control(control(self.word()), self.call()?, self.list(|wire| wire.command()?.into_body())?)
+        Command::control(control(self.word()), self.call(false)?, self.list(|wire| wire.command()?.into_body())?)
     }
 
     fn host(&mut self) -> Result<Command> {
         let (reads, writes) = (self.list(Self::object::<Buffer>)?, self.list(Self::object::<Buffer>)?);
-        let function: Function = self.attached().unchecked_into();
-        host_task(&reads, &writes, move |arrays| {
-            let called = function.call1(&JsValue::NULL, &array(&mut arrays.into_iter().map(JsValue::from)));
-            async {
-                let failed = |thrown| caught(Code::HostTask, "a host task failed", thrown);
-                let written =
-                    JsFuture::from(called.map_err(failed)?.unchecked_into::<Promise>()).await.map_err(failed)?;
+        let mut host = self.attached();
+        let weak = host.object.clone();
+        host.function = Some(Box::new(move |arrays| {
+            let arrays = array(&mut arrays.into_iter().map(JsValue::from));
+            let called = call(&weak, "deref", &[], Code::HostTask)
+                .and_then(|task| call(&task, "run", &[arrays], Code::HostTask));
+            Box::pin(async {
+                let written = JsFuture::from(called?.unchecked_into::<Promise>()).await;
+                let written = written.map_err(|thrown| caught(Code::HostTask, "a host task failed", thrown))?;
                 Ok(written.unchecked_into::<Array>().iter().map(JsCast::unchecked_into::<Uint8Array>).collect())
-            }
-        })
+            })
+        }));
+        host.task(&reads, &writes)
     }
 
     pub fn command(&mut self) -> Result<Command> {
-        let callee = match self.word() {
+        let tag = self.word();
+        self.is_changeable |= matches!(tag, 1 | 2);
+        let callee = match tag {
             0 => return Ok(empty()),
             1 => return Ok(self.object::<Graph>()?.into()),
             2 => return Ok((&self.object::<Executable>()?).into()),
@@ -134,10 +183,11 @@ impl<'a> Wire<'a> {
             18 => Callee::Histogram,
             19 => Callee::Best(self.text().parse()?),
             _ => {
-                let call = self.call()?;
-                return Command::call(Callee::show(&self.attached())?, call);
+                let call = self.call(false)?;
+                return Command::call(Callee::show(self.attached())?, call);
             }
         };
-        Command::call(callee, self.call()?)
+        let call = self.call(matches!(callee, Callee::Kernel(_) | Callee::Fill))?;
+        Command::call(callee, call)
     }
 }

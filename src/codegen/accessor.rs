@@ -73,8 +73,10 @@ impl Module<'_> {
             Slot::Memory { place: found, .. } if site.index == Indexing::None => {
                 (spot, place) = (bytes(self, found, "0u", false), found)
             }
-            Slot::Memory { place, .. } => {
-                conditions.push(self.inside(place, "i", is_vector));
+            Slot::Memory { place, stays_inside, .. } => {
+                if !stays_inside || site.action != Action::Load {
+                    conditions.push(self.inside(place, "i", is_vector));
+                }
                 spot = bytes(self, place, "i", is_vector);
             }
             Slot::Own { own: place, by_coordinates, .. } => {

@@ -3,7 +3,7 @@
 use super::Module;
 use crate::{
     Type,
-    plan::program::{Grid, Memory, Run},
+    plan::program::{Grid, Guard, Memory, Run},
     util::put,
 };
 
@@ -63,10 +63,11 @@ impl Module<'_> {
 
     pub(super) fn entry(&mut self) {
         let (program, mut text) = (self.program, String::new());
-        if let Some((binding, is_first, test)) = program.gate {
+        if let Some(Guard { binding, is_first, value, differs }) = program.gate {
             let flag =
                 self.load(Memory::Binding(binding), &Type::U32, 4, if is_first { "0u" } else { "kg_table[0].x" });
-            put!(text, "  if ({flag} {} {}u) {{ return; }}\n", if test.differs { "==" } else { "!=" }, test.value);
+            let value = value.map_or("kg_table[0].y".into(), |value| value.to_string());
+            put!(text, "  if ({flag} {} {value}) {{ return; }}\n", if differs { "==" } else { "!=" });
         }
         let mut parts = Vec::new();
         for body in &program.bodies {

@@ -95,7 +95,7 @@ impl Module<'_> {
         if self.program.grid == Grid::Shaped { "group".into() } else { coordinates("g", grid) }
     }
 
-    /// What one group does in turn `g`.
+    /// What one group does in each step of turn `g`.
     fn turn(&mut self, phase: &Loop) -> String {
         let lanes = if let Style::Line { lanes } = phase.style { lanes } else { 1 };
         let (mut loads, mut stores) = (String::new(), String::new());
@@ -115,21 +115,24 @@ impl Module<'_> {
                 for lane in 1..lanes {
                     put!(items, "\n      if (first + {lane} < count) {{ {} {item} }}", enter(lane));
                 }
-                let first =
-                    format!("let count = {count}; let first = (g * {} + kg_thread) * {lanes};", self.program.threads);
+                let (steps, threads) = (phase.steps, self.program.threads);
+                let first = format!(
+                    "let count = {count}; let first = ((g * {steps} + step) * {threads} + kg_thread) * {lanes};"
+                );
                 format!(
                     "{first}\n    if (first < count) {{\n      {} {loads}\n      {item}{items}\n      {stores}\n    }}",
                     enter(0)
                 )
             }
-            Style::Boxes { size, whole } => {
+            Style::Boxes { size, whole, in_line } => {
                 let clear = if phase.strided { self.clear_workgroup_memory(phase) } else { String::new() };
-                let (size, corner, item) =
-                    (vec3(*size), self.group_coordinates("kg_table[row + 1]"), self.item(phase, "corner"));
+                let corner =
+                    if *in_line { "vec3u(g, 0, 0)".into() } else { self.group_coordinates("kg_table[row + 1]") };
+                let (size, steps, item) = (vec3(*size), phase.steps, self.item(phase, "corner"));
                 let inside =
                     if *whole { "true".into() } else { format!("all(kg_at < range.xyz) && kg_item < {count}") };
                 format!(
-                    "{clear}let corner = {corner}; kg_lane = 0; kg_at = corner * {size} + {}; kg_item = {};\n    if ({inside}) {{ {loads}{item} {stores}}}",
+                    "{clear}let corner = {corner} * vec3u(1, {steps}, 1) + vec3u(0, step, 0); kg_lane = 0; kg_at = corner * {size} + {}; kg_item = {};\n    if ({inside}) {{ {loads}{item} {stores}}}",
                     coordinates("kg_thread", &size),
                     number("kg_at", "range"),
                 )
@@ -152,9 +155,13 @@ impl Module<'_> {
         } else {
             "{ let g = group.x;"
         };
+        let steps = match phase.steps {
+            1 => "{ let step = 0u;".into(),
+            steps => format!("for (var step = 0u; step < {steps}; step++) {{"),
+        };
         let (turn, passed) = (self.turn(phase), self.passed(": u32"));
         let rest = format!(
-            "(row: u32, group: vec3u, groups: u32{passed}) {{\n  let range = kg_table[row];{before}\n  {turns}\n    {turn}\n  }}{after}\n}}"
+            "(row: u32, group: vec3u, groups: u32{passed}) {{\n  let range = kg_table[row];{before}\n  {turns} {steps}\n    {turn}\n  }} }}{after}\n}}"
         );
         self.function("phase", rest)
     }

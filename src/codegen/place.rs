@@ -1,7 +1,7 @@
 //! Where a place's elements are, from the table.
 
 use super::{Module, coordinates, vec3};
-use crate::plan::program::{Memory, Place};
+use crate::plan::program::Place;
 
 impl<'a> Module<'a> {
     pub(super) fn place(&self, place: usize) -> &'a Place {
@@ -18,7 +18,7 @@ impl<'a> Module<'a> {
     }
 
     pub(super) fn offset(&self, place: usize) -> String {
-        if matches!(self.place(place).memory, Memory::Local(..)) { "0u".into() } else { self.row(place, 0) + ".x" }
+        if self.place(place).at_start { "0u".into() } else { self.row(place, 0) + ".x" }
     }
 
     pub(super) fn length(&mut self, place: usize) -> String {

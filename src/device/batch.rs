@@ -1,6 +1,6 @@
 //! Encodes work into one pass and one submit, until something needs them ended.
 
-use std::rc::Rc;
+use std::{cell::RefCell, rc::Rc};
 
 use wgpu::BufferUsages as Usages;
 
@@ -10,6 +10,7 @@ use super::{
     memory::{Backing, Memory},
     pipelines::{Group, Pipeline},
     run::Bound,
+    scopes::Scopes,
     signal::{Signal, spawn},
 };
 use crate::{Buffer, error::error, ops::Launch, plan::TABLE_ALIGN_WORDS};
@@ -28,9 +29,13 @@ pub struct Batch {
     state: (u64, u64, u32),
     dispatches: u32,
     ring: Vec<u32>,
+    /// Where the last table starts in the ring.
+    last_table: usize,
     pub entries: Vec<Entry>,
     /// What all of its work needs, and may turn out to have failed. One invalid object spoils a whole submit.
     doubts: Vec<Signal>,
+    /// It has commands that no entry vouches for.
+    pub needs_verdict: bool,
     /// Host memory that its work wrote.
     pub write_backs: Vec<Buffer>,
     /// Disposed buffers that it may use.
@@ -41,8 +46,24 @@ pub struct Batch {
     pub ticket: u64,
 }
 
-pub fn ring(device: &wgpu::Device) -> Memory {
-    Memory::new(device, 4 * RING_WORDS as u32, Usages::UNIFORM | Usages::COPY_DST, None)
+pub struct Ring {
+    pub memory: Memory,
+    /// What was last written there.
+    words: RefCell<Vec<u32>>,
+}
+
+impl Ring {
+    pub fn new(scopes: &Scopes) -> Self {
+        let memory = Memory::new(scopes, 4 * RING_WORDS as u32, Usages::UNIFORM | Usages::COPY_DST, None);
+        Self { memory, words: RefCell::default() }
+    }
+
+    fn write(&self, queue: &wgpu::Queue, words: Vec<u32>) {
+        if !self.words.borrow().starts_with(&words) {
+            queue.write_buffer(&self.memory.buffer, 0, bytemuck::cast_slice(&words));
+            self.words.replace(words);
+        }
+    }
 }
 
 impl Batch {
@@ -64,15 +85,17 @@ impl Batch {
     }
 
     pub fn is_full(&self, table_words: usize) -> bool {
-        self.dispatches >= MOST_DISPATCHES || self.ring.len() + table_words > RING_WORDS
+        self.dispatches >= MOST_DISPATCHES || self.ring.len() + TABLE_ALIGN_WORDS + table_words > RING_WORDS
     }
 
     /// Gives the table's offset in the ring.
     pub fn stage_table(&mut self, words: &[u32]) -> u32 {
-        let start = self.ring.len();
-        self.ring.extend_from_slice(words);
-        self.ring.resize(self.ring.len().next_multiple_of(TABLE_ALIGN_WORDS), 0);
-        4 * start as u32
+        if self.ring[self.last_table..] != *words {
+            self.last_table = self.ring.len().next_multiple_of(TABLE_ALIGN_WORDS);
+            self.ring.resize(self.last_table, 0);
+            self.ring.extend_from_slice(words);
+        }
+        4 * self.last_table as u32
     }
 
     pub fn dispatch(&mut self, engine: &Engine, pipeline: &Pipeline, group: &Group, offset: u32, [x, y, z]: [u32; 3]) {
@@ -132,21 +155,21 @@ impl Runtime {
         let mut batch = std::mem::replace(&mut *open, next);
         drop(open);
         batch.pass = None;
-        // Asking for a verdict makes a small submit a fifth dearer. A mere replay cannot fail where it once passed, unless
-        // someone else has had a chance to destroy its buffers.
-        let is_replay = |entry: &Entry| matches!(&entry.effect, Effect::Step(bound, ..) | Effect::End(bound) if bound.is_proven.get());
-        let is_safe = !engine.has_shared_buffers.get() && batch.entries.iter().all(is_replay);
-        let verdict = batch.encoder.take().and_then(|encoder| {
-            if !batch.ring.is_empty() {
-                engine.queue.write_buffer(&engine.ring.buffer, 0, bytemuck::cast_slice(&batch.ring));
-            }
-            let submit = || _ = engine.queue.submit([encoder.finish()]);
-            if is_safe {
-                submit();
-                return None;
-            }
-            Some(engine.scoped(wgpu::ErrorFilter::Validation, submit).1)
-        });
+        // Asking for a verdict makes a small submit a fifth dearer. What once passed cannot fail, unless someone else
+        // has had a chance to destroy its buffers.
+        let is_safe = !engine.has_shared_buffers.get()
+            && !batch.needs_verdict
+            && batch.entries.iter().all(|entry| entry.effect.is_proven());
+        let (has_commands, mut verdict) = (batch.has_commands(), None);
+        let submit = &mut || {
+            engine.ring.write(&engine.queue, std::mem::take(&mut batch.ring));
+            engine.queue.submit(batch.encoder.take().map(wgpu::CommandEncoder::finish));
+        };
+        match (has_commands, is_safe) {
+            (true, true) => submit(),
+            (true, false) => verdict = Some(engine.scopes.using(submit)),
+            (false, _) => {}
+        }
         for entry in &batch.entries {
             if let Effect::Read(read) = &entry.effect {
                 let mapped = super::AssertSend(read.mapped.clone());

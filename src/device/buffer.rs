@@ -22,20 +22,6 @@ macro_rules! elements {
 elements!(f32: F32, i32: I32, u32: U32, half::f16: F16, u8: U8, i8: I8, u16: U16, i16: I16, u64: U64, i64: I64);
 
 impl Type {
-    /// Elements in the host's layout.
-    pub(crate) fn pack(&self, values: &[Value]) -> Result<Vec<u8>> {
-        let stride = self.stride() as usize;
-        let mut bytes = vec![0; values.len() * stride];
-        for (value, element) in values.iter().zip(bytes.chunks_mut(stride)) {
-            value.encode_into(self, element)?;
-        }
-        Ok(self.to_host(&bytes).into())
-    }
-
-    pub(crate) fn unpack(&self, bytes: &[u8]) -> Vec<Value> {
-        self.to_gpu(bytes).chunks(self.stride() as usize).map(|element| Value::decode(self, element)).collect()
-    }
-
     fn check_scalar(&self, scalar: Scalar) -> Result {
         ensure!(self.host_scalar() == Some(scalar), Type, "a buffer of {self} is not made of {}", Type::Scalar(scalar));
         Ok(())
@@ -51,16 +37,17 @@ impl Runtime {
     /// A buffer of zeros, which errors and `explain` call by its label.
     pub fn labelled_buffer(&self, ty: Type, shape: Shape, label: Option<&str>) -> Result<Buffer> {
         self.check()?;
-        let (buffer, exists) = self.allocate(ty, shape, label.map(Into::into))?;
-        buffer.allocation.backed()?.charge.replace(Some(self.charge(buffer.allocation.bytes.into())));
-        self.enqueue(vec![Item::Created(buffer.clone(), exists)], Vec::new());
+        let buffer = self.allocate(ty, shape, label.map(Into::into))?;
+        let backing = buffer.allocation.backed()?;
+        backing.charge.replace(Some(self.charge(buffer.allocation.bytes.into())));
+        self.enqueue(vec![Item::Created(buffer.clone(), backing.memory.exists.clone())], Vec::new());
         Ok(buffer)
     }
 
     /// A buffer with a copy of `data`. Give it another shape or type with [`Buffer::view`].
     pub fn buffer_from<T: Element>(&self, data: &[T]) -> Result<Buffer> {
         let buffer = self.buffer(T::SCALAR, data.len() as u32)?;
-        self.write_reclaimed(&buffer, &bytemuck::cast_slice::<T, u8>(data).into())?;
+        self.write_slice(&buffer, bytemuck::cast_slice(data))?;
         Ok(buffer)
     }
 }
@@ -69,23 +56,24 @@ impl Buffer {
     pub(super) fn accessible(&self) -> Result<Runtime> {
         let runtime = Runtime::of(&self.allocation.owner)?;
         self.allocation.backed()?;
-        runtime.check_may_wait()?;
+        runtime.check_may_write()?;
         Ok(runtime)
     }
 
     /// The bytes in the host's layout, as they are after all work submitted so far.
     pub(crate) fn start_read(&self) -> Result<Task<Result<Uint8Array>>> {
         let runtime = self.accessible()?;
+        runtime.check_may_wait(None)?;
         let end = self.end.as_ref().map(|end| end.0.start_read().map(|count| (count, end.1))).transpose()?;
         runtime.reclaim(&self.allocation, Some(&self.view), false)?;
         let (items, result) = runtime.read_items(self)?;
         runtime.enqueue(items, Vec::new());
         let (length, stride) = (self.len(), self.ty().host_stride());
-        Ok(Box::pin(async move {
+        Ok(runtime.unless_overdue(Box::pin(async move {
             let bytes = result.wait().await?;
             let Some((count, start)) = end else { return Ok(bytes) };
             Ok(bytes.slice(0, to_vec::<u32>(&count.await?)[0].saturating_sub(start).min(length) * stride))
-        }))
+        })))
     }
 
     /// The numbers that make up the elements, as they are after all work submitted before this call.
@@ -114,7 +102,9 @@ impl Buffer {
     /// Replaces the contents, after all work submitted so far. Vectors are tight: a `vec3f` is three floats.
     pub fn write<T: Element>(&self, data: &[T]) -> Result {
         self.ty().check_scalar(T::SCALAR)?;
-        self.write_bytes(&bytemuck::cast_slice::<T, u8>(data).into())
+        let (runtime, bytes) = (self.accessible()?, bytemuck::cast_slice(data));
+        self.check_fixed()?;
+        if self.allocation.is_lent.get() { self.write_bytes(&bytes.into()) } else { runtime.write_slice(self, bytes) }
     }
 
     /// The same from one value for each element, which structs need.

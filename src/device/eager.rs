@@ -8,27 +8,46 @@ use super::{
     run::{Bound, Run},
 };
 use crate::{
-    Buffer, Command, Optimize, Result,
+    Command, Node, Optimize, Result,
     error::ensure,
     graph::{Camera, Flattener, Operation},
-    ops::{Callee, Launch},
+    ops::{Callee, Given, Launch},
     plan,
     resource::{Allocation, Life},
 };
-
-/// Eager work shares a few scratch buffers of up to this size, and makes larger ones each time.
-const KEPT_SCRATCH_BYTES: u32 = 16 << 20;
-pub const KEPT_SCRATCH_BUFFERS: usize = 6;
 
 /// A loop of eager commands often repeats a few launches with new values, so a batch remembers this many.
 const RECENT_LAUNCHES: usize = 8;
 /// The plans of longer scripts are large, so only a few of those are kept.
 const SHORT_SCRIPT_STEPS: usize = 64;
 
-enum Prepared {
-    /// With its table.
-    Eager(Rc<Bound>, Vec<u32>),
-    Replay(Executable, Rc<Bound>),
+/// A command's launch, if it is no more than that.
+fn only_launch(command: &Command) -> Option<&Launch> {
+    match &*command.operation {
+        Operation::Call { launches, callee, .. } if launches.len() == 1 && !matches!(callee, Callee::Show(_)) => {
+            launches.first()
+        }
+        _ => None,
+    }
+}
+
+pub(super) struct Prepared {
+    command: Command,
+    pub bound: Rc<Bound>,
+}
+
+impl Prepared {
+    /// What the plan's value numbers stand for. A lone launch may have an earlier one's `bound`.
+    pub fn values(&self) -> &[Given] {
+        only_launch(&self.command).map_or(&self.bound.bindings.values, |launch| &launch.values)
+    }
+
+    fn run(&self) -> Result<Item> {
+        match &*self.command.operation {
+            Operation::Executable(published) => Executable(published.clone()).run().map(Item::Run),
+            _ => Ok(Runtime::eager_run(self.bound.clone(), self.bound.words_with(self.values()))),
+        }
+    }
 }
 
 fn check_no_temp(command: &Command, allocations: &[Rc<Allocation>]) -> Result {
@@ -38,18 +57,6 @@ fn check_no_temp(command: &Command, allocations: &[Rc<Allocation>]) -> Result {
 }
 
 impl Runtime {
-    fn eager_scratch(&self, number: usize, bytes: u32) -> Result<Buffer> {
-        if number >= KEPT_SCRATCH_BUFFERS || bytes > KEPT_SCRATCH_BYTES {
-            return self.scratch(bytes);
-        }
-        // The runtime keeps only the memory, as a buffer would keep the runtime alive in turn.
-        let mut kept = self.engine().eager_scratch.borrow_mut();
-        let size = bytes.max(1 << 16).next_power_of_two();
-        let fitting = kept[number].clone().filter(|backing| backing.memory.buffer.size() >= size.into());
-        let backing = fitting.map_or_else(|| self.scratch(size)?.allocation.backed(), Ok)?;
-        self.backed_by(kept[number].insert(backing).clone(), size)
-    }
-
     pub(super) fn prepare_eager(&self, command: &Command) -> Result<Rc<Bound>> {
         let (entry, mut flattener) = (Camera::default().command(command)?, Flattener::default());
         flattener.entry(&entry)?;
@@ -88,50 +95,56 @@ impl Runtime {
         self.engine().batch.borrow().recent.iter().find(is_same).map(|entry| entry.1.clone())
     }
 
-    fn prepare_launch(&self, command: &Command, launch: &Launch) -> Result<Prepared> {
-        let bound = match self.recent(launch) {
-            Some(bound) => bound,
-            None => {
-                let (bound, mut batch) = (self.prepare_eager(command)?, self.engine().batch.borrow_mut());
-                batch.recent.truncate(RECENT_LAUNCHES - 1);
-                batch.recent.insert(0, (launch.clone(), bound.clone()));
-                drop(batch);
-                self.flush_soon();
+    fn prepare_launch(&self, command: &Command, launch: &Launch) -> Result<Rc<Bound>> {
+        if let Some(bound) = self.recent(launch) {
+            return Ok(bound);
+        }
+        let (bound, mut batch) = (self.prepare_eager(command)?, self.engine().batch.borrow_mut());
+        batch.recent.truncate(RECENT_LAUNCHES - 1);
+        batch.recent.insert(0, (launch.clone(), bound.clone()));
+        drop(batch);
+        self.flush_soon();
+        Ok(bound)
+    }
+
+    fn prepare(&self, command: Command, prepared: &mut Vec<Prepared>) -> Result {
+        let is_executable = |node: &Node| matches!(*node.command().operation, Operation::Executable(_));
+        let bound = match (&*command.operation, only_launch(&command)) {
+            (Operation::Executable(published), _) => Executable(published.clone()).prepare()?,
+            // Each executable of a list keeps its own plan. Otherwise the list is one run, so that it may use temps.
+            (Operation::Graph(list), _) if list.0.is_list && list.nodes().iter().any(is_executable) => {
+                return list.nodes().iter().try_for_each(|node| self.prepare(node.command(), prepared));
+            }
+            (_, Some(launch)) => {
+                check_no_temp(&command, &launch.allocations)?;
+                self.prepare_launch(&command, launch)?
+            }
+            (operation, None) => {
+                let bound = self.prepare_eager(&command)?;
+                if matches!(operation, Operation::Call { .. } | Operation::Host(_)) {
+                    check_no_temp(&command, &bound.bindings.allocations)?;
+                }
                 bound
             }
         };
-        Ok(Prepared::Eager(bound.clone(), bound.words_with(&launch.values)))
+        prepared.push(Prepared { command, bound });
+        Ok(())
     }
 
-    fn prepare(&self, command: &Command, prepared: &mut Vec<Prepared>) -> Result {
-        match &*command.operation {
-            Operation::Executable(published) => {
-                let executable = Executable(published.clone());
-                prepared.push(Prepared::Replay(executable.clone(), executable.prepare()?));
-            }
-            // Each executable of a list keeps its own plan. Otherwise the list is one run, so that it may use temps.
-            Operation::Graph(list)
-                if list.0.is_list
-                    && list
-                        .nodes()
-                        .iter()
-                        .any(|node| matches!(*node.command().operation, Operation::Executable(_))) =>
-            {
-                list.nodes().iter().try_for_each(|node| self.prepare(&node.command(), prepared))?;
-            }
-            Operation::Call { launches, callee, .. } if launches.len() == 1 && !matches!(callee, Callee::Show(_)) => {
-                check_no_temp(command, &launches[0].allocations)?;
-                prepared.push(self.prepare_launch(command, &launches[0])?);
-            }
-            operation => {
-                let bound = self.prepare_eager(command)?;
-                if matches!(operation, Operation::Call { .. } | Operation::Host(_)) {
-                    check_no_temp(command, &bound.bindings.allocations)?;
-                }
-                prepared.push(Prepared::Eager(bound.clone(), bound.words()));
+    /// Gives the submission's number, and what it runs.
+    pub(super) fn run_now(&self, command: Command) -> Result<(u64, Vec<Prepared>)> {
+        self.owner().join(&command.owner)?;
+        let mut prepared = Vec::with_capacity(1);
+        self.prepare(command, &mut prepared)?;
+        let bounds: Vec<Rc<Bound>> = prepared.iter().map(|each| each.bound.clone()).collect();
+        let written = self.reclaim_all(&bounds)?;
+        // An executable's run takes its changes with it, so none is made until all can be.
+        for each in &prepared {
+            if let Operation::Executable(published) = &*each.command.operation {
+                published.current()?;
             }
         }
-        Ok(())
+        Ok((self.enqueue(prepared.iter().map(Prepared::run).collect::<Result<_>>()?, written), prepared))
     }
 
     /// Runs the command after all that was submitted before, or adds it to the graph that is recording.
@@ -146,7 +159,6 @@ impl Runtime {
 
     fn submit_command(&self, command: Command, after: &[Event]) -> Result<Event> {
         self.check()?;
-        self.owner().join(&command.owner)?;
         after.iter().try_for_each(|event| self.owner().join(&event.runtime.owner()))?;
         let nodes: Vec<_> = after.iter().filter_map(|event| event.node.clone()).collect();
         if let Some(graph) = self.engine().recording.borrow().clone() {
@@ -157,15 +169,6 @@ impl Runtime {
             Recording,
             "a recorded event never runs, so only recorded commands can come after it"
         );
-        let mut prepared = Vec::new();
-        self.prepare(&command, &mut prepared)?;
-        let bounds: Vec<Rc<Bound>> =
-            prepared.iter().map(|(Prepared::Eager(bound, _) | Prepared::Replay(_, bound))| bound.clone()).collect();
-        let run = |prepared: Prepared| match prepared {
-            Prepared::Eager(bound, words) => Self::eager_run(bound, words),
-            Prepared::Replay(executable, _) => Item::Run(executable.run()),
-        };
-        let ticket = self.start(&bounds, &mut |items| items.extend(prepared.drain(..).map(run)))?;
-        Ok(Event { runtime: self.clone(), ticket, node: None })
+        Ok(Event { runtime: self.clone(), ticket: self.run_now(command)?.0, node: None })
     }
 }

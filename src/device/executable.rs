@@ -13,6 +13,7 @@ use super::{
     memory::{Charge, Memory},
     pipelines::Compiled,
     run::{Bound, Run, Table, patch},
+    signal::Signal,
 };
 use crate::{
     Call, Command, Graph, Node, Optimize, Param, Result, Value,
@@ -49,7 +50,7 @@ pub(super) struct State {
     plans: Vec<Rc<Compiled>>,
     /// The snapshot has node updates that `bound` lacks.
     is_stale: bool,
-    /// What to go back to, until an update is known to compile.
+    /// What to go back to, until all that was made for `bound` is known to exist.
     fallback: Option<Rc<Snapshot>>,
     has_run: bool,
     _charge: Charge,
@@ -74,12 +75,19 @@ impl Graph {
             let found = runtime.look_up(&plan);
             let warm = runtime.warm(&found).await;
             let compiled = runtime.compile(Rc::new(script), plan, found);
-            for pipeline in &compiled.pipelines {
-                let verdict = pipeline.compiled.clone().wait().await;
+            let state = State::new(&runtime, compiled, bindings, None)?;
+            // Waiting for the table alone would take longer than all else for a small graph whose shaders are known.
+            for made in state
+                .bound
+                .made
+                .iter()
+                .filter(|made| state.bound.table.iter().all(|table| table.memory.exists != **made))
+            {
+                let verdict = made.clone().wait().await;
                 runtime.check().and(verdict)?;
             }
             drop(warm);
-            let state = RefCell::new(Some(State::new(&runtime, compiled, bindings, None)?));
+            let state = RefCell::new(Some(State { fallback: Some(snapshot.clone()), ..state }));
             Ok(Executable(Rc::new(Published {
                 snapshot: RefCell::new(Some(snapshot)),
                 replay: Box::new(Replay { runtime, optimize, state }),
@@ -91,11 +99,11 @@ impl Graph {
 impl State {
     fn new(runtime: &Runtime, compiled: Rc<Compiled>, bindings: Bindings, old: Option<&State>) -> Result<Self> {
         let (plan, bytes) = (&compiled.plan, 4 * compiled.plan.table.len() as u32);
-        let same = old.filter(|old| Rc::ptr_eq(&old.bound.compiled, &compiled));
+        let same = old.filter(|old| Rc::ptr_eq(&old.bound.compiled, &compiled) && !old.bound.has_failed());
         let (scratch, table) = match same {
             Some(old) => (old.bound.scratch.clone(), old.bound.table.clone()),
             None => {
-                let memory = Memory::new(&runtime.engine().device, bytes, Usages::UNIFORM | Usages::COPY_DST, None);
+                let memory = Memory::new(&runtime.engine().scopes, bytes, Usages::UNIFORM | Usages::COPY_DST, None);
                 let scratch = plan.scratch.iter().map(|bytes| runtime.scratch(*bytes)).collect::<Result<_>>()?;
                 (scratch, Some(Rc::new(Table { memory, batch: u64::MAX.into() })))
             }
@@ -161,22 +169,20 @@ impl Executable {
         Ok(())
     }
 
-    /// Goes back to the last snapshot that compiled, with the params as they are now.
+    /// Goes back to the last snapshot that worked, with the params as they are now.
     fn fall_back(&self, state: &mut State) -> Result {
         let Some(mut snapshot) = state.fallback.clone() else { return Ok(()) };
         Rc::make_mut(&mut snapshot).set = self.0.current()?.set.clone();
-        self.adopt(state, snapshot)?;
-        state.fallback = None;
-        Ok(())
+        self.adopt(state, snapshot)
     }
 
     /// The state, with what has become known of the last update taken into account.
     fn settled(&self) -> Result<RefMut<'_, State>> {
         let mut state = self.state()?;
         if state.fallback.is_some() && !state.is_stale {
-            if state.bound.compiled.pipelines.iter().all(|pipeline| pipeline.compiled.has_succeeded()) {
+            if state.bound.made.iter().all(Signal::has_succeeded) {
                 state.fallback = None;
-            } else if state.has_run && state.bound.compiled.has_failed() {
+            } else if state.has_run && state.bound.has_failed() {
                 self.fall_back(&mut state)?;
             }
         }
@@ -194,17 +200,22 @@ impl Executable {
         Ok(state)
     }
 
+    /// The snapshot that it runs, and the one that it may yet go back to.
+    #[cfg(feature = "bindings")]
+    pub(crate) fn snapshots(&self) -> Result<[Option<Rc<Snapshot>>; 2]> {
+        Ok([Some(self.0.current()?), self.state()?.fallback.clone()])
+    }
+
     pub(super) fn prepare(&self) -> Result<Rc<Bound>> {
         Ok(self.current()?.bound.clone())
     }
 
-    /// After `prepare`.
-    pub(super) fn run(&self) -> Box<Run> {
-        let mut state = self.replay().state.borrow_mut();
-        let state = state.as_mut().expect("the executable was just prepared");
+    /// After `prepare`. The caller's getters may have run since.
+    pub(super) fn run(&self) -> Result<Box<Run>> {
+        let mut state = self.state()?;
         state.has_run = true;
         let changed = std::mem::take(&mut state.changed);
-        Run::new(state.bound.clone(), state.bound.skipped(&state.words), changed.start, state.words[changed].into())
+        Ok(Run::new(state.bound.clone(), state.bound.skipped(&state.words), changed.start, state.words[changed].into()))
     }
 
     /// Takes the arguments, ranges, group and local sizes of a graph with the same nodes and stated edges.

@@ -1,57 +1,137 @@
 //! Host tasks: a function on the CPU, in its place among the GPU's work.
+//!
+//! Later work waits for a task, so a task that waits for later work would hang. Where the call can be traced to the
+//! task it is refused. Otherwise it looks like any other caller's, and is given up after a time.
 
-use std::rc::Rc;
+use std::{
+    any::Any,
+    cell::{Cell, RefCell},
+    future::poll_fn,
+    rc::Rc,
+    task::Poll,
+};
 
 use js_sys::Uint8Array;
+use wasm_bindgen::JsValue;
 
 use super::{
     Runtime,
+    host::{Host, HostStep},
     journal::Effect,
+    raw,
     run::Bound,
-    signal::{Signal, Task},
+    signal::{Signal, Task, spawn},
 };
 use crate::{
-    Buffer, Command, Result,
+    Buffer, Code, Command, Result,
     error::{ensure, error},
     graph::HostTask,
     layout::View,
-    plan, task,
 };
 
-type Arrays = Vec<Uint8Array>;
-
-struct Function(Box<dyn Fn(Arrays) -> Task<Result<Arrays>>>);
+const PATIENCE_SECONDS: u32 = 30;
 
 /// Calls `function` with the bytes of `reads` and then of `writes`, as the host lays them out. It gives the new bytes
-/// of `writes`. Later work waits for it, so it must not wait for later work.
+/// of `writes`. Later work waits for it, so it cannot wait for later work.
 pub fn host_task<F: Future<Output = Result<Vec<Uint8Array>>> + 'static>(
     reads: &[Buffer],
     writes: &[Buffer],
     function: impl Fn(Vec<Uint8Array>) -> F + 'static,
 ) -> Result<Command> {
-    let function = Rc::new(Function(Box::new(move |arrays| Box::pin(function(arrays)))));
-    Command::host(HostTask { function, buffers: [reads, writes].concat(), reads: reads.len() })
+    let function = Box::new(move |arrays| Box::pin(function(arrays)) as Task<_>);
+    Host { function: Some(function), object: JsValue::UNDEFINED, is_weak: false }.task(reads, writes)
+}
+
+impl Host {
+    pub(crate) fn task(self, reads: &[Buffer], writes: &[Buffer]) -> Result<Command> {
+        Command::host(HostTask { function: Rc::new(self), buffers: [reads, writes].concat(), reads: reads.len() })
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Starting,
+    Resumed,
+    Suspended,
+}
+
+/// A task that has been called, and has not ended.
+pub struct Running {
+    host: Rc<dyn Any>,
+    ticket: u64,
+    stage: Cell<Stage>,
+    /// Fails those who have waited behind it for too long.
+    overdue: RefCell<Option<Signal>>,
+}
+
+impl Running {
+    pub fn is_starting(&self) -> bool {
+        self.stage.get() == Stage::Starting
+    }
+
+    /// Whether this call comes from the task, and would wait for it.
+    pub fn would_wait_for_itself(&self, ticket: Option<u64>) -> bool {
+        // js/host-task.ts looks through the stack.
+        let is_caller =
+            || raw::call(&Host::of(&self.host).object(), "isCaller", &[], Code::HostTask) == Ok(true.into());
+        ticket.is_none_or(|ticket| ticket >= self.ticket) && (self.stage.get() == Stage::Resumed || is_caller())
+    }
+
+    fn overdue(self: &Rc<Self>) -> Signal {
+        let start_timer = || {
+            let running = Rc::downgrade(self);
+            spawn(Box::pin(async move {
+                raw::sleep(1000 * PATIENCE_SECONDS).await;
+                if let Some(overdue) = running.upgrade().and_then(|running| running.overdue.take()) {
+                    overdue.set(Err(error!(
+                        HostTask,
+                        "a host task has held this up for {PATIENCE_SECONDS} s, and may itself be waiting for it; \
+                         list the buffer in the task's reads, or await the task's event from the time it is submitted"
+                    )));
+                }
+            }));
+            Signal::default()
+        };
+        self.overdue.borrow_mut().get_or_insert_with(start_timer).clone()
+    }
 }
 
 impl Runtime {
+    pub(super) fn check_outside_host_task(&self, is_inside: &dyn Fn(&Running) -> bool) -> Result {
+        let running = self.engine().host_task.borrow().clone();
+        ensure!(
+            !running.is_some_and(|running| is_inside(&running)),
+            Argument,
+            "a host task cannot read, write or wait, as later work waits for it; list the buffer in its reads or writes"
+        );
+        Ok(())
+    }
+
+    /// Bounds a wait that begins while a host task runs. The work itself stays queued.
+    pub(super) fn unless_overdue<T: 'static>(&self, mut wait: Task<Result<T>>) -> Task<Result<T>> {
+        let Some(running) = &*self.engine().host_task.borrow() else { return wait };
+        let mut overdue = Box::pin(running.overdue().wait());
+        Box::pin(poll_fn(move |context| match overdue.as_mut().poll(context) {
+            Poll::Ready(Err(error)) => Poll::Ready(Err(error)),
+            _ => wait.as_mut().poll(context),
+        }))
+    }
+
     /// Runs the plan's host step at `position`, while the queue is blocked.
-    pub(super) fn host_step(&self, bound: Rc<Bound>, position: usize, ticket: u64) -> Task<()> {
+    pub(super) fn run_host_task(&self, bound: Rc<Bound>, position: usize, ticket: u64) -> Task<()> {
         let runtime = self.clone();
         Box::pin(async move {
             let outcome = Signal::default();
-            outcome.set(runtime.call_host(&bound, position, ticket).await);
+            outcome.set(runtime.call_host(&bound, bound.host_step(position), ticket).await);
+            runtime.engine().host_task.take();
             runtime.open_batch(&[]);
             runtime.note(Effect::Step(bound, position, 1), Some(outcome), ticket);
         })
     }
 
-    async fn call_host(&self, bound: &Bound, position: usize, ticket: u64) -> Result {
-        let plan::Step::Host(origin, homes) = &bound.compiled.plan.steps[position] else { return Ok(()) };
-        let task::Step::Host { number, views, reads } = &bound.compiled.script.steps[*origin as usize] else {
-            return Ok(());
-        };
+    async fn call_host(&self, bound: &Bound, step: HostStep<'_>, ticket: u64) -> Result {
         let (engine, mut buffers, mut pending) = (self.engine(), Vec::new(), Vec::new());
-        for (home, view) in homes {
+        for (home, view) in step.homes {
             let allocation = bound.buffer(*home);
             let backing = allocation.backing().ok_or_else(|| error!(Disposed, "{} was disposed", allocation.name()))?;
             let buffer = self.backed_by(backing, allocation.bytes)?.with_view(View { allocation: 0, ..view.clone() });
@@ -67,15 +147,21 @@ impl Runtime {
         }
         idle.wait().await?;
         engine.check_alive()?;
-        views[..*reads]
+        step.reads
             .iter()
             .try_for_each(|view| bound.bindings.allocations[view.allocation as usize].check_marks(view))?;
 
-        let Some(function) = bound.bindings.hosts[*number].function.downcast_ref::<Function>() else { return Ok(()) };
-        engine.in_host_task.set(true);
-        let called = function.0(arrays);
-        engine.in_host_task.set(false);
-        let (results, written) = (called.await?, &buffers[*reads..]);
+        let Some(function) = &Host::of(step.host).function else { return Ok(()) };
+        let running = Running { host: step.host.clone(), ticket, stage: Stage::Starting.into(), overdue: None.into() };
+        let running = engine.host_task.borrow_mut().insert(Rc::new(running)).clone();
+        let mut called = function(arrays);
+        let resume = |context: &mut std::task::Context| {
+            running.stage.set(Stage::Resumed);
+            let progress = called.as_mut().poll(context);
+            running.stage.set(Stage::Suspended);
+            progress
+        };
+        let (results, written) = (poll_fn(resume).await?, &buffers[step.reads.len()..]);
         ensure!(
             results.len() == written.len(),
             HostTask,
@@ -83,12 +169,11 @@ impl Runtime {
             results.len(),
             written.len()
         );
-        let items = written
-            .iter()
-            .zip(&results)
-            .map(|(buffer, bytes)| self.write_items(buffer, bytes))
-            .collect::<Result<Vec<_>>>()?;
-        items.into_iter().flatten().for_each(|item| self.execute(item, ticket));
+        let mut items = Vec::new();
+        for (buffer, bytes) in written.iter().zip(&results) {
+            items.append(&mut self.write_items(buffer, bytes)?);
+        }
+        items.into_iter().for_each(|item| self.execute(item, ticket));
         Ok(())
     }
 }

@@ -11,12 +11,13 @@ use std::{
 
 use super::{
     Runtime,
+    failures::Failures,
     run::Bound,
     signal::{Signal, Task, spawn},
     transfer::Read,
 };
 use crate::{
-    Buffer, Code, Error, Result,
+    Buffer, Code, Result,
     layout::View,
     resource::{Allocation, Life},
     task::Access,
@@ -36,6 +37,17 @@ pub enum Effect {
     /// It matters only if it fails.
     Create(Buffer),
     Read(Read),
+}
+
+impl Effect {
+    /// Whether the browser has accepted all that it puts in the command buffer before.
+    pub fn is_proven(&self) -> bool {
+        match self {
+            Effect::Step(bound, ..) | Effect::End(bound) | Effect::Prove(bound) => bound.is_proven.get(),
+            Effect::Read(read) => read.is_proven(),
+            Effect::Write(_) | Effect::Create(_) => true,
+        }
+    }
 }
 
 pub struct Entry {
@@ -58,50 +70,7 @@ pub struct Journal {
     is_settling: Cell<bool>,
     /// Every submission up to this one has its verdict.
     pub settled: Cell<u64>,
-    failures: RefCell<Vec<Failure>>,
-}
-
-/// Consecutive submissions that failed alike.
-struct Failure {
-    first: u64,
-    last: u64,
-    error: Error,
-    is_reported: bool,
-}
-
-impl Journal {
-    pub fn verdict(&self, ticket: u64) -> Result {
-        let mut failures = self.failures.borrow_mut();
-        let position = failures.partition_point(|failure| failure.last < ticket);
-        let Some(failure) = failures.get_mut(position).filter(|failure| failure.first <= ticket) else { return Ok(()) };
-        failure.is_reported = true;
-        Err(failure.error.clone())
-    }
-
-    /// The first failure up to this submission that nobody has been told of. None is news afterward.
-    pub fn news(&self, ticket: u64) -> Result {
-        let mut failures = self.failures.borrow_mut();
-        let is_news =
-            |failure: &mut Failure| failure.first <= ticket && !std::mem::replace(&mut failure.is_reported, true);
-        let mut first = Ok(());
-        for failure in failures.iter_mut() {
-            if is_news(failure) {
-                first = first.and(Err(failure.error.clone()));
-            }
-        }
-        first
-    }
-
-    fn fail(&self, ticket: u64, error: Error) {
-        let mut failures = self.failures.borrow_mut();
-        match failures.last_mut() {
-            Some(known) if known.last >= ticket => {}
-            Some(known) if known.last + 1 == ticket && known.error == error && !known.is_reported => {
-                known.last = ticket
-            }
-            _ => failures.push(Failure { first: ticket, last: ticket, error, is_reported: false }),
-        }
-    }
+    pub failures: RefCell<Failures>,
 }
 
 impl Allocation {
@@ -201,7 +170,7 @@ impl Runtime {
                 let is_clean = outcome.is_ok() && journal.failures.borrow().is_empty();
                 let outcome = match entry.effect {
                     Effect::Read(read) => self.finish_read(read, outcome).await,
-                    Effect::Prove(bound) if is_clean => {
+                    Effect::Prove(bound) if outcome.is_ok() => {
                         bound.is_proven.set(true);
                         Ok(())
                     }
@@ -209,7 +178,7 @@ impl Runtime {
                     effect => follow(effect, outcome),
                 };
                 if let Err(error) = outcome {
-                    journal.fail(entry.ticket, error);
+                    journal.failures.borrow_mut().add(entry.ticket, error);
                 }
             }
             journal.settled.set(ticket);

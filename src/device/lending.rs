@@ -154,6 +154,7 @@ impl Buffer {
     ) -> impl Future<Output = Result<T>> + use<T, F> {
         let started = self.accessible().and_then(|runtime| {
             self.check_fixed()?;
+            runtime.check_may_wait(None)?;
             runtime.reclaim(&self.allocation, Some(&self.view), true)?;
             let (read, backing) = (self.start_read()?, self.allocation.backed()?);
             let mapping = Rc::new(Mapping { view: self.view.clone(), array: RefCell::default() });

@@ -7,7 +7,7 @@ use std::{
 
 use wgpu::BufferUsages as Usages;
 
-use super::{Runtime, lending::Loans, signal::Signal};
+use super::{Runtime, lending::Loans, scopes::Scopes, signal::Signal};
 use crate::{
     Buffer, Result, Shape, Type,
     error::error,
@@ -16,12 +16,14 @@ use crate::{
 };
 
 /// Work on a buffer of this size waits in a submit of its own until the buffer is known to exist.
-const DOUBTFUL_BYTES: u32 = 16 << 20;
+const DOUBTFUL_BYTES: u64 = 16 << 20;
 
 /// Destroys the buffer when it is dropped, which wgpu on the web does not.
 pub struct Memory {
     pub id: u64,
     pub buffer: wgpu::Buffer,
+    /// Fails if the GPU had no room.
+    pub exists: Signal,
 }
 
 impl Drop for Memory {
@@ -31,12 +33,28 @@ impl Drop for Memory {
 }
 
 impl Memory {
-    pub fn new(device: &wgpu::Device, bytes: u32, usage: Usages, label: Option<&str>) -> Self {
+    pub fn new(scopes: &Scopes, bytes: u32, usage: Usages, label: Option<&str>) -> Self {
         let size = u64::from(bytes.max(1)).next_multiple_of(16);
-        Self {
-            id: unique_id(),
-            buffer: device.create_buffer(&wgpu::BufferDescriptor { label, size, usage, mapped_at_creation: false }),
-        }
+        let descriptor = wgpu::BufferDescriptor { label, size, usage, mapped_at_creation: false };
+        let (buffer, exists) = scopes.allocating(bytes, || scopes.device.create_buffer(&descriptor));
+        Self { id: unique_id(), buffer, exists }
+    }
+
+    pub fn doubt(&self) -> Doubt {
+        Doubt { signal: self.exists.clone(), is_likely: self.buffer.size() >= DOUBTFUL_BYTES }
+    }
+}
+
+/// Something that work needs, and that may yet turn out to have failed.
+pub struct Doubt {
+    pub signal: Signal,
+    pub is_likely: bool,
+}
+
+impl Doubt {
+    /// One invalid object spoils a whole submit, so work that needs this one should have a submit of its own.
+    pub fn isolates(&self) -> bool {
+        self.signal.has_failed() || (self.is_likely && !self.signal.has_succeeded())
     }
 }
 
@@ -51,8 +69,6 @@ impl Drop for Charge {
 
 pub struct Backing {
     pub memory: Memory,
-    /// Fails if the GPU had no room. Set only for a large buffer.
-    pub doubt: Option<Signal>,
     pub charge: RefCell<Option<Charge>>,
     pub loans: Loans,
 }
@@ -78,27 +94,23 @@ impl Runtime {
         Charge(used.clone(), bytes)
     }
 
-    /// A buffer that does not count toward `memory_used`, and the news of whether the GPU had room for it.
-    pub(super) fn allocate(&self, ty: Type, shape: Shape, label: Option<String>) -> Result<(Buffer, Signal)> {
+    /// A buffer that does not count toward `memory_used`.
+    pub(super) fn allocate(&self, ty: Type, shape: Shape, label: Option<String>) -> Result<Buffer> {
         let buffer = Buffer::allocate(&self.owner(), ty, shape, Life::Lasting, label)?;
-        let (allocation, engine) = (&buffer.allocation, self.engine());
+        let allocation = &buffer.allocation;
         let usage =
             Usages::STORAGE | Usages::VERTEX | Usages::INDEX | Usages::INDIRECT | Usages::COPY_SRC | Usages::COPY_DST;
-        let (memory, failure) = engine.scoped(wgpu::ErrorFilter::OutOfMemory, || {
-            Memory::new(&engine.device, allocation.bytes, usage, allocation.label.as_deref())
-        });
-        let bytes = allocation.bytes;
-        let exists = Signal::of(Box::pin(async move {
-            failure.await.map_err(|_| error!(Gpu, "the GPU is out of memory for {bytes} more bytes"))
-        }));
-        let doubt = (bytes >= DOUBTFUL_BYTES).then(|| exists.clone());
+        let memory = Memory::new(&self.engine().scopes, allocation.bytes, usage, allocation.label.as_deref());
         allocation.backing.replace(Some(Rc::new(Backing {
             memory,
-            doubt,
             charge: RefCell::default(),
             loans: Loans::default(),
         })));
-        Ok((buffer, exists))
+        Ok(buffer)
+    }
+
+    pub(super) fn scratch(&self, bytes: u32) -> Result<Buffer> {
+        self.allocate(crate::Scalar::U8.into(), bytes.into(), None)
     }
 
     /// The memory under a new name, which has no marks and is not disposed.

@@ -8,6 +8,8 @@ mod batch;
 mod buffer;
 mod eager;
 mod executable;
+mod failures;
+mod host;
 mod host_task;
 mod inspect;
 mod journal;
@@ -20,10 +22,15 @@ mod polling;
 mod profile;
 mod queue;
 pub(crate) mod raw;
+#[cfg(feature = "bindings")]
+mod repeatable;
 mod run;
+mod scopes;
 mod signal;
+mod spares;
 mod transfer;
 mod upload;
+mod waiting;
 
 use std::{
     cell::{Cell, RefCell},
@@ -39,9 +46,14 @@ pub use host_task::host_task;
 pub use inspect::{Dispatch, Plan};
 pub use picture::show;
 pub use profile::{Profile, Timing};
-pub use queue::Event;
+pub use waiting::Event;
 #[cfg(feature = "bindings")]
-pub(crate) use {lending::Lent, signal::Task};
+pub(crate) use {
+    host::{Host, attached_to},
+    lending::Lent,
+    repeatable::Repeatable,
+    signal::Task,
+};
 
 use crate::{
     Error, Graph, Info, Limits, Param, Result, Value,
@@ -57,11 +69,11 @@ struct Engine {
     raw_device: JsValue,
     raw_queue: JsValue,
     caches: pipelines::Caches,
-    ring: memory::Memory,
-    staging: transfer::StagingPool,
+    ring: batch::Ring,
+    scopes: scopes::Scopes,
+    spares: spares::Spares,
     uploads: upload::Ring,
     polling: polling::Polling,
-    eager_scratch: RefCell<[Option<Rc<memory::Backing>>; eager::KEPT_SCRATCH_BUFFERS]>,
     memory_used: Rc<Cell<u64>>,
     order: queue::Queue,
     batch: RefCell<batch::Batch>,
@@ -72,7 +84,7 @@ struct Engine {
     /// Those who wait for `flushed`, the journal or a loss.
     progress: Waiters,
     recording: RefCell<Option<Graph>>,
-    in_host_task: Cell<bool>,
+    host_task: RefCell<Option<Rc<host_task::Running>>>,
     /// Some `GPUBuffer` has been handed out.
     has_shared_buffers: Cell<bool>,
     is_disposed: Cell<bool>,
@@ -84,17 +96,6 @@ impl Engine {
     fn check_alive(&self) -> Result {
         self.lost.borrow().clone().map_or(Ok(()), Err)
     }
-
-    /// Calls `call`, and gives its result and, later, the browser's verdict on it.
-    fn scoped<T>(&self, filter: wgpu::ErrorFilter, call: impl FnOnce() -> T) -> (T, signal::Task<Result>) {
-        let (scope, result) = (self.device.push_error_scope(filter), call());
-        (result, verdict(scope))
-    }
-}
-
-fn verdict(scope: wgpu::ErrorScopeGuard) -> signal::Task<Result> {
-    let popped = scope.pop();
-    Box::pin(async { popped.await.map_or(Ok(()), |error| Err(error!(Gpu, "{error}"))) })
 }
 
 /// wgpu asks that its callbacks be `Send`, though on the web they never leave the thread.
@@ -119,17 +120,18 @@ impl Runtime {
     pub async fn new(preference: PowerPreference) -> Result<Self> {
         console_error_panic_hook::set_once();
         let (device, queue, target) = adapter::request(preference).await?;
+        let scopes = scopes::Scopes::new(device.clone());
         let engine = Engine {
             raw_device: device.as_webgpu().map_or(JsValue::NULL, JsValue::from),
             raw_queue: queue.as_webgpu().map_or(JsValue::NULL, JsValue::from),
-            ring: batch::ring(&device),
+            ring: batch::Ring::new(&scopes),
+            scopes,
             device,
             queue,
             caches: Default::default(),
-            staging: Default::default(),
+            spares: Default::default(),
             uploads: Default::default(),
             polling: Default::default(),
-            eager_scratch: Default::default(),
             memory_used: Default::default(),
             order: Default::default(),
             batch: Default::default(),
@@ -138,7 +140,7 @@ impl Runtime {
             flushed: Default::default(),
             progress: Default::default(),
             recording: Default::default(),
-            in_host_task: Default::default(),
+            host_task: Default::default(),
             has_shared_buffers: Default::default(),
             is_disposed: Default::default(),
             lost: Default::default(),
@@ -238,9 +240,7 @@ impl Runtime {
         engine.recording.take();
         if !engine.is_disposed.replace(true) {
             spawn(Box::pin(async move {
-                if let Ok(finished) = runtime.wait_for(None) {
-                    let _ = finished.await;
-                }
+                let _ = runtime.settled(None).await;
                 runtime.engine().device.destroy();
             }));
         }

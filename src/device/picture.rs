@@ -9,6 +9,7 @@ use wasm_bindgen::{JsCast, JsValue};
 
 use super::{
     Runtime,
+    host::{Host, HostStep},
     journal::Effect,
     raw::{call, caught, get, object},
     run::Bound,
@@ -20,22 +21,25 @@ use crate::{
     graph,
     layout::View,
     ops::{Callee, picture},
-    plan,
 };
 
-const FORMAT: &str = "rgba8unorm";
+const IMAGE_FORMAT: &str = "rgba8unorm";
+/// As picture.wgsl packs it. Firefox crashes on a canvas in the page that has red lowest.
+const CANVAS_FORMAT: &str = "bgra8unorm";
 const COPY_SRC: u32 = 1;
 const COPY_DST: u32 = 2;
 const RENDER_ATTACHMENT: u32 = 16;
 
-/// A canvas's WebGPU context.
-pub(super) struct Screen(JsValue);
+fn context_of(canvas: &JsValue) -> Result<JsValue> {
+    let context = call(canvas, "getContext", &["webgpu".into()], Code::Argument)?;
+    ensure!(context.is_object(), Argument, "the canvas already has a context that is not WebGPU's");
+    Ok(context)
+}
 
 impl Callee {
-    pub(crate) fn show(canvas: &JsValue) -> Result<Self> {
-        let context = call(canvas, "getContext", &["webgpu".into()], Code::Argument)?;
-        ensure!(context.is_object(), Argument, "the canvas already has a context that is not WebGPU's");
-        Ok(Callee::Show(Rc::new(Screen(context))))
+    pub(crate) fn show(canvas: Host) -> Result<Self> {
+        context_of(&canvas.object())?;
+        Ok(Callee::Show(Rc::new(canvas)))
     }
 }
 
@@ -44,7 +48,7 @@ impl Callee {
 pub fn show(from: &Buffer, canvas: &JsValue, scale: Option<[Argument; 2]>) -> Result<Command> {
     let scale = ["min", "max"].into_iter().zip(scale.into_iter().flatten());
     Command::call(
-        Callee::show(canvas)?,
+        Callee::show(Host { function: None, object: canvas.clone(), is_weak: false })?,
         scale.fold(Call::new().arg("from", from), |call, (name, limit)| call.arg(name, limit)),
     )
 }
@@ -90,18 +94,34 @@ impl Runtime {
             .map(drop)
     }
 
-    fn draw(&self, Screen(context): &Screen, buffer: &wgpu::Buffer, view: &View) -> Result {
+    fn take_image(&self, image: &JsValue, pixels: &Buffer) -> Result {
+        let (engine, view, usage) = (self.engine(), &pixels.view, COPY_SRC | COPY_DST | RENDER_ATTACHMENT);
+        let descriptor = object(&[("size", extent(view)), ("format", IMAGE_FORMAT.into()), ("usage", usage.into())]);
+        let create = || call(&engine.raw_device, "createTexture", &[descriptor], Code::Gpu);
+        let texture = engine.scopes.allocating(4 * view.len(), create).0?;
+        let take = |source: JsValue| {
+            let arguments = [object(&[("source", source)]), object(&[("texture", texture.clone())]), extent(view)];
+            call(&engine.raw_queue, "copyExternalImageToTexture", &arguments, Code::Argument)
+        };
+        // Firefox takes a `VideoFrame` only by way of a canvas.
+        let taken = take(image.clone()).or_else(|refusal| drawn(image, view).and_then(take).or(Err(refusal)));
+        let copied = taken
+            .and_then(|_| self.copy_pixels(texture.clone(), &pixels.allocation.backed()?.memory.buffer, view, false));
+        call(&texture, "destroy", &[], Code::Gpu).and(copied)
+    }
+
+    fn draw(&self, canvas: &JsValue, buffer: &wgpu::Buffer, view: &View) -> Result {
         self.check_texture_size(view.shape)?;
-        let (device, canvas) = (&self.engine().raw_device, get(context, "canvas"));
+        let (device, context) = (&self.engine().raw_device, &context_of(canvas)?);
         for (name, size) in
-            ["width", "height"].into_iter().zip(view.shape.size).filter(|(name, size)| get(&canvas, name) != *size)
+            ["width", "height"].into_iter().zip(view.shape.size).filter(|(name, size)| get(canvas, name) != *size)
         {
-            let _ = js_sys::Reflect::set(&canvas, &name.into(), &size.into());
+            let _ = js_sys::Reflect::set(canvas, &name.into(), &size.into());
         }
         let (wanted, current) = (
             [
                 ("device", device.clone()),
-                ("format", FORMAT.into()),
+                ("format", CANVAS_FORMAT.into()),
                 ("usage", (COPY_DST | RENDER_ATTACHMENT).into()),
                 ("alphaMode", "premultiplied".into()),
             ],
@@ -115,15 +135,12 @@ impl Runtime {
 
     /// Runs the plan's host step at `position` if it only shows pixels, which needs no waiting.
     pub(super) fn try_show(&self, bound: &Rc<Bound>, position: usize, ticket: u64) -> Option<()> {
-        let plan::Step::Host(origin, homes) = &bound.compiled.plan.steps[position] else { return None };
-        let crate::task::Step::Host { number, .. } = &bound.compiled.script.steps[*origin as usize] else {
-            return None;
-        };
-        let (screen, (home, view)) = (bound.bindings.hosts[*number].function.downcast_ref()?, homes.first()?);
-        let pixels = bound.buffer(*home).backing()?;
+        let HostStep { host, homes, .. } = bound.host_step(position);
+        let (canvas, (home, view)) = (Some(Host::of(host)).filter(|host| host.function.is_none())?, homes.first()?);
+        let (pixels, mut drawn) = (bound.buffer(*home).backing()?, Ok(()));
         self.submit_batch();
-        let (drawn, verdict) =
-            self.engine().scoped(wgpu::ErrorFilter::Validation, || self.draw(screen, &pixels.memory.buffer, view));
+        let verdict =
+            self.engine().scopes.using(&mut || drawn = self.draw(&canvas.object(), &pixels.memory.buffer, view));
         let outcome = Signal::of(Box::pin(async { drawn.and(verdict.await) }));
         self.note(Effect::Step(bound.clone(), position, 1), Some(outcome), ticket);
         Some(())
@@ -135,7 +152,7 @@ impl Buffer {
     /// that size, as RGBA8 with red lowest and the top row first.
     pub fn write_image(&self, image: &JsValue) -> Result {
         let runtime = self.accessible()?;
-        let (engine, shape) = (runtime.engine(), self.shape());
+        let shape = self.shape();
         ensure!(*self.ty() == Type::U32, Type, "an image goes into a buffer of u32, not of {}", self.ty());
         let side =
             |names: [&str; 2]| names.iter().find_map(|name| get(image, name).as_f64()).unwrap_or_default() as u32;
@@ -145,23 +162,9 @@ impl Buffer {
         picture::check_shape(self).and(runtime.check_texture_size(shape))?;
 
         // The image is taken now, into memory of its own. Only the copy from there waits its turn.
-        let pixels = picture::padded(shape, &|length| Ok(runtime.allocate(Type::U32, length.into(), None)?.0))?;
-        let usage = COPY_SRC | COPY_DST | RENDER_ATTACHMENT;
-        let descriptor = object(&[("size", extent(&self.view)), ("format", FORMAT.into()), ("usage", usage.into())]);
-        let (taken, verdict) = engine.scoped(wgpu::ErrorFilter::Validation, || {
-            let texture = call(&engine.raw_device, "createTexture", &[descriptor], Code::Gpu)?;
-            let take = |source: JsValue| {
-                let arguments =
-                    [object(&[("source", source)]), object(&[("texture", texture.clone())]), extent(&self.view)];
-                call(&engine.raw_queue, "copyExternalImageToTexture", &arguments, Code::Argument)
-            };
-            // Firefox takes a `VideoFrame` only by way of a canvas.
-            let taken = take(image.clone()).or_else(|refusal| drawn(image, &self.view).and_then(take).or(Err(refusal)));
-            let copied = taken.and_then(|_| {
-                runtime.copy_pixels(texture.clone(), &pixels.allocation.backed()?.memory.buffer, &pixels.view, false)
-            });
-            call(&texture, "destroy", &[], Code::Gpu).and(copied)
-        });
+        let pixels = picture::padded(shape, &|length| runtime.allocate(Type::U32, length.into(), None))?;
+        let mut taken = Ok(());
+        let verdict = runtime.engine().scopes.using(&mut || taken = runtime.take_image(image, &pixels));
         taken?;
         runtime.enqueue(vec![super::queue::Item::Created(pixels.clone(), Signal::of(verdict))], Vec::new());
         runtime.submit(graph::copy(&pixels, self)?).map(drop)

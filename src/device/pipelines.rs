@@ -95,7 +95,8 @@ impl Engine {
     pub(super) fn module(&self, shader: Rc<Shader>) -> (wgpu::ShaderModule, impl Future<Output = Result> + use<>) {
         let descriptor =
             wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(shader.text[..].into()) };
-        let (module, verdict) = self.scoped(ErrorFilter::Validation, || self.device.create_shader_module(descriptor));
+        let (module, verdict) =
+            self.scopes.judging(ErrorFilter::Validation, || self.device.create_shader_module(descriptor));
         let asked = module.clone();
         let verdict = async move {
             let Err(error) = verdict.await else { return Ok(()) };
@@ -118,8 +119,9 @@ impl Engine {
             compilation_options: Default::default(),
             cache: None,
         };
-        let create = || self.scoped(ErrorFilter::Validation, || self.device.create_compute_pipeline(&descriptor));
-        let (((compute, valid), built), source) = (self.scoped(ErrorFilter::Internal, create), shader.clone());
+        let create =
+            || self.scopes.judging(ErrorFilter::Validation, || self.device.create_compute_pipeline(&descriptor));
+        let (((compute, valid), built), source) = (self.scopes.judging(ErrorFilter::Internal, create), shader.clone());
         let compiled = Signal::of(Box::pin(async move {
             verdict.await?;
             valid.await.and(built.await).map_err(|error| source.error(None, error.message()))
@@ -143,7 +145,7 @@ impl Engine {
         let entries = js_sys::JSON::parse(&format!(r#"{{"entries":[{}]}}"#, commas(shader.writable.len() + 1, entry)))
             .unwrap_or_default();
         let groups = js_sys::Array::of1(&device.create_bind_group_layout(&entries));
-        let (compute, _) = self.scoped(ErrorFilter::Validation, || {
+        let (compute, _) = self.scopes.judging(ErrorFilter::Validation, || {
             device.create_shader_module(&raw::object(&[("code", shader.text[..].into())]))
         });
         let layout = device.create_pipeline_layout(&raw::object(&[("bindGroupLayouts", groups.into())]));

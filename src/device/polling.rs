@@ -1,55 +1,50 @@
 //! Firefox notices that the GPU has finished only at a submit, or on a timer of 100 ms. While something waits there,
-//! an empty submit every few milliseconds brings the news sooner. This can go when Firefox polls by itself.
+//! an empty submit each millisecond brings the news sooner. This can go when Firefox polls by itself.
 
-use std::cell::Cell;
+use std::cell::RefCell;
 
-use js_sys::{Promise, futures::JsFuture};
+use super::{
+    Runtime, raw,
+    signal::{Signal, spawn},
+};
 
-use super::{Runtime, raw, signal::spawn};
-use crate::Code;
-
-const INTERVAL_MILLISECONDS: u32 = 2;
+const INTERVAL_MILLISECONDS: u32 = 1;
 
 pub struct Polling {
     is_needed: bool,
-    is_running: Cell<bool>,
-    waiting: Cell<u32>,
+    awaited: RefCell<Vec<Signal>>,
 }
 
 impl Default for Polling {
     fn default() -> Self {
         let agent = raw::get(&js_sys::global(), "navigator.userAgent").as_string().unwrap_or_default();
-        Self { is_needed: agent.contains("Firefox/"), is_running: Cell::new(false), waiting: Cell::new(0) }
+        Self { is_needed: agent.contains("Firefox/"), awaited: RefCell::default() }
     }
 }
 
 impl Runtime {
-    /// Awaits something that the end of GPU work brings about.
-    pub(super) async fn polled<T>(&self, future: impl Future<Output = T>) -> T {
+    /// For something that the end of GPU work brings about.
+    pub(super) fn poll_until(&self, signal: &Signal) {
         let polling = &self.engine().polling;
-        polling.waiting.set(polling.waiting.get() + 1);
-        if polling.is_needed && !polling.is_running.replace(true) {
-            spawn(Box::pin(self.clone().poll()));
+        if polling.is_needed {
+            let mut awaited = polling.awaited.borrow_mut();
+            if awaited.is_empty() {
+                spawn(Box::pin(self.clone().poll()));
+            }
+            awaited.push(signal.clone());
         }
-        let result = future.await;
-        polling.waiting.set(polling.waiting.get() - 1);
-        result
     }
 
     async fn poll(self) {
         let engine = self.engine();
-        while engine.polling.waiting.get() > 0 && engine.check_alive().is_ok() {
+        let is_awaited = || {
+            let mut awaited = engine.polling.awaited.borrow_mut();
+            awaited.retain(|signal| signal.peek().is_none() && engine.check_alive().is_ok());
+            !awaited.is_empty()
+        };
+        while is_awaited() {
             engine.queue.submit([]);
-            let timer = Promise::new(&mut |resolve, _| {
-                let _ = raw::call(
-                    &js_sys::global(),
-                    "setTimeout",
-                    &[resolve.into(), INTERVAL_MILLISECONDS.into()],
-                    Code::Gpu,
-                );
-            });
-            let _ = JsFuture::from(timer).await;
+            raw::sleep(INTERVAL_MILLISECONDS).await;
         }
-        engine.polling.is_running.set(false);
     }
 }

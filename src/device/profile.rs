@@ -64,6 +64,7 @@ impl Profiler {
     pub fn begin(&self, engine: &Engine, batch: &mut Batch, dispatch: usize) -> bool {
         let passes = &mut self.measured.borrow_mut()[dispatch].0;
         *passes += 1;
+        batch.needs_verdict = true;
         if let Some(query_set) = self.queries.get(2 * dispatch / QUERIES_PER_SET).filter(|_| *passes == 1) {
             let first = (2 * dispatch % QUERIES_PER_SET) as u32;
             let (beginning_of_pass_write_index, end_of_pass_write_index) = (Some(first), Some(first + 1));
@@ -99,6 +100,7 @@ impl Profiler {
         let (engine, count) = (runtime.engine(), self.readable.len() as usize);
         if let Some(readable) = self.readable.allocation.backing().filter(|_| !self.queries.is_empty()) {
             let mut batch = engine.batch.borrow_mut();
+            batch.needs_verdict = true;
             for (set, first) in self.queries.iter().zip((0..).step_by(QUERIES_PER_SET)) {
                 batch.encoder(engine).resolve_query_set(
                     set,
@@ -116,6 +118,8 @@ impl Profiler {
             );
         }
         runtime.execute(Item::Read(self.readable.clone(), self.stamps.clone()), ticket);
+        // If nobody waits for the profile, the queries go with the run.
+        runtime.submit_batch();
     }
 }
 
@@ -126,7 +130,7 @@ fn common_divisor(a: u64, b: u64) -> u64 {
 impl Executable {
     fn start_profile(&self) -> Result<(Rc<Profiler>, Rc<Bound>, Task<Result>)> {
         let (runtime, bound) = (self.runtime(), self.prepare()?);
-        runtime.check_may_wait()?;
+        runtime.check_may_wait(None)?;
         let (device, dispatches) = (&runtime.engine().device, &bound.compiled.plan.dispatches);
         let count = 2 * dispatches.len();
         let sets = if device.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
@@ -134,25 +138,28 @@ impl Executable {
         } else {
             0
         };
-        let set = |_| {
-            device.create_query_set(&wgpu::QuerySetDescriptor {
-                label: None,
-                ty: wgpu::QueryType::Timestamp,
-                count: count.min(QUERIES_PER_SET) as u32,
-            })
+        let descriptor = wgpu::QuerySetDescriptor {
+            label: None,
+            ty: wgpu::QueryType::Timestamp,
+            count: count.min(QUERIES_PER_SET) as u32,
         };
+        let set =
+            |_| runtime.engine().scopes.allocating(8 * descriptor.count, || device.create_query_set(&descriptor)).0;
         let profiler = Rc::new(Profiler {
             queries: (0..sets).map(set).collect(),
-            resolved: Memory::new(device, 8 * count as u32, Usages::QUERY_RESOLVE | Usages::COPY_SRC, None),
-            readable: runtime.allocate(crate::Scalar::U64.into(), (count as u32).into(), None)?.0,
+            resolved: Memory::new(
+                &runtime.engine().scopes,
+                8 * count as u32,
+                Usages::QUERY_RESOLVE | Usages::COPY_SRC,
+                None,
+            ),
+            readable: runtime.allocate(crate::Scalar::U64.into(), (count as u32).into(), None)?,
             stamps: Signal::default(),
             measured: RefCell::new(vec![(0, 0.0); dispatches.len()]),
         });
-        let ticket = runtime.start(std::slice::from_ref(&bound), &mut |items| {
-            let mut run = self.run();
-            run.profiler = Some(profiler.clone());
-            items.push(Item::Run(run));
-        })?;
+        let (written, mut run) = (runtime.reclaim_all(std::slice::from_ref(&bound))?, self.run()?);
+        run.profiler = Some(profiler.clone());
+        let ticket = runtime.enqueue(vec![Item::Run(run)], written);
         Ok((profiler, bound, runtime.wait_for(Some(ticket))?))
     }
 

@@ -13,12 +13,9 @@ use super::{
     journal::Effect,
     run::Run,
     signal::{Signal, Task, spawn},
+    upload::Bytes,
 };
-use crate::{
-    Buffer, Node, Result,
-    error::{bail, ensure},
-    resource::Allocation,
-};
+use crate::{Buffer, resource::Allocation};
 
 pub enum Item {
     Run(Box<Run>),
@@ -35,35 +32,9 @@ pub enum Item {
 #[derive(Default)]
 pub struct Queue {
     waiting: RefCell<VecDeque<(Item, u64)>>,
-    is_blocked: Cell<bool>,
+    pub is_blocked: Cell<bool>,
     /// The number of the last submission.
     pub issued: Cell<u64>,
-}
-
-/// Stands for a submitted command.
-#[derive(Clone)]
-pub struct Event {
-    pub(crate) runtime: Runtime,
-    pub(crate) ticket: u64,
-    pub(crate) node: Option<Node>,
-}
-
-impl Event {
-    /// The node that the command became, if it was recorded.
-    pub fn node(&self) -> Option<&Node> {
-        self.node.as_ref()
-    }
-
-    /// Waits until the work has run, and host memory that it wrote is current.
-    pub fn done(&self) -> impl Future<Output = Result> + use<> {
-        let waiting = match self.node {
-            Some(_) => {
-                Err(crate::error::error!(Recording, "a recorded command does not run, so its event is never done"))
-            }
-            None => self.runtime.wait_for(Some(self.ticket)),
-        };
-        async { waiting?.await }
-    }
 }
 
 impl Runtime {
@@ -94,7 +65,7 @@ impl Runtime {
     pub(super) fn execute(&self, item: Item, ticket: u64) {
         match item {
             Item::Run(run) => self.advance(run, ticket),
-            Item::Write(buffer, bytes) => self.encode_write(buffer, &bytes, ticket),
+            Item::Write(buffer, bytes) => self.encode_write(buffer, Bytes::Array(&bytes), ticket),
             Item::Read(buffer, result) => self.encode_read(buffer, result, ticket),
             Item::Created(buffer, exists) => self.note(Effect::Create(buffer), Some(exists), ticket),
             Item::Retire(allocation) => {
@@ -144,54 +115,5 @@ impl Runtime {
                 result.set(Err(error));
             }
         }
-    }
-
-    /// Resolves when the GPU has done all that it has been given.
-    pub(super) fn gpu_idle(&self) -> Signal {
-        let idle = Signal::default();
-        let setter = super::AssertSend(idle.clone());
-        self.engine().queue.on_submitted_work_done(move || setter.get().set(Ok(())));
-        let runtime = self.clone();
-        Signal::of(Box::pin(async move { runtime.polled(idle.wait()).await }))
-    }
-
-    /// Waits for one submission, or for all so far.
-    pub(crate) fn wait_for(&self, ticket: Option<u64>) -> Result<Task<Result>> {
-        let last = ticket.unwrap_or(self.engine().order.issued.get());
-        self.check_may_wait()?;
-        self.submit_batch();
-        let runtime = self.clone();
-        Ok(Box::pin(async move {
-            let engine = runtime.engine();
-            let is_lost = || engine.lost.borrow().is_some();
-            engine.progress.until(&|| engine.flushed.get() >= last || is_lost()).await;
-            let idle = runtime.gpu_idle();
-            engine.progress.until(&|| engine.journal.settled.get() >= last || is_lost()).await;
-            idle.wait().await?;
-            engine.check_alive()?;
-            ticket.map_or_else(|| engine.journal.news(last), |ticket| engine.journal.verdict(ticket))
-        }))
-    }
-
-    pub(super) fn check_may_wait(&self) -> Result {
-        let engine = self.engine();
-        ensure!(
-            engine.recording.borrow().is_none(),
-            Recording,
-            "nothing can be read, written or waited for while a graph is recording"
-        );
-        if engine.in_host_task.get() {
-            bail!(
-                Argument,
-                "a host task cannot read, write or wait, as later work waits for it; list the buffer in its reads or writes"
-            );
-        }
-        Ok(())
-    }
-
-    /// Waits for everything submitted so far. It fails if work did whose event has not reported that.
-    pub fn finish(&self) -> impl Future<Output = Result> + use<> {
-        let waiting = self.check().and_then(|()| self.wait_for(None));
-        async { waiting?.await }
     }
 }

@@ -1,6 +1,6 @@
 //! The few WebGPU and JavaScript calls that wgpu does not offer.
 
-use js_sys::{ArrayBuffer, Object, Promise, Reflect, Uint8Array};
+use js_sys::{Object, Promise, Reflect, Uint8Array, futures::JsFuture};
 use wasm_bindgen::prelude::*;
 
 use crate::{Code, Error};
@@ -10,7 +10,7 @@ extern "C" {
     pub type Queue;
     /// wgpu's takes only wasm memory, which would cost a copy.
     #[wasm_bindgen(method, js_name = writeBuffer)]
-    pub fn write_buffer(this: &Queue, buffer: &JsValue, offset: u32, data: &Uint8Array);
+    pub fn write_buffer(this: &Queue, buffer: &JsValue, offset: u32, data: &Uint8Array, start: u32, size: u32);
 
     pub type Device;
     #[wasm_bindgen(method, js_name = createShaderModule)]
@@ -22,12 +22,15 @@ extern "C" {
     #[wasm_bindgen(method, js_name = createComputePipelineAsync)]
     pub fn create_compute_pipeline_async(this: &Device, descriptor: &JsValue) -> Promise;
 
-    type Transferable;
-    #[wasm_bindgen(method, catch)]
-    fn transfer(this: &Transferable) -> Result<ArrayBuffer, JsValue>;
-
     #[wasm_bindgen(js_namespace = performance)]
     pub fn now() -> f64;
+
+    #[wasm_bindgen(js_name = setTimeout)]
+    fn set_timeout(callback: &JsValue, milliseconds: u32);
+}
+
+pub async fn sleep(milliseconds: u32) {
+    let _ = JsFuture::from(Promise::new(&mut |resolve, _| set_timeout(&resolve, milliseconds))).await;
 }
 
 /// Follows a dotted path, and gives `undefined` where it ends early.
@@ -59,11 +62,7 @@ pub fn object(properties: &[(&str, JsValue)]) -> JsValue {
     object
 }
 
-/// Takes the bytes away from whoever else holds them.
-pub fn detach(bytes: &Uint8Array) -> Uint8Array {
-    bytes
-        .buffer()
-        .unchecked_into::<Transferable>()
-        .transfer()
-        .map_or_else(|_| bytes.clone(), |moved| Uint8Array::new(&moved))
+/// Takes the bytes away from whoever holds them.
+pub fn detach(bytes: &Uint8Array) {
+    let _ = call(&bytes.buffer(), "transfer", &[0.into()], Code::Argument);
 }

@@ -1,18 +1,23 @@
 //! A plan bound to buffers, and the loop that replays it.
 
-use std::{cell::Cell, rc::Rc};
+use std::{
+    cell::{Cell, RefCell},
+    rc::Rc,
+};
+
+use wasm_bindgen::JsValue;
 
 use super::{
     Runtime,
+    host::Host,
     journal::Effect,
-    memory::{Backing, Memory},
+    memory::{Backing, Doubt, Memory},
     pipelines::{Compiled, Group},
     profile::Profiler,
-    queue::Item,
     signal::Signal,
 };
 use crate::{
-    Buffer, Result, Scalar,
+    Buffer, Result,
     graph::Bindings,
     ops::Given,
     plan::{Home, Step},
@@ -35,8 +40,9 @@ pub struct Bound {
     pub table: Option<Rc<Table>>,
     /// One for each dispatch.
     groups: Vec<Rc<Group>>,
-    /// What may yet turn out to have failed.
-    doubts: Vec<Signal>,
+    doubts: RefCell<Vec<Doubt>>,
+    /// The news of what was made for it: pipelines, scratch and the table.
+    pub made: Vec<Signal>,
     /// For each allocation that lasts, its number and whether the work writes it.
     used: Vec<(usize, bool)>,
     has_temps: bool,
@@ -57,6 +63,8 @@ pub struct Run {
     /// For each open loop, its first step and the passes left.
     loops: Vec<(usize, u32)>,
     pub profiler: Option<Rc<Profiler>>,
+    /// Keeps the functions and canvases of its host steps alive.
+    _attached: Vec<JsValue>,
 }
 
 /// Puts a value's bytes at a word of the table.
@@ -78,6 +86,20 @@ impl Bound {
         words
     }
 
+    pub fn has_failed(&self) -> bool {
+        !self.is_proven.get() && self.made.iter().any(Signal::has_failed)
+    }
+
+    /// The doubts that call for a submit of its own.
+    fn isolating_doubts(&self) -> Vec<Signal> {
+        let (mut doubts, mut signals) = (self.doubts.borrow_mut(), Vec::new());
+        doubts.retain(|doubt| !doubt.signal.has_succeeded());
+        for doubt in doubts.iter().filter(|doubt| doubt.isolates()) {
+            crate::util::intern(&mut signals, doubt.signal.clone());
+        }
+        signals
+    }
+
     /// The steps that the params in this table skip.
     pub fn skipped(&self, table: &[u32]) -> Vec<u32> {
         let skips = |(step, _): &(&Step, u32)| matches!(step, Step::Begin(task::Passes { condition: Some((word, test)), .. }, _) if !test.passes(table[*word as usize]));
@@ -94,15 +116,13 @@ impl Bound {
 
 impl Run {
     pub fn new(bound: Rc<Bound>, skipped: Vec<u32>, first_word: usize, words: Vec<u32>) -> Box<Self> {
-        Box::new(Self { bound, first_word, words, skipped, step: 0, dispatch: 0, loops: Vec::new(), profiler: None })
+        let _attached = bound.bindings.hosts.iter().map(|task| Host::of(&task.function).object()).collect();
+        let (step, dispatch, loops, profiler) = Default::default();
+        Box::new(Self { bound, first_word, words, skipped, step, dispatch, loops, profiler, _attached })
     }
 }
 
 impl Runtime {
-    pub(super) fn scratch(&self, bytes: u32) -> Result<Buffer> {
-        Ok(self.allocate(Scalar::U8.into(), bytes.into(), None)?.0)
-    }
-
     pub(super) fn bind(
         &self,
         compiled: Rc<Compiled>,
@@ -114,20 +134,25 @@ impl Runtime {
         let lasting =
             (0..bindings.allocations.len()).filter(|number| bindings.allocations[*number].life == Life::Lasting);
         let used: Vec<(usize, bool)> = lasting.map(|number| (number, compiled.written[number])).collect();
-        let (has_temps, doubts) = (
-            used.len() < bindings.allocations.len(),
-            compiled.pipelines.iter().map(|pipeline| pipeline.compiled.clone()),
-        );
-        let doubts = doubts.filter(|doubt| !doubt.has_succeeded()).collect();
+        let table_memory = table.as_ref().map_or(&engine.ring.memory, |table| &table.memory);
+        let mut made: Vec<Signal> = compiled.pipelines.iter().map(|pipeline| pipeline.compiled.clone()).collect();
+        let mut doubts: Vec<Doubt> =
+            made.iter().map(|signal| Doubt { signal: signal.clone(), is_likely: true }).collect();
+        made.push(table_memory.exists.clone());
+        doubts.push(table_memory.doubt());
+        for buffer in &scratch {
+            made.push(buffer.allocation.backed()?.memory.exists.clone());
+        }
         let mut bound = Bound {
+            has_temps: used.len() < bindings.allocations.len(),
             compiled,
             bindings,
             scratch,
-            table,
+            table: table.clone(),
             groups: Vec::new(),
-            doubts,
+            doubts: RefCell::default(),
+            made,
             used,
-            has_temps,
             is_proven: Cell::new(false),
         };
         for dispatch in &bound.compiled.plan.dispatches {
@@ -136,50 +161,52 @@ impl Runtime {
                 .iter()
                 .map(|home| bound.buffer(*home).backed())
                 .collect::<Result<Vec<Rc<Backing>>>>()?;
-            for doubt in backings.iter().flat_map(|backing| &backing.doubt).filter(|doubt| !doubt.has_succeeded()) {
-                crate::util::intern(&mut bound.doubts, doubt.clone());
-            }
             let memories: Vec<&Memory> = backings.iter().map(|backing| &backing.memory).collect();
-            let table = bound.table.as_ref().map_or(&engine.ring, |table| &table.memory);
-            bound.groups.push(engine.group(&bound.compiled.pipelines[dispatch.program], table, &memories));
+            doubts.extend(memories.iter().filter(|memory| !memory.exists.has_succeeded()).map(|memory| memory.doubt()));
+            bound.groups.push(engine.group(&bound.compiled.pipelines[dispatch.program], table_memory, &memories));
         }
+        bound.doubts.replace(doubts);
         Ok(Rc::new(bound))
     }
 
-    /// Submits the runs as one, after whatever their buffers have out on loan. Nothing is submitted if one is refused.
-    pub(super) fn start(&self, bounds: &[Rc<Bound>], runs: &mut dyn FnMut(&mut Vec<Item>)) -> Result<u64> {
+    /// Checks the buffers of runs that are about to be submitted, and takes back what those have out on loan. Gives the
+    /// host memory that the runs write.
+    pub(super) fn reclaim_all(&self, bounds: &[Rc<Bound>]) -> Result<Vec<Buffer>> {
         let used = || {
             bounds.iter().flat_map(|bound| {
                 bound.used.iter().map(|(number, writes)| (&bound.bindings.allocations[*number], *writes))
             })
         };
         used().try_for_each(|(allocation, _)| allocation.check())?;
-        let (mut items, mut written) = (Vec::new(), Vec::new());
+        let mut written = Vec::new();
         for (allocation, writes) in used().filter(|(allocation, _)| allocation.is_lent.get()) {
             self.reclaim(allocation, None, true)?;
             written.extend(self.host_memory(allocation).filter(|_| writes));
         }
-        runs(&mut items);
-        Ok(self.enqueue(items, written))
+        Ok(written)
+    }
+
+    fn write_table(&self, table: &Table, first_word: usize, words: &[u32]) {
+        let (engine, memory) = (self.engine(), &table.memory);
+        // A write lands before the whole of the next submit.
+        if table.batch.get() == engine.batch.borrow().number {
+            self.submit_batch();
+        }
+        let write =
+            &mut || engine.queue.write_buffer(&memory.buffer, 4 * first_word as u64, bytemuck::cast_slice(words));
+        // If the table does not exist, the run's own verdict says so.
+        if memory.exists.has_succeeded() { write() } else { drop(engine.scopes.using(write)) }
     }
 
     /// Encodes the run until it ends, or until it must wait for the host.
     pub(super) fn advance(&self, mut run: Box<Run>, ticket: u64) {
         let (engine, bound) = (self.engine(), run.bound.clone());
         let (plan, pipelines) = (&bound.compiled.plan, &bound.compiled.pipelines);
-        if let Some(table) = bound.table.as_ref().filter(|_| !run.words.is_empty()) {
-            // A write lands before the whole of the next submit.
-            if table.batch.get() == engine.batch.borrow().number {
-                self.submit_batch();
-            }
-            engine.queue.write_buffer(
-                &table.memory.buffer,
-                4 * run.first_word as u64,
-                bytemuck::cast_slice(&std::mem::take(&mut run.words)),
-            );
-        }
-        let doubts: Vec<Signal> = bound.doubts.iter().filter(|doubt| !doubt.has_succeeded()).cloned().collect();
+        let doubts = bound.isolating_doubts();
         let is_doomed = doubts.iter().any(Signal::has_failed);
+        if let Some(table) = bound.table.as_ref().filter(|_| !run.words.is_empty()) {
+            self.write_table(table, run.first_word, &std::mem::take(&mut run.words));
+        }
         self.open_batch(&doubts);
         while let Some(step) = plan.steps.get(run.step) {
             match step {
@@ -219,7 +246,7 @@ impl Runtime {
                 },
                 Step::Host(..) if self.try_show(&bound, run.step, ticket).is_some() => {}
                 Step::Host(..) => {
-                    let task = self.host_step(bound.clone(), run.step, ticket);
+                    let task = self.run_host_task(bound.clone(), run.step, ticket);
                     run.step += 1;
                     return self.block(run, ticket, task);
                 }
@@ -229,7 +256,7 @@ impl Runtime {
         if let Some(profiler) = &run.profiler {
             profiler.resolve(self, ticket);
         }
-        if bound.table.is_some() && run.skipped.is_empty() && !bound.is_proven.get() {
+        if run.skipped.is_empty() && !bound.is_proven.get() && bound.doubts.borrow().is_empty() {
             self.note(Effect::Prove(bound.clone()), None, ticket);
         }
         if bound.has_temps {

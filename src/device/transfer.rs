@@ -1,19 +1,9 @@
 //! Moves bytes between the host and the GPU, whatever their offset, length and gaps.
 
-use std::cell::RefCell;
-
 use js_sys::Uint8Array;
-use wgpu::BufferUsages as Usages;
 
-use super::{Runtime, journal::Effect, memory::Memory, queue::Item, signal::Signal};
+use super::{Runtime, journal::Effect, memory::Memory, queue::Item, signal::Signal, upload::Bytes};
 use crate::{Buffer, Result, Type, error::ensure, graph};
-
-/// The staging buffers kept for later reads take this much, at most.
-const POOLED_BYTES: u64 = 64 << 20;
-const POOLED_BUFFERS: usize = 64;
-
-#[derive(Default)]
-pub struct StagingPool(RefCell<Vec<Memory>>);
 
 pub struct Read {
     pub buffer: Buffer,
@@ -25,6 +15,10 @@ pub struct Read {
 }
 
 impl Read {
+    pub fn is_proven(&self) -> bool {
+        self.staging.exists.has_succeeded() && self.backing.memory.exists.has_succeeded()
+    }
+
     pub fn mapped_bytes(&self) -> u64 {
         u64::from(self.buffer.view.rounded(Type::U32).span().len() as u32).max(8)
     }
@@ -36,22 +30,42 @@ pub fn to_vec<T: bytemuck::Pod>(bytes: &Uint8Array) -> Vec<T> {
     values
 }
 
+/// Passes the bytes through wasm memory in pieces, since that never shrinks.
+fn restrided(bytes: &Uint8Array, from: u32, to: u32, convert: &dyn Fn(&[u8]) -> Vec<u8>) -> Uint8Array {
+    let (count, each) = (bytes.length() / from, (1 << 16) / from + 1);
+    let result = Uint8Array::new_with_length(count * to);
+    for start in (0..count).step_by(each as usize) {
+        let end = count.min(start + each);
+        result.subarray(start * to, end * to).copy_from(&convert(&bytes.subarray(start * from, end * from).to_vec()));
+    }
+    result
+}
+
 impl Type {
-    /// Only vectors of three are laid out differently on the two sides, so only they pass through wasm memory.
+    /// Only vectors of three are laid out differently on the two sides.
     pub(super) fn array_to_gpu(&self, bytes: &Uint8Array) -> Uint8Array {
-        if self.host_stride() == self.stride() { bytes.clone() } else { self.to_gpu(&bytes.to_vec())[..].into() }
+        match (self.host_stride(), self.stride()) {
+            (from, to) if from == to => bytes.clone(),
+            (from, to) => restrided(bytes, from, to, &|piece| self.to_gpu(piece).into()),
+        }
     }
 
     pub(super) fn array_to_host(&self, bytes: &Uint8Array) -> Uint8Array {
-        if self.host_stride() == self.stride() {
-            bytes.slice(0, bytes.length())
-        } else {
-            self.to_host(&bytes.to_vec())[..].into()
+        match (self.stride(), self.host_stride()) {
+            (from, to) if from == to => bytes.slice(0, bytes.length()),
+            (from, to) => restrided(bytes, from, to, &|piece| self.to_host(piece).into()),
         }
     }
 }
 
 impl Buffer {
+    /// Whether the queue can write it as it is.
+    fn is_in_words(&self) -> bool {
+        let span = self.view.span();
+        let ends_well = span.end.is_multiple_of(4) || span.end == self.allocation.bytes;
+        self.view.is_dense() && span.start.is_multiple_of(4) && ends_well
+    }
+
     pub(super) fn check_host_bytes(&self, bytes: &Uint8Array) -> Result {
         let (given, stride, ty) = (bytes.length(), self.ty().host_stride(), self.ty());
         let unit = ty.host_scalar().map_or(stride, |scalar| scalar.size());
@@ -68,10 +82,6 @@ impl Buffer {
 }
 
 impl Runtime {
-    fn stand_in(&self, buffer: &Buffer) -> Result<Buffer> {
-        Ok(self.allocate(buffer.ty().clone(), buffer.len().into(), None)?.0)
-    }
-
     fn copy_item(&self, from: &Buffer, to: &Buffer) -> Result<Item> {
         let bound = self.prepare_eager(&graph::copy(from, to)?)?;
         Ok(Self::eager_run(bound.clone(), bound.words()))
@@ -80,16 +90,26 @@ impl Runtime {
     /// What it takes to write the buffer from bytes in the host's layout.
     pub(super) fn write_items(&self, buffer: &Buffer, bytes: &Uint8Array) -> Result<Vec<Item>> {
         buffer.check_host_bytes(bytes)?;
-        let (span, bytes) = (buffer.view.span(), buffer.ty().array_to_gpu(bytes));
-        let in_words =
-            span.start.is_multiple_of(4) && (span.end.is_multiple_of(4) || span.end == buffer.allocation.bytes);
-        if span.is_empty() {
+        let bytes = buffer.ty().array_to_gpu(bytes);
+        if buffer.is_empty() {
             return Ok(Vec::new());
-        } else if buffer.view.is_dense() && in_words {
+        } else if buffer.is_in_words() {
             return Ok(vec![Item::Write(buffer.clone(), bytes)]);
         }
         let stand_in = self.stand_in(buffer)?;
         Ok(vec![Item::Write(stand_in.clone(), bytes), self.copy_item(&stand_in, buffer)?])
+    }
+
+    /// Writes a buffer that is not lent from wasm memory, with no copy between where it can.
+    pub(super) fn write_slice(&self, buffer: &Buffer, bytes: &[u8]) -> Result {
+        let (queue, is_as_on_gpu) = (&self.engine().order, buffer.ty().host_stride() == buffer.stride());
+        let fits = !bytes.is_empty() && bytes.len() == buffer.view.span().len();
+        if queue.is_blocked.get() || !fits || !is_as_on_gpu || !buffer.is_in_words() {
+            return self.write_reclaimed(buffer, &bytes.into());
+        }
+        self.encode_write(buffer.clone(), Bytes::Slice(bytes), queue.issued.get() + 1);
+        self.enqueue(Vec::new(), Vec::new());
+        Ok(())
     }
 
     pub(super) fn read_items(&self, buffer: &Buffer) -> Result<(Vec<Item>, Signal<Uint8Array>)> {
@@ -101,21 +121,21 @@ impl Runtime {
         Ok((vec![self.copy_item(buffer, &stand_in)?, Item::Read(stand_in, result.clone())], result))
     }
 
-    pub(super) fn encode_write(&self, buffer: Buffer, bytes: &Uint8Array, ticket: u64) {
+    pub(super) fn encode_write(&self, buffer: Buffer, bytes: Bytes, ticket: u64) {
         let (engine, Some(backing)) = (self.engine(), buffer.allocation.backing()) else { return };
         // A write lands before the whole of the next submit.
         if engine.batch.borrow().has_commands() {
             self.submit_batch();
         }
-        let upload = || engine.upload(&backing.memory.buffer, buffer.byte_offset(), bytes);
-        let ((), verdict) = engine.scoped(wgpu::ErrorFilter::Validation, upload);
-        let doubt = backing.doubt.clone();
-        let outcome = Signal::of(Box::pin(async move {
-            if let Some(doubt) = doubt {
-                doubt.wait().await?;
-            }
-            verdict.await
-        }));
+        let (memory, offset) = (&backing.memory, buffer.byte_offset());
+        let upload = &mut || engine.upload(&memory.buffer, offset, bytes);
+        // Asking for a verdict takes longer than a small write.
+        if memory.exists.has_succeeded() && !engine.has_shared_buffers.get() && !bytes.needs_pieces() {
+            upload();
+            return self.note(Effect::Write(buffer), None, ticket);
+        }
+        let (exists, verdict) = (memory.exists.clone(), engine.scopes.using(upload));
+        let outcome = Signal::of(Box::pin(async { exists.wait().await.and(verdict.await) }));
         self.note(Effect::Write(buffer), Some(outcome), ticket);
     }
 
@@ -125,26 +145,16 @@ impl Runtime {
     }
 
     pub(super) fn encode_read(&self, buffer: Buffer, result: Signal<Uint8Array>, ticket: u64) {
-        let doubt = buffer
-            .allocation
-            .backing()
-            .and_then(|backing| backing.doubt.clone())
-            .filter(|doubt| !doubt.has_succeeded());
-        self.open_batch(doubt.as_slice());
+        let doubt = buffer.allocation.backing().map(|backing| backing.memory.doubt());
+        self.open_batch(doubt.filter(|doubt| doubt.isolates()).map(|doubt| doubt.signal).as_slice());
         self.stage_read(buffer, Some(result), ticket);
     }
 
     fn stage_read(&self, buffer: Buffer, result: Option<Signal<Uint8Array>>, ticket: u64) {
         let (engine, Some(backing)) = (self.engine(), buffer.allocation.backing()) else { return };
         let span = buffer.view.rounded(Type::U32).span();
-        let (bytes, mut pool) = (span.len() as u32, engine.staging.0.borrow_mut());
-        let size = if u64::from(bytes) <= POOLED_BYTES { bytes.next_power_of_two().max(256) } else { bytes };
-        let pooled = pool
-            .iter()
-            .position(|memory| memory.buffer.size() == size.into())
-            .map(|position| pool.swap_remove(position));
-        let staging =
-            pooled.unwrap_or_else(|| Memory::new(&engine.device, size, Usages::MAP_READ | Usages::COPY_DST, None));
+        let bytes = span.len() as u32;
+        let staging = self.take_staging(bytes);
         engine.batch.borrow_mut().encoder(engine).copy_buffer_to_buffer(
             &backing.memory.buffer,
             span.start.into(),
@@ -157,7 +167,8 @@ impl Runtime {
 
     /// Hands the bytes over. A read that fails tells its own caller, and no event.
     pub(super) async fn finish_read(&self, read: Read, outcome: Result) -> Result {
-        let (engine, mapped) = (self.engine(), self.polled(read.mapped.clone().wait()).await);
+        self.poll_until(&read.mapped);
+        let (engine, mapped) = (self.engine(), read.mapped.clone().wait().await);
         let (buffer, skipped) = (&read.buffer, read.buffer.byte_offset() % 4);
         let marks = buffer.allocation.check_marks(&buffer.view);
         let marks = marks.map_err(|error| error.within(format_args!("{}", buffer.allocation.name())));
@@ -173,13 +184,7 @@ impl Runtime {
         });
         if bytes.is_ok() {
             read.staging.buffer.unmap();
-            let mut pool = engine.staging.0.borrow_mut();
-            pool.push(read.staging);
-            while pool.len() > POOLED_BUFFERS
-                || pool.iter().map(|memory| memory.buffer.size()).sum::<u64>() > POOLED_BYTES
-            {
-                pool.remove(0);
-            }
+            self.keep_staging(read.staging);
         }
         match read.result {
             Some(result) => result.set(bytes),

@@ -1,78 +1,117 @@
 //! Large writes go through a ring of mapped buffers, which is several times as fast as `writeBuffer`.
+//!
+//! The pieces go to WebGPU directly: wgpu would copy the bytes through wasm memory, and panic where the browser has no
+//! room for a mapping.
 
 use std::{
     cell::{Cell, RefCell},
     rc::Rc,
 };
 
-use js_sys::Uint8Array;
+use js_sys::{Array, Promise, Uint8Array, futures::JsFuture};
 use wasm_bindgen::{JsCast, JsValue};
-use wgpu::BufferUsages as Usages;
 
-use super::{AssertSend, Engine, raw};
-use crate::Code;
+use super::{
+    Engine,
+    raw::{self, call, object},
+    signal::spawn,
+};
+use crate::{Code, Result};
 
 const PIECE_BYTES: u32 = 4 << 20;
 const PIECES: u32 = 16;
 /// The browser moves all of a mapped buffer, however little of it is used.
 const SMALLEST_PIECE: u32 = PIECE_BYTES / 2;
+const MAP_WRITE_AND_COPY_SRC: u32 = 2 | 4;
+const MAP_MODE_WRITE: u32 = 2;
+
+#[derive(Clone, Copy)]
+pub enum Bytes<'a> {
+    Array(&'a Uint8Array),
+    Slice(&'a [u8]),
+}
+
+impl Bytes<'_> {
+    fn len(self) -> u32 {
+        match self {
+            Bytes::Array(array) => array.length(),
+            Bytes::Slice(slice) => slice.len() as u32,
+        }
+    }
+
+    pub fn needs_pieces(self) -> bool {
+        self.len() >= SMALLEST_PIECE
+    }
+
+    /// Puts the bytes from `start` up to `end` at the start of `target`.
+    fn copy_to(self, target: &Uint8Array, start: u32, end: u32) {
+        match self {
+            Bytes::Array(array) => target.set(&array.subarray(start, end), 0),
+            Bytes::Slice(slice) => target.subarray(0, end - start).copy_from(&slice[start as usize..end as usize]),
+        }
+    }
+}
 
 #[derive(Default)]
-pub struct Ring {
-    mapped: Rc<RefCell<Vec<wgpu::Buffer>>>,
-    made: Cell<u32>,
+pub struct Ring(Rc<Pieces>);
+
+#[derive(Default)]
+struct Pieces {
+    mapped: RefCell<Vec<JsValue>>,
+    in_use: Cell<u32>,
 }
 
 impl Engine {
-    fn mapped_piece(&self) -> Option<wgpu::Buffer> {
-        let make = || {
-            let usage = Usages::MAP_WRITE | Usages::COPY_SRC;
-            self.uploads.made.set(self.uploads.made.get() + 1);
-            self.device.create_buffer(&wgpu::BufferDescriptor {
-                label: None,
-                size: PIECE_BYTES.into(),
-                usage,
-                mapped_at_creation: true,
-            })
-        };
-        self.uploads.mapped.borrow_mut().pop().or_else(|| (self.uploads.made.get() < PIECES).then(make))
+    fn new_piece(&self) -> Result<JsValue> {
+        let descriptor = object(&[
+            ("size", PIECE_BYTES.into()),
+            ("usage", MAP_WRITE_AND_COPY_SRC.into()),
+            ("mappedAtCreation", true.into()),
+        ]);
+        self.scopes.allocating(PIECE_BYTES, || call(&self.raw_device, "createBuffer", &[descriptor], Code::Gpu)).0
     }
 
-    /// Gives the bytes that it wrote, from the start. Each piece is submitted as soon as it is full.
-    fn write_pieces(&self, target: &wgpu::Buffer, offset: u32, bytes: &Uint8Array) -> u32 {
-        let mut done = 0;
-        while let size @ SMALLEST_PIECE.. = (bytes.length() - done).min(PIECE_BYTES)
-            && let Some(piece) = self.mapped_piece()
-        {
-            // wgpu's view for writing would copy the bytes into wasm memory and out again.
-            let Ok(mapped) = raw::call(&piece.as_webgpu().cloned().into(), "getMappedRange", &[], Code::Gpu) else {
-                break;
-            };
-            Uint8Array::new(&mapped).set(&bytes.subarray(done, done + size), 0);
-            piece.unmap();
-            let mut encoder = self.device.create_command_encoder(&Default::default());
-            encoder.copy_buffer_to_buffer(&piece, 0, target, (offset + done).into(), u64::from(size));
-            self.queue.submit([encoder.finish()]);
-            let returning = AssertSend((self.uploads.mapped.clone(), piece.clone()));
-            piece.map_async(wgpu::MapMode::Write, .., move |mapped| {
-                let (ring, piece) = returning.get();
-                ring.borrow_mut().extend(mapped.map(|()| piece.clone()));
-            });
-            done += size;
-        }
-        done
+    /// Writes and submits `size` bytes from `start` on.
+    fn write_piece(&self, target: &JsValue, offset: u32, bytes: Bytes, start: u32, size: u32) -> Result {
+        let (pieces, call) = (self.uploads.0.clone(), |on, method, with: &[JsValue]| call(on, method, with, Code::Gpu));
+        let piece = pieces.mapped.borrow_mut().pop().map_or_else(|| self.new_piece(), Ok)?;
+        bytes.copy_to(&Uint8Array::new(&call(&piece, "getMappedRange", &[])?), start, start + size);
+        call(&piece, "unmap", &[])?;
+        let encoder = call(&self.raw_device, "createCommandEncoder", &[])?;
+        let copy = [piece.clone(), 0.into(), target.clone(), (offset + start).into(), size.into()];
+        call(&encoder, "copyBufferToBuffer", &copy)?;
+        call(&self.raw_queue, "submit", &[Array::of1(&call(&encoder, "finish", &[])?).into()])?;
+        let mapping = JsFuture::from(call(&piece, "mapAsync", &[MAP_MODE_WRITE.into()])?.unchecked_into::<Promise>());
+        pieces.in_use.set(pieces.in_use.get() + 1);
+        spawn(Box::pin(async move {
+            let mapped = mapping.await;
+            pieces.in_use.set(pieces.in_use.get() - 1);
+            pieces.mapped.borrow_mut().extend(mapped.map(|_| piece));
+        }));
+        Ok(())
     }
 
     /// Writes ahead of the next submit. The last word is padded with zeros.
-    pub(super) fn upload(&self, target: &wgpu::Buffer, offset: u32, bytes: &Uint8Array) {
-        let (queue, whole) = (self.raw_queue.unchecked_ref::<raw::Queue>(), bytes.length() & !3);
-        let (done, raw_target) =
-            (self.write_pieces(target, offset, &bytes.subarray(0, whole)), JsValue::from(target.as_webgpu().cloned()));
-        queue.write_buffer(&raw_target, offset + done, &bytes.subarray(done, whole));
-        if whole < bytes.length() {
+    pub(super) fn upload(&self, target: &wgpu::Buffer, offset: u32, bytes: Bytes) {
+        let (raw_target, length, mut done) = (JsValue::from(target.as_webgpu().cloned()), bytes.len(), 0);
+        let (queue, whole) = (self.raw_queue.unchecked_ref::<raw::Queue>(), length & !3);
+        while let size @ SMALLEST_PIECE.. = (whole - done).min(PIECE_BYTES)
+            && self.uploads.0.in_use.get() < PIECES
+            && self.write_piece(&raw_target, offset, bytes, done, size).is_ok()
+        {
+            done += size;
+        }
+        match bytes {
+            _ if done == whole => {}
+            Bytes::Array(array) => queue.write_buffer(&raw_target, offset + done, array, done, whole - done),
+            Bytes::Slice(slice) => {
+                self.queue.write_buffer(target, (offset + done).into(), &slice[done as usize..whole as usize]);
+            }
+        }
+        if whole < length {
             let last = Uint8Array::new_with_length(4);
-            last.set(&bytes.subarray(whole, bytes.length()), 0);
-            queue.write_buffer(&raw_target, offset + whole, &last);
+            bytes.copy_to(&last, whole, length);
+            queue.write_buffer(&raw_target, offset + whole, &last, 0, 4);
         }
     }
 }

@@ -53,7 +53,8 @@ impl Command {
     pub(crate) fn call(callee: Callee, call: Call) -> Result<Self> {
         let (launches, owner) =
             callee.launches(&call).map_err(|error| error.within(format_args!("{}", callee.name())))?;
-        Ok(Self::new(Operation::Call { callee, call, launches }, owner))
+        // Only its shape was needed, so the command need not keep it alive.
+        Ok(Self::new(Operation::Call { callee, call: Call { range_source: None, ..call }, launches }, owner))
     }
 
     pub(crate) fn builtin(callee: Callee, arguments: Vec<Argument>) -> Result<Self> {
@@ -133,6 +134,17 @@ impl Command {
             Operation::Graph(graph) => std::slice::from_ref(graph),
             Operation::Control { bodies, .. } => bodies,
             _ => &[],
+        }
+    }
+
+    /// The device layer's side of a host task, or of a copy to a canvas.
+    #[cfg(feature = "bindings")]
+    pub(crate) fn host_side(&self) -> Option<&Rc<dyn Any>> {
+        match &*self.operation {
+            Operation::Host(HostTask { function: host, .. }) | Operation::Call { callee: Callee::Show(host), .. } => {
+                Some(host)
+            }
+            _ => None,
         }
     }
 

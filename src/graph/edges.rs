@@ -39,15 +39,21 @@ impl Edges {
         self.successors.get(node as usize).map_or(&[], Vec::as_slice)
     }
 
+    /// Searches from both ends in turn, and so takes time in step with the smaller side.
     pub fn leads(&self, from: u32, to: u32) -> bool {
-        let (mut open, mut seen) = (vec![from], Map::<u64, u32>::default());
-        while let Some(node) = open.pop() {
-            if node == to {
-                return true;
+        let (mut open, mut sides) = ([vec![from], vec![to]], Map::<u64, u32>::default());
+        sides.extend([(from.into(), 0), (to.into(), 1)]);
+        for side in (0..2).cycle().take_while(|_| from != to) {
+            let Some(node) = open[side].pop() else { return false };
+            for next in if side == 0 { self.successors(node) } else { &self.predecessors[node as usize] } {
+                match sides.insert((*next).into(), side as u32) {
+                    None => open[side].push(*next),
+                    Some(other) if other != side as u32 => return true,
+                    Some(_) => {}
+                }
             }
-            open.extend(self.successors(node).iter().filter(|next| seen.insert((**next).into(), 0).is_none()));
         }
-        false
+        true
     }
 }
 

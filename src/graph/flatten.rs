@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use super::{Control, Entry, HostTask, MAX_NESTING, MAX_NODES, Node, Operation, Snapshot, edges};
+use super::{Control, Entry, HostTask, MAX_NESTING, Node, Operation, Snapshot, edges};
 use crate::{
     Argument, Buffer, Call, Result, Type, Value,
     error::ensure,
@@ -38,7 +38,6 @@ pub struct Flattener<'a> {
     scopes: Vec<&'a Map<u64, Value>>,
     gate: Option<Gate>,
     origin: u32,
-    entries: u32,
 }
 
 fn words(test: Test) -> Operand {
@@ -105,12 +104,6 @@ impl<'a> Flattener<'a> {
     }
 
     pub fn entry(&mut self, entry: &'a Entry) -> Result {
-        self.entries += 1;
-        ensure!(
-            self.entries <= MAX_NODES,
-            Limit,
-            "a graph may have {MAX_NODES} nodes, counting each use of a subgraph"
-        );
         let operation = &*entry.command.operation;
         if !matches!(operation, Operation::Graph(_) | Operation::Executable(_)) {
             self.origin = self.bindings.schedule.len() as u32;
@@ -223,14 +216,7 @@ impl<'a> Flattener<'a> {
                 let writes_flag =
                     |step: &Step| step.accesses().iter().any(|a| a.writes && a.view.allocation == view.allocation);
                 if is_outermost && !self.script.steps[start..].iter().any(writes_flag) {
-                    // The flag itself can be the gate. The planner drops the gates that nothing reads then.
-                    for step in &mut self.script.steps[start..] {
-                        if let Step::Task(Task { gate: Some(gate), .. }) = step
-                            && let Some(branch) = gates.iter().position(|opened| opened == gate)
-                        {
-                            *gate = Gate { flag: view.clone(), test: test(branch) };
-                        }
-                    }
+                    self.gate_by_flag(start, &gates, &|branch| Gate { flag: view.clone(), test: test(branch) });
                 }
                 Ok(())
             }
@@ -248,6 +234,22 @@ impl<'a> Flattener<'a> {
                 self.passes(1, Some((flag, Test::SET)), &mut |this| set_count(this, passes))
             }
             _ => self.passes(passes, None, &mut |this| this.body(&bodies[0])),
+        }
+    }
+
+    /// Puts the flag itself in the place of the gates that the steps from `start` on open.
+    fn gate_by_flag(&mut self, start: usize, gates: &[Gate], direct: &dyn Fn(usize) -> Gate) {
+        let (openings, mut are_read) = (start..start + gates.len(), false);
+        for step in &mut self.script.steps[openings.end..] {
+            let Step::Task(task) = step else { continue };
+            let branch = task.gate.as_ref().and_then(|gate| gates.iter().position(|opened| opened == gate));
+            task.gate = branch.map(direct).or(task.gate.take());
+            // Only the tasks of nested control stand under no gate.
+            are_read |= task.gate.is_none();
+        }
+        if !are_read {
+            self.script.steps.drain(openings.clone());
+            self.bindings.origins.drain(openings);
         }
     }
 

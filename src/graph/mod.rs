@@ -33,8 +33,14 @@ use crate::{
 };
 use edges::Edges;
 
-pub(crate) const MAX_NODES: u32 = 1_000_000;
+const MAX_NODES: u32 = 1_000_000;
 pub(crate) const MAX_NESTING: u32 = 64;
+
+/// A count of nodes with more added, if that is within the limit.
+fn grown(size: u32, more: u32) -> Result<u32> {
+    ensure!(more <= MAX_NODES - size, Limit, "a graph may have {MAX_NODES} nodes, counting each use of a subgraph");
+    Ok(size + more)
+}
 
 thread_local! {
     /// Counts the changes to graphs and executables that others may hold, which outdate those others' edges.
@@ -63,6 +69,8 @@ pub(crate) struct GraphData {
     /// The levels of graphs known to stand above and below this one.
     above: Cell<u32>,
     below: Cell<u32>,
+    /// The nodes, counting each subgraph as it was when it was added.
+    size: Cell<u32>,
 }
 
 #[derive(Clone)]
@@ -123,24 +131,26 @@ impl Graph {
 
     fn insert(&self, command: Command, after: &[Node]) -> Result<Node> {
         self.0.owner.clone().join(&command.owner)?;
-        ensure!(self.len() < MAX_NODES, Limit, "a graph may have {MAX_NODES} nodes");
         let mut after = after.iter().map(|node| self.index_of(node)).collect::<Result<Vec<u32>>>()?;
         sort_unique(&mut after);
-        let mut below = self.0.below.get();
+        let (mut below, mut size) = (self.0.below.get(), grown(self.0.size.get(), 1)?);
         match &*command.operation {
             Operation::Call { launches, .. } => {
                 launches.iter().flat_map(|launch| &launch.allocations).try_for_each(|a| a.check())?
             }
-            Operation::Executable(executable) => below = below.max(executable.current().map(|_| 1)?),
+            Operation::Executable(executable) => {
+                (below, size) = (below.max(1), grown(size, executable.current()?.size)?)
+            }
             _ => {}
         }
         for child in command.children() {
             let may_hold_us = self.0.above.get() > 0 && child.holds(self, &mut Map::default());
             ensure!(child != self && !may_hold_us, Cycle, "a graph cannot contain itself, which would be a cycle");
-            below = below.max(child.0.below.get() + 1);
+            (below, size) = (below.max(child.0.below.get() + 1), grown(size, child.0.size.get())?);
         }
         ensure!(self.0.above.get() + below <= MAX_NESTING, Limit, "subgraphs may nest {MAX_NESTING} deep");
         self.0.below.set(below);
+        self.0.size.set(size);
         for child in command.children() {
             child.0.above.set(child.0.above.get().max(self.0.above.get() + 1));
         }
@@ -244,6 +254,7 @@ impl Graph {
         copy.0.temps.replace(self.0.temps.borrow().clone());
         copy.0.has_backward_edge.set(self.0.has_backward_edge.get());
         copy.0.below.set(self.0.below.get());
+        copy.0.size.set(self.0.size.get());
         copy
     }
 }

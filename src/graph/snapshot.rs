@@ -2,12 +2,14 @@
 
 use std::{any::Any, cell::RefCell, rc::Rc};
 
-use super::{Command, Graph, MAX_NESTING, MAX_NODES, Node, Operation};
+use super::{Command, Graph, MAX_NESTING, Node, Operation, grown};
 use crate::{Buffer, Call, Result, Value, error::ensure, util::Map};
 
 #[derive(Clone, Default)]
 pub struct Snapshot {
     pub entries: Vec<Entry>,
+    /// The nodes, counting each use of a subgraph.
+    pub size: u32,
     pub temps: Rc<[Buffer]>,
     /// The params that were set, by id. They rule the subgraphs too.
     pub set: Map<u64, Value>,
@@ -24,6 +26,12 @@ pub struct Entry {
     pub after: Vec<u32>,
     pub enabled: bool,
     pub bodies: Vec<Rc<Snapshot>>,
+}
+
+impl Entry {
+    fn size(&self) -> Result<u32> {
+        self.bodies.iter().try_fold(1, |size, body| grown(size, body.size))
+    }
 }
 
 /// An executable, as the graphs that hold it see it.
@@ -53,11 +61,12 @@ impl Camera {
             return Ok(snapshot.clone());
         }
         ensure!(self.depth <= MAX_NESTING, Limit, "subgraphs may nest {MAX_NESTING} deep");
-        ensure!(graph.len() <= MAX_NODES, Limit, "a graph may have {MAX_NODES} nodes");
         self.depth += 1;
-        let entries = (0..graph.len()).map(|index| self.node(graph, index)).collect::<Result<_>>()?;
+        let entries: Vec<Entry> = (0..graph.len()).map(|index| self.node(graph, index)).collect::<Result<_>>()?;
         self.depth -= 1;
-        let snapshot = Rc::new(Snapshot { entries, temps: graph.0.temps.borrow()[..].into(), set: Map::default() });
+        let size = entries.iter().try_fold(0, |size, entry| grown(size, entry.size()?))?;
+        let snapshot =
+            Rc::new(Snapshot { entries, size, temps: graph.0.temps.borrow()[..].into(), set: Map::default() });
         self.taken.insert(graph.0.id, snapshot.clone());
         Ok(snapshot)
     }
@@ -72,7 +81,9 @@ impl Camera {
             Operation::Executable(executable) => vec![executable.current()?],
             _ => command.children().iter().map(|child| self.graph(child)).collect::<Result<_>>()?,
         };
-        Ok(Entry { node: None, paired: None, command: command.clone(), after: Vec::new(), enabled: true, bodies })
+        let entry =
+            Entry { node: None, paired: None, command: command.clone(), after: Vec::new(), enabled: true, bodies };
+        entry.size().and(Ok(entry))
     }
 }
 
@@ -115,7 +126,7 @@ impl Snapshot {
                 bodies,
             });
         }
-        Ok(Snapshot { entries, temps: other.temps.clone(), set: other.set.clone() })
+        Ok(Snapshot { entries, size: self.size, temps: other.temps.clone(), set: other.set.clone() })
     }
 
     pub fn has_backward_edge(&self) -> bool {

@@ -365,7 +365,7 @@ impl<'a> Evaluator<'a> {
         match node.kind {
             Kind::Let | Kind::Const | Kind::Var => {
                 let value = match tree.declared_value(id) {
-                    Some(value) if super::lower::is_pointer(tree, value) => self.evaluate(value),
+                    Some(value) if tree[value].is_pointer => self.evaluate(value),
                     Some(value) => self.value(value),
                     None => Known::Nothing,
                 };

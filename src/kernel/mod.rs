@@ -139,7 +139,7 @@ impl std::str::FromStr for Type {
             Some(ty) => Ok(ty),
             None => bail!(
                 Type,
-                "'{text}' is not an element type; use one like 'f32', 'u8' or 'vec3f', or a kernel's struct"
+                "'{text:.100}' is not an element type; use one like 'f32', 'u8' or 'vec3f', or a kernel's struct"
             ),
         }
     }

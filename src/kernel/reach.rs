@@ -54,6 +54,8 @@ pub struct Touch {
     pub overwrites: bool,
     /// Some item is sure to index past the end.
     pub overruns: bool,
+    /// Every index is sure to name an element.
+    pub stays_inside: bool,
 }
 
 pub struct Analysis {
@@ -103,20 +105,26 @@ impl Instance {
         evaluator.run(self.entry);
 
         let touch = |position: usize| {
-            let mut touch =
-                Touch { reach: Reach::Any, loads: self.uses[position].reads, overwrites: false, overruns: false };
+            let mut touch = Touch {
+                reach: Reach::Any,
+                loads: self.uses[position].reads,
+                overwrites: false,
+                overruns: false,
+                stays_inside: false,
+            };
             let (Some(shape), Some(range)) = (shapes[position], range) else { return touch };
             if evaluator.exhausted || self.uses[position].moved_whole || self.parameters[position].role != Role::Buffer
             {
                 return touch;
             }
-            let mut reach = None;
+            let (mut reach, mut stays_inside) = (None, true);
             for visit in evaluator.visits.iter().filter(|visit| visit.parameter == position) {
                 let (found, overruns) = classify(visit, range, shape);
                 touch.overruns |= overruns && visit.certain;
+                stays_inside &= is_inside(visit, shape);
                 reach = Some(reach.map_or(found, |before| join(before, found, range, shape)));
             }
-            touch.reach = reach.unwrap_or(Reach::Any);
+            (touch.reach, touch.stays_inside) = (reach.unwrap_or(Reach::Any), stays_inside && reach.is_some());
             if matches!(touch.reach, Reach::Own | Reach::Corner) && self.uses[position].plain {
                 touch.loads = evaluator.loaded >> position & 1 != 0;
                 touch.overwrites = self.uses[position].writes && evaluator.stored >> position & 1 != 0;
@@ -149,6 +157,14 @@ fn join(a: Reach, b: Reach, range: Shape, shape: Shape) -> Reach {
         }),
         _ => Reach::Any,
     }
+}
+
+fn is_inside(visit: &Visit, shape: Shape) -> bool {
+    let extents = if visit.index.len() == 1 { [shape.count(), 1, 1] } else { shape.size };
+    let fits = |(index, extent): (&Option<Affine>, u32)| {
+        index.is_some_and(|index| index.is_faithful() && index.bounds.0 >= 0 && index.bounds.1 < extent.into())
+    };
+    shape.count() > 0 && !visit.index.is_empty() && visit.index.iter().zip(extents).all(fits)
 }
 
 /// The reach of one access, and whether it is the item's own index into a buffer that is too small.

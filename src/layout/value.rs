@@ -8,6 +8,9 @@ use crate::{
     error::{bail, ensure},
 };
 
+/// A type is cheap to name, and its bytes are laid out before a value is known to fit it.
+const MAX_ELEMENT_BYTES: u32 = 16 << 20;
+
 /// A value with no type yet: it takes the type of the parameter or buffer that it meets.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
@@ -91,7 +94,7 @@ impl Value {
 
     /// The value's bytes as a `ty` on the GPU.
     pub(crate) fn encode(&self, ty: &Type) -> Result<Vec<u8>> {
-        let mut bytes = vec![0; ty.stride() as usize];
+        let mut bytes = ty.zeroed(1)?;
         self.encode_into(ty, &mut bytes)?;
         Ok(bytes)
     }
@@ -163,6 +166,55 @@ impl Value {
 }
 
 impl Type {
+    fn zeroed(&self, count: usize) -> Result<Vec<u8>> {
+        let bytes = (self.stride() as usize).checked_mul(count).filter(|bytes| *bytes <= i32::MAX as usize);
+        match bytes.filter(|_| self.stride() <= MAX_ELEMENT_BYTES) {
+            Some(bytes) => Ok(vec![0; bytes]),
+            None => bail!(Limit, "{self} is too large to give as values; write a view of its numbers"),
+        }
+    }
+
+    /// Elements in the host's layout.
+    pub(crate) fn pack(&self, values: &[Value]) -> Result<Vec<u8>> {
+        let mut bytes = self.zeroed(values.len())?;
+        for (value, element) in values.iter().zip(bytes.chunks_mut(self.stride() as usize)) {
+            value.encode_into(self, element)?;
+        }
+        Ok(self.to_host(&bytes).into())
+    }
+
+    /// Where an element's numbers lie on the host, in the order in which `Value::decode` lists them.
+    #[cfg(feature = "bindings")]
+    pub(crate) fn host_layout(&self) -> Result<String> {
+        self.zeroed(0).map(|_| self.layout(Type::host_stride))
+    }
+
+    #[cfg(feature = "bindings")]
+    fn layout(&self, stride: fn(&Type) -> u32) -> String {
+        match (self, self.element()) {
+            (Type::Struct(structure), _) => {
+                let member = &mut |k: usize| {
+                    let super::Member { name, ty, offset } = &structure.members[k];
+                    format!(r#"["{name}",{offset},{}]"#, ty.layout(Type::stride))
+                };
+                format!(r#"{{"members":[{}]}}"#, crate::util::commas(structure.members.len(), member))
+            }
+            (Type::Array(..) | Type::Matrix(..) | Type::Vector(..), Some((element, count))) => {
+                let is_flat = matches!(self, Type::Matrix(..));
+                format!(
+                    r#"{{"element":{},"count":{count},"stride":{},"isFlat":{is_flat}}}"#,
+                    element.layout(stride),
+                    stride(&element)
+                )
+            }
+            _ => format!(r#""{}""#, self.host_scalar().map_or("", Scalar::name)),
+        }
+    }
+
+    pub(crate) fn unpack(&self, bytes: &[u8]) -> Vec<Value> {
+        self.to_gpu(bytes).chunks(self.stride() as usize).map(|element| Value::decode(self, element)).collect()
+    }
+
     /// The scalar of the typed array that holds these elements on the host. Structs have none.
     pub(crate) fn host_scalar(&self) -> Option<Scalar> {
         match self {

@@ -4,7 +4,7 @@ use std::{any::Any, rc::Rc};
 
 use super::{Argument, Call, Launch, kernel_call, picture, primitives, transfer};
 use crate::{
-    Kernel, Operator, Result,
+    Buffer, Kernel, Operator, Result,
     error::{bail, ensure},
     resource::Owner,
 };
@@ -73,7 +73,9 @@ impl Callee {
     pub fn launches(&self, call: &Call) -> Result<(Vec<Launch>, Owner)> {
         let mut owner = Owner(if let Callee::Kernel(kernel) = self { Some(kernel.home.clone()) } else { None });
         call.arguments.iter().try_for_each(|entry| entry.1.join(&mut owner))?;
-        call.range.iter().flat_map(|items| &items.end).try_for_each(|end| owner.join(&end.0.allocation.owner))?;
+        if let Some(Buffer { allocation, .. }) = &call.range_source {
+            owner.join(&allocation.owner).and(allocation.check())?;
+        }
         let mut launches = Vec::with_capacity(1);
         if let Callee::Kernel(kernel) = self {
             kernel_call::launch(&mut launches, kernel, call)?;

@@ -29,8 +29,16 @@ fn tally(bins: array<u32>, value: vec2u, low: vec2u, high: vec2u) {
 }
 
 @kernel fn of_integers(@index i: u32, source: array<Input>, low: vec2u, high: vec2u, @reduce(add) bins: array<u32>) {
-  let value = source[i];
-  tally(bins, vec2(u32(value), select(0u, 0xffffffffu, value < 0)), low, high);
+  let value = vec2(u32(source[i]), select(0u, 0xffffffffu, source[i] < 0));
+  let count = arrayLength(&bins);
+  let distance = minus(value, low);
+  let width = minus(high, low);
+  // Mostly 32 bits will do.
+  if ((width.y != 0) | (width.x == 0) | (join(width, vec2(count, 0)).y != 0)) {
+    tally(bins, value, low, high);
+  } else if ((distance.y == 0) & (distance.x <= width.x)) {
+    combine(bins[min(distance.x * count / width.x, count - 1)], 1u);
+  }
 }
 
 fn exponent(value: f32) -> u32 {
@@ -59,6 +67,14 @@ fn rank(value: f32) -> i32 {
   let largest = min(max(exponent(low), exponent(high)), 254);
   // The exponent rules out NaN and infinity, which a comparison need not.
   if ((exponent(value) <= largest) & (rank(value) >= rank(low)) & (rank(value) <= rank(high))) {
-    tally(bins, fixed(value, largest), fixed(low, largest), fixed(high, largest));
+    // Far from an edge floats will do, unless the limits are near enough to their ends to overflow or be flushed.
+    let scale = f32(arrayLength(&bins)) / (high - low);
+    let estimate = (value - low) * scale;
+    let margin = max(abs(low), abs(high)) * scale * 0x1p-18;
+    if ((largest - 64 < 128) & (rank(low) < rank(high)) & (abs(estimate - round(estimate)) > margin)) {
+      combine(bins[u32(estimate)], 1u);
+    } else {
+      tally(bins, fixed(value, largest), fixed(low, largest), fixed(high, largest));
+    }
   }
 }

@@ -70,6 +70,8 @@ pub fn accumulate(target: &Buffer) -> Argument {
 pub struct Call {
     pub(crate) arguments: Vec<(String, Argument)>,
     pub(crate) range: Option<Items>,
+    /// The buffer that gave the range, if one did.
+    pub(crate) range_source: Option<Buffer>,
     pub(crate) group_size: Option<Shape>,
     pub(crate) local: Vec<(String, Shape)>,
     pub(crate) constants: Vec<(String, Value)>,
@@ -94,12 +96,16 @@ impl Call {
 
     /// The items to run. For a plain shader, its groups.
     pub fn range(self, range: impl Into<Shape>) -> Self {
-        Self { range: Some(range.into().into()), ..self }
+        Self { range: Some(range.into().into()), range_source: None, ..self }
     }
 
     /// One item for each element, also of a slice that ends at a count on the GPU.
     pub fn range_of(self, buffer: &Buffer) -> Self {
-        Self { range: Some(Items { shape: buffer.shape(), end: buffer.end.clone() }), ..self }
+        Self {
+            range: Some(Items { shape: buffer.shape(), end: buffer.end.clone() }),
+            range_source: Some(buffer.clone()),
+            ..self
+        }
     }
 
     /// The items in a group. The range must be a multiple of it.
@@ -129,7 +135,8 @@ impl Call {
         changes.arguments.into_iter().for_each(|(name, value)| assign(&mut call.arguments, name, value));
         changes.local.into_iter().for_each(|(name, value)| assign(&mut call.local, name, value));
         changes.constants.into_iter().for_each(|(name, value)| assign(&mut call.constants, name, value));
-        Call { range: changes.range.or(call.range), group_size: changes.group_size.or(call.group_size), ..call }
+        let (range, group_size) = (changes.range.or(call.range), changes.group_size.or(call.group_size));
+        Call { range, range_source: changes.range_source, group_size, ..call }
     }
 
     pub(crate) fn has_options(&self) -> bool {

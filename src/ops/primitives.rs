@@ -10,6 +10,7 @@ use crate::{
     Buffer, Operator, Result, Scalar, Type, Value,
     algebra::Algebra,
     error::{bail, ensure},
+    task::Task,
 };
 
 /// As in prefix.wgsl.
@@ -24,17 +25,18 @@ const BAND: u32 = 32;
 const MAX_BINS: u32 = 1 << 20;
 
 /// Launches a kernel whose first three parameters are built-ins.
-fn in_groups(
-    launches: &mut Vec<Launch>,
+fn in_groups<'a>(
+    launches: &'a mut Vec<Launch>,
     builtin: Builtin,
     ty: &Type,
     constants: Constants,
     inputs: &[Input],
     groups: u32,
-) -> Result {
+) -> Result<&'a mut Task> {
     let inputs = [&[Input::None, Input::None, Input::None], inputs].concat();
-    assemble(launches, builtin.instance(ty, constants)?, inputs, (groups * GROUP).into())?.group = Some([GROUP, 1, 1]);
-    Ok(())
+    let task = assemble(launches, builtin.instance(ty, constants)?, inputs, (groups * GROUP).into())?;
+    task.group = Some([GROUP, 1, 1]);
+    Ok(task)
 }
 
 fn elements(buffer: &Buffer) -> Input {
@@ -102,14 +104,10 @@ pub fn scan(launches: &mut Vec<Launch>, operator: Operator, exclusive: bool, fro
     let library = Library::Scan(operator, from.ty().clone(), to.ty().clone());
     let (totals, groups, each) = sum_spans(launches, &library, &from, Algebra(operator, to.ty()).partial())?;
     let constants = [("EACH", each), ("EXCLUSIVE", exclusive.into())];
-    in_groups(
-        launches,
-        Builtin(library, "scan"),
-        &Type::U32,
-        &constants,
-        &[elements(&from), totals, elements(to)],
-        groups,
-    )
+    let inputs = [elements(&from), totals, elements(to)];
+    in_groups(launches, Builtin(library, "scan"), &Type::U32, &constants, &inputs, groups)?.fills_last =
+        from.end.is_none() && to.end.is_none();
+    Ok(())
 }
 
 pub fn compact(launches: &mut Vec<Launch>, from: &Buffer, flags: &Buffer, to: &Buffer, count: &Buffer) -> Result {
@@ -134,7 +132,8 @@ pub fn compact(launches: &mut Vec<Launch>, from: &Buffer, flags: &Buffer, to: &B
     let bits = from.ty().bits();
     let [from, to] = [&from, to].map(|end| Input::Buffer(Buffer { end: None, ..end.retyped(bits.clone()) }));
     let inputs = [elements(&flags), totals, from, to, elements(&count.retyped(Type::U32))];
-    in_groups(launches, Builtin(library, "compact"), &bits, &[("EACH", each)], &inputs, groups)
+    in_groups(launches, Builtin(library, "compact"), &bits, &[("EACH", each)], &inputs, groups)?.fills_last = true;
+    Ok(())
 }
 
 pub fn sort(launches: &mut Vec<Launch>, keys: &Buffer, values: Option<&Buffer>) -> Result {

@@ -79,14 +79,29 @@ pub fn suits_one_shader(needs: &Needs, target: &Target, optimize: Optimize) -> b
     !has_software_rules(target, optimize) || needs.forms.len() <= 2 || needs.rows <= 64
 }
 
-pub fn suits_lanes(phase: &Phase) -> bool {
-    // Narrow stores that are not whole words need atomics.
-    let packs = phase.registers.iter().any(|register| register.store.is_some() && register.view.ty.stride() < 4);
-    // Four items can share each load from a table.
+/// Narrow stores that are not whole words need atomics.
+pub fn packs(phase: &Phase) -> bool {
+    phase.registers.iter().any(|register| register.store.is_some() && register.view.ty.stride() < 4)
+}
+
+/// Each lane is one more copy of the code.
+pub fn suits_lanes(phase: &Phase, lanes: u32) -> bool {
+    // The items can share each load from a table.
     let shares =
         phase.needs.accesses.iter().any(|access| !access.writes && (2..=SMALL_TABLE).contains(&access.view.len()));
-    phase.needs.cost <= if shares || phase.needs.reductions > 0 { 400 } else { 48 }
-        && phase.count() >= if packs { 1 << 12 } else { 1 << 19 }
+    let (most_cost, least_items) = match lanes {
+        5.. => (16, lanes << 17),
+        _ if packs(phase) => (400, 1 << 12),
+        _ if phase.needs.reductions > 0 => (800, 1 << 19),
+        _ => (if shares { 400 } else { 48 }, 1 << 19),
+    };
+    phase.needs.cost <= most_cost && phase.count() >= least_items
+}
+
+/// A thread waits for the table before its first load, and with several short items it waits once for all.
+pub fn steps(phase: &Phase, target: &Target, optimize: Optimize) -> u32 {
+    let pays = !target.info.software && phase.count() >= 1 << 20 && phase.needs.cost <= 1000;
+    if pays || (optimize == Optimize::Always && phase.count() > 2 * GROUP) { 4 } else { 1 }
 }
 
 /// Every item repeats a folded stage, and on a CPU the items of a group take turns.
@@ -127,17 +142,17 @@ pub fn threads(part: &Part, target: &Target) -> u32 {
 }
 
 /// The shape of groups for a phase that reaches around in several dimensions.
-pub fn block(phase: &Phase, threads: u32) -> Option<[u32; 3]> {
+pub fn block(phase: &Phase, range: Shape, threads: u32) -> Option<[u32; 3]> {
     let scattered = phase
         .needs
         .accesses
         .iter()
         .any(|access| access.view.len() > 1 && (access.reach != Reach::Own || !access.view.is_dense()));
-    let [width, height, depth] = phase.range.size.map(|extent| extent.clamp(1, 1 << 16).next_power_of_two());
+    let [width, height, depth] = range.size.map(|extent| extent.clamp(1, 1 << 16).next_power_of_two());
     let rows = threads / width.min(32).min(threads);
     let y = height.min(rows);
     let z = depth.min(rows / y);
-    (scattered && !phase.range.is_line() && threads.is_power_of_two()).then_some([threads / y / z, y, z])
+    (scattered && !range.is_line() && threads.is_power_of_two()).then_some([threads / y / z, y, z])
 }
 
 fn traffic(needs: &Needs) -> f32 {

@@ -8,6 +8,7 @@ mod blocks;
 mod constants;
 mod cost;
 mod dead;
+mod dealing;
 mod explain;
 mod fold;
 mod fuse;

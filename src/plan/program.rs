@@ -2,7 +2,7 @@
 //!
 //! Sizes, offsets and values are not here but in the *table*, a uniform array of four-word rows:
 //!
-//! - one row with the byte at which the gate's flag lies;
+//! - one row with the byte at which the gate's flag lies, and the value that it is compared with;
 //! - for each part, its first group, its groups, its body and its first row;
 //! - for each part, two rows for each place (offset, length, pitches; shape, start of a counted slice), then a block
 //!   for each call of its prologue and for each phase.
@@ -15,7 +15,6 @@ pub use super::part::Work;
 use crate::{
     Type,
     kernel::{Edge, Instance, Near},
-    task::Test,
     util::Shared,
 };
 
@@ -30,10 +29,20 @@ pub struct Program {
     /// With one part, the rows of its table are constants.
     pub parts: u32,
     pub bodies: Vec<Body>,
-    /// The flag's binding, and whether it is that buffer's first word, which saves a skipped dispatch one load.
-    pub gate: Option<(u32, bool, Test)>,
+    pub gate: Option<Guard>,
     pub bindings: u32,
     pub grid: Grid,
+}
+
+/// A gate. What is a constant of the code saves a skipped dispatch its look at the table.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Guard {
+    pub binding: u32,
+    /// The flag is that buffer's first word.
+    pub is_first: bool,
+    /// With none, the table has it, so that the bodies of a `choose` share their code.
+    pub value: Option<u32>,
+    pub differs: bool,
 }
 
 /// How the dispatch's groups stand for those of its parts.
@@ -81,6 +90,8 @@ pub struct Place {
     /// Every element starts at a multiple of this.
     pub align: u32,
     pub dense: bool,
+    /// Its offset is zero, so a load need not wait for the table.
+    pub at_start: bool,
     /// Set where the shape is a constant of the code.
     pub shape: Option<[u32; 3]>,
     /// The place that holds where a counted slice ends.
@@ -95,10 +106,11 @@ pub enum Slot {
     Value(u32),
     /// A value that is the one element of a place.
     Loaded(usize),
-    /// `leader` lets only the dispatch's first item store.
+    /// `leader` lets only the dispatch's first item store. With `stays_inside`, loads need no check.
     Memory {
         place: usize,
         leader: bool,
+        stays_inside: bool,
     },
     /// The item's own element of `own`, which `by_coordinates` or else the item's number finds.
     Own {
@@ -167,6 +179,8 @@ pub struct Loop {
     pub style: Style,
     /// There may be fewer groups than the range needs.
     pub strided: bool,
+    /// The lines or boxes that a group takes in each turn. Boxes follow each other along y.
+    pub steps: u32,
     pub registers: Vec<Held>,
     /// Of forms.
     pub calls: Sequence,
@@ -181,8 +195,9 @@ pub struct Loop {
 pub enum Style {
     /// Each thread takes this many items that follow each other.
     Line { lanes: u32 },
-    /// Each group takes a box of items. `whole` says that the range is a multiple of it.
-    Boxes { size: [u32; 3], whole: bool },
+    /// Each group takes a box of items. `whole` says that the range is a multiple of it, and `in_line` that
+    /// all boxes lie along x.
+    Boxes { size: [u32; 3], whole: bool, in_line: bool },
     /// Every thread of a group makes the calls, for the item with the group's number.
     Together,
     /// Each thread takes its cells of the tile, after these registers are shown to the neighbours in these areas.

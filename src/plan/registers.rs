@@ -1,17 +1,15 @@
-//! Chooses the views that live in variables while a phase or a tile runs, and how many items each thread takes.
+//! Chooses the views that live in variables while a phase or a tile runs.
 
 use super::{
-    Optimize, Planner, cost,
+    Planner,
     needs::Needs,
     part::{Part, Phase, Register, Stage},
     tile,
 };
-use crate::{kernel::Reach, resource::Life, task::Access};
+use crate::{kernel::Reach, task::Access};
 
 /// Larger elements stay in memory, where a kernel touches only the members that it needs.
 const LARGEST: u32 = 64;
-/// The items that a thread takes when it loads and stores whole vectors.
-pub const LANES: u32 = 4;
 
 /// Whether a register can stand in for the access.
 pub fn can_hold(phase: &Phase, stage: &Stage, access: &Access) -> bool {
@@ -77,29 +75,5 @@ impl Planner<'_> {
                 phase.registers = chosen.map(|(sum, _)| register(sum, sum.loads || !sum.overwrites)).collect();
             }
         }
-    }
-
-    /// Whether each thread of the phase should take `LANES` neighbouring items.
-    pub(super) fn vectorizes(&self, phase: &Phase) -> bool {
-        let fits = |Register { view, store, .. }: &Register| {
-            let stride = view.ty.stride();
-            // The last block is stored whole, so what follows the view must be padding.
-            let is_padded = stride <= 4 && view.span().end >= self.memories[view.allocation].bytes;
-            let ends_well = store.is_none() || view.len().is_multiple_of(LANES) || is_padded;
-            view.is_dense()
-                && matches!(stride, 1 | 2 | 4 | 8)
-                && view.offset.is_multiple_of(LANES * stride)
-                && ends_well
-        };
-        // Beside those, only what all items share: values, small tables and partial results.
-        let is_held = |access: &Access| match access.reach {
-            Reach::Own => phase.registers.iter().any(|register| register.view == access.view),
-            Reach::Near(_) => false,
-            _ => access.view.len() <= cost::SMALL_TABLE || self.memories[access.view.allocation].life == Life::Scratch,
-        };
-        !phase.registers.is_empty()
-            && phase.registers.iter().all(fits)
-            && phase.needs.accesses.iter().all(is_held)
-            && (self.optimize == Optimize::Always || cost::suits_lanes(phase))
     }
 }

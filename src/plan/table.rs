@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use super::{
     Dispatch, Home, Optimize, Pass, Passes, Plan, Planner, Strategy, cost,
+    dealing::Dealing,
     part::{Part, Phase, Register, Stage, Work},
     placement::Placement,
     program::*,
-    registers::LANES,
     sequence::{Block, sequence},
     tile,
 };
@@ -16,7 +16,7 @@ use crate::{
     error::ensure,
     kernel::{Reach, Role},
     layout::View,
-    task::{End, Operand},
+    task::{End, Operand, Test},
     util::{Map, intern},
 };
 
@@ -113,8 +113,10 @@ pub(super) fn lay_out(
     }
     let gate = parts[0].gate.as_ref().map(|gate| {
         let (home, flag) = placement.locate(&gate.flag, &planner.memories);
-        table.words[0] = flag.offset;
-        (intern(&mut bindings, home) as u32, flag.offset == 0, gate.test)
+        let Test { value, differs } = gate.test;
+        table.words[..2].copy_from_slice(&[flag.offset, value]);
+        let binding = intern(&mut bindings, home) as u32;
+        Guard { binding, is_first: flag.offset == 0, value: (value < 4).then_some(value), differs }
     });
     placement.release(&planner.memories);
     let bound = bindings.len() as u32;
@@ -191,12 +193,19 @@ fn put_value(block: &mut Block, value: &Operand, ty: &Type) -> u32 {
     word as u32
 }
 
+impl Slot {
+    fn checked(place: usize) -> Self {
+        Slot::Memory { place, leader: false, stays_inside: false }
+    }
+}
+
 impl Layout<'_> {
     fn add_place(&mut self, memory: Memory, view: &View, end: Option<&End>, is_fixed: bool) -> usize {
         let align = 1 << (view.offset | view.ty.stride() | 16).trailing_zeros();
         let (start, end) = (end.map_or(0, |end| end.start), end.map(|end| self.place(&end.count, None)));
         let shape = (is_fixed || self.part.tile.is_some()).then_some(view.shape.size);
-        let place = Place { memory, ty: view.ty.clone(), align, dense: view.is_dense(), shape, end };
+        let at_start = view.offset == 0 && memory != Memory::Table;
+        let place = Place { memory, ty: view.ty.clone(), align, dense: view.is_dense(), at_start, shape, end };
         let (known, position) = (self.views.len(), intern(&mut self.views, (place.clone(), view.clone(), start)));
         if position == known {
             let [width, height, depth] = view.shape.size;
@@ -266,7 +275,7 @@ impl Layout<'_> {
                 let view = View::dense(self.uniforms.len() as u32, usage.ty.clone(), 0, 1.into());
                 let place = self.add_place(Memory::Table, &view, None, true);
                 self.uniforms.push((place, uniform));
-                Slot::Memory { place, leader: false }
+                Slot::checked(place)
             }
             (value @ (Operand::Value(_) | Operand::Words(_)), _) => Slot::Value(put_value(block, value, &usage.ty)),
             (Operand::Constant(view, value), _) => {
@@ -274,15 +283,12 @@ impl Layout<'_> {
             }
             (Operand::Local(shape), _) => {
                 let view = View::dense(0, usage.ty.clone(), 0, *shape);
-                Slot::Memory {
-                    place: self.add_place(Memory::Local(position, view.span().end), &view, None, true),
-                    leader: false,
-                }
+                Slot::checked(self.add_place(Memory::Local(position, view.span().end), &view, None, true))
             }
             (Operand::View(view, _), _) if role == Role::Value => Slot::Loaded(self.place(view, None)),
             (Operand::View(view, end), None) => {
                 let view = View { allocation: 0, ..view.clone() };
-                Slot::Memory { place: self.add_place(Memory::None, &view, end.as_ref(), false), leader: false }
+                Slot::checked(self.add_place(Memory::None, &view, end.as_ref(), false))
             }
             (Operand::View(view, end), Some(access)) => {
                 let area = setting.shown.iter().find(|entry| *entry.0 == access.view).map(|entry| entry.1);
@@ -296,7 +302,11 @@ impl Layout<'_> {
                     if self.planner.optimize != Optimize::Off && cost::suits_fixed_shape(view, setting.range.count()) {
                         self.body.places[place].shape = Some(view.shape.size);
                     }
-                    return Slot::Memory { place, leader };
+                    return Slot::Memory {
+                        place,
+                        leader,
+                        stays_inside: stage.task.analysis.touches[position].stays_inside,
+                    };
                 }
                 let place = usage.measured.then(|| self.geometry(view));
                 match register {
@@ -352,41 +362,20 @@ impl Layout<'_> {
         sequence(&calls, table)
     }
 
-    /// How a phase that is not tiled deals its items to groups, and the groups that it needs along each axis.
-    fn style(&mut self, phase: &Phase) -> (Style, [u32; 3]) {
-        let boxes = |size: [u32; 3], whole| {
-            (Style::Boxes { size, whole }, [0, 1, 2].map(|axis| phase.range.size[axis].div_ceil(size[axis])))
-        };
-        let line = |lanes: u32| (Style::Line { lanes }, [phase.count().div_ceil(self.threads * lanes), 1, 1]);
-        match phase.stages[0].task.group.filter(|_| phase.group.is_some()) {
-            Some(size) => boxes(
-                size,
-                (0..3).all(|axis| phase.range.size[axis].is_multiple_of(size[axis]))
-                    && phase.stages[0].task.end.is_none(),
-            ),
-            None if phase.is_single() || phase.finishes_bins_together() => (Style::Together, [phase.count(), 1, 1]),
-            None if self.planner.vectorizes(phase) => {
-                let style = line(LANES);
-                self.passes.add_if(true, Pass::Vectorize);
-                style
-            }
-            None => cost::block(phase, self.threads).map_or_else(|| line(1), |size| boxes(size, false)),
-        }
-    }
-
     fn phase(&mut self, phase: &Phase, shown: &[(&View, usize)]) -> (usize, Block) {
         let part = self.part;
-        let (style, grid, range, registers, lanes) = match &part.tile {
+        let (Dealing { style, range, grid, steps }, registers, lanes) = match &part.tile {
             Some((tile, registers)) => {
                 let number =
                     |(view, area): &(&View, usize)| Some((registers.iter().position(|r| r.view == **view)?, *area));
-                let cells = Style::Cells { shown: shown.iter().filter_map(number).collect() };
-                (cells, tile.groups(), tile.range.into(), &registers[..], tile.lanes)
+                let style = Style::Cells { shown: shown.iter().filter_map(number).collect() };
+                (Dealing { style, range: tile.range.into(), grid: tile.groups(), steps: 1 }, &registers[..], tile.lanes)
             }
             _ => {
-                let (style, grid) = self.style(phase);
-                let lanes = if let Style::Line { lanes } = style { lanes } else { 1 };
-                (style, grid, phase.range, &phase.registers[..], lanes)
+                let dealing = self.planner.deal(phase, self.threads);
+                let lanes = if let Style::Line { lanes } = dealing.style { lanes } else { 1 };
+                self.passes.add_if(lanes > 1, Pass::Vectorize);
+                (dealing, &phase.registers[..], lanes)
             }
         };
         let needed: u32 = grid.iter().product();
@@ -423,8 +412,16 @@ impl Layout<'_> {
             }
         }
         let registers = if part.tile.is_some() { Vec::new() } else { self.held(registers, range) };
-        let code =
-            Loop { style, strided, registers, calls, reducing, end: self.end(&phase.stages[0]), rows: block.rows() };
+        let code = Loop {
+            style,
+            strided,
+            steps,
+            registers,
+            calls,
+            reducing,
+            end: self.end(&phase.stages[0]),
+            rows: block.rows(),
+        };
         (intern(&mut self.body.phases, code), block)
     }
 

@@ -79,6 +79,8 @@ pub struct Node {
     /// For a variable: how often it is assigned or has its address taken.
     pub mutations: u32,
     pub global: bool,
+    /// For an expression: it is `&…`, or names a pointer.
+    pub is_pointer: bool,
     depth: u32,
 }
 

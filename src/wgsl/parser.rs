@@ -103,6 +103,7 @@ impl<'a> Parser<'a> {
             declaration: None,
             mutations: 0,
             global: false,
+            is_pointer: false,
             depth,
         });
         Ok(self.tree.nodes.len() - 1)

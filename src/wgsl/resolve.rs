@@ -21,8 +21,19 @@ pub fn resolve(tree: &mut Tree) -> Result {
         if changes && let Some(variable) = root(tree, id) {
             tree.nodes[variable].mutations += 1;
         }
+        tree.nodes[id].is_pointer = is_pointer(tree, id);
     }
     Ok(())
+}
+
+/// Children and the values of `let`s come earlier in the tree, and so are settled.
+fn is_pointer(tree: &Tree, id: Id) -> bool {
+    match (tree[id].kind, tree.refers_to(id, Kind::Let), tree.refers_to(id, Kind::Parameter)) {
+        (Kind::Paren, ..) => tree[tree.child(id, 0)].is_pointer,
+        (_, Some(binding), _) => tree[tree.child(binding, 3)].is_pointer,
+        (_, _, Some(parameter)) => tree.builtin(tree.child(parameter, 2)) == Some("ptr"),
+        (kind, ..) => kind == Kind::Unary && tree.word(id) == "&",
+    }
 }
 
 fn root(tree: &Tree, mut id: Id) -> Option<Id> {

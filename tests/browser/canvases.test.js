@@ -21,6 +21,17 @@ function show(from, scale) {
 }
 
 describe('copy to a canvas', () => {
+  it('shows on a canvas that is in the page', async () => {
+    const canvas = document.body.appendChild(canvasOf(9, 9));
+    for (let frame = 0; frame < 3; frame++) {
+      await new Promise(requestAnimationFrame);
+      gpu.submit(copy(cardBuffer(128, 128), canvas));
+      gpu.flush();
+      expectElements(pixelsOf(canvas), testCard(128, 128));
+    }
+    canvas.remove();
+  });
+
   for (const [name, make] of Object.entries({
     'a canvas': canvasOf,
     'an OffscreenCanvas': (...size) => new OffscreenCanvas(...size),

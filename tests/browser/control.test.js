@@ -233,6 +233,19 @@ describe('control flow', () => {
     await expectContents([v, [13344]]);
   });
 
+  it('choose compiles few shaders for many like bodies', async () => {
+    const y = ints(0);
+    const executable = await compile([
+      choose(
+        word(57),
+        Array.from({ length: 100 }, (_, k) => fill(y, k)),
+      ),
+    ]);
+    expect(new Set(executable.plan.dispatches.map(({ wgsl }) => wgsl)).size).to.be.at.most(5);
+    gpu.submit(executable);
+    await expectContents([y, [57]]);
+  });
+
   describe('refuses', () => {
     it('a flag or count that is not one u32', () => {
       expectThrow('type', () => gpu.submit(when(buffer('f32', 1), [])), 'flag', 'u32');

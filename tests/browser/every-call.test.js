@@ -26,8 +26,7 @@ describe('every call', () => {
     }
     for (const entry of calls) {
       for (const { path, value, put } of placesIn(entry.args)) {
-        if (twins.has(value) && !path.endsWith('.range'))
-          await check(entry, put(twins.get(value)), `theirs at ${path}`);
+        if (twins.has(value)) await check(entry, put(twins.get(value)), `theirs at ${path}`);
       }
       if (entry.makesCommand && entry.name !== 'empty') {
         await check(entry, entry.args, 'their runtime', theirs.gpu);
@@ -43,7 +42,7 @@ describe('every call', () => {
     const faults = [];
     for (const entry of callsOn(things)) {
       for (const { path, value, put } of placesIn(entry.args)) {
-        if (!value?.dispose || path.endsWith('.range')) continue;
+        if (!value?.dispose) continue;
         const gone = value.shape ? things.gpu.buffer(value.type, value.shape) : await things.graph.finalize();
         gone.dispose();
         // A graph or a slice may hold it, so long as nothing runs.
@@ -99,6 +98,14 @@ describe('inside a host task', () => {
   });
 
   after(() => gpu.dispose());
+
+  it('a wait that is refused leaves the event fit to be waited for', async () => {
+    gpu.submit(hostTask(() => errorOf(() => later.done)));
+    const later = gpu.submit(fill(things.y, 3));
+    await gpu.finish();
+    await later.done;
+    await expectContents([things.y, 3]);
+  });
 
   for (const [moment, taskOf] of Object.entries(moments)) {
     it(`${moment}, every call works or is refused`, async () => {

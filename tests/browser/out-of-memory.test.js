@@ -2,10 +2,11 @@ import { expect } from 'chai';
 import { copy, fill, KernelGraphError } from 'kernelgraph';
 import { ACTIVITIES } from './support/activities.js';
 import { errorOf, expectFailure, expectNoFaults, expectThrow, expectUsable } from './support/expect.js';
-import { withoutRoom } from './support/intercept.js';
+import { intercepting, withoutRoom } from './support/intercept.js';
 import { ownRuntime } from './support/runtime.js';
 
-const isShortage = (error) => error instanceof KernelGraphError && error.code === 'gpu';
+const isShortage = (error) =>
+  error instanceof KernelGraphError && error.code === 'gpu' && /out of memory/.test(error.message);
 
 describe('with the GPU out of memory', () => {
   /** Refuses one allocation of the activity, and then does it again with room. Gives what is in use then. */
@@ -29,9 +30,9 @@ describe('with the GPU out of memory', () => {
   }
 
   for (const [activity, prepare] of Object.entries(ACTIVITIES).filter(
-    ([name]) => !/compil|scratch|image/.test(name),
+    ([name]) => !name.startsWith('compiling'),
   )) {
-    it(`${activity} is right or fails at each allocation, and works once there is room`, async () => {
+    it(`${activity} is right or fails by name at each allocation, and works once there is room`, async () => {
       const [faults, outcomes] = [[], []];
       while (!outcomes.at(-1)?.isPastLast)
         outcomes.push(await refuseAllocation(outcomes.length, prepare, faults));
@@ -41,7 +42,7 @@ describe('with the GPU out of memory', () => {
     });
   }
 
-  for (const [size, length] of Object.entries({ large: 2 ** 23 })) {
+  for (const [size, length] of Object.entries({ small: 2 ** 12, large: 2 ** 23 })) {
     it(`a ${size} buffer past the cap says so at each use, and its memory is counted until it is disposed`, async () => {
       const gpu = await ownRuntime();
       const [y, isPastCap] = [gpu.buffer('i32', 2), (descriptor) => descriptor.size >= 4 * length];
@@ -57,6 +58,20 @@ describe('with the GPU out of memory', () => {
       await expectUsable(gpu);
     });
   }
+
+  it('an upload goes on if the browser cannot map memory for it', async () => {
+    const gpu = await ownRuntime();
+    const refuseMapped = (original, [descriptor]) => {
+      if (descriptor.mappedAtCreation) throw new RangeError('the size is too large for the implementation');
+      return original(descriptor);
+    };
+    await intercepting(
+      GPUDevice.prototype,
+      ['createBuffer'],
+      refuseMapped,
+      ACTIVITIES['a large upload'](gpu),
+    );
+  });
 });
 
 describe("past the adapter's limit", () => {

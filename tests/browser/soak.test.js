@@ -134,14 +134,23 @@ describe('memory and caches stay flat over', function () {
   }
 
   const disposeAll = (resources) => resources.forEach((resource) => resource.dispose());
+  const referring = (made) => () => made.graph.nodes;
 
   const KINDS = {
     'rounds that dispose': (soak, number) => round(soak, number).then(disposeAll),
     'rounds that are left to the collector': round,
+    'rounds whose host task refers to its graph': (soak, number) =>
+      round(soak, number, referring).then(disposeAll),
+    'such rounds left to the collector': (soak, number) => round(soak, number, referring),
     async 'rounds with a new source each'(soak, number) {
       const addValue = await soak.gpu.kernel(ADD_VALUE.replace('+= a;', `+= a + ${number} - ${number};`));
       // Filling the cache of pipelines takes more compiles than a short soak has time for.
       if (IS_FULL) disposeAll(await round({ ...soak, addValue }, number));
+    },
+    async 'rounds that fail'({ api, gpu }, number) {
+      const failure = new Error(`${number}`, { cause: Array(1000).fill(number) });
+      const task = api.hostTask(() => Promise.reject(failure));
+      await gpu.submit(task).done.catch(() => {});
     },
   };
   for (const [name, turn] of Object.entries(KINDS)) {

@@ -86,9 +86,15 @@ const LIMITS = {
   'nested branches on the GPU': nesting(({ when, flag }, inner) => when(flag, inner)),
   'nested branches on a param': nesting(({ when, gpu }, inner) => when(gpu.param(1), inner)),
   'nested loops': nesting(({ loop, flag }, inner) => loop({ while: flag, max: 1 }, inner)),
-  'a subgraph used twice at each level': {
+  'a subgraph used twice at each level': doubling(({ graphOf }, inner) => graphOf(inner, inner)),
+  'such a subgraph whose edges are asked for': {
     ...doubling(({ graphOf }, inner) => graphOf(inner, inner)),
-    mebibytes: 320,
+    past: [22],
+    make({ graphOf, one, run }, levels) {
+      const graph = wrapped(levels, (inner) => graphOf(inner, inner), one);
+      expect(graph.roots).to.have.length(1);
+      return run(graph);
+    },
   },
   'an array used twice at each level': doubling((_, inner) => [inner, inner]),
   'both branches alike at each level': doubling(({ when, flag }, inner) => when(flag, inner, inner), 5),

@@ -5,7 +5,7 @@ import { attempt, callsOn, placesIn, thingsOf } from './support/calls.js';
 import { errorOf, expectFailure, expectNoFaults, expectUsable } from './support/expect.js';
 import { OWN_ERROR, strayValues, throwOwn, watched } from './support/strays.js';
 
-const INTERNAL_MEMBERS = ['constructor', 'node', 'list', 'graph', 'numbers'];
+const INTERNAL_MEMBERS = ['constructor', 'node', 'list', 'graph', 'numbers', 'added', 'executable'];
 
 const isProper = (error) =>
   error === undefined || error === OWN_ERROR || error instanceof api.KernelGraphError;
@@ -47,9 +47,6 @@ describe('any value in any argument', () => {
     expect(await errorOf(() => gpu.finish())).to.satisfy(isProper);
     await expectUsable(gpu);
   }
-
-  const isNodeOrEvent = (value) =>
-    [things.node, things.event].some((ours) => value instanceof ours.constructor);
 
   function* everyPlace() {
     for (const entry of calls) for (const place of placesIn(entry.args)) yield { entry, ...place };
@@ -125,7 +122,7 @@ describe('any value in any argument', () => {
   for (const [effect, hook] of Object.entries(HOOKS)) {
     it(`does so behind a proxy that ${effect}, at any look`, async () => {
       for (const { entry, path, value, put } of everyPlace()) {
-        if (Object(value) !== value || isNodeOrEvent(value)) continue;
+        if (Object(value) !== value) continue;
         for (let [chosen, looks] = [1, 1]; looks >= chosen - 1 && chosen <= 8; chosen++) {
           looks = 0;
           const proxy = watched(value, () => ++looks === chosen && hook());
@@ -138,8 +135,9 @@ describe('any value in any argument', () => {
 
   it('does so for an object that only inherits from one of ours', async () => {
     for (const { entry, path, value, put } of everyPlace()) {
-      if (Object(value) !== value || isNodeOrEvent(value)) continue;
+      if (Object(value) !== value) continue;
       await check(entry, put(Object.create(value)), `an heir at ${path}`);
+      await check(entry, put(Object.create(Object.getPrototypeOf(value))), `a hollow object at ${path}`);
     }
     await expectSurvival();
   });
@@ -159,6 +157,16 @@ describe('any value in any argument', () => {
       const { cause } = await expectFailure('host-task', () => gpu.submit(task).done);
       expect(Object.is(cause, stray), kind).to.equal(true);
     }
+    await expectSurvival();
+  });
+
+  it('does so when a getter in host memory disposes of the executable being submitted', async () => {
+    const { kernel, steps, step } = things;
+    const array = [step];
+    const lent = gpu.buffer(array, { type: kernel.types.Step, memory: 'host' });
+    const executable = await gpu.record(() => gpu.submit(api.copy(lent, steps))).finalize();
+    array[0] = watched(step, () => executable.dispose());
+    await check({ name: 'gpu.submit', call: () => gpu.submit(executable).done }, [], 'that getter');
     await expectSurvival();
   });
 

@@ -31,6 +31,55 @@ describe('structs', () => {
     expect(await particlesOf(particle(1), particle(2)).read()).to.deep.equal([particle(1), particle(2)]);
   });
 
+  it('may be written in any way that a value can, all through a long list', async () => {
+    const { types } = await kernel(`
+      struct Mixed { turn: mat2x3f, big: i64, bits: u32, pairs: array<vec2<i8>, 2> }
+      @kernel fn touch(all: array<Mixed>) { all[0].bits = 0; }`);
+    const plain = (k) => ({
+      turn: [k, 2, 3, 4, 5, 6],
+      big: BigInt(-k),
+      bits: 2 ** 32 - 1,
+      pairs: [
+        [-1, 2],
+        [3, -4],
+      ],
+    });
+    const spellings = [
+      plain,
+      (k) => ({ ...plain(k), turn: [[k, 2, 3], Float32Array.of(4, 5, 6)] }),
+      (k) => ({
+        pairs: plain(k).pairs,
+        bits: 2 ** 32 - 1,
+        big: BigInt(-k),
+        turn: [
+          [k, 2, 3],
+          [4, 5, 6],
+        ],
+      }),
+      (k) => ({ ...plain(k), big: -k, bits: -1 }),
+    ];
+    const many = (make) => Array.from({ length: 20_000 }, (_, k) => make(k));
+    const mixed = buffer(
+      many((k) => spellings[k % 700 === 0 ? (k / 700) % 4 : 2](k)),
+      { type: types.Mixed },
+    );
+    for (const wrong of [
+      { bits: 0.5 },
+      { big: 2n ** 63n },
+      {
+        pairs: [
+          [128, 0],
+          [0, 0],
+        ],
+      },
+      { more: 1 },
+    ]) {
+      const last = { ...spellings[2](1), ...wrong };
+      expectThrow('argument', () => mixed.write(many(spellings[2]).with(-1, last)), Object.keys(wrong)[0]);
+    }
+    expect(await mixed.read()).to.deep.equal(many(plain));
+  });
+
   it('pass as values and change field by field, with narrow fields wrapping', async () => {
     const particles = particlesOf(particle(2));
     gpu.submit(advance({ push: particle(1), particles }, { range: 1 }));

@@ -39,7 +39,7 @@ test('a Rust module uses only those above it in the table of docs/architecture.m
   );
 });
 
-test('js/ has no cycle of imports, but for types and that of graphs and executables', async () => {
+test('js/ has no cycle of imports, but for types', async () => {
   const { metafile } = await esbuild.build({
     absWorkingDir: root,
     entryPoints: ['js/index.ts'],
@@ -54,9 +54,7 @@ test('js/ has no cycle of imports, but for types and that of graphs and executab
     assert.ok(!trail.includes(file), [...trail.slice(trail.indexOf(file)), file].join(' imports '));
     if (cleared.has(file)) return;
     for (const { path, external } of metafile.inputs[file].imports) {
-      // A graph makes executables, which take graphs and give their nodes.
-      const isAllowed = file === 'js/graph.ts' && path === 'js/executable.ts';
-      if (!external && !isAllowed) visit(path, [...trail, file]);
+      if (!external) visit(path, [...trail, file]);
     }
     cleared.add(file);
   }

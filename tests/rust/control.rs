@@ -26,6 +26,20 @@ async fn a_loop_ends_with_its_flag_and_counts_its_passes() -> Result {
 }
 
 #[wasm_bindgen_test]
+async fn a_host_task_that_waits_for_its_runtime_is_refused() -> Result {
+    let gpu = runtime().await;
+    let (number, other) = (gpu.buffer_from(&[7i32])?, runtime().await);
+    let inner = number.clone();
+    let task = host_task(&[], &[], move |_| {
+        let (number, pause) = (inner.clone(), other.finish());
+        async move { pause.await.and(number.read::<i32>().await).map(|_| Vec::new()) }
+    })?;
+    assert_eq!(gpu.submit(task)?.done().await.unwrap_err().code(), Code::Argument);
+    assert_eq!(number.read::<i32>().await?, [7]);
+    Ok(())
+}
+
+#[wasm_bindgen_test]
 async fn a_host_task_runs_in_its_place() -> Result {
     let gpu = runtime().await;
     let (from, to) = ([gpu.buffer(Scalar::I32, 3)?], [gpu.buffer(Scalar::I32, 1)?]);

@@ -22,7 +22,7 @@ impl Lowering<'_> {
             Some(_) => reject!(self.tree, id, "copy takes a whole buffer, and a place to start"),
             None => {
                 let array = self.expression(id)?;
-                let text = if super::is_pointer(self.tree, id) { format!("(*{})", array.text) } else { array.text };
+                let text = if self.tree[id].is_pointer { format!("(*{})", array.text) } else { array.text };
                 (End::Array(text, array.ty.as_ref().and_then(Type::element).map_or(0, |element| element.1)), array.ty)
             }
         };

@@ -1,6 +1,6 @@
 //! Calls: of helpers, of constructors, and of the built-in functions that take memory.
 
-use super::{Lowering, Typed, expression::binary_type, is_pointer, statement::wrapped};
+use super::{Lowering, Typed, expression::binary_type, statement::wrapped};
 use crate::{
     Result, Scalar, Type,
     kernel::{Action, Hole, Role, types::shorthand},
@@ -78,7 +78,7 @@ impl Lowering<'_> {
         let mut text = format!("{}(", Hole::Function(lowered).char());
         for ((value, parameter), argument) in values.into_iter().zip(tree.list(function, 2)).zip(arguments) {
             let declared =
-                self.evaluator.resolve(tree.child(*parameter, 2)).ok().filter(|_| !is_pointer(tree, *argument));
+                self.evaluator.resolve(tree.child(*parameter, 2)).ok().filter(|_| !tree[*argument].is_pointer);
             if let Some(value) = value {
                 put!(text, "{}{}, ", self.mark(*argument), wrapped(&declared, value));
             }

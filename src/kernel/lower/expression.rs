@@ -16,7 +16,7 @@ impl Lowering<'_> {
         let tree = self.tree;
         let (kind, word) = (tree[id].kind, tree.word(id));
         if let Some(place) = self.place(id)? {
-            if super::is_pointer(tree, id) {
+            if tree[id].is_pointer {
                 reject!(tree, id, "a pointer into a buffer cannot be passed on; pass the buffer and an index");
             }
             return Ok(Typed { text: self.access(&place, Action::Load, &[], id)?, ty: Some(place.ty) });

@@ -27,7 +27,6 @@ use crate::{
     wgsl::{Id, Kind, Tree, reject},
 };
 use place::Place;
-pub use statement::is_pointer;
 
 /// The largest value that is loaded, stored or passed whole.
 pub const MAX_VALUE_BYTES: u32 = 16 << 10;

@@ -85,7 +85,7 @@ impl Lowering<'_> {
         }
         if let Some(node) = tree.declared_value(id) {
             let value = self.expression(node)?;
-            let is_pointer = tree[id].kind == Kind::Let && is_pointer(tree, node);
+            let is_pointer = tree[id].kind == Kind::Let && tree[node].is_pointer;
             let inferred = if is_pointer { value.ty.clone() } else { value.ty.as_ref().map(Type::widened) };
             put!(text, " = {}{}", self.mark(node), if is_pointer { value.text } else { wrapped(&ty, value) });
             ty = ty.or(inferred);
@@ -95,7 +95,7 @@ impl Lowering<'_> {
 
     fn declaration(&mut self, id: Id) -> Result<String> {
         let tree = self.tree;
-        if let Some(value) = tree.declared_value(id).filter(|value| is_pointer(tree, *value))
+        if let Some(value) = tree.declared_value(id).filter(|value| tree[*value].is_pointer)
             && let Some(mut place) = self.place(value)?
         {
             let text = place.pin(id);
@@ -151,18 +151,6 @@ impl Lowering<'_> {
 /// The value as a `ty` holds it.
 pub(super) fn wrapped(ty: &Option<Type>, value: Typed) -> String {
     ty.as_ref().map(|ty| ty.wrap(&value.text)).unwrap_or(value.text)
-}
-
-/// Whether an expression is `&…`, or names a pointer.
-pub fn is_pointer(tree: &Tree, mut id: Id) -> bool {
-    loop {
-        id = match (tree[id].kind, tree.refers_to(id, Kind::Let), tree.refers_to(id, Kind::Parameter)) {
-            (Kind::Paren, ..) => tree.child(id, 0),
-            (_, Some(binding), _) => tree.child(binding, 3),
-            (_, _, Some(parameter)) => return tree.builtin(tree.child(parameter, 2)) == Some("ptr"),
-            (kind, ..) => return kind == Kind::Unary && tree.word(id) == "&",
-        };
-    }
 }
 
 pub(super) fn has_effects(tree: &Tree, id: Id) -> bool {

@@ -44,7 +44,7 @@ export async function strayValues() {
     '',
     'f32',
     'u64',
-    'array<u8, 5000000000>',
+    'array<u8, 4000000000>',
     'array<f32, 0>',
     'vec3<',
     '\ud800\0é',
@@ -72,6 +72,7 @@ export async function strayValues() {
     'a vast list of holes': new Array(2 ** 32 - 1),
     'a list that contains itself': cyclic,
     'a detached array': detached,
+    'an array that can grow': new Int32Array(new ArrayBuffer(16, { maxByteLength: 32 })),
     'an array past the end of its memory': shrunk,
     'an array in shared memory': new Int32Array(
       new WebAssembly.Memory({ initial: 1, maximum: 1, shared: true }).buffer,

@@ -1,0 +1,70 @@
+//! An eager command that can go again with other literals, and with no need to check or plan it afresh.
+
+use std::rc::Rc;
+
+use super::{Runtime, run::Bound, spares};
+use crate::{Command, Param, Result, Type, Value};
+
+enum Literal {
+    /// Something other than the table depends on it.
+    Fixed(Value),
+    /// It goes at these words of the table.
+    Patched(Type, Vec<u32>),
+}
+
+pub(crate) struct Repeatable {
+    bound: Rc<Bound>,
+    words: Vec<u32>,
+    literals: Vec<Literal>,
+}
+
+impl Runtime {
+    pub(crate) fn is_recording(&self) -> bool {
+        self.engine().recording.borrow().is_some()
+    }
+
+    /// Runs a command that holds no graph or executable. A param may stand in it for each literal.
+    pub(crate) fn run_repeatable(
+        &self,
+        command: Command,
+        literals: Vec<(Value, Option<Param>)>,
+    ) -> Result<(u64, Option<Repeatable>)> {
+        let (ticket, prepared) = self.run_now(command)?;
+        let (bound, values) = (prepared[0].bound.clone(), prepared[0].values());
+        let plan = &bound.compiled.plan;
+        if !spares::are_lasting(&plan.scratch) {
+            return Ok((ticket, None));
+        }
+        let (stand_ins, mut literals): (Vec<_>, Vec<_>) =
+            literals.into_iter().map(|(value, param)| (param.map(|param| param.0.id), Literal::Fixed(value))).unzip();
+        for (value, word) in &plan.patches {
+            if let Some((param, ty)) = &values[*value as usize].param
+                && let Some(position) = stand_ins.iter().position(|id| *id == Some(param.0.id))
+            {
+                match &mut literals[position] {
+                    Literal::Patched(_, words) => words.push(*word),
+                    fixed => *fixed = Literal::Patched(ty.clone(), vec![*word]),
+                }
+            }
+        }
+        Ok((ticket, Some(Repeatable { words: bound.words_with(values), bound, literals })))
+    }
+
+    /// Gives the submission's number. If anything is amiss it runs nothing, and leaves the error to the usual way.
+    pub(crate) fn run_again(&self, known: &Repeatable, literals: &[Value]) -> Option<u64> {
+        let (bound, mut words) = (&known.bound, known.words.clone());
+        for (literal, value) in known.literals.iter().zip(literals) {
+            match literal {
+                Literal::Fixed(fixed) => (fixed == value).then_some(())?,
+                Literal::Patched(ty, places) => {
+                    for word in places {
+                        value.encode_into(ty, bytemuck::cast_slice_mut(&mut words[*word as usize..])).ok()?;
+                    }
+                }
+            }
+        }
+        (!bound.has_failed()).then_some(())?;
+        let written = self.reclaim_all(std::slice::from_ref(bound)).ok()?;
+        Some(self.enqueue(vec![Self::eager_run(bound.clone(), words)], written))
+    }
+}

@@ -1,0 +1,118 @@
+// The runtime remembers eager commands, and must not mistake one for another.
+import { expect } from 'chai';
+import { fill, histogram, hostTask, memset, repeat, when } from 'kernelgraph';
+import { ramp } from './support/data.js';
+import { expectContents, expectFailure, expectThrow } from './support/expect.js';
+import { compile, graphOf } from './support/graphs.js';
+import { countCalls } from './support/intercept.js';
+import { addValue, appendDigit } from './support/kernels.js';
+import { buffer, gpu, ints, kernel, word } from './support/runtime.js';
+
+describe('an eager command that comes again', () => {
+  it('takes its new literals, in lists and under control flow too', async () => {
+    const [v, flag] = [ints(0), word(1)];
+    for (const k of [1, 3]) gpu.submit([appendDigit(v, k), when(flag, repeat(2, appendDigit(v, k + 1)))]);
+    for (const k of [5, -1, 7]) gpu.submit(appendDigit(v, k));
+    await expectContents([v, [122344497]]);
+  });
+
+  it('keeps -0, vectors and narrow values', async () => {
+    const [floats, points, bytes] = [buffer('f32', 1), buffer('vec3f', 1), buffer('u8', 1)];
+    for (const k of [1, 0, -0, 255]) {
+      gpu.submit([fill(floats, k), fill(points, [k, -1, 2]), fill(bytes, k)]);
+      expect(Object.is((await floats.read())[0], k)).to.equal(true);
+      await expectContents([points, [k, -1, 2]], [bytes, [Math.abs(k)]]);
+    }
+  });
+
+  it('heeds literals that are not just values: constants, limits and bytes', async () => {
+    const scale = await kernel('override K = 1; @kernel fn scale(y: array<i32>) { y[0] *= K; }');
+    const [y, bins, x, words] = [ints(1), buffer('u32', 2), ints(0, 1, 2, 3), buffer('u32', 1)];
+    for (const K of [2, 3, 3]) gpu.submit(scale({ y }, { constants: { K } }));
+    for (const max of [3, 6]) gpu.submit([histogram(x, bins, { min: 0, max }), memset(words, max)]);
+    expectThrow('argument', () => gpu.submit([histogram(x, bins, { min: 0, max: 0 }), memset(words, 6)]));
+    await expectContents([y, [18]], [bins, [3, 1]], [words, [0x06060606]]);
+  });
+
+  it('is refused as it would be the first time', async () => {
+    const [y, none] = [ints(0), buffer('i32', 0)];
+    for (const target of [y, none]) {
+      gpu.submit(addValue(target, 1));
+      expectThrow('argument', () => gpu.submit(addValue(target, 0.5)), 'addValue', "'a'");
+    }
+    await expectContents([y, [1]]);
+    const command = addValue(y, 1);
+    y.dispose();
+    expectThrow('disposed', () => gpu.submit(command));
+  });
+
+  it('sees a graph grow, and is recorded while one records', async () => {
+    const v = ints(0);
+    const graph = graphOf([appendDigit(v, 1)]);
+    gpu.submit([graph]);
+    graph.add(appendDigit(v, 2));
+    gpu.submit([graph]);
+    gpu.submit(appendDigit(v, 3));
+    expect(gpu.record(() => gpu.submit(appendDigit(v, 3))).nodes).to.have.length(1);
+    await expectContents([v, [1123]]);
+  });
+
+  it('finds the same slice, until its buffer or its count is disposed', () => {
+    const [x, count] = [ints(1, 2, 3), word(2)];
+    expect(x.slice(1, 2).length + x.slice(1, 3).length + x.slice(1, count).length).to.equal(5);
+    count.slice().dispose();
+    expectThrow('disposed', () => x.slice(1, count));
+    x.view('u32').dispose();
+    expectThrow('disposed', () => x.slice(1, 2));
+  });
+
+  it('makes no buffer for its scratch or its stand-ins', async () => {
+    const grid = buffer(ramp(12), { shape: [4, 3] });
+    async function round(k) {
+      grid.region([1, 0], [1, 3]).write([k, k + 1, k + 2]);
+      grid.region([2, 0], [1, 3]).write([9, 9, 9]);
+      await expectContents([grid.region([1, 1], [2, 2]), [k + 1, 9, k + 2, 9]]);
+    }
+    await round(1);
+    expect(await countCalls(GPUDevice.prototype, ['createBuffer'], () => round(4))).to.equal(0);
+  });
+});
+
+describe('failures long past', () => {
+  it('still reject their events, and spare the events between', async () => {
+    const [y, events] = [ints(0), []];
+    for (let k = 0; k < 50; k++) {
+      events.push([
+        gpu.submit(hostTask(() => Promise.reject(new Error(`cause ${k}`)))),
+        gpu.submit(addValue(y, 1)),
+      ]);
+    }
+    await expectFailure('host-task', () => gpu.finish(), 'cause 0');
+    for (const [failed, passed] of events) {
+      await expectFailure('host-task', () => failed.done);
+      await passed.done;
+    }
+  });
+});
+
+if (globalThis.gc) {
+  describe('a host task that nothing else refers to', () => {
+    it('lives on in a queued run, a parent, a clone and an executable', async () => {
+      const v = ints(0);
+      const append = (k) => hostTask((array) => void (array[0] = 10 * array[0] + k), { writes: [v] });
+      const graphWith = (command) => graphOf([command]);
+      const [parent, clone] = [graphWith(graphWith(append(2))), graphWith(append(3)).clone()];
+      const [child, updated] = [await compile([append(4)]), await compile([append(9)])];
+      const outer = await compile([child]);
+      child.update(graphWith(append(9)));
+      updated.update(graphWith(append(5)));
+      const collect = () => gc({ type: 'major', execution: 'async' });
+      gpu.submit(hostTask(collect));
+      gpu.submit(append(1));
+      await gpu.finish();
+      await collect();
+      for (const command of [parent, clone, outer, updated]) gpu.submit(command);
+      await expectContents([v, [12345]]);
+    });
+  });
+}

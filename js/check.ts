@@ -35,7 +35,8 @@ export function isOneOf(value: unknown, ...classes: string[]): boolean {
 }
 
 export function isPlainObject(value: unknown): value is Record<string, unknown> {
-  return Object.prototype.toString.call(value) === '[object Object]';
+  if (typeof value !== 'object' || value === null) return false;
+  return Object.getPrototypeOf(value) === Object.prototype || isOneOf(value, 'Object');
 }
 
 export function record(name: string, value: unknown): Record<string, unknown> {

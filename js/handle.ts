@@ -15,7 +15,7 @@ export abstract class Handled {
 
   /** @internal Keeps it from passing for a struct's value. */
   get [Symbol.toStringTag](): string {
-    return this.constructor.name;
+    return 'KernelGraphObject';
   }
 }
 

@@ -62,13 +62,13 @@ function reader(layout: Layout, memory: ArrayBufferLike): Reader {
 function writer(layout: Layout, memory: ArrayBufferLike): Writer {
   if (typeof layout === 'string') {
     const [array, shift] = numbersIn(layout, memory);
-    const [kind, isFloat] = [shift === 3 ? 'bigint' : 'number', layout.startsWith('f')];
-    return (value, at) => {
-      if (typeof value !== kind) return false;
-      array[at >>> shift] = value;
-      const stored = array[at >>> shift];
-      return isFloat ? Number.isFinite(stored) === Number.isFinite(value) : stored === value;
-    };
+    const kind = shift === 3 ? 'bigint' : 'number';
+    // A float fits unless it overflows, and an integer unless it changes.
+    return layout.startsWith('f')
+      ? (value, at) =>
+          typeof value === 'number' &&
+          ((array[at >>> shift] = value), Math.abs(array[at >>> shift] as number) !== Infinity)
+      : (value, at) => typeof value === kind && (array[at >>> shift] = value) === array[at >>> shift];
   }
   if ('members' in layout) {
     const members = layout.members.map(([name, offset, inner]) => ({

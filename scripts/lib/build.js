@@ -4,7 +4,7 @@ import * as esbuild from 'esbuild';
 import { run, runTool } from './commands.js';
 import { announce } from './main.js';
 import { inRepo } from './paths.js';
-import { targetFolder, useRust, useWasmBindgen, WASM_TARGET } from './rust.js';
+import { shippingEnvironment, targetFolder, useRust, useWasmBindgen, WASM_TARGET } from './rust.js';
 
 export const WASM_FILE = 'kernelgraph_bg.wasm';
 
@@ -18,6 +18,9 @@ const WASM_FEATURES = [
   'sign-ext',
 ];
 
+// The two passes left out take bytes from the file, and add to its gzipped size.
+const WASM_PASSES = ['-Oz', '--one-caller-inline-max-function-size', '0', '--skip-pass', 'local-cse'];
+
 // The declarations need these, and a user's tsconfig.json seldom lists them.
 const LIBRARIES = ['esnext.disposable', 'esnext.float16'].map((name) => `/// <reference lib="${name}" />\n`);
 
@@ -29,7 +32,9 @@ export async function buildBindings({ dev }) {
   announce(`Compiling the crate (${profile})`);
   // Link-time optimization applies only when the library is built as nothing else.
   const library = ['--lib', '--crate-type', 'cdylib', '--features', 'bindings'];
-  run('cargo', ['rustc', '--profile', profile, '--target', WASM_TARGET, ...library]);
+  run('cargo', ['rustc', '--profile', profile, '--target', WASM_TARGET, ...library], {
+    env: shippingEnvironment(),
+  });
   const compiled = join(targetFolder(), WASM_TARGET, profile, 'kernelgraph.wasm');
   run('wasm-bindgen', ['--target', 'web', '--out-dir', 'js/wasm', compiled]);
 }
@@ -46,19 +51,11 @@ export async function buildPackage({ dev }) {
     format: 'esm',
     target: 'es2022',
     minify: true,
-    keepNames: true,
   });
   const [from, to] = [inRepo('js', 'wasm', WASM_FILE), inRepo('dist', WASM_FILE)];
+  const features = WASM_FEATURES.map((feature) => `--enable-${feature}`);
   if (dev) cpSync(from, to);
-  else
-    runTool('wasm-opt', [
-      '-Oz',
-      '--one-caller-inline-max-function-size=0',
-      ...WASM_FEATURES.map((feature) => `--enable-${feature}`),
-      from,
-      '-o',
-      to,
-    ]);
+  else runTool('wasm-opt', [...WASM_PASSES, ...features, from, '-o', to]);
   runTool('tsc', ['--project', 'tsconfig.build.json']);
   const declarations = inRepo('dist', 'index.d.ts');
   writeFileSync(declarations, LIBRARIES.join('') + readFileSync(declarations, 'utf8'));

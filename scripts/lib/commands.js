@@ -19,7 +19,7 @@ export function run(program, args, options = {}) {
 }
 
 export const outputOf = (program, args) =>
-  run(program, args, { stdio: ['ignore', 'pipe', 'inherit'] }).trim();
+  run(program, args, { stdio: ['ignore', 'pipe', 'inherit'], maxBuffer: Infinity }).trim();
 
 export const runNode = (args) => run(process.execPath, args);
 

@@ -1,7 +1,7 @@
 // Finds or installs the Rust tools, and puts them on this process's PATH.
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import which from 'which';
 import { outputOf, prependToPath, run } from './commands.js';
 import { announce, ScriptError } from './main.js';
@@ -72,6 +72,22 @@ export async function useRust() {
 /** Where cargo puts what it builds. */
 export const targetFolder = () =>
   JSON.parse(outputOf('cargo', ['metadata', '--no-deps', '--format-version', '1'])).target_directory;
+
+/** For cargo, when it builds what users download. */
+export function shippingEnvironment() {
+  const { packages } = JSON.parse(
+    outputOf('cargo', ['metadata', '--format-version', '1', '--filter-platform', WASM_TARGET]),
+  );
+  const registry = dirname(dirname(packages.find(({ name }) => name === 'wgpu').manifest_path));
+  const library = join(outputOf('rustc', ['--print', 'sysroot']), 'lib', 'rustlib', 'src', 'rust');
+  const flags = [
+    // Messages of panics would carry the builder's folders.
+    ...[registry, library].map((folder) => `--remap-path-prefix=${folder}=`),
+    // One instruction for a move compresses better than its loads and stores.
+    '-Cllvm-args=--max-store-memcpy=1',
+  ];
+  return { ...process.env, CARGO_ENCODED_RUSTFLAGS: flags.join('\x1f') };
+}
 
 /** Provides wasm-bindgen's programs, which work only with the very version that the crate links. */
 export async function useWasmBindgen() {

@@ -2,7 +2,10 @@
 
 use std::{cell::RefCell, rc::Rc};
 
-use super::{handles::Handle, wire::Wire};
+use super::{
+    handles::Handle,
+    wire::{EXECUTABLE, Wire},
+};
 use crate::{Result, Runtime, device::Repeatable, util::Cache};
 
 const REMEMBERED: usize = 128;
@@ -19,7 +22,7 @@ pub fn forget() {
 /// Submits a command that has no attachments, and gives the submission's number.
 pub fn submit(runtime: &Runtime, handle: Handle, command: &[f64]) -> Result<u64> {
     let mut key = Vec::with_capacity(command.len().min(LONGEST) + 1);
-    if command.len() <= LONGEST {
+    if command.len() <= LONGEST && command.first() != Some(&EXECUTABLE.into()) {
         key.push(handle.to_bits());
         let literals = Wire::plain(command).split(&mut key);
         let known = KNOWN.with_borrow_mut(|known| known.get(&key));
@@ -30,10 +33,10 @@ pub fn submit(runtime: &Runtime, handle: Handle, command: &[f64]) -> Result<u64>
     let mut wire = Wire::plain(command);
     wire.literals = (!key.is_empty()).then(Vec::new);
     let command = wire.command()?;
-    let Some(literals) = wire.literals.filter(|_| !wire.is_changeable) else {
+    let Some(literals) = wire.literals else {
         return Ok(runtime.submit(command)?.ticket);
     };
-    let (ticket, repeatable) = runtime.run_repeatable(command, literals)?;
+    let (ticket, repeatable) = runtime.run_repeatable(command, wire.holds_graph, literals)?;
     repeatable.map(|repeatable| KNOWN.with_borrow_mut(|known| known.insert(key, Rc::new(repeatable))));
     Ok(ticket)
 }

@@ -22,9 +22,11 @@ pub struct Wire<'a> {
     attachments: Option<&'a Array>,
     /// If this is set, it gathers the literals of calls, and params stand in for those that go only into the table.
     pub literals: Option<Vec<(Value, Option<Param>)>>,
-    /// The command holds a graph or an executable, which may change.
-    pub is_changeable: bool,
+    pub holds_graph: bool,
 }
+
+const GRAPH: u32 = 1;
+pub const EXECUTABLE: u32 = 2;
 
 /// Stands before each literal of a call. Outside those, no number of a command is negative.
 const LITERAL: f64 = -1.0;
@@ -35,7 +37,7 @@ impl<'a> Wire<'a> {
     }
 
     pub fn plain(numbers: &'a [f64]) -> Self {
-        Self { numbers: numbers.iter(), attachments: None, literals: None, is_changeable: false }
+        Self { numbers: numbers.iter(), attachments: None, literals: None, holds_graph: false }
     }
 
     /// Parts a command's literals from the rest of it.
@@ -157,11 +159,11 @@ impl<'a> Wire<'a> {
 
     pub fn command(&mut self) -> Result<Command> {
         let tag = self.word();
-        self.is_changeable |= matches!(tag, 1 | 2);
+        self.holds_graph |= tag == GRAPH;
         let callee = match tag {
             0 => return Ok(empty()),
-            1 => return Ok(self.object::<Graph>()?.into()),
-            2 => return Ok((&self.object::<Executable>()?).into()),
+            GRAPH => return Ok(self.object::<Graph>()?.into()),
+            EXECUTABLE => return Ok((&self.object::<Executable>()?).into()),
             3 => return Command::list(self.list(Self::command)?),
             4 => {
                 let label = self.text();

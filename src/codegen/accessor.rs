@@ -1,6 +1,6 @@
 //! The function behind each site of a kernel, for wherever its argument lives.
 
-use super::{Module, place::own};
+use super::{Module, memory::Address, place::own};
 use crate::{
     Scalar, Type,
     kernel::{Action, Indexing, Site, Step},
@@ -14,7 +14,7 @@ enum Spot {
     Variable(String),
     Bytes {
         memory: Memory,
-        at: String,
+        at: Address,
         align: u32,
     },
 }
@@ -45,7 +45,9 @@ impl Module<'_> {
                 format!("() -> u32 {{ return ({} * 4 - {start}) / {stride}; }}", self.length(geometry))
             }
             Action::Shape => format!("() -> vec3u {{ return {}; }}", self.shape(geometry)),
-            Action::Address => format!("(i: u32) -> u32 {{ return {}; }}", self.address(geometry, "i", false)),
+            Action::Address => {
+                format!("(i: u32) -> u32 {{ return {}; }}", self.address(geometry, "i", false).in_units(1))
+            }
             Action::Combine => format!("({parameters}value: {ty}) {{ {} }}", self.combine(form, site)),
             Action::LoadWord | Action::StoreWord => self.word_accessor(form, site, geometry),
             Action::UniformLoad => {
@@ -98,31 +100,26 @@ impl Module<'_> {
         }
         let mut start = 0;
         for (position, step) in site.path.iter().enumerate() {
-            match (step, &mut spot) {
-                (Step::Member { name, .. }, Spot::Variable(text)) => put!(*text, ".{name}"),
-                (Step::Element { .. }, Spot::Variable(text)) => put!(*text, "[j{position}]"),
-                (
-                    Step::Member { offset: step, .. } | Step::Element { stride: step, .. },
-                    Spot::Bytes { at, align, .. },
-                ) => {
-                    *align = 1 << (*align | step).trailing_zeros();
-                    put!(*at, " + {step}");
+            let (index, stride) = match step {
+                Step::Member { offset, .. } => {
+                    start += offset;
+                    ("1".into(), *offset)
                 }
-            }
-            match (step, &mut spot) {
-                (Step::Member { offset, .. }, _) => start += offset,
-                (Step::Element { stride, length }, spot) => {
-                    if let Spot::Bytes { at, .. } = spot {
-                        put!(*at, " * j{position}");
-                    }
-                    let length = if *length > 0 {
-                        length.to_string()
-                    } else {
-                        format!("({} * 4 - {start}) / {stride}", self.length(place))
-                    };
-                    conditions.push(format!("j{position} < {length}"));
+                Step::Element { stride, length } => {
+                    conditions.push(match length {
+                        0 => format!("j{position} < ({} * 4 - {start}) / {stride}", self.length(place)),
+                        _ => format!("j{position} < {length}"),
+                    });
+                    (format!("j{position}"), *stride)
                 }
-            }
+            };
+            spot = match (spot, step) {
+                (Spot::Variable(text), Step::Member { name, .. }) => Spot::Variable(format!("{text}.{name}")),
+                (Spot::Variable(text), _) => Spot::Variable(format!("{text}[{index}]")),
+                (Spot::Bytes { memory, at, align }, _) => {
+                    Spot::Bytes { memory, at: at.plus(&index, stride), align: 1 << (align | stride).trailing_zeros() }
+                }
+            };
         }
         let is_shared = matches!(spot, Spot::Bytes { memory: Memory::Binding(_), .. });
         if site.action == Action::Store
@@ -142,7 +139,7 @@ impl Module<'_> {
         );
         match (site.action, spot) {
             (Action::Atomic(name), Spot::Bytes { memory, at, .. }) => {
-                let word = format!("&{}[({at}) / 4]", self.open(memory, 4, true, true).0);
+                let word = format!("&{}[{}]", self.open(memory, 4, true, true).0, at.in_units(4));
                 self.atomic(name, &site.ty, parameters, &word, &inside)
             }
             (Action::Store, spot) => {
@@ -217,14 +214,16 @@ impl Module<'_> {
         let (block, Place { memory, dense, .. }) = (site.ty.array(count), self.place(place));
         let each =
             self.accessor(form, &Site { action: if loads { Action::Load } else { Action::Store }, ..site.clone() });
-        let (at, length, ty) = (self.address(place, "i", false), self.length(place), block.wgsl());
+        let (at, length, ty) = (self.address(place, "i", false).in_units(1), self.length(place), block.wgsl());
         let whole = format!("let at = {at}; if ({dense} && at % 4 == 0 && i < {length} && {length} - i >= {count})");
         if loads {
-            let (word, apart) =
-                (self.load(*memory, &block, 4, "at"), commas(count as usize, &mut |k| format!("{each}(i + {k})")));
+            let (word, apart) = (
+                self.load(*memory, &block, 4, &Address::new("at")),
+                commas(count as usize, &mut |k| format!("{each}(i + {k})")),
+            );
             return format!("(i: u32) -> {ty} {{ {whole} {{ return {word}; }} return {ty}({apart}); }}");
         }
-        let word = self.store(*memory, &block, 4, 4, "at", "value");
+        let word = self.store(*memory, &block, 4, 4, &Address::new("at"), "value");
         format!(
             "(i: u32, value: {ty}) {{ {whole} {{ {word} return; }} for (var k = 0u; k < {count}; k++) {{ {each}(i + k, value[k]); }} }}"
         )

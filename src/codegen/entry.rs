@@ -1,6 +1,6 @@
 //! The entry point, which finds the group's part, and each part's body.
 
-use super::Module;
+use super::{Module, memory::Address};
 use crate::{
     Type,
     plan::program::{Grid, Guard, Memory, Run},
@@ -64,8 +64,12 @@ impl Module<'_> {
     pub(super) fn entry(&mut self) {
         let (program, mut text) = (self.program, String::new());
         if let Some(Guard { binding, is_first, value, differs }) = program.gate {
-            let flag =
-                self.load(Memory::Binding(binding), &Type::U32, 4, if is_first { "0u" } else { "kg_table[0].x" });
+            let flag = self.load(
+                Memory::Binding(binding),
+                &Type::U32,
+                4,
+                &Address::new(if is_first { "0u" } else { "kg_table[0].x" }),
+            );
             let value = value.map_or("kg_table[0].y".into(), |value| value.to_string());
             put!(text, "  if ({flag} {} {value}) {{ return; }}\n", if differs { "==" } else { "!=" });
         }

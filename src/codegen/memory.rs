@@ -16,6 +16,32 @@ pub struct Demand {
     pub writes: bool,
 }
 
+/// A byte of some memory: an offset, and indices that each have a stride.
+pub struct Address {
+    offset: String,
+    terms: Vec<(String, u32)>,
+}
+
+impl Address {
+    pub fn new(offset: &str) -> Self {
+        Self { offset: offset.into(), terms: Vec::new() }
+    }
+
+    pub fn plus(mut self, index: &str, stride: u32) -> Self {
+        self.terms.push((index.into(), stride));
+        self
+    }
+
+    /// `unit` divides the offset and each stride. A driver cannot divide the sum as well, since that may overflow.
+    pub fn in_units(&self, unit: u32) -> String {
+        let mut text = format!("{} / {unit}", self.offset);
+        for (index, stride) in &self.terms {
+            put!(text, " + {index} * {}", stride / unit);
+        }
+        text
+    }
+}
+
 fn unit_type(bytes: u32) -> String {
     Type::of_width(Scalar::U32, bytes / 4).to_string()
 }
@@ -125,7 +151,7 @@ impl Module<'_> {
     }
 
     /// Loads a `ty` from byte `at`, which is a multiple of `align`.
-    pub(super) fn load(&mut self, memory: Memory, ty: &Type, align: u32, at: &str) -> String {
+    pub(super) fn load(&mut self, memory: Memory, ty: &Type, align: u32, at: &Address) -> String {
         let (name, Demand { unit, atomic, .. }) = self.open(memory, align, false, false);
         let fetch =
             |index: String| if atomic { format!("atomicLoad(&{name}[{index}])") } else { format!("{name}[{index}]") };
@@ -133,7 +159,7 @@ impl Module<'_> {
         let mut body = String::new();
         let value = if align >= unit {
             for k in 0..ty.size().div_ceil(unit) {
-                put!(body, "let u{k} = {}; ", fetch(format!("at / {unit} + {k}")));
+                put!(body, "let u{k} = {}; ", fetch(format!("at + {k}")));
             }
             decode(ty, 0, &|offset| {
                 shifted(component(format!("u{}", offset / unit), (offset % unit / 4).to_string()), offset)
@@ -146,11 +172,19 @@ impl Module<'_> {
             })
         };
         let rest = format!("(at: u32) -> {} {{ {body}return {value}; }}", self.spell(ty));
-        format!("{}({at})", self.function("load", rest))
+        format!("{}({})", self.function("load", rest), at.in_units(if align >= unit { unit } else { 1 }))
     }
 
     /// Stores `value` as the `bytes` from `at`, which is a multiple of `align`. Other items may share its words.
-    pub(super) fn store(&mut self, memory: Memory, ty: &Type, bytes: u32, align: u32, at: &str, value: &str) -> String {
+    pub(super) fn store(
+        &mut self,
+        memory: Memory,
+        ty: &Type,
+        bytes: u32,
+        align: u32,
+        at: &Address,
+        value: &str,
+    ) -> String {
         let whole = 1 << (align | bytes).trailing_zeros();
         let (name, Demand { unit, atomic, .. }) = self.open(memory, whole, whole < 4, true);
         let (mut scalars, mut body) = (Vec::new(), String::new());
@@ -169,8 +203,8 @@ impl Module<'_> {
                 let words =
                     commas(words.len(), &mut |k| if words[k].is_empty() { "0u".into() } else { words[k].clone() });
                 match atomic {
-                    true => put!(body, "atomicStore(&{name}[at / 4 + {k}], {words}); "),
-                    false => put!(body, "{name}[at / {unit} + {k}] = {}({words}); ", unit_type(unit)),
+                    true => put!(body, "atomicStore(&{name}[at + {k}], {words}); "),
+                    false => put!(body, "{name}[at + {k}] = {}({words}); ", unit_type(unit)),
                 }
             }
         } else {
@@ -188,6 +222,6 @@ impl Module<'_> {
             }
         }
         let rest = format!("(at: u32, value: {}) {{ {body}}}", self.spell(ty));
-        format!("{}({at}, {value});", self.function("store", rest))
+        format!("{}({}, {value});", self.function("store", rest), at.in_units(if whole >= 4 { unit } else { 1 }))
     }
 }

@@ -1,6 +1,6 @@
 //! One phase: how a group finds its items, and what it loads and stores around their stages.
 
-use super::{Module, coordinates, number, place::own, prefixed, vec3};
+use super::{Module, coordinates, memory::Address, number, place::own, prefixed, vec3};
 use crate::{
     Type,
     plan::program::{Grid, Held, Loop, Memory, PHASE_HEADER_ROWS, Style},
@@ -22,14 +22,14 @@ impl Module<'_> {
         let (register, block) = (self.register(number, &held.ty, lanes), held.ty.array(lanes));
         let (mut load, mut store, bytes) = (String::new(), String::new(), block.size());
         if let Some(place) = held.load.or(held.store) {
-            let at = self.address(place, "first", false);
+            let at = Address::new(&self.offset(place)).plus("block", bytes);
             let value = self.load(self.place(place).memory, &block, bytes, &at);
             // The last block may have lanes that no item overwrites.
             let needed = if held.load.is_some() { "true".into() } else { format!("count - first < {lanes}") };
             put!(load, "if ({needed}) {{ {register} = {value}; }} ");
         }
         if let Some(place) = held.store {
-            let at = self.address(place, "first", false);
+            let at = Address::new(&self.offset(place)).plus("block", bytes);
             put!(store, "{} ", self.store(self.place(place).memory, &block, bytes, bytes, &at, &register));
         }
         (load, store)
@@ -117,7 +117,7 @@ impl Module<'_> {
                 }
                 let (steps, threads) = (phase.steps, self.program.threads);
                 let first = format!(
-                    "let count = {count}; let first = ((g * {steps} + step) * {threads} + kg_thread) * {lanes};"
+                    "let count = {count}; let block = (g * {steps} + step) * {threads} + kg_thread; let first = block * {lanes};"
                 );
                 format!(
                     "{first}\n    if (first < count) {{\n      {} {loads}\n      {item}{items}\n      {stores}\n    }}",

@@ -1,6 +1,6 @@
 //! Where a place's elements are, from the table.
 
-use super::{Module, coordinates, vec3};
+use super::{Module, coordinates, memory::Address, vec3};
 use crate::plan::program::Place;
 
 impl<'a> Module<'a> {
@@ -59,13 +59,8 @@ impl<'a> Module<'a> {
         }
     }
 
-    pub(super) fn address(&mut self, place: usize, index: &str, is_vector: bool) -> String {
-        format!(
-            "{} + {} * {}",
-            self.offset(place),
-            self.element(place, index, is_vector),
-            self.place(place).ty.stride()
-        )
+    pub(super) fn address(&mut self, place: usize, index: &str, is_vector: bool) -> Address {
+        Address::new(&self.offset(place)).plus(&self.element(place, index, is_vector), self.place(place).ty.stride())
     }
 
     /// With no check of the index.

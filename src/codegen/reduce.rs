@@ -62,7 +62,7 @@ impl Module<'_> {
             }
             Strategy::Atomic => {
                 let memory = self.open(self.place(partials).memory, 4, true, true).0;
-                let word = format!("&{memory}[{} / 4 + bin]", self.offset(partials));
+                let word = format!("&{memory}[{}]", self.address(partials, "bin", false).in_units(4));
                 if reducer.is_native() {
                     format!("atomic{atomic}({word}, u32({value}));")
                 } else {

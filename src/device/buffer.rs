@@ -4,7 +4,7 @@ use js_sys::Uint8Array;
 use wasm_bindgen::JsValue;
 
 use super::{Runtime, queue::Item, signal::Task, transfer::to_vec};
-use crate::{Buffer, Result, Scalar, Shape, Type, Value, error::ensure};
+use crate::{Buffer, Result, Scalar, Shape, Type, Value, error::ensure, graph::note_change, resource::Life};
 
 /// A Rust number that buffers hold as it is.
 pub trait Element: bytemuck::Pod {
@@ -123,6 +123,9 @@ impl Buffer {
     /// Frees the whole allocation once the work already submitted is over. Later use is refused.
     pub fn dispose(&self) {
         let allocation = &self.allocation;
+        if allocation.life == Life::Temp {
+            note_change();
+        }
         if let (false, Some(home), Some(backing)) =
             (allocation.disposed.replace(true), &allocation.owner.0, allocation.backing())
         {

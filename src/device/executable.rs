@@ -18,7 +18,7 @@ use super::{
 use crate::{
     Call, Command, Graph, Node, Optimize, Param, Result, Value,
     error::{bail, error},
-    graph::{Bindings, Camera, Flattener, Operation, Published, Snapshot, note_child_changed},
+    graph::{Bindings, Camera, Flattener, Operation, Published, Snapshot, note_change, note_child_changed},
     plan,
     task::Script,
     util::Map,
@@ -284,6 +284,7 @@ impl Executable {
             .borrow_mut()
             .iter_mut()
             .for_each(|snapshot| drop(Rc::make_mut(snapshot).set.insert(param.0.id, value.clone())));
+        note_change();
         Ok(())
     }
 
@@ -291,6 +292,7 @@ impl Executable {
     pub fn dispose(&self) {
         self.replay().state.take();
         self.0.snapshot.take();
+        note_change();
     }
 }
 

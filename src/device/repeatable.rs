@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{Runtime, run::Bound, spares};
-use crate::{Command, Param, Result, Type, Value};
+use crate::{Command, Param, Result, Type, Value, graph::REVISION};
 
 enum Literal {
     /// Something other than the table depends on it.
@@ -16,6 +16,8 @@ pub(crate) struct Repeatable {
     bound: Rc<Bound>,
     words: Vec<u32>,
     literals: Vec<Literal>,
+    /// Set if it holds a graph.
+    revision: Option<u64>,
 }
 
 impl Runtime {
@@ -23,16 +25,17 @@ impl Runtime {
         self.engine().recording.borrow().is_some()
     }
 
-    /// Runs a command that holds no graph or executable. A param may stand in it for each literal.
+    /// A param may stand in the command for each literal.
     pub(crate) fn run_repeatable(
         &self,
         command: Command,
+        holds_graph: bool,
         literals: Vec<(Value, Option<Param>)>,
     ) -> Result<(u64, Option<Repeatable>)> {
         let (ticket, prepared) = self.run_now(command)?;
         let (bound, values) = (prepared[0].bound.clone(), prepared[0].values());
         let plan = &bound.compiled.plan;
-        if !spares::are_lasting(&plan.scratch) {
+        if prepared.len() > 1 || bound.table.is_some() || !spares::are_lasting(&plan.scratch) {
             return Ok((ticket, None));
         }
         let (stand_ins, mut literals): (Vec<_>, Vec<_>) =
@@ -47,7 +50,15 @@ impl Runtime {
                 }
             }
         }
-        Ok((ticket, Some(Repeatable { words: bound.words_with(values), bound, literals })))
+        Ok((
+            ticket,
+            Some(Repeatable {
+                words: bound.words_with(values),
+                bound,
+                literals,
+                revision: holds_graph.then(|| REVISION.get()),
+            }),
+        ))
     }
 
     /// Gives the submission's number. If anything is amiss it runs nothing, and leaves the error to the usual way.
@@ -63,7 +74,7 @@ impl Runtime {
                 }
             }
         }
-        (!bound.has_failed()).then_some(())?;
+        (!bound.has_failed() && known.revision.is_none_or(|revision| revision == REVISION.get())).then_some(())?;
         let written = self.reclaim_all(std::slice::from_ref(bound)).ok()?;
         Some(self.enqueue(vec![Self::eager_run(bound.clone(), words)], written))
     }

@@ -192,10 +192,7 @@ impl Runtime {
         if table.batch.get() == engine.batch.borrow().number {
             self.submit_batch();
         }
-        let write =
-            &mut || engine.queue.write_buffer(&memory.buffer, 4 * first_word as u64, bytemuck::cast_slice(words));
-        // If the table does not exist, the run's own verdict says so.
-        if memory.exists.has_succeeded() { write() } else { drop(engine.scopes.using(write)) }
+        engine.queue.write_buffer(&memory.buffer, 4 * first_word as u64, bytemuck::cast_slice(words));
     }
 
     /// Encodes the run until it ends, or until it must wait for the host.

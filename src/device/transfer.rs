@@ -130,9 +130,9 @@ impl Runtime {
         let (memory, offset) = (&backing.memory, buffer.byte_offset());
         let upload = &mut || engine.upload(&memory.buffer, offset, bytes);
         // Asking for a verdict takes longer than a small write.
-        if memory.exists.has_succeeded() && !engine.has_shared_buffers.get() && !bytes.needs_pieces() {
+        if !memory.doubt().isolates() && !engine.has_shared_buffers.get() && !bytes.needs_pieces() {
             upload();
-            return self.note(Effect::Write(buffer), None, ticket);
+            return self.note(Effect::Write(buffer), Some(memory.exists.clone()), ticket);
         }
         let (exists, verdict) = (memory.exists.clone(), engine.scopes.using(upload));
         let outcome = Signal::of(Box::pin(async { exists.wait().await.and(verdict.await) }));

@@ -45,9 +45,16 @@ fn grown(size: u32, more: u32) -> Result<u32> {
 thread_local! {
     /// Counts the changes to graphs and executables that others may hold, which outdate those others' edges.
     static EPOCH: Cell<u64> = const { Cell::new(0) };
+    /// Counts all changes to what any graph would do.
+    pub(crate) static REVISION: Cell<u64> = const { Cell::new(0) };
+}
+
+pub(crate) fn note_change() {
+    REVISION.set(REVISION.get() + 1);
 }
 
 pub(crate) fn note_child_changed() {
+    note_change();
     EPOCH.set(EPOCH.get() + 1);
 }
 
@@ -157,6 +164,8 @@ impl Graph {
         self.0.nodes.borrow_mut().push(Stored { command, after });
         if self.0.above.get() > 0 {
             note_child_changed();
+        } else if !self.0.is_list {
+            note_change();
         }
         Ok(self.node(self.len() - 1))
     }
@@ -187,6 +196,7 @@ impl Graph {
             self.0.has_backward_edge.set(true);
         }
         let after = &mut self.0.nodes.borrow_mut()[later as usize].after;
+        note_change();
         after.push(earlier);
         sort_unique(after);
         let edges = &mut self.0.edges.borrow_mut().0;

@@ -424,9 +424,7 @@ impl<'a> Evaluator<'a> {
     /// For `for (var k = a; k < b; k++)`, binds the counter to its interval and gives the passes.
     fn count_loop(&mut self, parts: &[Id]) -> Option<u32> {
         let (tree, counter, test, step) = (self.tree, parts[0], parts[1], parts[2]);
-        let names_counter = |id: Id| tree.optional(id, 0).is_some_and(|name| tree[name].declaration == Some(counter));
-        (tree[counter].kind == Kind::Var && tree[counter].mutations == 1).then_some(())?;
-        (tree[test].kind == Kind::Binary && names_counter(test) && names_counter(step)).then_some(())?;
+        tree.counts(parts).then_some(())?;
         let stride = match tree.word(step) {
             "++" => 1,
             "+=" => self.scalar(tree.child(step, 1))?.point().filter(|stride| *stride > 0)?,

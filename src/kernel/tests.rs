@@ -105,7 +105,7 @@ fn check_random_kernel(seed: u64) -> Reach {
         parts => format!("_ = x[vec{}({})];", parts.len(), parts.join(", ")),
     };
     let body = format!("{head} {{ {} }}", indices.iter().map(load).collect::<String>());
-    let (Touch { reach, overruns, .. }, mut strays) = (touch(&body, range, shape), false);
+    let (Touch { reach, overruns, stays_inside, .. }, mut strays) = (touch(&body, range, shape), false);
     for components in &indices {
         for (position, item) in items.iter().enumerate() {
             let index: Vec<u32> = components.iter().map(|component| component.bits[position]).collect();
@@ -114,6 +114,7 @@ fn check_random_kernel(seed: u64) -> Reach {
             assert!(is_right, "seed {seed}: {item:?} of {range} touches {index:?} of {shape}, not {reach:?}\n{body}");
         }
     }
+    assert!(!strays || !stays_inside, "seed {seed}: an item of {range} strays from {shape}\n{body}");
     assert!(strays || !overruns, "seed {seed}: no item of {range} runs past {shape}\n{body}");
     reach
 }

@@ -37,7 +37,11 @@ fn tally(bins: array<u32>, value: vec2u, low: vec2u, high: vec2u) {
   if ((width.y != 0) | (width.x == 0) | (join(width, vec2(count, 0)).y != 0)) {
     tally(bins, value, low, high);
   } else if ((distance.y == 0) & (distance.x <= width.x)) {
-    combine(bins[min(distance.x * count / width.x, count - 1)], 1u);
+    var bin = distance.x;
+    if (width.x != count) {
+      bin = bin * count / width.x;
+    }
+    combine(bins[min(bin, count - 1)], 1u);
   }
 }
 

@@ -16,7 +16,7 @@ use crate::{
     kernel::{Edge, Near, Reach},
     layout::View,
     resource::Target,
-    task::Task,
+    task::{Access, Task},
 };
 
 /// The threads of a group, where the runtime chooses. Every device allows this many.
@@ -100,7 +100,13 @@ pub fn suits_lanes(phase: &Phase, lanes: u32) -> bool {
 
 /// A thread waits for the table before its first load, and with several short items it waits once for all.
 pub fn steps(phase: &Phase, target: &Target, optimize: Optimize) -> u32 {
-    let pays = !target.info.software && phase.count() >= 1 << 20 && phase.needs.cost <= 1000;
+    // A thread that loads from a line of the cache that it has just stored to waits for that store.
+    let shares_lines =
+        |access: &Access| access.loads && !(access.view.is_dense() && access.view.offset.is_multiple_of(32));
+    let pays = !target.info.software
+        && !phase.needs.written().any(shares_lines)
+        && phase.count() >= 1 << 20
+        && phase.needs.cost <= 1000;
     if pays || (optimize == Optimize::Always && phase.count() > 2 * GROUP) { 4 } else { 1 }
 }
 

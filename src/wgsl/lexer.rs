@@ -35,7 +35,7 @@ pub fn tokenize(source: &Source) -> Result<(String, Vec<Token>)> {
             rest.find(['\n', '\r']).unwrap_or(rest.len())
         } else if rest.starts_with("/*") {
             block_comment(rest).ok_or_else(|| source.error_at(start, format_args!("this comment has no end")))?
-        } else if first.is_whitespace() || matches!(first, '\u{feff}' | '\u{200e}' | '\u{200f}') {
+        } else if is_blank(first) {
             first.len_utf8()
         } else {
             0
@@ -44,11 +44,11 @@ pub fn tokenize(source: &Source) -> Result<(String, Vec<Token>)> {
             code.extend(rest[..blank].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }));
             continue;
         }
-        let (class, length) = if first == '_' || unicode_ident::is_xid_start(first) {
+        let (class, length) = if is_in_word(first) && !first.is_ascii_digit() {
             if rest.starts_with("kg_") {
                 return Err(source.error_at(start, format_args!("names that start with 'kg_' are reserved")));
             }
-            (Class::Word, rest.find(|c| !unicode_ident::is_xid_continue(c)).unwrap_or(rest.len()))
+            (Class::Word, rest.find(|c| !is_in_word(c)).unwrap_or(rest.len()))
         } else if rest.strip_prefix('.').unwrap_or(rest).starts_with(|c: char| c.is_ascii_digit()) {
             (Class::Number, number(rest.as_bytes()))
         } else if first == '>' && tokens.close_template() {
@@ -64,6 +64,23 @@ pub fn tokenize(source: &Source) -> Result<(String, Vec<Token>)> {
     let end = code.trim_end().len();
     tokens.list.push(Token { class: Class::End, span: end..end });
     Ok((code, tokens.list))
+}
+
+fn is_blank(character: char) -> bool {
+    character.is_whitespace() || matches!(character, '\u{feff}' | '\u{200e}' | '\u{200f}')
+}
+
+/// The browser judges which letters a name may have, as Unicode's tables would add kilobytes. This leaves out the
+/// signs that get pasted into code, and the characters for private use, which stand for holes.
+fn is_in_word(character: char) -> bool {
+    match character {
+        '_' | 'ª' | 'µ' | '·' | 'º' | '‿' | '⁀' | '⁔' | 'ⁱ' | 'ⁿ' | 'ₐ'..='ₜ' | '\u{20d0}'..'←' => {
+            true
+        }
+        ..'À' | '×' | '÷' => character.is_ascii_alphanumeric(),
+        '\u{2000}'..'\u{200c}' | '\u{200e}'..'\u{2c00}' | '\u{e000}'..'\u{f900}' | '\u{f0000}'.. => false,
+        _ => !is_blank(character),
+    }
 }
 
 fn block_comment(text: &str) -> Option<usize> {

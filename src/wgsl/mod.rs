@@ -189,6 +189,14 @@ impl Tree {
         self[name].declaration.filter(|declaration| self[*declaration].kind == kind)
     }
 
+    /// Whether the parts of a `for` declare a counter, compare it, and change it in the step alone.
+    pub fn counts(&self, parts: &[Id]) -> bool {
+        let (counter, test, step) = (parts[0], parts[1], parts[2]);
+        let names_counter = |id: Id| self.optional(id, 0).is_some_and(|name| self[name].declaration == Some(counter));
+        let is_counter = self[counter].kind == Kind::Var && self[counter].mutations == 1;
+        is_counter && self[test].kind == Kind::Binary && names_counter(test) && names_counter(step)
+    }
+
     pub fn error(&self, id: Id, message: fmt::Arguments) -> Error {
         self.source.error_at(self[id].span.start, message)
     }

@@ -2,6 +2,19 @@ import { expectContents, expectFailure } from './support/expect.js';
 import { buffer, gpu, ints, kernel, launch } from './support/runtime.js';
 
 describe('the kernel language', () => {
+  it('runs every pass of a loop whose end comes with the launch', async () => {
+    const source = `@kernel fn digits(@index i: i32, first: i32, x: array<i32>, y: array<i32>) {
+      var end = first + i;
+      for (var k = first; k < first + i; k++) { y[i] = 2 * y[i] + x[k - first]; }
+      for (var k = first; k < end; k++) { y[i] += x[0]; end--; }
+    }`;
+    for (const first of [0, -5, 2 ** 31 - 12]) {
+      const [x, y] = [buffer(new Int32Array(11).fill(1)), buffer('i32', 12)];
+      await launch(source, { first, x, y }, { range: 12 });
+      await expectContents([y, (i) => 2 ** i - 1 + Math.ceil(i / 2)]);
+    }
+  });
+
   it('lets helpers take buffers, and pass them on', async () => {
     const [a, b, y] = [ints(1, 2, 3), ints(10, 20), ints(0, 0)];
     await launch(

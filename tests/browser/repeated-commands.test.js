@@ -57,6 +57,18 @@ describe('an eager command that comes again', () => {
     await expectContents([v, [1123]]);
   });
 
+  it('sees the params and the end of an executable in a graph', async () => {
+    const [v, k] = [ints(0), gpu.param(1)];
+    const child = await compile([appendDigit(v, k)]);
+    const parent = graphOf([child]);
+    gpu.submit(parent);
+    child.set(k, 2);
+    gpu.submit(parent);
+    child.dispose();
+    expectThrow('disposed', () => gpu.submit(parent));
+    await expectContents([v, [12]]);
+  });
+
   it('finds the same slice, until its buffer or its count is disposed', () => {
     const [x, count] = [ints(1, 2, 3), word(2)];
     expect(x.slice(1, 2).length + x.slice(1, 3).length + x.slice(1, count).length).to.equal(5);

@@ -11,6 +11,7 @@ mod predicate;
 mod statement;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod tests;
+mod unroll;
 
 use std::cell::RefCell;
 

@@ -12,7 +12,7 @@ use crate::{
 
 const UNROLLED_BYTES: usize = 4096;
 
-fn contains(tree: &Tree, id: Id, words: &[&str]) -> bool {
+pub(super) fn contains(tree: &Tree, id: Id, words: &[&str]) -> bool {
     let is_jump = matches!(tree[id].kind, Kind::Return | Kind::Statement) && words.contains(&tree.word(id));
     is_jump || tree[id].children.iter().any(|child| contains(tree, *child, words))
 }

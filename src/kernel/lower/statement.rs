@@ -71,7 +71,8 @@ impl Lowering<'_> {
                 self.guards -= 1;
                 text
             }
-            Kind::If | Kind::For | Kind::Loop | Kind::Statement => self.splice(id),
+            Kind::For => self.for_loop(id),
+            Kind::If | Kind::Loop | Kind::Statement => self.splice(id),
             _ => Ok(self.expression(id)?.text),
         }
     }

@@ -100,20 +100,25 @@ impl State {
     fn new(runtime: &Runtime, compiled: Rc<Compiled>, bindings: Bindings, old: Option<&State>) -> Result<Self> {
         let (plan, bytes) = (&compiled.plan, 4 * compiled.plan.table.len() as u32);
         let same = old.filter(|old| Rc::ptr_eq(&old.bound.compiled, &compiled) && !old.bound.has_failed());
-        let (scratch, table) = match same {
-            Some(old) => (old.bound.scratch.clone(), old.bound.table.clone()),
-            None => {
-                let memory = Memory::new(&runtime.engine().scopes, bytes, Usages::UNIFORM | Usages::COPY_DST, None);
-                let scratch = plan.scratch.iter().map(|bytes| runtime.scratch(*bytes)).collect::<Result<_>>()?;
-                (scratch, Some(Rc::new(Table { memory, batch: u64::MAX.into() })))
-            }
+        // Keeping memory that fits also keeps the bind groups of the dispatches that stay.
+        let sound = old.map(|old| &old.bound).filter(|bound| !bound.has_failed());
+        let fits = |table: &Rc<Table>| (bytes.into()..=4 * u64::from(bytes)).contains(&table.memory.buffer.size());
+        let table = sound.and_then(|bound| bound.table.clone().filter(|table| same.is_some() || fits(table)));
+        let table = table.unwrap_or_else(|| {
+            let memory = Memory::new(&runtime.engine().scopes, bytes, Usages::UNIFORM | Usages::COPY_DST, None);
+            Rc::new(Table { memory, batch: u64::MAX.into() })
+        });
+        let scratch = |(number, bytes): (usize, &u32)| match sound.and_then(|bound| bound.scratch.get(number)) {
+            Some(kept) if kept.allocation.bytes == *bytes => Ok(kept.clone()),
+            _ => runtime.scratch(*bytes),
         };
+        let scratch = plan.scratch.iter().enumerate().map(scratch).collect::<Result<_>>()?;
         let _charge = runtime.charge(plan.scratch.iter().chain([&bytes]).map(|bytes| u64::from(*bytes)).sum());
         let mut plans = old.map(|old| old.plans.clone()).unwrap_or_default();
         plans.retain(|known| !Rc::ptr_eq(known, &compiled));
         plans.insert(0, compiled.clone());
         plans.truncate(PLANS_KEPT);
-        let bound = runtime.bind(compiled, bindings, scratch, table)?;
+        let bound = runtime.bind(compiled, bindings, scratch, Some(table))?;
         let words = bound.words();
         let changed = same.filter(|old| old.words == words).map_or(0..words.len(), |old| old.changed.clone());
         Ok(Self {

@@ -141,11 +141,14 @@ impl Runtime {
             pending.push(result);
         }
         self.submit_batch();
-        let (idle, mut arrays) = (self.gpu_idle(), Vec::new());
+        // A read ends only after the work before it.
+        let (idle, mut arrays) = (pending.is_empty().then(|| self.gpu_idle()), Vec::new());
         for result in pending {
             arrays.push(result.wait().await?);
         }
-        idle.wait().await?;
+        if let Some(idle) = idle {
+            idle.wait().await?;
+        }
         engine.check_alive()?;
         step.reads
             .iter()

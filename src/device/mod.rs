@@ -73,7 +73,8 @@ struct Engine {
     scopes: scopes::Scopes,
     spares: spares::Spares,
     uploads: upload::Ring,
-    polling: polling::Polling,
+    /// What the runtime is polling for.
+    awaited: RefCell<Vec<Signal>>,
     memory_used: Rc<Cell<u64>>,
     order: queue::Queue,
     batch: RefCell<batch::Batch>,
@@ -131,7 +132,7 @@ impl Runtime {
             caches: Default::default(),
             spares: Default::default(),
             uploads: Default::default(),
-            polling: Default::default(),
+            awaited: Default::default(),
             memory_used: Default::default(),
             order: Default::default(),
             batch: Default::default(),

@@ -8,7 +8,7 @@ use wgpu::{BufferBindingType, ErrorFilter};
 
 use super::{Engine, Runtime, memory::Memory, raw, signal::Signal};
 use crate::{
-    Result,
+    Code, Result,
     codegen::{self, Shader},
     plan::{Plan, program::Program},
     task::Script,
@@ -132,8 +132,8 @@ impl Engine {
 
     /// wgpu compiles only in turn. This compiles the same pipeline on the browser's threads, and wgpu's call then
     /// finds it in the browser's cache for as long as the result is held.
-    fn warm(&self, shader: &Shader) -> JsFuture {
-        let device: &raw::Device = self.raw_device.unchecked_ref();
+    fn warm(&self, shader: &Shader) -> Result<JsFuture> {
+        let create = |method, descriptor| raw::call(&self.raw_device, method, &[descriptor], Code::Gpu);
         let entry = &mut |k: usize| {
             let ty = match k.checked_sub(1).map(|k| shader.writable[k]) {
                 None => r#"uniform","hasDynamicOffset":"true"#,
@@ -144,17 +144,12 @@ impl Engine {
         };
         let entries = js_sys::JSON::parse(&format!(r#"{{"entries":[{}]}}"#, commas(shader.writable.len() + 1, entry)))
             .unwrap_or_default();
-        let groups = js_sys::Array::of1(&device.create_bind_group_layout(&entries));
-        let (compute, _) = self.scopes.judging(ErrorFilter::Validation, || {
-            device.create_shader_module(&raw::object(&[("code", shader.text[..].into())]))
-        });
-        let layout = device.create_pipeline_layout(&raw::object(&[("bindGroupLayouts", groups.into())]));
-        device
-            .create_compute_pipeline_async(&raw::object(&[
-                ("layout", layout),
-                ("compute", raw::object(&[("module", compute)])),
-            ]))
-            .into()
+        let groups = js_sys::Array::of1(&create("createBindGroupLayout", entries)?);
+        let layout = create("createPipelineLayout", raw::object(&[("bindGroupLayouts", groups.into())]))?;
+        let code = raw::object(&[("code", shader.text[..].into())]);
+        let module = self.scopes.judging(ErrorFilter::Validation, || create("createShaderModule", code)).0?;
+        let descriptor = raw::object(&[("layout", layout), ("compute", raw::object(&[("module", module)]))]);
+        Ok(create("createComputePipelineAsync", descriptor)?.unchecked_into::<js_sys::Promise>().into())
     }
 
     pub(super) fn group(&self, pipeline: &Pipeline, table: &Memory, buffers: &[&Memory]) -> Rc<Group> {
@@ -197,7 +192,7 @@ impl Runtime {
     pub(super) async fn warm(&self, found: &[Found]) -> Vec<JsValue> {
         let missing: Vec<&Rc<Shader>> = found.iter().filter_map(|found| found.as_ref().err()).collect();
         let started: Vec<JsFuture> =
-            missing.iter().filter(|_| missing.len() > 1).map(|shader| self.engine().warm(shader)).collect();
+            missing.iter().filter(|_| missing.len() > 1).flat_map(|shader| self.engine().warm(shader)).collect();
         let mut pipelines = Vec::new();
         for pipeline in started {
             pipelines.extend(pipeline.await);

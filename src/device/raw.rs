@@ -12,16 +12,6 @@ extern "C" {
     #[wasm_bindgen(method, js_name = writeBuffer)]
     pub fn write_buffer(this: &Queue, buffer: &JsValue, offset: u32, data: &Uint8Array, start: u32, size: u32);
 
-    pub type Device;
-    #[wasm_bindgen(method, js_name = createShaderModule)]
-    pub fn create_shader_module(this: &Device, descriptor: &JsValue) -> JsValue;
-    #[wasm_bindgen(method, js_name = createBindGroupLayout)]
-    pub fn create_bind_group_layout(this: &Device, descriptor: &JsValue) -> JsValue;
-    #[wasm_bindgen(method, js_name = createPipelineLayout)]
-    pub fn create_pipeline_layout(this: &Device, descriptor: &JsValue) -> JsValue;
-    #[wasm_bindgen(method, js_name = createComputePipelineAsync)]
-    pub fn create_compute_pipeline_async(this: &Device, descriptor: &JsValue) -> Promise;
-
     #[wasm_bindgen(js_namespace = performance)]
     pub fn now() -> f64;
 

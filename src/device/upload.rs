@@ -18,8 +18,8 @@ use super::{
 };
 use crate::{Code, Result};
 
-const PIECE_BYTES: u32 = 4 << 20;
-const PIECES: u32 = 16;
+const PIECE_BYTES: u32 = 1 << 20;
+const PIECES: u32 = 64;
 /// The browser moves all of a mapped buffer, however little of it is used.
 const SMALLEST_PIECE: u32 = PIECE_BYTES / 2;
 const MAP_WRITE_AND_COPY_SRC: u32 = 2 | 4;

@@ -132,7 +132,10 @@ pub fn compact(launches: &mut Vec<Launch>, from: &Buffer, flags: &Buffer, to: &B
     let bits = from.ty().bits();
     let [from, to] = [&from, to].map(|end| Input::Buffer(Buffer { end: None, ..end.retyped(bits.clone()) }));
     let inputs = [elements(&flags), totals, from, to, elements(&count.retyped(Type::U32))];
-    in_groups(launches, Builtin(library, "compact"), &bits, &[("EACH", each)], &inputs, groups)?.fills_last = true;
+    let ahead =
+        (1..=each).rfind(|ahead| each.is_multiple_of(*ahead) && bits.register_size() <= 80 / ahead).unwrap_or(1);
+    in_groups(launches, Builtin(library, "compact"), &bits, &[("EACH", each), ("AHEAD", ahead)], &inputs, groups)?
+        .fills_last = true;
     Ok(())
 }
 

@@ -82,6 +82,9 @@ fn tile_before(at: u32, carry: Partial) -> Partial {
   }
 }
 
+// The elements that an item loads before it stores any, so that the loads overlap. It divides `EACH`.
+override AHEAD = 1u;
+
 // Here `enter` gives one for a flag that is set.
 @kernel fn compact<T>(
   @builtin(local_invocation_index) item: u32, @builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u,
@@ -91,12 +94,17 @@ fn tile_before(at: u32, carry: Partial) -> Partial {
   var carry = spans_before(totals, item, group.x);
   for (var start = ends.x; start < ends.y; start += TILE) {
     scan_tile(flags, item, start, ends.y, carry);
-    for (var k = 0u; k < EACH; k++) {
-      let at = k * GROUP + item;
-      let place = tile_before(at, carry);
-      let element = source[start + at];
-      if (tile[at] != place) {
-        kept[place] = element;
+    for (var first = 0u; first < EACH; first += AHEAD) {
+      var elements: array<T, AHEAD>;
+      for (var k = 0u; k < AHEAD; k++) {
+        elements[k] = source[start + (first + k) * GROUP + item];
+      }
+      for (var k = 0u; k < AHEAD; k++) {
+        let at = (first + k) * GROUP + item;
+        let place = tile_before(at, carry);
+        if (tile[at] != place) {
+          kept[place] = elements[k];
+        }
       }
     }
     carry = tile[TILE - 1];

@@ -49,7 +49,7 @@ const BARRIER: f32 = 0.02;
 /// More cells to a thread were no faster, and take long to compile.
 const TILES: [&[([u32; 3], u32)]; 3] = [
     &[([256, 1, 1], 3), ([1024, 1, 1], 3)],
-    &[([16, 16, 1], 1), ([32, 8, 1], 4), ([48, 16, 1], 3), ([64, 8, 1], 4), ([64, 16, 1], 4)],
+    &[([16, 16, 1], 1), ([32, 8, 1], 4), ([48, 16, 1], 3), ([64, 8, 1], 4), ([64, 16, 1], 4), ([64, 16, 1], 5)],
     &[([8, 8, 4], 3), ([16, 16, 4], 4)],
 ];
 /// The registers that a thread of a tile may fill, in bytes.
@@ -199,7 +199,9 @@ pub fn best_tile(chunk: &Chunk, target: &Target, alone: bool) -> Option<(Tile, f
         let fits = threads.iter().product::<u32>() <= target.limits.group_size
             && (0..3).all(|axis| halo[axis] < tile.size()[axis].div_ceil(2))
             && (tile.padded_cells() + 4) * chunk.shared_bytes <= target.limits.local_memory_bytes
-            && lanes * chunk.register_bytes <= TILE_REGISTER_BYTES;
+            && lanes * chunk.register_bytes <= TILE_REGISTER_BYTES
+            // A longer strip pays only where the neighbours along it come from registers.
+            && (lanes <= 4 || chunk.exact);
         fits.then(|| {
             let (groups, cells) =
                 (tile.groups().iter().product::<u32>() as f32, tile.size().iter().product::<u32>() as f32);

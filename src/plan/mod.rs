@@ -5,6 +5,7 @@
 //! regroup these and choose where values live; they never edit a kernel. Unoptimized, each part is one task.
 
 mod blocks;
+mod body;
 mod constants;
 mod cost;
 mod dead;

@@ -8,6 +8,7 @@ use crate::{
     layout::View,
     resource::Life,
     task::{Access, Script, Transfer},
+    util::Map,
 };
 
 /// Scratch up to this size shares one buffer, and so one binding.
@@ -108,7 +109,7 @@ impl Planner<'_> {
                 Segment::End => depth -= 1,
             }
         }
-        let (mut at_start, mut just_before) = (Vec::new(), Vec::new());
+        let (mut at_start, mut waiting) = (Vec::new(), Map::<(usize, usize), Vec<Planned>>::default());
         for (usage, allocation) in usages.into_iter().zip(0..) {
             let memory = &mut self.memories[allocation];
             let Some((segment, position, origin, view)) = usage.first.filter(|_| usage.inherits && memory.local) else {
@@ -117,13 +118,9 @@ impl Planner<'_> {
             memory.local = segment == usage.last_segment && !(usage.in_loop && memory.life == Life::Temp);
             if memory.life == Life::Temp && memory.bytes > 0 {
                 let fill = Planned::new(Transfer::zero(&view, memory.bytes)?, origin);
-                if memory.local { just_before.push((segment, position, fill)) } else { at_start.push(fill) }
+                if memory.local { waiting.entry((segment, position)).or_default() } else { &mut at_start }.push(fill);
             }
         }
-        let mut waiting = crate::util::Map::<(usize, usize), Vec<Planned>>::default();
-        just_before
-            .into_iter()
-            .for_each(|(segment, position, fill)| waiting.entry((segment, position)).or_default().push(fill));
         for (number, segment) in segments.iter_mut().enumerate() {
             if let Segment::Tasks(tasks) = segment {
                 for (position, task) in std::mem::take(tasks).into_iter().enumerate() {

@@ -92,6 +92,8 @@ pub struct Chunk {
     pub halo: [u32; 3],
     pub radius: [u32; 3],
     pub edge: Edge,
+    /// Every neighbour lies at a constant offset.
+    pub exact: bool,
     /// The bytes of one cell in workgroup memory, and in registers.
     pub shared_bytes: u32,
     pub register_bytes: u32,
@@ -112,14 +114,14 @@ impl Planner<'_> {
             return None;
         }
         let (mut halo, mut radius, mut edge, mut cost) = ([0u32; 3], [0; 3], Edge::Open, 0.0);
-        let mut areas = Vec::new();
+        let (mut areas, mut exact) = (Vec::new(), true);
         for (part, shown) in parts.iter().zip(exchanges(parts.iter().map(|part| &part.phases[0]), &held)) {
             let mut reach = [0; 3];
             shown.iter().for_each(|(view, area)| _ = crate::util::intern(&mut areas, (&view.ty, *area)));
             let nears: Vec<Near> = exchanged(&part.phases[0], &held).map(|entry| entry.1).collect();
             cost += cost::sweep(&part.phases[0], &nears);
             for near in nears {
-                edge = edge.with(near.edge)?;
+                (edge, exact) = (edge.with(near.edge)?, exact && near.exact);
                 reach = [0, 1, 2].map(|axis| reach[axis].max(near.radius[axis]));
             }
             halo = [0, 1, 2].map(|axis| halo[axis].saturating_add(reach[axis]));
@@ -145,6 +147,7 @@ impl Planner<'_> {
             halo,
             radius,
             edge,
+            exact,
             shared_bytes,
             register_bytes,
             traffic,

@@ -52,6 +52,8 @@ pub(crate) struct Target {
     pub info: Info,
     /// The language has `subgroup_id`, without which subgroups cannot be ordered.
     pub subgroup_ids: bool,
+    /// Canvases have blue in the lowest byte.
+    pub blue_first: bool,
 }
 
 /// A runtime, as the layers above the device see it.

@@ -68,7 +68,7 @@ pub struct PaperDevice(Shared<Home>);
 
 impl PaperDevice {
     pub fn new(limits: Limits, info: Info) -> Self {
-        let target = Target { limits, subgroup_ids: info.subgroups, info };
+        let target = Target { limits, subgroup_ids: info.subgroups, blue_first: false, info };
         Self(Shared::new(Home { target, engine: Box::new(()) }))
     }
 

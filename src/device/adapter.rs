@@ -5,7 +5,7 @@ use wgpu::Features;
 
 use super::raw;
 use crate::{
-    Info, Limits, Result,
+    Code, Info, Limits, Result,
     error::{ensure, error},
     resource::Target,
 };
@@ -73,5 +73,7 @@ pub async fn request(preference: PowerPreference) -> Result<(wgpu::Device, wgpu:
     let language = raw::get(&gpu, "wgslLanguageFeatures");
     let subgroup_ids =
         info.subgroups && language.is_object() && language.unchecked_ref::<js_sys::Set>().has(&"subgroup_id".into());
-    Ok((device, queue, Target { limits, info, subgroup_ids }))
+    // Another format costs a copy, and in Firefox crashes the browser if the canvas is in the page.
+    let blue_first = raw::call(&gpu, "getPreferredCanvasFormat", &[], Code::NoWebGpu)? == "bgra8unorm";
+    Ok((device, queue, Target { limits, info, subgroup_ids, blue_first }))
 }

@@ -8,11 +8,11 @@ use wasm_bindgen::JsValue;
 use super::{raw, run::Bound, signal::Task};
 use crate::{Code, Result, layout::View, plan, task};
 
-pub type Arrays = Vec<Uint8Array>;
+type Function = dyn Fn(Vec<Uint8Array>) -> Task<Result<Vec<Uint8Array>>>;
 
 pub(crate) struct Host {
     /// With none, the object is a canvas.
-    pub function: Option<Box<dyn Fn(Arrays) -> Task<Result<Arrays>>>>,
+    pub function: Option<Box<Function>>,
     pub object: JsValue,
     /// The object is a `WeakRef`. JavaScript's functions and canvases may refer to the graph that holds them, and the
     /// collector cannot see a cycle that passes through wasm. So the package's own objects keep them alive, and each run.

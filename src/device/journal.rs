@@ -149,7 +149,7 @@ impl Runtime {
         let (engine, journal) = (self.engine(), &self.engine().journal);
         let next = || journal.waiting.borrow_mut().pop_front();
         while let Some(Submitted { entries, doubts, verdict, ticket }) = next() {
-            let mut shared = Ok(());
+            let (mut shared, mut has_waited) = (Ok(()), false);
             for doubt in doubts {
                 shared = shared.and(doubt.wait().await);
             }
@@ -167,6 +167,12 @@ impl Runtime {
                 } else {
                     shared.clone().and(outcome)
                 };
+                // Firefox reports the errors of a lost device at once, and the loss only when its work has ended.
+                if outcome.as_ref().is_err_and(|error| error.code() == Code::Gpu)
+                    && !std::mem::replace(&mut has_waited, true)
+                {
+                    let _ = self.gpu_idle().wait().await;
+                }
                 let is_clean = outcome.is_ok() && journal.failures.borrow().is_empty();
                 let outcome = match entry.effect {
                     Effect::Read(read) => self.finish_read(read, outcome).await,

@@ -23,9 +23,7 @@ use crate::{
     ops::{Callee, picture},
 };
 
-const IMAGE_FORMAT: &str = "rgba8unorm";
-/// As picture.wgsl packs it. Firefox crashes on a canvas in the page that has red lowest.
-const CANVAS_FORMAT: &str = "bgra8unorm";
+const RGBA: &str = "rgba8unorm";
 const COPY_SRC: u32 = 1;
 const COPY_DST: u32 = 2;
 const RENDER_ATTACHMENT: u32 = 16;
@@ -96,7 +94,7 @@ impl Runtime {
 
     fn take_image(&self, image: &JsValue, pixels: &Buffer) -> Result {
         let (engine, view, usage) = (self.engine(), &pixels.view, COPY_SRC | COPY_DST | RENDER_ATTACHMENT);
-        let descriptor = object(&[("size", extent(view)), ("format", IMAGE_FORMAT.into()), ("usage", usage.into())]);
+        let descriptor = object(&[("size", extent(view)), ("format", RGBA.into()), ("usage", usage.into())]);
         let create = || call(&engine.raw_device, "createTexture", &[descriptor], Code::Gpu);
         let texture = engine.scopes.allocating(4 * view.len(), create).0?;
         let take = |source: JsValue| {
@@ -121,7 +119,7 @@ impl Runtime {
         let (wanted, current) = (
             [
                 ("device", device.clone()),
-                ("format", CANVAS_FORMAT.into()),
+                ("format", if self.0.target.blue_first { "bgra8unorm" } else { RGBA }.into()),
                 ("usage", (COPY_DST | RENDER_ATTACHMENT).into()),
                 ("alphaMode", "premultiplied".into()),
             ],

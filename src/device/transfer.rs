@@ -172,7 +172,9 @@ impl Runtime {
         let (buffer, skipped) = (&read.buffer, read.buffer.byte_offset() % 4);
         let marks = buffer.allocation.check_marks(&buffer.view);
         let marks = marks.map_err(|error| error.within(format_args!("{}", buffer.allocation.name())));
-        let bytes = engine.check_alive().and(marks).and(outcome).and(mapped).and_then(|()| {
+        // Only the loss of the device fails the mapping of a buffer that exists.
+        let is_alive = engine.check_alive().and(if read.is_proven() { mapped.clone() } else { Ok(()) });
+        let bytes = is_alive.and(marks).and(outcome).and(mapped).and_then(|()| {
             let view = read
                 .staging
                 .buffer

@@ -43,6 +43,8 @@ pub fn to_pixels(
         inputs.push(Input::value(limit.unwrap_or(&default.into()), &Scalar::F32.into())?);
     }
     inputs.push(Input::Buffer(padded(from.shape(), &|length| from.scratch(Type::U32, length))?));
-    let instance = Builtin(Library::Picture, if is_number { "from_numbers" } else { "from_rgba" }).instance(ty, &[])?;
+    let blue_first = from.allocation.owner.0.as_ref().is_some_and(|home| home.target.blue_first);
+    let builtin = Builtin(Library::Picture, if is_number { "from_numbers" } else { "from_rgba" });
+    let instance = builtin.instance(ty, &[("BLUE_FIRST", blue_first.into())])?;
     assemble(launches, instance, inputs, from.shape().into()).map(drop)
 }

@@ -18,6 +18,21 @@ fn has_loop(tree: &Tree, id: Id) -> bool {
     matches!(tree[id].kind, Kind::For | Kind::Loop) || tree[id].children.iter().any(|child| has_loop(tree, *child))
 }
 
+/// Whether an expression names the loop's counter, or something declared inside the loop.
+fn moves_with(tree: &Tree, counter: Id, id: Id) -> bool {
+    let is_inner =
+        |declaration: Id| !tree[declaration].global && tree[declaration].span.start >= tree[counter].span.start;
+    tree[id].declaration.is_some_and(is_inner)
+        || tree[id].children.iter().any(|child| moves_with(tree, counter, *child))
+}
+
+/// Whether each pass loads another element. Other loops have nothing to overlap.
+fn loads_anew(tree: &Tree, counter: Id, id: Id) -> bool {
+    let targets = usize::from(tree[id].kind == Kind::Assign && tree.word(id) == "=");
+    (tree[id].kind == Kind::Index && moves_with(tree, counter, tree.child(id, 1)))
+        || tree[id].children.iter().skip(targets).any(|child| loads_anew(tree, counter, *child))
+}
+
 impl Lowering<'_> {
     /// Whether an expression is sure to give the same each time, and to do nothing else.
     fn is_invariant(&self, id: Id) -> bool {
@@ -43,6 +58,7 @@ impl Lowering<'_> {
             && (tree.word(test), tree.word(step)) == ("<", "++")
             && texts[3].len() <= LONGEST_BYTES
             && texts[3].chars().any(|character| matches!(Hole::of(character), Some(Hole::Site(_))))
+            && loads_anew(tree, counter, body)
             && !has_loop(tree, body)
             && !contains(tree, body, &["break", "continue"])
             && self.is_invariant(tree.child(test, 1))

@@ -73,8 +73,7 @@ struct Engine {
     scopes: scopes::Scopes,
     spares: spares::Spares,
     uploads: upload::Ring,
-    /// What the runtime is polling for.
-    awaited: RefCell<Vec<Signal>>,
+    polling: polling::Polling,
     memory_used: Rc<Cell<u64>>,
     order: queue::Queue,
     batch: RefCell<batch::Batch>,
@@ -132,7 +131,7 @@ impl Runtime {
             caches: Default::default(),
             spares: Default::default(),
             uploads: Default::default(),
-            awaited: Default::default(),
+            polling: Default::default(),
             memory_used: Default::default(),
             order: Default::default(),
             batch: Default::default(),

@@ -103,7 +103,10 @@ pub fn steps(phase: &Phase, target: &Target, optimize: Optimize) -> u32 {
     // A thread that loads from a line of the cache that it has just stored to waits for that store.
     let shares_lines =
         |access: &Access| access.loads && !(access.view.is_dense() && access.view.offset.is_multiple_of(32));
+    // Whole vectors from one buffer to another keep the memory busy as it is.
+    let streams = matches!(&phase.needs.accesses[..], [a, b] if a.view.ty.stride() == 16 && b.view.ty.stride() == 16);
     let pays = !target.info.software
+        && !streams
         && !phase.needs.written().any(shares_lines)
         && phase.count() >= 1 << 20
         && phase.needs.cost <= 1000;

@@ -118,7 +118,7 @@ if (globalThis.gc) {
       const outer = await compile([child]);
       child.update(graphWith(append(9)));
       updated.update(graphWith(append(5)));
-      const collect = () => gc({ type: 'major', execution: 'async' });
+      const collect = () => globalThis.gc({ type: 'major', execution: 'async' });
       gpu.submit(hostTask(collect));
       gpu.submit(append(1));
       await gpu.finish();

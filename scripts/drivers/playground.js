@@ -4,6 +4,7 @@ import { basename, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { SCENES } from '../../bench/playground/scenes.js';
 import { Visitor } from '../../bench/playground/visitor.js';
+import { describeRun } from '../lib/bench-report.js';
 import { ScriptError } from '../lib/main.js';
 import { adapterOptions, BrowserTab, wantsGpu } from '../lib/tab.js';
 import { withTimeLimit } from '../page/time-limit.js';
@@ -44,7 +45,7 @@ export async function drive(site, { gpu, smoke, scenes, json, profile }) {
   try {
     await visitor.restart();
     const adapter = await visitor.tab.describeAdapter({ gpu });
-    console.log(`${adapter}${smoke ? ', at tiny sizes' : ''}. Times are in milliseconds.`);
+    console.log(`${describeRun({ adapter, smoke })}. Times are in milliseconds.`);
     for (const scene of scenes) {
       const report = (name, { cpuProfile, ...figures }) => {
         rows.push({ scene, name, ...figures });

@@ -99,16 +99,16 @@ impl Graph {
 impl State {
     fn new(runtime: &Runtime, compiled: Rc<Compiled>, bindings: Bindings, old: Option<&State>) -> Result<Self> {
         let (plan, bytes) = (&compiled.plan, 4 * compiled.plan.table.len() as u32);
-        let same = old.filter(|old| Rc::ptr_eq(&old.bound.compiled, &compiled) && !old.bound.has_failed());
         // Keeping memory that fits also keeps the bind groups of the dispatches that stay.
-        let sound = old.map(|old| &old.bound).filter(|bound| !bound.has_failed());
+        let sound = old.filter(|old| !old.bound.has_failed());
+        let same = sound.filter(|old| Rc::ptr_eq(&old.bound.compiled, &compiled));
         let fits = |table: &Rc<Table>| (bytes.into()..=4 * u64::from(bytes)).contains(&table.memory.buffer.size());
-        let table = sound.and_then(|bound| bound.table.clone().filter(|table| same.is_some() || fits(table)));
+        let table = sound.and_then(|old| old.bound.table.clone().filter(|table| same.is_some() || fits(table)));
         let table = table.unwrap_or_else(|| {
             let memory = Memory::new(&runtime.engine().scopes, bytes, Usages::UNIFORM | Usages::COPY_DST, None);
             Rc::new(Table { memory, batch: u64::MAX.into() })
         });
-        let scratch = |(number, bytes): (usize, &u32)| match sound.and_then(|bound| bound.scratch.get(number)) {
+        let scratch = |(number, bytes): (usize, &u32)| match sound.and_then(|old| old.bound.scratch.get(number)) {
             Some(kept) if kept.allocation.bytes == *bytes => Ok(kept.clone()),
             _ => runtime.scratch(*bytes),
         };

@@ -77,19 +77,16 @@ impl Runtime {
 
     /// Submits one copy between a texture and padded pixels, at once.
     fn copy_pixels(&self, texture: JsValue, buffer: &wgpu::Buffer, view: &View, to_texture: bool) -> Result {
-        let (engine, buffer) = (self.engine(), buffer.as_webgpu().cloned().into());
+        let buffer = buffer.as_webgpu().cloned().into();
         let pixels =
             object(&[("buffer", buffer), ("offset", view.offset.into()), ("bytesPerRow", (4 * view.pitch[0]).into())]);
-        let (texture, encoder) =
-            (object(&[("texture", texture)]), call(&engine.raw_device, "createCommandEncoder", &[], Code::Gpu)?);
+        let texture = object(&[("texture", texture)]);
         let (method, from, to) = if to_texture {
             ("copyBufferToTexture", pixels, texture)
         } else {
             ("copyTextureToBuffer", texture, pixels)
         };
-        call(&encoder, method, &[from, to, extent(view)], Code::Gpu)?;
-        call(&engine.raw_queue, "submit", &[Array::of1(&call(&encoder, "finish", &[], Code::Gpu)?).into()], Code::Gpu)
-            .map(drop)
+        self.engine().submit_copy(method, &[from, to, extent(view)])
     }
 
     fn take_image(&self, image: &JsValue, pixels: &Buffer) -> Result {

@@ -21,10 +21,6 @@ pub(crate) struct Repeatable {
 }
 
 impl Runtime {
-    pub(crate) fn is_recording(&self) -> bool {
-        self.engine().recording.borrow().is_some()
-    }
-
     /// A param may stand in the command for each literal.
     pub(crate) fn run_repeatable(
         &self,

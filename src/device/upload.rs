@@ -62,6 +62,14 @@ struct Pieces {
 }
 
 impl Engine {
+    /// Submits one call of a command encoder at once, past wgpu and ahead of the open batch.
+    pub(super) fn submit_copy(&self, method: &str, arguments: &[JsValue]) -> Result {
+        let encoder = call(&self.raw_device, "createCommandEncoder", &[], Code::Gpu)?;
+        call(&encoder, method, arguments, Code::Gpu)?;
+        let commands = Array::of1(&call(&encoder, "finish", &[], Code::Gpu)?);
+        call(&self.raw_queue, "submit", &[commands.into()], Code::Gpu).map(drop)
+    }
+
     fn new_piece(&self) -> Result<JsValue> {
         let descriptor = object(&[
             ("size", PIECE_BYTES.into()),
@@ -77,10 +85,8 @@ impl Engine {
         let piece = pieces.mapped.borrow_mut().pop().map_or_else(|| self.new_piece(), Ok)?;
         bytes.copy_to(&Uint8Array::new(&call(&piece, "getMappedRange", &[])?), start, start + size);
         call(&piece, "unmap", &[])?;
-        let encoder = call(&self.raw_device, "createCommandEncoder", &[])?;
         let copy = [piece.clone(), 0.into(), target.clone(), (offset + start).into(), size.into()];
-        call(&encoder, "copyBufferToBuffer", &copy)?;
-        call(&self.raw_queue, "submit", &[Array::of1(&call(&encoder, "finish", &[])?).into()])?;
+        self.submit_copy("copyBufferToBuffer", &copy)?;
         let mapping = JsFuture::from(call(&piece, "mapAsync", &[MAP_MODE_WRITE.into()])?.unchecked_into::<Promise>());
         pieces.in_use.set(pieces.in_use.get() + 1);
         spawn(Box::pin(async move {

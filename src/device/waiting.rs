@@ -69,9 +69,13 @@ impl Runtime {
         Ok(self.unless_overdue(self.settled(ticket)))
     }
 
+    pub(crate) fn is_recording(&self) -> bool {
+        self.engine().recording.borrow().is_some()
+    }
+
     pub(super) fn check_may_write(&self) -> Result {
         ensure!(
-            self.engine().recording.borrow().is_none(),
+            !self.is_recording(),
             Recording,
             "nothing can be read, written or waited for while a graph is recording"
         );

@@ -45,7 +45,17 @@ async function stagingOf(usage, action) {
 
 describe('large transfers', () => {
   it('keep every byte at sizes around a piece of the ring', async () => {
-    const sizes = [4 * MIB - 1, 4 * MIB, 4 * MIB + 5, 8 * MIB, 8 * MIB + 2, 12 * MIB - 4, 12 * MIB + 7];
+    const sizes = [
+      MIB / 2 - 1,
+      MIB / 2,
+      4 * MIB - 1,
+      4 * MIB,
+      4 * MIB + 5,
+      8 * MIB,
+      8 * MIB + 2,
+      12 * MIB - 4,
+      12 * MIB + 7,
+    ];
     const inputs = sizes.map(pattern);
     const outputs = await Promise.all(inputs.map((data) => buffer(data).read()));
     outputs.forEach((output, place) => expectBytes(output, inputs[place]));

@@ -3,18 +3,17 @@ import assert from 'node:assert/strict';
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { test } from 'node:test';
-import { runnerImport } from 'vite';
 import manifest from '../../package.json' with { type: 'json' };
 import { projectWithPackage } from '../../scripts/lib/package.js';
 import { inRepo } from '../../scripts/lib/paths.js';
 import { runOrBundle } from '../../scripts/lib/site.js';
 import { BrowserTab } from '../../scripts/lib/tab.js';
+import { fromPlayground } from './support/playground-source.js';
 import { assertClaims, fencesOf, withClaims } from './support/snippets.js';
 import { typeErrors } from './support/type-check.js';
 
 const SCRIPT_KINDS = ['ts', 'js'];
 
-const fromPlayground = async (path) => (await runnerImport(inRepo('www', 'src', path))).module;
 const { parseDocument } = await fromPlayground('document/text.ts');
 const { exportModule } = await fromPlayground('program/module.ts');
 

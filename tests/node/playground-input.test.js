@@ -1,22 +1,14 @@
 // The playground's readers of files and typed text, which need no browser.
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { describe, it } from 'node:test';
-import { pathToFileURL } from 'node:url';
-import * as esbuild from 'esbuild';
-import { inRepo, temporaryFolder } from '../../scripts/lib/paths.js';
+import { inRepo } from '../../scripts/lib/paths.js';
 import { altered, VERSION_1 } from '../playground/support/fixtures.js';
+import { fromPlayground } from './support/playground-source.js';
 
-async function load(path) {
-  const outfile = join(temporaryFolder(), 'module.mjs');
-  await esbuild.build({ entryPoints: [inRepo('www', 'src', path)], outfile, bundle: true, format: 'esm' });
-  return import(pathToFileURL(outfile));
-}
-
-const { parseCsv } = await load('files/csv-import.ts');
-const { parseDocument, serializeDocument } = await load('document/text.ts');
-const { parseTerm, showTerm } = await load('document/term-text.ts');
+const { parseCsv } = await fromPlayground('files/csv-import.ts');
+const { parseDocument, serializeDocument } = await fromPlayground('document/text.ts');
+const { parseTerm, showTerm } = await fromPlayground('document/term-text.ts');
 
 describe('CSV import', () => {
   const SPELLINGS = {

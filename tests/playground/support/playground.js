@@ -1,14 +1,13 @@
 // The built playground in a browser, and what a user can do with it.
 import assert from 'node:assert/strict';
-import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:http';
 import { join } from 'node:path';
 import Papa from 'papaparse';
-import sirv from 'sirv';
+import { named } from '../../../bench/playground/visitor.js';
 import { launchBrowser } from '../../../scripts/lib/browsers.js';
 import { packageIn, projectWithPackage } from '../../../scripts/lib/package.js';
 import { temporaryFolder } from '../../../scripts/lib/paths.js';
+import { serveFolder } from '../../../scripts/lib/serve.js';
 import { buildPlayground } from '../../../www/build.js';
 
 /** Not the root, since the site must work under any path. */
@@ -16,7 +15,7 @@ const PATH = 'some/where/';
 /** Only there to end a test that hangs. */
 const PATIENCE_MILLISECONDS = 120_000;
 
-export const named = (name) => `[aria-label=${JSON.stringify(name)}]`;
+export { named };
 
 export class Playground {
   /** A folder with the package in its node_modules. It is also the server's root. */
@@ -32,8 +31,7 @@ export class Playground {
     this.project = projectWithPackage();
     this.#scratch = temporaryFolder();
     await buildPlayground(packageIn(this.project), join(this.project, PATH));
-    this.#server = createServer(sirv(this.project, { dev: true })).listen(0, '127.0.0.1');
-    await once(this.#server, 'listening');
+    this.#server = await serveFolder(this.project);
     this.#browser = await launchBrowser('chromium', { gpu: false });
     this.#session = await this.#browser.target().createCDPSession();
     await this.#session.send('Browser.setDownloadBehavior', {
@@ -45,12 +43,11 @@ export class Playground {
 
   async stop() {
     this.#server?.close();
-    this.#server?.closeAllConnections();
     await this.#browser?.close();
   }
 
   get url() {
-    return `http://127.0.0.1:${this.#server.address().port}/${PATH}`;
+    return this.#server.url + PATH;
   }
 
   expectNoPageErrors() {

@@ -26,15 +26,20 @@ const changesOf = (doc: Doc, sound: Doc): unknown =>
     ]),
   );
 
-/** The first thing that keeps `doc` from being a document, if there is one. `sound` is one that it was made from. */
-export function faultOf(doc: Doc, sound?: Doc): string | undefined {
-  const unchecked = sound ? changesOf(doc, sound) : doc;
+/** The first thing that keeps `doc` from being a document, or else the schema's reading of its `unchecked` parts. */
+function check(doc: Doc, unchecked: unknown): string | Doc {
   // The schema recurses, so depth comes first.
   if (nestsPast(unchecked, LIMITS.jsonDepth)) return `it nests more than ${LIMITS.jsonDepth} levels deep`;
-  const { error } = documentSchema.safeParse(unchecked);
-  if (!error) return faultsOf(doc).next().value as string | undefined;
+  const { data, error } = documentSchema.safeParse(unchecked);
+  if (!error) return (faultsOf(doc).next().value as string | undefined) ?? data;
   const [{ path, message }] = error.issues;
   return path.length > 0 ? `${message} (at ${z.core.toDotPath(path)})` : message;
+}
+
+/** The first fault of `doc`, if it has one. `sound` is a document that it was made from. */
+export function faultOf(doc: Doc, sound: Doc): string | undefined {
+  const outcome = check(doc, changesOf(doc, sound));
+  return typeof outcome === 'string' ? outcome : undefined;
 }
 
 export function parseDocument(text: string): Doc {
@@ -52,9 +57,9 @@ export function parseDocument(text: string): Doc {
       `It comes from a newer playground (format version ${data.version}; this one reads version ${VERSION}).`,
     );
   }
-  const fault = faultOf(value as Doc);
-  if (fault) throw new Error(`It is damaged: ${fault}.`);
-  return documentSchema.parse(value);
+  const outcome = check(value as Doc, value);
+  if (typeof outcome === 'string') throw new Error(`It is damaged: ${outcome}.`);
+  return outcome;
 }
 
 /** Data runs to megabytes, and every edit is saved, so each buffer is written once. */

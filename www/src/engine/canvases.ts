@@ -11,7 +11,7 @@ export interface Drawing {
 
 const GREY_TYPES: readonly unknown[] = ['f32', 'f16', 'i32', 'u16', 'i16', 'u8', 'i8'];
 
-/** Pictures are drawn off the page and handed over, as Firefox can crash on showing a WebGPU canvas of RGBA8. */
+/** Pictures are drawn off the page and handed over, so that they can still be read after their frame has been shown. */
 const canvases = new WeakMap<DocView, readonly [OffscreenCanvas, HTMLCanvasElement]>();
 
 /** An automatic scale needs the values. */

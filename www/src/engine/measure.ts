@@ -17,7 +17,7 @@ export interface Measurement {
 
 const ROUNDS = 3;
 const MIN_BATCH_MILLISECONDS = 40;
-/** A batch must drown the wait for the GPU, which in Firefox can be 100 ms. */
+/** A batch must drown the wait for the GPU. */
 const WAITS_PER_BATCH = 6;
 const MAX_BATCH = 1024;
 

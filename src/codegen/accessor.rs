@@ -100,24 +100,23 @@ impl Module<'_> {
         }
         let mut start = 0;
         for (position, step) in site.path.iter().enumerate() {
-            let (index, stride) = match step {
-                Step::Member { offset, .. } => {
-                    start += offset;
-                    ("1".into(), *offset)
+            let index = format!("j{position}");
+            match step {
+                Step::Member { offset, .. } => start += offset,
+                Step::Element { stride, length: 0 } => {
+                    conditions.push(format!("{index} < ({} * 4 - {start}) / {stride}", self.length(place)))
                 }
-                Step::Element { stride, length } => {
-                    conditions.push(match length {
-                        0 => format!("j{position} < ({} * 4 - {start}) / {stride}", self.length(place)),
-                        _ => format!("j{position} < {length}"),
-                    });
-                    (format!("j{position}"), *stride)
-                }
-            };
+                Step::Element { length, .. } => conditions.push(format!("{index} < {length}")),
+            }
             spot = match (spot, step) {
                 (Spot::Variable(text), Step::Member { name, .. }) => Spot::Variable(format!("{text}.{name}")),
                 (Spot::Variable(text), _) => Spot::Variable(format!("{text}[{index}]")),
-                (Spot::Bytes { memory, at, align }, _) => {
-                    Spot::Bytes { memory, at: at.plus(&index, stride), align: 1 << (align | stride).trailing_zeros() }
+                (Spot::Bytes { memory, mut at, align }, Step::Member { .. }) => {
+                    at.skip = start;
+                    Spot::Bytes { memory, at, align }
+                }
+                (Spot::Bytes { memory, at, align }, Step::Element { stride, .. }) => {
+                    Spot::Bytes { memory, at: at.plus(&index, *stride), align: 1 << (align | stride).trailing_zeros() }
                 }
             };
         }

@@ -16,15 +16,17 @@ pub struct Demand {
     pub writes: bool,
 }
 
-/// A byte of some memory: an offset, and indices that each have a stride.
+/// A byte of some memory: an offset, indices that each have a stride, and a constant.
 pub struct Address {
     offset: String,
     terms: Vec<(String, u32)>,
+    /// An alignment that is given with the address holds for the rest, without this.
+    pub skip: u32,
 }
 
 impl Address {
     pub fn new(offset: &str) -> Self {
-        Self { offset: offset.into(), terms: Vec::new() }
+        Self { offset: offset.into(), terms: Vec::new(), skip: 0 }
     }
 
     pub fn plus(mut self, index: &str, stride: u32) -> Self {
@@ -35,6 +37,9 @@ impl Address {
     /// `unit` divides the offset and each stride. A driver cannot divide the sum as well, since that may overflow.
     pub fn in_units(&self, unit: u32) -> String {
         let mut text = format!("{} / {unit}", self.offset);
+        if self.skip >= unit {
+            put!(text, " + {}", self.skip / unit);
+        }
         for (index, stride) in &self.terms {
             put!(text, " + {index} * {}", stride / unit);
         }
@@ -158,10 +163,11 @@ impl Module<'_> {
         let component = |vector: String, word: String| if unit == 4 { vector } else { format!("{vector}[{word}]") };
         let mut body = String::new();
         let value = if align >= unit {
-            for k in 0..ty.size().div_ceil(unit) {
+            // A member is picked from whole units, so that other loads from this memory can stay wide.
+            for k in 0..(at.skip % unit + ty.size()).div_ceil(unit) {
                 put!(body, "let u{k} = {}; ", fetch(format!("at + {k}")));
             }
-            decode(ty, 0, &|offset| {
+            decode(ty, at.skip % unit, &|offset| {
                 shifted(component(format!("u{}", offset / unit), (offset % unit / 4).to_string()), offset)
             })
         } else {
@@ -185,7 +191,7 @@ impl Module<'_> {
         at: &Address,
         value: &str,
     ) -> String {
-        let whole = 1 << (align | bytes).trailing_zeros();
+        let whole = 1 << (align | at.skip | bytes).trailing_zeros();
         let (name, Demand { unit, atomic, .. }) = self.open(memory, whole, whole < 4, true);
         let (mut scalars, mut body) = (Vec::new(), String::new());
         encode(ty, 0, "value", &mut scalars);

@@ -4,7 +4,7 @@ use super::{Module, coordinates, memory::Address, number, place::own, prefixed, 
 use crate::{
     Type,
     plan::program::{Grid, Held, Loop, Memory, PHASE_HEADER_ROWS, Style},
-    util::put,
+    util::{commas, put},
 };
 
 impl Module<'_> {
@@ -17,13 +17,31 @@ impl Module<'_> {
         (load.unwrap_or_default(), store.unwrap_or_default())
     }
 
-    /// The same for all lanes at once, as one vector, from item `first`.
-    fn block_transfer(&mut self, number: usize, held: &Held, lanes: u32) -> (String, String) {
+    /// The same for all lanes at once, as one vector, from item `first`. With several steps, their loads go in `ahead`.
+    fn block_transfer(
+        &mut self,
+        number: usize,
+        held: &Held,
+        lanes: u32,
+        steps: u32,
+        ahead: &mut String,
+    ) -> (String, String) {
         let (register, block) = (self.register(number, &held.ty, lanes), held.ty.array(lanes));
         let (mut load, mut store, bytes) = (String::new(), String::new(), block.size());
         if let Some(place) = held.load.or(held.store) {
-            let at = Address::new(&self.offset(place)).plus("block", bytes);
-            let value = self.load(self.place(place).memory, &block, bytes, &at);
+            let threads = self.program.threads;
+            let mut load_block = |index: &str| {
+                let at = Address::new(&self.offset(place)).plus(index, bytes);
+                self.load(self.place(place).memory, &block, bytes, &at)
+            };
+            let value = if steps > 1 {
+                // WebGPU keeps a load past the end harmless.
+                let each = &mut |step| load_block(&format!("((g * {steps} + {step}) * {threads} + kg_thread)"));
+                put!(*ahead, " let ahead{number} = array({});", commas(steps as usize, each));
+                format!("ahead{number}[step]")
+            } else {
+                load_block("block")
+            };
             // The last block may have lanes that no item overwrites.
             let needed = if held.load.is_some() { "true".into() } else { format!("count - first < {lanes}") };
             put!(load, "if ({needed}) {{ {register} = {value}; }} ");
@@ -95,13 +113,16 @@ impl Module<'_> {
         if self.program.grid == Grid::Shaped { "group".into() } else { coordinates("g", grid) }
     }
 
-    /// What one group does in each step of turn `g`.
-    fn turn(&mut self, phase: &Loop) -> String {
+    /// What one group does in each step of turn `g`. What it does before them goes in `ahead`.
+    fn turn(&mut self, phase: &Loop, ahead: &mut String) -> String {
         let lanes = if let Style::Line { lanes } = phase.style { lanes } else { 1 };
         let (mut loads, mut stores) = (String::new(), String::new());
         for (number, held) in phase.registers.iter().enumerate() {
-            let (load, store) =
-                if lanes > 1 { self.block_transfer(number, held, lanes) } else { self.transfer(number, held, 1) };
+            let (load, store) = if lanes > 1 {
+                self.block_transfer(number, held, lanes, phase.steps, ahead)
+            } else {
+                self.transfer(number, held, 1)
+            };
             loads += &load;
             stores += &store;
         }
@@ -112,9 +133,11 @@ impl Module<'_> {
                 let enter = |lane| {
                     format!("kg_lane = {lane}; kg_item = first + {lane}; kg_at = {};", coordinates("kg_item", "range"))
                 };
+                // Nested, so that the driver can reuse what an earlier lane has loaded or worked out.
                 for lane in 1..lanes {
-                    put!(items, "\n      if (first + {lane} < count) {{ {} {item} }}", enter(lane));
+                    put!(items, "\n      if (first + {lane} < count) {{ {} {item}", enter(lane));
                 }
+                items += &" }".repeat(lanes as usize - 1);
                 let (steps, threads) = (phase.steps, self.program.threads);
                 let first = format!(
                     "let count = {count}; let block = (g * {steps} + step) * {threads} + kg_thread; let first = block * {lanes};"
@@ -155,13 +178,16 @@ impl Module<'_> {
         } else {
             "{ let g = group.x;"
         };
-        let steps = match phase.steps {
-            1 => "{ let step = 0u;".into(),
-            steps => format!("for (var step = 0u; step < {steps}; step++) {{"),
-        };
-        let (turn, passed) = (self.turn(phase), self.passed(": u32"));
+        let mut steps = String::new();
+        let (turn, passed) = (self.turn(phase, &mut steps), self.passed(": u32"));
+        if phase.steps > 1 && steps.is_empty() {
+            put!(steps, " for (var step = 0u; step < {}; step++) {{\n    {turn}\n  }}", phase.steps);
+        } else {
+            // Written out, so that what was loaded ahead stays in registers.
+            (0..phase.steps).for_each(|step| put!(steps, " {{ const step = {step}u;\n    {turn}\n  }}"));
+        }
         let rest = format!(
-            "(row: u32, group: vec3u, groups: u32{passed}) {{\n  let range = kg_table[row];{before}\n  {turns} {steps}\n    {turn}\n  }} }}{after}\n}}"
+            "(row: u32, group: vec3u, groups: u32{passed}) {{\n  let range = kg_table[row];{before}\n  {turns}{steps} }}{after}\n}}"
         );
         self.function("phase", rest)
     }

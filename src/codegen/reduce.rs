@@ -88,6 +88,25 @@ impl Module<'_> {
         )
     }
 
+    /// Joins each row of workgroup memory into its first cell. A round folds all rows to a quarter, and all items share it.
+    fn fold_rows(&self, cells: &str, join: &str, rows: u32, pitch: u32, mut width: u32) -> String {
+        let (threads, mut text) = (self.program.threads, String::new());
+        while width > 1 {
+            let next = width.div_ceil(4);
+            put!(
+                text,
+                "\n  workgroupBarrier(); for (var k = kg_thread; k < {rows} * {next}; k += {threads}) {{ \
+                 let at = k / {next} * {pitch} + k % {next}; var total = {cells}[at];"
+            );
+            for part in (next..width).step_by(next as usize) {
+                put!(text, " if (k % {next} + {part} < {width}) {{ total = {join}(total, {cells}[at + {part}]); }}");
+            }
+            put!(text, " {cells}[at] = total; }}");
+            width = next;
+        }
+        text + "\n  workgroupBarrier();"
+    }
+
     /// Joins `value` over the whole group, in a fixed order, for every item of it.
     fn group_total(&mut self, form: &Form, reducer: &Reducer, value: &str) -> String {
         let (join, partial, threads) = (self.join(form, reducer), reducer.partial.wgsl(), self.program.threads);
@@ -101,12 +120,11 @@ impl Module<'_> {
                 self.subgroup_builtin("subgroup_id")
             ),
             None => format!(
-                "if (kg_thread < {size}) {{ {window}[kg_thread] = value; }} workgroupBarrier(); \
-                 for (var start = {size}u; start < {threads}; start += {size}) {{ let k = kg_thread - start; \
-                 if (k < {size}) {{ {window}[k] = {join}({window}[k], value); }} workgroupBarrier(); }} \
-                 for (var step = {size}u / 2; step > 0; step /= 2) {{ if (kg_thread < step && kg_thread + step < {threads}) {{ \
-                 {window}[kg_thread] = {join}({window}[kg_thread], {window}[kg_thread + step]); }} workgroupBarrier(); }} \
-                 let total = {window}[0];"
+                "if (kg_thread < {size}) {{ {window}[kg_thread] = value; }} \
+                 for (var start = {size}u; start < {threads}; start += {size}) {{ workgroupBarrier(); \
+                 let k = kg_thread - start; if (k < {size}) {{ {window}[k] = {join}({window}[k], value); }} }}{} \
+                 let total = {window}[0];",
+                self.fold_rows(&window, &join, 1, 0, size.min(threads))
             ),
         };
         let count = if body.starts_with("let part") { self.subgroup_builtin("num_subgroups") } else { "0".into() };
@@ -137,26 +155,10 @@ impl Module<'_> {
                         *before,
                         "\n  for (var bin = 0u; bin < {count}; bin++) {{ {bins}[bin * {pitch} + kg_thread] = {identity}; }}"
                     );
-                    // Each round folds every bin's row to a quarter, and all items share the work.
-                    let mut width = threads;
-                    while width > 1 {
-                        let next = width.div_ceil(4);
-                        let fold = |part| {
-                            format!(
-                                " if (k % {next} + {part} < {width}) {{ total = {join}(total, {bins}[at + {part}]); }}"
-                            )
-                        };
-                        let folds: String = (1..4).map(|part| fold(part * next)).collect();
-                        put!(
-                            *after,
-                            "\n  workgroupBarrier(); for (var k = kg_thread; k < {count} * {next}; k += {threads}) {{ \
-                             let at = k / {next} * {pitch} + k % {next}; var total = {bins}[at];{folds} {bins}[at] = total; }}"
-                        );
-                        width = next;
-                    }
                     put!(
                         *after,
-                        "\n  workgroupBarrier(); for (var bin = kg_thread; bin < {count}; bin += {threads}) {{ {store} }} workgroupBarrier();"
+                        "{} for (var bin = kg_thread; bin < {count}; bin += {threads}) {{ {store} }} workgroupBarrier();",
+                        self.fold_rows(&bins, &join, count, pitch, threads)
                     );
                 }
                 Strategy::Shared(count) => {

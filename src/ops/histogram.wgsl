@@ -69,16 +69,15 @@ fn rank(value: f32) -> i32 {
 @kernel fn of_floats(@index i: u32, source: array<Input>, low: f32, high: f32, @reduce(add) bins: array<u32>) {
   let value = f32(source[i]);
   let largest = min(max(exponent(low), exponent(high)), 254);
-  // The exponent rules out NaN and infinity, which a comparison need not.
-  if ((exponent(value) <= largest) & (rank(value) >= rank(low)) & (rank(value) <= rank(high))) {
-    // Far from an edge floats will do, unless the limits are near enough to their ends to overflow or be flushed.
-    let scale = f32(arrayLength(&bins)) / (high - low);
-    let estimate = (value - low) * scale;
-    let margin = max(abs(low), abs(high)) * scale * 0x1p-18;
-    if ((largest - 64 < 128) & (rank(low) < rank(high)) & (abs(estimate - round(estimate)) > margin)) {
-      combine(bins[u32(estimate)], 1u);
-    } else {
-      tally(bins, fixed(value, largest), fixed(low, largest), fixed(high, largest));
-    }
+  let scale = f32(arrayLength(&bins)) / (high - low);
+  let estimate = (value - low) * scale;
+  let margin = max(abs(low), abs(high)) * scale * 0x1p-18;
+  // Far from an edge floats will do, unless the limits are near enough to their ends to overflow or be flushed.
+  let trusted = select(0, (largest + 1) << 23, (largest - 64 < 128) & (rank(low) < rank(high)));
+  // The bits rule out NaN and infinity, which a comparison need not.
+  if (((bitcast<u32>(value) & 0x7fffffff) < trusted) & (abs(fract(estimate) - 0.5) < 0.5 - margin)) {
+    combine(bins[i32(floor(estimate))], 1u);
+  } else if ((exponent(value) <= largest) & (rank(value) >= rank(low)) & (rank(value) <= rank(high))) {
+    tally(bins, fixed(value, largest), fixed(low, largest), fixed(high, largest));
   }
 }

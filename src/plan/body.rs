@@ -108,7 +108,9 @@ pub(super) fn lay_out(
 
 impl Layout<'_> {
     fn add_place(&mut self, memory: Memory, view: &View, end: Option<&End>, is_fixed: bool) -> usize {
-        let align = 1 << (view.offset | view.ty.stride() | 16).trailing_zeros();
+        // A uniform starts a row of the table.
+        let stride = if memory == Memory::Table { 0 } else { view.ty.stride() };
+        let align = 1 << (view.offset | stride | 16).trailing_zeros();
         let (start, end) = (end.map_or(0, |end| end.start), end.map(|end| self.place(&end.count, None)));
         let shape = (is_fixed || self.part.tile.is_some()).then_some(view.shape.size);
         let at_start = view.offset == 0 && memory != Memory::Table;
@@ -291,7 +293,9 @@ impl Layout<'_> {
         let most = if part.is_serial() {
             Some(1)
         } else {
-            reductions().map(|reduction| reduction.groups).chain(folds.then_some(cost::REDUCING_GROUPS)).min()
+            let most =
+                if lanes > 1 && steps > 1 { Some(cost::AHEAD_GROUPS) } else { folds.then_some(cost::REDUCING_GROUPS) };
+            reductions().map(|reduction| reduction.groups).chain(most).min()
         };
         let strided = most.is_some_and(|most| needed > most || reductions().next().is_some());
         self.groups = needed.clamp(1, most.unwrap_or(u32::MAX));

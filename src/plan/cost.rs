@@ -6,7 +6,7 @@
 use super::{
     Optimize,
     needs::Needs,
-    part::{Part, Phase, Stage},
+    part::{Part, Phase},
     program::Tile,
     reduction::Strategy,
     tile::Chunk,
@@ -23,6 +23,8 @@ use crate::{
 pub const GROUP: u32 = 256;
 /// Enough groups to fill a GPU, and few enough partial results for one group to finish at once.
 pub const REDUCING_GROUPS: u32 = 1024;
+/// The same, where each loads for several steps ahead.
+pub const AHEAD_GROUPS: u32 = 512;
 /// The elements of a buffer that stays in the nearest cache.
 pub const SMALL_TABLE: u32 = 256;
 pub const BLOCK_TRANSFER_BYTES: usize = 1 << 16;
@@ -74,6 +76,11 @@ pub fn reducing_groups(target: &Target, optimize: Optimize) -> u32 {
     if has_software_rules(target, optimize) { 16 } else { REDUCING_GROUPS }
 }
 
+/// The threads of a group that counts in shared bins. With fewer and larger groups there are fewer copies to join.
+pub fn binning_threads(items: u32, target: &Target) -> u32 {
+    if target.info.software || items < 1 << 18 { GROUP } else { target.limits.group_size.min(1024) }
+}
+
 /// A software adapter runs every case of the loop that a long, irregular run would become.
 pub fn suits_one_shader(needs: &Needs, target: &Target, optimize: Optimize) -> bool {
     !has_software_rules(target, optimize) || needs.forms.len() <= 2 || needs.rows <= 64
@@ -113,6 +120,14 @@ pub fn steps(phase: &Phase, target: &Target, optimize: Optimize) -> u32 {
     if pays || (optimize == Optimize::Always && phase.count() > 2 * GROUP) { 4 } else { 1 }
 }
 
+/// A light reduction waits for memory. Its threads then load for several steps at once.
+pub fn steps_ahead(phase: &Phase, lanes: u32, optimize: Optimize) -> u32 {
+    let least_items = if optimize == Optimize::Always { 8 * GROUP } else { 1 << 23 };
+    let only_loads = phase.registers.iter().all(|register| register.store.is_none());
+    let is_light = lanes == 4 && phase.registers.len() <= 2 && phase.needs.cost <= 48;
+    if phase.needs.reductions > 0 && only_loads && is_light && phase.count() >= least_items { 4 } else { 1 }
+}
+
 /// Every item repeats a folded stage, and on a CPU the items of a group take turns.
 pub fn suits_folding(scalar: &Part, consumer: &Part, target: &Target) -> bool {
     scalar.needs.cost <= 128 && (!target.info.software || consumer.phases[0].count() <= 4096)
@@ -137,14 +152,14 @@ pub fn suits_merging(part: &Part, brings_code: bool, target: &Target, optimize: 
 /// The threads in each of a part's groups.
 pub fn threads(part: &Part, target: &Target) -> u32 {
     let is_large = |phase: &Phase| phase.count() > GROUP;
-    let has_columns = |stage: &Stage| {
-        stage.reductions.iter().any(|reduction| matches!(reduction.reducer.strategy, Strategy::Columns { .. }))
-    };
+    let strategies = || part.stages().flat_map(|stage| &stage.reductions).map(|reduction| reduction.reducer.strategy);
     match (&part.tile, part.phases[0].group) {
         (Some((tile, _)), _) => tile.threads.iter().product(),
         (_, Some(group)) => group.iter().product(),
-        _ if part.phases.len() > 3 && part.phases.iter().any(is_large) && !part.stages().any(has_columns) => {
-            target.limits.group_size.min(1024)
+        _ if strategies().any(|strategy| matches!(strategy, Strategy::Columns { .. })) => GROUP,
+        _ if part.phases.len() > 3 && part.phases.iter().any(is_large) => target.limits.group_size.min(1024),
+        _ if strategies().any(|strategy| matches!(strategy, Strategy::Shared(_))) => {
+            binning_threads(part.phases[0].count(), target)
         }
         _ => GROUP,
     }

@@ -69,7 +69,7 @@ impl Planner<'_> {
         } else if phase.is_single() || phase.finishes_bins_together() {
             return line(Style::Together, 1, 1);
         } else if let Some(lanes) = [16, 8, 4].into_iter().find(|lanes| self.allows_lanes(phase, *lanes)) {
-            return line(Style::Line { lanes }, threads * lanes, 1);
+            return line(Style::Line { lanes }, threads * lanes, cost::steps_ahead(phase, lanes, self.optimize));
         }
         let (shaped, steps) = (shaped(phase), cost::steps(phase, self.target, self.optimize));
         match cost::block(phase, shaped, threads) {

@@ -190,6 +190,10 @@ impl Planner<'_> {
             let worth = task.range.count().div_ceil(size.max(items));
             let (groups, copies) = match (reducer.strategy, worth.min(affordable).clamp(1, most)) {
                 (Strategy::Atomic, _) => (most, 1),
+                (Strategy::Shared(_), groups) if group.is_none() => {
+                    let groups = groups.min(most * size / cost::binning_threads(task.range.count(), self.target));
+                    (groups, groups)
+                }
                 (_, groups) => (groups, groups * per_group),
             };
             let partials = self.partials(&task, reducer, bins.saturating_mul(copies));

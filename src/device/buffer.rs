@@ -1,9 +1,16 @@
 //! Making, reading, writing and disposing buffers.
 
+use std::{cell::Cell, rc::Rc};
+
 use js_sys::Uint8Array;
 use wasm_bindgen::JsValue;
 
-use super::{Runtime, queue::Item, signal::Task, transfer::to_vec};
+use super::{
+    Runtime,
+    queue::Item,
+    signal::Task,
+    transfer::{Take, to_host, to_vec},
+};
 use crate::{Buffer, Result, Scalar, Shape, Type, Value, error::ensure, graph::note_change, resource::Life};
 
 /// A Rust number that buffers hold as it is.
@@ -62,11 +69,15 @@ impl Buffer {
 
     /// The bytes in the host's layout, as they are after all work submitted so far.
     pub(crate) fn start_read(&self) -> Result<Task<Result<Uint8Array>>> {
+        self.start_taking(to_host())
+    }
+
+    fn start_taking(&self, take: Take) -> Result<Task<Result<Uint8Array>>> {
         let runtime = self.accessible()?;
         runtime.check_may_wait(None)?;
         let end = self.end.as_ref().map(|end| end.0.start_read().map(|count| (count, end.1))).transpose()?;
         runtime.reclaim(&self.allocation, Some(&self.view), false)?;
-        let (items, result) = runtime.read_items(self)?;
+        let (items, result) = runtime.read_items(self, take)?;
         runtime.enqueue(items, Vec::new());
         let (length, stride) = (self.len(), self.ty().host_stride());
         Ok(runtime.unless_overdue(Box::pin(async move {
@@ -78,8 +89,17 @@ impl Buffer {
 
     /// The numbers that make up the elements, as they are after all work submitted before this call.
     pub fn read<T: Element>(&self) -> impl Future<Output = Result<Vec<T>>> + use<T> {
-        let started = self.ty().check_scalar(T::SCALAR).and_then(|()| self.start_read());
-        async { Ok(to_vec(&started?.await?)) }
+        let (numbers, mut take) = (Rc::new(Cell::new(None)), to_host());
+        // What needs no repacking or cutting goes from the mapping straight into wasm memory.
+        if self.end.is_none() && self.ty().host_stride() == self.stride() {
+            let numbers = numbers.clone();
+            take = Box::new(move |_, bytes| {
+                numbers.set(Some(to_vec(bytes)));
+                bytes.clone()
+            });
+        }
+        let started = self.ty().check_scalar(T::SCALAR).and_then(|()| self.start_taking(take));
+        async move { started?.await.map(|bytes| numbers.take().unwrap_or_else(|| to_vec(&bytes))) }
     }
 
     /// The same as one value for each element, which structs need.

@@ -1,4 +1,4 @@
-//! Submitting commands: one plan for each, unoptimized and remembered.
+//! Submitting commands: one plan for each.
 
 use std::rc::Rc;
 
@@ -12,14 +12,11 @@ use crate::{
     error::ensure,
     graph::{Camera, Flattener, Operation},
     ops::{Callee, Given, Launch},
-    plan,
     resource::{Allocation, Life},
 };
 
 /// A loop of eager commands often repeats a few launches with new values, so a batch remembers this many.
 const RECENT_LAUNCHES: usize = 8;
-/// The plans of longer scripts are large, so only a few of those are kept.
-const SHORT_SCRIPT_STEPS: usize = 64;
 
 /// A command's launch, if it is no more than that.
 fn only_launch(command: &Command) -> Option<&Launch> {
@@ -61,18 +58,9 @@ impl Runtime {
         let (entry, mut flattener) = (Camera::default().command(command)?, Flattener::default());
         flattener.entry(&entry)?;
         let (script, bindings) = flattener.finish()?;
-        let cache = &self.engine().caches.eager[usize::from(script.steps.len() > SHORT_SCRIPT_STEPS)];
-        let script = Rc::new(script);
-        let known = cache.borrow_mut().get(&script).filter(|compiled| !compiled.has_failed());
-        let compiled = match known {
-            Some(compiled) => compiled,
-            None => {
-                let plan = plan::plan(&script, &self.0.target, Optimize::Off)?;
-                let found = self.look_up(&plan);
-                let compiled = self.compile(script.clone(), plan, found);
-                cache.borrow_mut().insert(script, compiled)
-            }
-        };
+        // Passes may bring a compile for each size. With `argmin` they only fuse its last two steps.
+        let fuses = matches!(*command.operation, Operation::Call { callee: Callee::Best(_), .. });
+        let compiled = self.compile(self.plan(script, if fuses { Optimize::On } else { Optimize::Off })?);
         let scratch = compiled
             .plan
             .scratch

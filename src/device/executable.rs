@@ -6,20 +6,17 @@ use std::{
     rc::Rc,
 };
 
-use wgpu::BufferUsages as Usages;
-
 use super::{
     Runtime,
-    memory::{Charge, Memory},
+    memory::Charge,
     pipelines::Compiled,
-    run::{Bound, Run, Table, patch},
+    run::{Bound, Run, patch},
     signal::Signal,
 };
 use crate::{
     Call, Command, Graph, Node, Optimize, Param, Result, Value,
     error::{bail, error},
     graph::{Bindings, Camera, Flattener, Operation, Published, Snapshot, note_change, note_child_changed},
-    plan,
     task::Script,
     util::Map,
 };
@@ -68,14 +65,12 @@ impl Graph {
         let planned = Runtime::of(&self.0.owner).and_then(|runtime| {
             let snapshot = Camera::default().graph(self)?;
             let (script, bindings) = flatten(&snapshot)?;
-            Ok((plan::plan(&script, &runtime.0.target, optimize)?, script, bindings, snapshot, runtime))
+            Ok((runtime.plan(script, optimize)?, bindings, snapshot, runtime))
         });
         async move {
-            let (plan, script, bindings, snapshot, runtime) = planned?;
-            let found = runtime.look_up(&plan);
-            let warm = runtime.warm(&found).await;
-            let compiled = runtime.compile(Rc::new(script), plan, found);
-            let state = State::new(&runtime, compiled, bindings, None)?;
+            let (planned, bindings, snapshot, runtime) = planned?;
+            let warm = runtime.warm(&planned).await;
+            let state = State::new(&runtime, runtime.compile(planned), bindings, None)?;
             // Waiting for the table alone would take longer than all else for a small graph whose shaders are known.
             for made in state
                 .bound
@@ -102,12 +97,8 @@ impl State {
         // Keeping memory that fits also keeps the bind groups of the dispatches that stay.
         let sound = old.filter(|old| !old.bound.has_failed());
         let same = sound.filter(|old| Rc::ptr_eq(&old.bound.compiled, &compiled));
-        let fits = |table: &Rc<Table>| (bytes.into()..=4 * u64::from(bytes)).contains(&table.memory.buffer.size());
-        let table = sound.and_then(|old| old.bound.table.clone().filter(|table| same.is_some() || fits(table)));
-        let table = table.unwrap_or_else(|| {
-            let memory = Memory::new(&runtime.engine().scopes, bytes, Usages::UNIFORM | Usages::COPY_DST, None);
-            Rc::new(Table { memory, batch: u64::MAX.into() })
-        });
+        let table = sound.and_then(|old| old.bound.table.clone().filter(|table| same.is_some() || table.fits(bytes)));
+        let table = table.unwrap_or_else(|| runtime.take_table(bytes));
         let scratch = |(number, bytes): (usize, &u32)| match sound.and_then(|old| old.bound.scratch.get(number)) {
             Some(kept) if kept.allocation.bytes == *bytes => Ok(kept.clone()),
             _ => runtime.scratch(*bytes),
@@ -161,11 +152,7 @@ impl Executable {
         let (script, bindings) = flatten(&snapshot)?;
         let compiled = match state.plans.iter().find(|known| *known.script == script && !known.has_failed()) {
             Some(known) => known.clone(),
-            None => {
-                let plan = plan::plan(&script, &runtime.0.target, *optimize)?;
-                let found = runtime.look_up(&plan);
-                runtime.compile(Rc::new(script), plan, found)
-            }
+            None => runtime.compile(runtime.plan(script, *optimize)?),
         };
         let fresh = State::new(runtime, compiled, bindings, Some(state))?;
         let before = self.0.snapshot.replace(Some(snapshot));

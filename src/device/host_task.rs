@@ -135,7 +135,7 @@ impl Runtime {
             let allocation = bound.buffer(*home);
             let backing = allocation.backing().ok_or_else(|| error!(Disposed, "{} was disposed", allocation.name()))?;
             let buffer = self.backed_by(backing, allocation.bytes)?.with_view(View { allocation: 0, ..view.clone() });
-            let (items, result) = self.read_items(&buffer)?;
+            let (items, result) = self.read_items(&buffer, super::transfer::to_host())?;
             items.into_iter().for_each(|item| self.execute(item, ticket));
             buffers.push(buffer);
             pending.push(result);

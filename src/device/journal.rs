@@ -43,7 +43,7 @@ impl Effect {
     /// Whether the browser has accepted all that it puts in the command buffer before.
     pub fn is_proven(&self) -> bool {
         match self {
-            Effect::Step(bound, ..) | Effect::End(bound) | Effect::Prove(bound) => bound.is_proven.get(),
+            Effect::Step(bound, ..) | Effect::End(bound) | Effect::Prove(bound) => bound.is_proven(),
             Effect::Read(read) => read.is_proven(),
             Effect::Write(_) | Effect::Create(_) => true,
         }
@@ -177,7 +177,7 @@ impl Runtime {
                 let outcome = match entry.effect {
                     Effect::Read(read) => self.finish_read(read, outcome).await,
                     Effect::Prove(bound) if outcome.is_ok() => {
-                        bound.is_proven.set(true);
+                        bound.compiled.is_proven.set(true);
                         Ok(())
                     }
                     _ if is_clean => Ok(()),

@@ -6,6 +6,7 @@
 mod adapter;
 mod batch;
 mod buffer;
+mod canvas;
 mod eager;
 mod executable;
 mod failures;
@@ -41,10 +42,10 @@ use wasm_bindgen::JsValue;
 
 pub use adapter::PowerPreference;
 pub use buffer::Element;
+pub use canvas::show;
 pub use executable::Executable;
 pub use host_task::host_task;
 pub use inspect::{Dispatch, Plan};
-pub use picture::show;
 pub use profile::{Profile, Timing};
 pub use waiting::Event;
 #[cfg(feature = "bindings")]

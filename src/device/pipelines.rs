@@ -1,6 +1,9 @@
 //! Compiles programs, and remembers the pipelines and bind groups.
 
-use std::{cell::RefCell, rc::Rc};
+use std::{
+    cell::{Cell, RefCell},
+    rc::Rc,
+};
 
 use js_sys::futures::JsFuture;
 use wasm_bindgen::{JsCast, JsValue};
@@ -8,12 +11,17 @@ use wgpu::{BufferBindingType, ErrorFilter};
 
 use super::{Engine, Runtime, memory::Memory, raw, signal::Signal};
 use crate::{
-    Code, Result,
+    Optimize, Result,
     codegen::{self, Shader},
-    plan::{Plan, program::Program},
+    plan::{self, Plan, program::Program},
     task::Script,
     util::{Cache, commas, unique_id},
 };
+
+/// The plans of longer scripts are large, so only a few of those are kept.
+const SHORT_SCRIPT_STEPS: usize = 64;
+/// A longer graph's plan goes with its executable.
+const KEPT_GRAPH_STEPS: usize = 2048;
 
 pub struct Layout {
     id: u64,
@@ -42,6 +50,8 @@ pub struct Compiled {
     pub written: Vec<bool>,
     pub plan: Plan,
     pub pipelines: Vec<Rc<Pipeline>>,
+    /// The browser has accepted a whole run of it.
+    pub is_proven: Cell<bool>,
 }
 
 impl Compiled {
@@ -50,12 +60,16 @@ impl Compiled {
     }
 }
 
+type PlanKey = (Rc<Script>, Optimize);
+
 pub struct Caches {
     layouts: RefCell<Cache<Vec<u64>, Rc<Layout>>>,
     pipelines: RefCell<Cache<Rc<Program>, Rc<Pipeline>>>,
     groups: RefCell<Cache<Vec<u64>, Rc<Group>>>,
     /// For short scripts, and for long ones.
-    pub eager: [RefCell<Cache<Rc<Script>, Rc<Compiled>>>; 2],
+    plans: [RefCell<Cache<PlanKey, Rc<Compiled>>>; 2],
+    /// For canvases. It is `undefined` until one needs it.
+    pub pixel_pipeline: RefCell<JsValue>,
 }
 
 impl Default for Caches {
@@ -64,7 +78,8 @@ impl Default for Caches {
             layouts: Cache::new(256).into(),
             pipelines: Cache::new(512).into(),
             groups: Cache::new(2048).into(),
-            eager: [Cache::new(1024).into(), Cache::new(4).into()],
+            plans: [Cache::new(1024).into(), Cache::new(4).into()],
+            pixel_pipeline: JsValue::UNDEFINED.into(),
         }
     }
 }
@@ -133,7 +148,7 @@ impl Engine {
     /// wgpu compiles only in turn. This compiles the same pipeline on the browser's threads, and wgpu's call then
     /// finds it in the browser's cache for as long as the result is held.
     fn warm(&self, shader: &Shader) -> Result<JsFuture> {
-        let create = |method, descriptor| raw::call(&self.raw_device, method, &[descriptor], Code::Gpu);
+        let create = |method, descriptor| raw::gpu_call(&self.raw_device, method, &[descriptor]);
         let entry = &mut |k: usize| {
             let ty = match k.checked_sub(1).map(|k| shader.writable[k]) {
                 None => r#"uniform","hasDynamicOffset":"true"#,
@@ -176,20 +191,37 @@ impl Engine {
 /// A program's pipeline, or else its code.
 pub type Found = std::result::Result<Rc<Pipeline>, Rc<Shader>>;
 
+/// A script on its way to being compiled.
+pub enum Planned {
+    Known(Rc<Compiled>),
+    New(PlanKey, Plan, Vec<Found>),
+}
+
 impl Runtime {
-    pub(super) fn look_up(&self, plan: &Plan) -> Vec<Found> {
-        let mut known = self.engine().caches.pipelines.borrow_mut();
+    fn plans(&self, script: &Script) -> &RefCell<Cache<PlanKey, Rc<Compiled>>> {
+        &self.engine().caches.plans[usize::from(script.steps.len() > SHORT_SCRIPT_STEPS)]
+    }
+
+    pub(super) fn plan(&self, script: Script, optimize: Optimize) -> Result<Planned> {
+        let key = (Rc::new(script), optimize);
+        if let Some(known) = self.plans(&key.0).borrow_mut().get(&key).filter(|known| !known.has_failed()) {
+            return Ok(Planned::Known(known));
+        }
+        let (plan, mut known) =
+            (plan::plan(&key.0, &self.0.target, optimize)?, self.engine().caches.pipelines.borrow_mut());
         let find = |program: &Rc<Program>| {
             known
                 .get(program)
                 .filter(|pipeline| !pipeline.compiled.has_failed())
                 .ok_or_else(|| Rc::new(codegen::generate(program, &self.0.target)))
         };
-        plan.programs.iter().map(find).collect()
+        let found = plan.programs.iter().map(find).collect();
+        Ok(Planned::New(key, plan, found))
     }
 
     /// Compiles side by side, if there are several to compile. Hold the result until `compile` has been called.
-    pub(super) async fn warm(&self, found: &[Found]) -> Vec<JsValue> {
+    pub(super) async fn warm(&self, planned: &Planned) -> Vec<JsValue> {
+        let Planned::New(.., found) = planned else { return Vec::new() };
         let missing: Vec<&Rc<Shader>> = found.iter().filter_map(|found| found.as_ref().err()).collect();
         let started: Vec<JsFuture> =
             missing.iter().filter(|_| missing.len() > 1).flat_map(|shader| self.engine().warm(shader)).collect();
@@ -200,11 +232,19 @@ impl Runtime {
         pipelines
     }
 
-    pub(super) fn compile(&self, script: Rc<Script>, plan: Plan, found: Vec<Found>) -> Rc<Compiled> {
+    pub(super) fn compile(&self, planned: Planned) -> Rc<Compiled> {
+        let ((script, optimize), plan, found) = match planned {
+            Planned::Known(known) => return known,
+            Planned::New(key, plan, found) => (key, plan, found),
+        };
         let pipeline = |(found, program): (Found, &Rc<Program>)| {
             found.unwrap_or_else(|shader| self.engine().pipeline(program, shader))
         };
-        let pipelines = found.into_iter().zip(&plan.programs).map(pipeline).collect();
-        Rc::new(Compiled { written: script.written(), script, plan, pipelines })
+        let (pipelines, written) = (found.into_iter().zip(&plan.programs).map(pipeline).collect(), script.written());
+        let compiled = Rc::new(Compiled { script: script.clone(), written, plan, pipelines, is_proven: false.into() });
+        if optimize == Optimize::Off || script.steps.len() <= KEPT_GRAPH_STEPS {
+            self.plans(&script).borrow_mut().insert((script, optimize), compiled.clone());
+        }
+        compiled
     }
 }

@@ -117,7 +117,7 @@ impl Profiler {
                 8 * count as u64,
             );
         }
-        runtime.execute(Item::Read(self.readable.clone(), self.stamps.clone()), ticket);
+        runtime.execute(Item::Read(self.readable.clone(), super::transfer::to_host(), self.stamps.clone()), ticket);
         // If nobody waits for the profile, the queries go with the run.
         runtime.submit_batch();
     }

@@ -13,6 +13,7 @@ use super::{
     journal::Effect,
     run::Run,
     signal::{Signal, Task, spawn},
+    transfer::Take,
     upload::Bytes,
 };
 use crate::{Buffer, resource::Allocation};
@@ -22,7 +23,7 @@ pub enum Item {
     /// Whole words, but for the allocation's last.
     Write(Buffer, Uint8Array),
     /// With no gaps.
-    Read(Buffer, Signal<Uint8Array>),
+    Read(Buffer, Take, Signal<Uint8Array>),
     Created(Buffer, Signal),
     Retire(Rc<Allocation>),
     /// The submission is over, and wrote this host memory.
@@ -66,7 +67,7 @@ impl Runtime {
         match item {
             Item::Run(run) => self.advance(run, ticket),
             Item::Write(buffer, bytes) => self.encode_write(buffer, Bytes::Array(&bytes), ticket),
-            Item::Read(buffer, result) => self.encode_read(buffer, result, ticket),
+            Item::Read(buffer, take, result) => self.encode_read(buffer, take, result, ticket),
             Item::Created(buffer, exists) => self.note(Effect::Create(buffer), Some(exists), ticket),
             Item::Retire(allocation) => {
                 let mut batch = self.engine().batch.borrow_mut();
@@ -111,7 +112,7 @@ impl Runtime {
     /// After the device is lost, nothing waits for a host task that may never end.
     pub(super) fn abandon_queue(&self) {
         for (item, _) in self.engine().order.waiting.take() {
-            if let (Item::Read(_, result), Some(error)) = (item, self.engine().lost.borrow().clone()) {
+            if let (Item::Read(.., result), Some(error)) = (item, self.engine().lost.borrow().clone()) {
                 result.set(Err(error));
             }
         }

@@ -44,6 +44,10 @@ pub fn call(target: &JsValue, method: &str, arguments: &[JsValue], code: Code) -
     called.map_err(|thrown| caught(code, method, thrown))
 }
 
+pub fn gpu_call(target: &JsValue, method: &str, arguments: &[JsValue]) -> crate::Result<JsValue> {
+    call(target, method, arguments, Code::Gpu)
+}
+
 pub fn object(properties: &[(&str, JsValue)]) -> JsValue {
     let object = Object::new().into();
     for (name, value) in properties {

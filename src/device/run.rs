@@ -32,6 +32,12 @@ pub struct Table {
     pub batch: Cell<u64>,
 }
 
+impl Table {
+    pub fn fits(&self, bytes: u32) -> bool {
+        (bytes.into()..=4 * u64::from(bytes)).contains(&self.memory.buffer.size())
+    }
+}
+
 pub struct Bound {
     pub compiled: Rc<Compiled>,
     pub bindings: Bindings,
@@ -46,8 +52,6 @@ pub struct Bound {
     /// For each allocation that lasts, its number and whether the work writes it.
     used: Vec<(usize, bool)>,
     has_temps: bool,
-    /// The browser has accepted a whole run of it, so it will accept another.
-    pub is_proven: Cell<bool>,
 }
 
 /// One submission of a bound plan, and how far it has come.
@@ -86,8 +90,13 @@ impl Bound {
         words
     }
 
+    /// Whether the browser is sure to accept a run, as it has accepted one of this plan and all the memory exists.
+    pub fn is_proven(&self) -> bool {
+        self.compiled.is_proven.get() && self.doubts.borrow().is_empty()
+    }
+
     pub fn has_failed(&self) -> bool {
-        !self.is_proven.get() && self.made.iter().any(Signal::has_failed)
+        !self.is_proven() && self.made.iter().any(Signal::has_failed)
     }
 
     /// The doubts that call for a submit of its own.
@@ -153,7 +162,6 @@ impl Runtime {
             doubts: RefCell::default(),
             made,
             used,
-            is_proven: Cell::new(false),
         };
         for dispatch in &bound.compiled.plan.dispatches {
             let backings = dispatch
@@ -253,7 +261,7 @@ impl Runtime {
         if let Some(profiler) = &run.profiler {
             profiler.resolve(self, ticket);
         }
-        if run.skipped.is_empty() && !bound.is_proven.get() && bound.doubts.borrow().is_empty() {
+        if run.skipped.is_empty() && !bound.compiled.is_proven.get() {
             self.note(Effect::Prove(bound.clone()), None, ticket);
         }
         if bound.has_temps {

@@ -11,6 +11,7 @@ use super::{
     Runtime,
     memory::{Backing, Memory},
     raw,
+    run::Table,
     signal::spawn,
 };
 use crate::{Buffer, Result};
@@ -18,6 +19,9 @@ use crate::{Buffer, Result};
 /// Eager work shares this many scratch buffers, and makes others each time.
 const SCRATCH_BUFFERS: usize = 6;
 const STAGING_BUFFERS: usize = 64;
+/// The latest tables, of up to this size, serve again once their executables are gone.
+const TABLES: usize = 4;
+const TABLE_BYTES: u32 = 1 << 16;
 /// A scratch buffer past this size, and staging buffers past four times as much in all, are kept only while in demand.
 const LASTING_BYTES: u32 = 16 << 20;
 const DEMAND_MILLISECONDS: u32 = 1000;
@@ -27,6 +31,7 @@ pub struct Spares {
     /// The last is for stand-ins. These are not buffers, as those would keep the runtime alive in turn.
     scratch: RefCell<[Option<Rc<Backing>>; SCRATCH_BUFFERS + 1]>,
     staging: RefCell<Vec<Memory>>,
+    tables: RefCell<Vec<Rc<Table>>>,
     /// Set while a timer runs, to whether anything large has been used since it started.
     demand: Cell<Option<bool>>,
 }
@@ -101,6 +106,21 @@ impl Runtime {
     pub(super) fn stand_in(&self, buffer: &Buffer) -> Result<Buffer> {
         let room = self.kept_scratch(SCRATCH_BUFFERS, buffer.len() * buffer.stride())?;
         Ok(room.with_view(crate::layout::View::dense(0, buffer.ty().clone(), 0, buffer.shape())))
+    }
+
+    pub(super) fn take_table(&self, bytes: u32) -> Rc<Table> {
+        let mut kept = self.engine().spares.tables.borrow_mut();
+        let is_free = |table: &&Rc<Table>| Rc::strong_count(table) == 1 && !table.memory.exists.has_failed();
+        if let Some(table) = kept.iter().filter(is_free).find(|table| table.fits(bytes)) {
+            return table.clone();
+        }
+        let memory = Memory::new(&self.engine().scopes, bytes, Usages::UNIFORM | Usages::COPY_DST, None);
+        let table = Rc::new(Table { memory, batch: u64::MAX.into() });
+        if bytes <= TABLE_BYTES {
+            kept.truncate(TABLES - 1);
+            kept.insert(0, table.clone());
+        }
+        table
     }
 
     /// Memory that a read of `bytes` can map.

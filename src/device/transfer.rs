@@ -5,12 +5,16 @@ use js_sys::Uint8Array;
 use super::{Runtime, journal::Effect, memory::Memory, queue::Item, signal::Signal, upload::Bytes};
 use crate::{Buffer, Result, Type, error::ensure, graph};
 
+/// Copies a read's bytes, which are in the GPU's layout and last only for the call, and gives its result.
+pub type Take = Box<dyn FnOnce(&Type, &Uint8Array) -> Uint8Array>;
+
 pub struct Read {
     pub buffer: Buffer,
     pub staging: Memory,
     pub mapped: Signal,
     /// With none, the bytes go back to the buffer's host memory.
     result: Option<Signal<Uint8Array>>,
+    take: Take,
     backing: std::rc::Rc<super::memory::Backing>,
 }
 
@@ -22,6 +26,10 @@ impl Read {
     pub fn mapped_bytes(&self) -> u64 {
         u64::from(self.buffer.view.rounded(Type::U32).span().len() as u32).max(8)
     }
+}
+
+pub fn to_host() -> Take {
+    Box::new(Type::array_to_host)
 }
 
 pub fn to_vec<T: bytemuck::Pod>(bytes: &Uint8Array) -> Vec<T> {
@@ -112,13 +120,13 @@ impl Runtime {
         Ok(())
     }
 
-    pub(super) fn read_items(&self, buffer: &Buffer) -> Result<(Vec<Item>, Signal<Uint8Array>)> {
+    pub(super) fn read_items(&self, buffer: &Buffer, take: Take) -> Result<(Vec<Item>, Signal<Uint8Array>)> {
         let result = Signal::default();
         if buffer.view.is_dense() {
-            return Ok((vec![Item::Read(buffer.clone(), result.clone())], result));
+            return Ok((vec![Item::Read(buffer.clone(), take, result.clone())], result));
         }
         let stand_in = self.stand_in(buffer)?;
-        Ok((vec![self.copy_item(buffer, &stand_in)?, Item::Read(stand_in, result.clone())], result))
+        Ok((vec![self.copy_item(buffer, &stand_in)?, Item::Read(stand_in, take, result.clone())], result))
     }
 
     pub(super) fn encode_write(&self, buffer: Buffer, bytes: Bytes, ticket: u64) {
@@ -141,16 +149,16 @@ impl Runtime {
 
     pub(super) fn encode_write_back(&self, buffer: Buffer) {
         let ticket = self.engine().batch.borrow().ticket;
-        self.stage_read(buffer, None, ticket);
+        self.stage_read(buffer, to_host(), None, ticket);
     }
 
-    pub(super) fn encode_read(&self, buffer: Buffer, result: Signal<Uint8Array>, ticket: u64) {
+    pub(super) fn encode_read(&self, buffer: Buffer, take: Take, result: Signal<Uint8Array>, ticket: u64) {
         let doubt = buffer.allocation.backing().map(|backing| backing.memory.doubt());
         self.open_batch(doubt.filter(|doubt| doubt.isolates()).map(|doubt| doubt.signal).as_slice());
-        self.stage_read(buffer, Some(result), ticket);
+        self.stage_read(buffer, take, Some(result), ticket);
     }
 
-    fn stage_read(&self, buffer: Buffer, result: Option<Signal<Uint8Array>>, ticket: u64) {
+    fn stage_read(&self, buffer: Buffer, take: Take, result: Option<Signal<Uint8Array>>, ticket: u64) {
         let (engine, Some(backing)) = (self.engine(), buffer.allocation.backing()) else { return };
         let span = buffer.view.rounded(Type::U32).span();
         let bytes = span.len() as u32;
@@ -162,7 +170,11 @@ impl Runtime {
             0,
             u64::from(bytes),
         );
-        self.note(Effect::Read(Read { buffer, staging, mapped: Signal::default(), result, backing }), None, ticket);
+        self.note(
+            Effect::Read(Read { buffer, staging, mapped: Signal::default(), result, take, backing }),
+            None,
+            ticket,
+        );
     }
 
     /// Hands the bytes over. A read that fails tells its own caller, and no event.
@@ -172,17 +184,19 @@ impl Runtime {
         let (buffer, skipped) = (&read.buffer, read.buffer.byte_offset() % 4);
         let marks = buffer.allocation.check_marks(&buffer.view);
         let marks = marks.map_err(|error| error.within(format_args!("{}", buffer.allocation.name())));
+        let size = read.mapped_bytes();
         // Only the loss of the device fails the mapping of a buffer that exists.
         let is_alive = engine.check_alive().and(if read.is_proven() { mapped.clone() } else { Ok(()) });
         let bytes = is_alive.and(marks).and(outcome).and(mapped).and_then(|()| {
             let view = read
                 .staging
                 .buffer
-                .get_mapped_range(..read.mapped_bytes())
+                .get_mapped_range(..size)
                 .map_err(|_| crate::error::error!(DeviceLost, "the device was lost during a read"))?;
-            Ok(buffer
-                .ty()
-                .array_to_host(&view.as_uint8array().subarray(skipped, skipped + buffer.view.span().len() as u32)))
+            Ok((read.take)(
+                buffer.ty(),
+                &view.as_uint8array().subarray(skipped, skipped + buffer.view.span().len() as u32),
+            ))
         });
         if bytes.is_ok() {
             read.staging.buffer.unmap();

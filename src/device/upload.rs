@@ -13,10 +13,10 @@ use wasm_bindgen::{JsCast, JsValue};
 
 use super::{
     Engine,
-    raw::{self, call, object},
+    raw::{self, gpu_call, object},
     signal::spawn,
 };
-use crate::{Code, Result};
+use crate::Result;
 
 const PIECE_BYTES: u32 = 1 << 20;
 const PIECES: u32 = 64;
@@ -62,12 +62,12 @@ struct Pieces {
 }
 
 impl Engine {
-    /// Submits one call of a command encoder at once, past wgpu and ahead of the open batch.
-    pub(super) fn submit_copy(&self, method: &str, arguments: &[JsValue]) -> Result {
-        let encoder = call(&self.raw_device, "createCommandEncoder", &[], Code::Gpu)?;
-        call(&encoder, method, arguments, Code::Gpu)?;
-        let commands = Array::of1(&call(&encoder, "finish", &[], Code::Gpu)?);
-        call(&self.raw_queue, "submit", &[commands.into()], Code::Gpu).map(drop)
+    /// Submits what `encode` gives a command encoder at once, past wgpu and ahead of the open batch.
+    pub(super) fn submit_raw(&self, encode: &dyn Fn(&JsValue) -> Result<JsValue>) -> Result {
+        let encoder = gpu_call(&self.raw_device, "createCommandEncoder", &[])?;
+        encode(&encoder)?;
+        let commands = Array::of1(&gpu_call(&encoder, "finish", &[])?);
+        gpu_call(&self.raw_queue, "submit", &[commands.into()]).map(drop)
     }
 
     fn new_piece(&self) -> Result<JsValue> {
@@ -76,18 +76,19 @@ impl Engine {
             ("usage", MAP_WRITE_AND_COPY_SRC.into()),
             ("mappedAtCreation", true.into()),
         ]);
-        self.scopes.allocating(PIECE_BYTES, || call(&self.raw_device, "createBuffer", &[descriptor], Code::Gpu)).0
+        self.scopes.allocating(PIECE_BYTES, || gpu_call(&self.raw_device, "createBuffer", &[descriptor])).0
     }
 
     /// Writes and submits `size` bytes from `start` on.
     fn write_piece(&self, target: &JsValue, offset: u32, bytes: Bytes, start: u32, size: u32) -> Result {
-        let (pieces, call) = (self.uploads.0.clone(), |on, method, with: &[JsValue]| call(on, method, with, Code::Gpu));
+        let pieces = self.uploads.0.clone();
         let piece = pieces.mapped.borrow_mut().pop().map_or_else(|| self.new_piece(), Ok)?;
-        bytes.copy_to(&Uint8Array::new(&call(&piece, "getMappedRange", &[])?), start, start + size);
-        call(&piece, "unmap", &[])?;
+        bytes.copy_to(&Uint8Array::new(&gpu_call(&piece, "getMappedRange", &[])?), start, start + size);
+        gpu_call(&piece, "unmap", &[])?;
         let copy = [piece.clone(), 0.into(), target.clone(), (offset + start).into(), size.into()];
-        self.submit_copy("copyBufferToBuffer", &copy)?;
-        let mapping = JsFuture::from(call(&piece, "mapAsync", &[MAP_MODE_WRITE.into()])?.unchecked_into::<Promise>());
+        self.submit_raw(&|encoder| gpu_call(encoder, "copyBufferToBuffer", &copy))?;
+        let mapping =
+            JsFuture::from(gpu_call(&piece, "mapAsync", &[MAP_MODE_WRITE.into()])?.unchecked_into::<Promise>());
         pieces.in_use.set(pieces.in_use.get() + 1);
         spawn(Box::pin(async move {
             let mapped = mapping.await;

@@ -58,7 +58,7 @@ const FORM_LIMITS: [usize; 3] = [32, 3, 1];
 const SPARE_PROGRAMS: usize = 48;
 
 /// How hard `finalize` tries.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Optimize {
     /// Each command runs by itself. This is the reference for results.
     Off,

@@ -43,16 +43,17 @@ const roundTrip = (name, work, ways, memory = 'device') =>
   });
 
 export const ROUND_TRIP_FEATURES = [
+  // Nothing waits for a task's write, as nothing does by hand. The queue keeps the order.
   roundTrip('host-task', 'a kernel, then a host task', {
     eager:
       ({ gpu, x, step }) =>
       () => {
         gpu.submit(step());
-        return gpu.submit(hostTask(onHost, { writes: [x] })).done;
+        gpu.submit(hostTask(onHost, { writes: [x] }));
       },
     async graph({ gpu, x, step, replay }) {
       const { exec } = await replay([step(), hostTask(onHost, { writes: [x] })], x);
-      return () => gpu.submit(exec).done;
+      return () => void gpu.submit(exec);
     },
   }),
   roundTrip('map', 'a kernel, then a change through map', {

@@ -59,7 +59,10 @@ function compiling(statements) {
   return { tolerance: { relative: 1e-3 }, ours: { kernelgraph }, references: { [HAND]: handWritten } };
 }
 
-/** Each run frees a buffer and makes the next. `makeData` gives its contents, or nothing for zeros. */
+/**
+ * Each run frees a buffer and makes the next. `makeData` gives its contents, or nothing for zeros.
+ * The first reference learns, as we do, whether the GPU had room.
+ */
 const allocating = (makeData) => (length) => {
   function contender(defer, { make, free, read, wait }) {
     const data = makeData(length);
@@ -82,20 +85,23 @@ const allocating = (makeData) => (length) => {
       wait: () => gpu.finish(),
     }),
   );
-  const handWritten = byHand((webgpu, defer) =>
-    contender(defer, {
-      make(data) {
-        const { STORAGE, COPY_SRC, COPY_DST } = GPUBufferUsage;
-        const buffer = webgpu.device.createBuffer({ size: 4 * length, usage: STORAGE | COPY_SRC | COPY_DST });
-        if (data) webgpu.device.queue.writeBuffer(buffer, 0, data);
-        return buffer;
-      },
-      free: (buffer) => buffer.destroy(),
-      read: (buffer) => webgpu.read(buffer, Float32Array),
-      wait: () => webgpu.device.queue.onSubmittedWorkDone(),
-    }),
-  );
-  return { ours: { kernelgraph }, references: { [HAND]: handWritten } };
+  const handWritten = (asksForRoom) =>
+    byHand((webgpu, defer) =>
+      contender(defer, {
+        make(data) {
+          const [{ device }, { STORAGE, COPY_SRC, COPY_DST }] = [webgpu, GPUBufferUsage];
+          if (asksForRoom) device.pushErrorScope('out-of-memory');
+          const buffer = device.createBuffer({ size: 4 * length, usage: STORAGE | COPY_SRC | COPY_DST });
+          if (asksForRoom) device.popErrorScope().then((shortage) => shortage && reportError(shortage));
+          if (data) device.queue.writeBuffer(buffer, 0, data);
+          return buffer;
+        },
+        free: (buffer) => buffer.destroy(),
+        read: (buffer) => webgpu.read(buffer, Float32Array),
+        wait: () => webgpu.device.queue.onSubmittedWorkDone(),
+      }),
+    );
+  return { ours: { kernelgraph }, references: { [HAND]: handWritten(true), unchecked: handWritten(false) } };
 };
 
 export const START_UP_FEATURES = [

@@ -2,7 +2,7 @@
 import { times } from '../harness/data.js';
 import { feature, GRIDS, HAND } from './feature.js';
 import { isAwaited, ramp, reads, sampled, withRust, writes } from './host.js';
-import { constant, lengthOf, seededFloats } from './memory.js';
+import { lengthOf, seededFloats } from './memory.js';
 import { inner } from './parts.js';
 
 // From 4 bytes to 114 MiB.
@@ -147,11 +147,31 @@ export const TRANSFER_FEATURES = [
     ),
   ),
   feature('write', 'f32', WORD_COUNTS, writeRow),
-  feature('write-slice-u8', 'u8 from element 1; by hand, the whole words', ELEMENT_COUNTS, (n) => {
-    const layout = { type: 'u8', shape: 4 * n, seed: constant(0) };
-    const bytes = () => new Uint8Array(ramp(n).buffer).fill(0, 0, 1);
-    return writes(layout, (buffer) => writeOurs(() => bytes().slice(1))(buffer.slice(1)), writeByHand(bytes));
-  }),
+  feature(
+    'write-slice-u8',
+    'u8 from element 1; by hand, a kernel for the first word',
+    ELEMENT_COUNTS,
+    (n) => {
+      const bytes = () => new Uint8Array(ramp(n).buffer, 1);
+      const ours = (buffer) => writeOurs(bytes)(buffer.slice(1));
+      return writes({ type: 'u8', shape: 4 * n }, ours, async (words, webgpu) => {
+        const [data, edge, { queue }] = [bytes(), webgpu.buffer(1), webgpu.device];
+        const body = 'words[0] = insertBits(words[0], edge[0], 8, 24);';
+        const kernel = await webgpu.kernel({
+          reads: { edge: 'u32' },
+          writes: { words: 'u32' },
+          range: [1],
+          body,
+        });
+        const dispatch = kernel({ edge, words });
+        return () => {
+          queue.writeBuffer(edge, 0, data, 0, 4);
+          queue.writeBuffer(words, 4, data, 3);
+          webgpu.submit([dispatch]);
+        };
+      });
+    },
+  ),
   feature('write-vec3', 'vec3f, without padding', ELEMENT_COUNTS, (n) =>
     writes(
       { type: 'vec3f', shape: n },

@@ -25,6 +25,19 @@ const typeScriptChain = (count, runOf) =>
     const buffers = inputs().map((data) => buffer(data));
     const steps = (spare, a = 1) =>
       pingPong(count, buffers[FIRST], buffers[spare], (x, y) => step({ a, x, y }, { range: LENGTH }));
+    let novelties = 0;
+    /** Apart from the first time, two steps have ranges that no recent graph had. */
+    function newSteps() {
+      const shortfalls = [novelties % 64, (novelties++ >> 6) % 64];
+      return pingPong(count, buffers[FIRST], buffers[SECOND], (x, y) =>
+        step({ a: 1, x, y }, { range: LENGTH - (shortfalls.pop() ?? 0) }),
+      );
+    }
+    async function runOnce(commands) {
+      const fresh = await graphOf(commands).finalize();
+      gpu.submit(fresh);
+      fresh.dispose();
+    }
     const [graph, a] = [gpu.graph(), gpu.param(1)];
     const contender = await replay(steps(SECOND, a), buffers[FIRST], graph);
     const [{ exec }, last] = [contender, graph.nodes.at(-1)];
@@ -39,11 +52,8 @@ const typeScriptChain = (count, runOf) =>
       updateBuffer: (source) => exec.updateNode(last, { args: { x: buffers[source] } }),
       enable: (enabled) => exec.updateNode(last, { enabled }),
       updateGraph: (spare) => exec.update(graphOf(steps(spare))),
-      async finalize() {
-        const fresh = await graphOf(steps(SECOND)).finalize();
-        gpu.submit(fresh);
-        fresh.dispose();
-      },
+      finalize: () => runOnce(steps(SECOND)),
+      finalizeNew: () => runOnce(newSteps()),
     });
     return { ...contender, run, result: () => readAll(buffers, (buffer) => buffer.read()) };
   });
@@ -81,15 +91,16 @@ const handWrittenChain = (count, runOf) =>
       enable: (enabled) => dispatches.splice(count - 1, 1, ...(enabled ? [last] : [])),
       updateGraph: (spare) => (dispatches = steps(spare)),
       finalize: () => webgpu.submit(steps(SECOND)),
+      finalizeNew: () => webgpu.submit(steps(SECOND)),
     });
     const result = () => readAll(buffers, (buffer) => webgpu.read(buffer, Float32Array));
     return { ...webgpu.reading(buffers[FIRST]), run, result };
   });
 
-const onChain = (name, work, runOf) =>
+const onChain = (name, work, runOf, hasRust = true) =>
   feature(name, work, STEP_COUNTS, (count) => ({
     tolerance: { relative: 1e-5 },
-    ours: { kernelgraph: typeScriptChain(count, runOf), ...rustChain(count, runOf) },
+    ours: { kernelgraph: typeScriptChain(count, runOf), ...(hasRust && rustChain(count, runOf)) },
     references: { [HAND]: handWrittenChain(count, runOf) },
   }));
 
@@ -120,5 +131,6 @@ export const UPDATE_FEATURES = [
     'build steps on another buffer, adopt them, and replay',
     changing('updateGraph', THIRD, SECOND),
   ),
-  onChain('finalize', 'build, finalize and run steps whose shader is compiled', calling('finalize')),
+  onChain('finalize', 'build, finalize and run steps like some before', calling('finalize')),
+  onChain('finalize-new', 'the same, with sizes that need a new plan', calling('finalizeNew'), false),
 ];

@@ -24,9 +24,14 @@ function finalizer(steps, independent) {
     const exec = disposedLater(await graph.finalize());
     const after = await memoryInUse();
 
+    // One more node, whose range differs from that of recent graphs, so that each is planned afresh.
+    const spare = buffer(START);
+    let runs = 0;
     return {
       async run() {
-        (await build(steps.length).finalize()).dispose();
+        const fresh = build(steps.length);
+        fresh.add(command(steps[0], spare.slice(0, 100 + (runs++ % 100))));
+        (await fresh.finalize()).dispose();
       },
       finish: () => gpu.finish(),
       // The two sizes have different results, so each gives its own as a ratio to the right one.

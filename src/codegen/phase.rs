@@ -130,9 +130,14 @@ impl Module<'_> {
         match &phase.style {
             Style::Line { .. } => {
                 let (item, mut items) = (self.item(phase, "group"), String::new());
-                let enter = |lane| {
-                    format!("kg_lane = {lane}; kg_item = first + {lane}; kg_at = {};", coordinates("kg_item", "range"))
+                // The divisions take long to compile, even where they are then dropped.
+                let has_coordinates = [&self.text, &loads, &stores].iter().any(|text| text.contains("kg_at"));
+                let at = if has_coordinates {
+                    format!(" kg_at = {};", coordinates("kg_item", "range"))
+                } else {
+                    String::new()
                 };
+                let enter = |lane| format!("kg_lane = {lane}; kg_item = first + {lane};{at}");
                 // Nested, so that the driver can reuse what an earlier lane has loaded or worked out.
                 for lane in 1..lanes {
                     put!(items, "\n      if (first + {lane} < count) {{ {} {item}", enter(lane));

@@ -12,6 +12,12 @@ extern "C" {
     #[wasm_bindgen(method, js_name = writeBuffer)]
     pub fn write_buffer(this: &Queue, buffer: &JsValue, offset: u32, data: &Uint8Array, start: u32, size: u32);
 
+    pub type Device;
+    #[wasm_bindgen(method, js_name = pushErrorScope)]
+    pub fn push_error_scope(this: &Device, filter: &JsValue);
+    #[wasm_bindgen(method, js_name = popErrorScope)]
+    pub fn pop_error_scope(this: &Device) -> JsValue;
+
     #[wasm_bindgen(js_namespace = performance)]
     pub fn now() -> f64;
 

@@ -113,6 +113,31 @@ impl Module<'_> {
         if self.program.grid == Grid::Shaped { "group".into() } else { coordinates("g", grid) }
     }
 
+    /// A thread's items, from `first` on, which is inside the range.
+    fn items_in_line(&mut self, phase: &Loop, lanes: u32, loads: &str, stores: &str) -> String {
+        let item = self.item(phase, "group");
+        // The divisions take long to compile, even where they are then dropped.
+        let has_coordinates = [&self.text, loads, stores].iter().any(|text| text.contains("kg_at"));
+        let at = if has_coordinates { format!(" kg_at = {};", coordinates("kg_item", "range")) } else { String::new() };
+        let enter = |lane| format!("kg_lane = {lane}; kg_item = first + {lane};{at}");
+        let mut text = format!("\n      {} {loads}", enter(0));
+        if lanes > 1 && stores.is_empty() {
+            // With nothing to store, the last few items can take turns in the first lane, and others need no checks.
+            put!(text, "if (count - first >= {lanes}) {{ {item}");
+            (1..lanes).for_each(|lane| put!(text, "\n      {} {item}", enter(lane)));
+            put!(text, "\n      }} else {{ for (; kg_item < count; kg_item++) {{{at} {item}");
+            for (number, held) in phase.registers.iter().enumerate() {
+                let register = self.register(number, &held.ty, lanes);
+                (1..lanes).for_each(|lane| put!(text, " {register}[{}] = {register}[{lane}];", lane - 1));
+            }
+            return text + " } }";
+        }
+        text += &item;
+        // Nested, so that the driver can reuse what an earlier lane has loaded or worked out.
+        (1..lanes).for_each(|lane| put!(text, "\n      if (first + {lane} < count) {{ {} {item}", enter(lane)));
+        text + &" }".repeat(lanes as usize - 1) + "\n      " + stores
+    }
+
     /// What one group does in each step of turn `g`. What it does before them goes in `ahead`.
     fn turn(&mut self, phase: &Loop, ahead: &mut String) -> String {
         let lanes = if let Style::Line { lanes } = phase.style { lanes } else { 1 };
@@ -129,27 +154,11 @@ impl Module<'_> {
         let count = phase.end.map_or("range.w".into(), |end| self.length(end));
         match &phase.style {
             Style::Line { .. } => {
-                let (item, mut items) = (self.item(phase, "group"), String::new());
-                // The divisions take long to compile, even where they are then dropped.
-                let has_coordinates = [&self.text, &loads, &stores].iter().any(|text| text.contains("kg_at"));
-                let at = if has_coordinates {
-                    format!(" kg_at = {};", coordinates("kg_item", "range"))
-                } else {
-                    String::new()
-                };
-                let enter = |lane| format!("kg_lane = {lane}; kg_item = first + {lane};{at}");
-                // Nested, so that the driver can reuse what an earlier lane has loaded or worked out.
-                for lane in 1..lanes {
-                    put!(items, "\n      if (first + {lane} < count) {{ {} {item}", enter(lane));
-                }
-                items += &" }".repeat(lanes as usize - 1);
                 let (steps, threads) = (phase.steps, self.program.threads);
-                let first = format!(
-                    "let count = {count}; let block = (g * {steps} + step) * {threads} + kg_thread; let first = block * {lanes};"
-                );
                 format!(
-                    "{first}\n    if (first < count) {{\n      {} {loads}\n      {item}{items}\n      {stores}\n    }}",
-                    enter(0)
+                    "let count = {count}; let block = (g * {steps} + step) * {threads} + kg_thread; \
+                     let first = block * {lanes};\n    if (first < count) {{ {} }}",
+                    self.items_in_line(phase, lanes, &loads, &stores)
                 )
             }
             Style::Boxes { size, whole, in_line } => {

@@ -77,8 +77,24 @@ pub fn reducing_groups(target: &Target, optimize: Optimize) -> u32 {
 }
 
 /// The threads of a group that counts in shared bins. With fewer and larger groups there are fewer copies to join.
-pub fn binning_threads(items: u32, target: &Target) -> u32 {
+fn binning_threads(items: u32, target: &Target) -> u32 {
     if target.info.software || items < 1 << 18 { GROUP } else { target.limits.group_size.min(1024) }
+}
+
+/// The groups that a reduction can use well. One that leaves many bins should have many items to show for it.
+pub fn groups_for_bins(strategy: Strategy, bins: u32, items: u32, group: Option<[u32; 3]>, target: &Target) -> u32 {
+    let size = group.map_or(GROUP, |group| group.iter().product());
+    let groups = |each: u32| items.div_ceil(each.max(size));
+    match strategy {
+        Strategy::Private(_) => groups(bins * size),
+        // Once each core has a group, more items to each pay better than more groups.
+        Strategy::Columns { .. } => groups(bins * size).min(groups(2 * bins * size).max(128)),
+        Strategy::Shared(_) if group.is_none() => {
+            groups(bins / 4).min(REDUCING_GROUPS * GROUP / binning_threads(items, target))
+        }
+        Strategy::PerItem => groups(bins.saturating_mul(size) / 4),
+        _ => groups(bins / 4),
+    }
 }
 
 /// A software adapter runs every case of the loop that a long, irregular run would become.

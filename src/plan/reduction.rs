@@ -182,18 +182,9 @@ impl Planner<'_> {
         for entry @ (reducer, bins) in &reducers {
             let per_group = if reducer.strategy == Strategy::PerItem { size } else { 1 };
             let affordable = PARTIAL_BYTES / copy_bytes(entry).saturating_mul(per_group);
-            // A group that leaves many bins should have many items to show for it.
-            let items = match reducer.strategy {
-                Strategy::Private(_) | Strategy::Columns { .. } => bins * size,
-                _ => bins.saturating_mul(per_group) / 4,
-            };
-            let worth = task.range.count().div_ceil(size.max(items));
+            let worth = cost::groups_for_bins(reducer.strategy, *bins, task.range.count(), group, self.target);
             let (groups, copies) = match (reducer.strategy, worth.min(affordable).clamp(1, most)) {
                 (Strategy::Atomic, _) => (most, 1),
-                (Strategy::Shared(_), groups) if group.is_none() => {
-                    let groups = groups.min(most * size / cost::binning_threads(task.range.count(), self.target));
-                    (groups, groups)
-                }
                 (_, groups) => (groups, groups * per_group),
             };
             let partials = self.partials(&task, reducer, bins.saturating_mul(copies));

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { fill, reduce } from 'kernelgraph';
+import { fill, hostTask, reduce } from 'kernelgraph';
 import { WIDE, ramp, sumTo, tabulate } from './support/data.js';
 import { expectContents } from './support/expect.js';
 import { compile, expectDispatches, finalize, graphOf, replay, run } from './support/graphs.js';
@@ -53,6 +53,36 @@ describe('finalize', () => {
     const y = buffer('i32', 100);
     await run(tabulate(Array, 10_000, (k) => addValue(y, k)));
     await expectContents([y, sumTo(10_000)]);
+  });
+
+  it('gives graphs of one structure their own buffers and values', async () => {
+    const [x, y] = [ints(0), ints(0)];
+    const [one, two] = [await compile([appendDigit(x, 1)]), await compile([appendDigit(y, 2)])];
+    for (const executable of [one, two, one, two, two]) gpu.submit(executable);
+    await expectContents([x, [11]], [y, [222]]);
+  });
+
+  for (const isHeldUp of [false, true]) {
+    it(`keeps the values of executables that are run once and disposed${isHeldUp ? ', behind a host task' : ''}`, async () => {
+      const [x, { promise, resolve }] = [ints(0), Promise.withResolvers()];
+      replay(await compile([appendDigit(x, 0)]));
+      await gpu.finish();
+      if (isHeldUp) gpu.submit(hostTask(() => promise));
+      for (let digit = 1; digit <= 9; digit++) replay(await compile([appendDigit(x, digit)])).dispose();
+      resolve();
+      await expectContents([x, [123456789]]);
+    });
+  }
+
+  it('allocates nothing for a small graph like one that was disposed', async () => {
+    const x = ints(0);
+    async function runOnce() {
+      replay(await compile([appendDigit(x, 7)])).dispose();
+      await gpu.finish();
+    }
+    await runOnce();
+    expect(await countCalls(GPUDevice.prototype, ['createBuffer', 'createBindGroup'], runOnce)).to.equal(0);
+    await expectContents([x, [77]]);
   });
 
   it('leaves nothing to compile or bind at replay', async () => {

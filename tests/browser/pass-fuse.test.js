@@ -154,4 +154,17 @@ describe('vectorized commands', () => {
       );
     });
   }
+
+  for (const [type, lengths] of Object.entries({ u32: [9000, 9001, 9002, 9003], u8: [2_100_009] })) {
+    it(`give each ${type} of a reduction to its own item, up to a ragged end`, async () => {
+      const weigh = await kernel(`
+        @kernel fn weigh(@index i: u32, x: array<${type}>, @reduce(add) total: u32) { combine(total, x[i] * i); }`);
+      for (const length of lengths) {
+        const data = tabulate(type === 'u8' ? Uint8Array : Uint32Array, length, (i) => 1 + (i % 251));
+        const total = buffer('u32', 1);
+        await runWithPass('vectorize', [weigh({ x: buffer(data), total }, { range: length })]);
+        await expectContents([total, [data.reduce((sum, x, i) => (sum + x * i) >>> 0, 0)]]);
+      }
+    });
+  }
 });

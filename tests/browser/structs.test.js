@@ -88,6 +88,31 @@ describe('structs', () => {
     ]);
   });
 
+  it('give any one member of any element, wherever it lies among the words', async () => {
+    const pick = await kernel(`
+      struct Pair { low: u8, high: u16 }
+      struct Body { position: vec3f, mass: f32, pairs: array<Pair, 3>, age: i32, spin: vec2f }
+      @kernel fn pick(@index i: u32, bodies: array<Body>, picked: array<f32>) {
+        let k = 1 - i;
+        picked[6 * i] = bodies[k].position.z;
+        picked[6 * i + 1] = bodies[k].mass;
+        picked[6 * i + 2] = f32(bodies[k].pairs[i + 1].high);
+        picked[6 * i + 3] = f32(bodies[k].pairs[2].low);
+        picked[6 * i + 4] = f32(bodies[k].age);
+        picked[6 * i + 5] = bodies[k].spin.y;
+      }`);
+    const body = (n) => ({
+      position: [n, n + 1, n + 2],
+      mass: n + 3,
+      pairs: [4, 6, 8].map((k) => ({ low: n + k, high: n + k + 1 })),
+      age: -n,
+      spin: [n + 10, n + 11],
+    });
+    const [bodies, picked] = [buffer([body(100), body(200)], { type: pick.types.Body }), buffer('f32', 12)];
+    gpu.submit(pick({ bodies, picked }, { range: 2 }));
+    await expectContents([picked, [202, 203, 207, 208, -200, 211, 102, 103, 109, 108, -100, 111]]);
+  });
+
   it('fill, copy and write through slices', async () => {
     const particles = buffer(advance.types.Particle, 3);
     gpu.submit(fill(particles.slice(0, 1), particle(1)));

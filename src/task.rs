@@ -23,6 +23,8 @@ pub struct Task {
     pub transfer: Option<Transfer>,
     /// A built-in kernel stores all of its last operand, though the analysis cannot tell.
     pub fills_last: bool,
+    /// It updates a loop's gate, which is its last operand, and does nothing while that is shut.
+    pub ends_pass: bool,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -115,7 +117,18 @@ impl Task {
     pub fn new(instance: Shared<Instance>, operands: Vec<Operand>, range: Shape, end: Option<End>) -> Self {
         let shape = |operand: &Operand| if let Operand::View(view, None) = operand { Some(view.shape) } else { None };
         let analysis = instance.analyze(operands.iter().map(shape).chain([end.is_none().then_some(range)]).collect());
-        Self { instance, analysis, operands, range, group: None, end, gate: None, transfer: None, fills_last: false }
+        Self {
+            instance,
+            analysis,
+            operands,
+            range,
+            group: None,
+            end,
+            gate: None,
+            transfer: None,
+            fills_last: false,
+            ends_pass: false,
+        }
     }
 
     /// The source and target of a fill or copy.

@@ -64,12 +64,18 @@ impl Module<'_> {
     pub(super) fn entry(&mut self) {
         let (program, mut text) = (self.program, String::new());
         if let Some(Guard { binding, is_first, value, differs }) = program.gate {
-            let flag = self.load(
+            let mut flag = self.load(
                 Memory::Binding(binding),
                 &Type::U32,
                 4,
                 &Address::new(if is_first { "0u" } else { "kg_table[0].x" }),
             );
+            // The one group that ends a loop's pass writes the gate, and barriers need a look at it that all share.
+            if self.demand(Memory::Binding(binding)).writes {
+                let shared = self.variable("workgroup", "gate", 0, "u32");
+                put!(text, "  if (thread == 0) {{ {shared} = {flag}; }}\n");
+                flag = format!("workgroupUniformLoad(&{shared})");
+            }
             let value = value.map_or("kg_table[0].y".into(), |value| value.to_string());
             put!(text, "  if ({flag} {} {value}) {{ return; }}\n", if differs { "==" } else { "!=" });
         }

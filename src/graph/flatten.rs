@@ -210,7 +210,8 @@ impl<'a> Flattener<'a> {
             Some(Input::Buffer(flag)) => {
                 // Every gate is set before any body runs, as a body may change the flag.
                 let (start, view, is_outermost) = (self.script.steps.len(), self.view(&flag), self.gate.is_none());
-                let gates = (0..bodies.len()).map(|branch| self.open_gate(&flag, whole(&view), test(branch)));
+                let gates = (0..bodies.len())
+                    .map(|branch| self.open_gate(&flag.scratch(Type::U32, 1)?, whole(&view), test(branch)));
                 let gates = gates.collect::<Result<Vec<Gate>>>()?;
                 gates.iter().zip(bodies).try_for_each(|(gate, body)| self.under(gate.clone(), body))?;
                 let writes_flag =
@@ -261,8 +262,8 @@ impl<'a> Flattener<'a> {
     }
 
     /// A new gate, which is open if the flag passes now and the current gate is open.
-    fn open_gate(&mut self, beside: &Buffer, flag: Operand, test: Test) -> Result<Gate> {
-        let gate = self.view(&beside.scratch(Type::U32, 1)?);
+    fn open_gate(&mut self, room: &Buffer, flag: Operand, test: Test) -> Result<Gate> {
+        let gate = self.view(room);
         let (outer, outer_test) =
             self.gate.as_ref().map_or((word(1), Test::SET), |outer| (whole(&outer.flag), outer.test));
         let operands = vec![flag, words(test), outer, words(outer_test), whole(&gate)];
@@ -271,16 +272,16 @@ impl<'a> Flattener<'a> {
     }
 
     fn gated_loop(&mut self, flag: &Buffer, max: u32, count: Option<View>, body: &'a Snapshot) -> Result {
-        let (gate, made) = (self.open_gate(flag, word(1), Test::SET)?, self.view(&flag.scratch(Type::U32, 1)?));
+        let (origin, given, words) = (self.origin, whole(&self.view(flag)), flag.scratch(Type::U32, 2)?);
+        let (gate, made) =
+            (self.open_gate(&words.slice(0, 1)?, given.clone(), Test::SET)?, self.view(&words.slice(1, 2)?));
         self.push(Step::Task(Transfer::Fill.task(word(0), &made)?));
-        let next = Builtin(Library::Control, "next_pass").task(
-            vec![whole(&self.view(flag)), whole(&gate.flag), whole(&made)],
-            1,
-            &[],
-        )?;
+        let end = Builtin(Library::Control, "end_pass").task(vec![given, whole(&made), whole(&gate.flag)], 1, &[])?;
         self.passes(max, None, &mut |this| {
-            this.push(Step::Task(next.clone()));
-            this.under(gate.clone(), body)
+            this.under(gate.clone(), body)?;
+            this.origin = origin;
+            this.push(Step::Task(Task { ends_pass: true, ..end.clone() }));
+            Ok(())
         })?;
         count.iter().try_for_each(|count| Transfer::Copy.task(whole(&made), count).map(|task| self.gated(task)))
     }

@@ -8,7 +8,7 @@ fn passes(flag: u32, test: vec2u) -> bool {
 }
 
 // A loop's gate stays shut once its flag has been clear.
-@kernel fn next_pass(flag: u32, gate: array<u32>, count: array<u32>) {
-  gate[0] &= u32(flag != 0);
+@kernel fn end_pass(flag: u32, count: array<u32>, gate: array<u32>) {
   count[0] += gate[0];
+  gate[0] &= u32(flag != 0);
 }

@@ -237,6 +237,7 @@ impl Planner<'_> {
             parts = self.add_twins(parts)?;
             parts = self.fold(parts)?;
         }
+        parts = self.join_ends_of_passes(parts);
         for part in &mut parts {
             self.use_blocks(part)?;
         }

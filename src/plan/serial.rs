@@ -4,6 +4,7 @@ use super::{
     Optimize, Pass, Planner, cost,
     part::{Part, runs},
 };
+use crate::task::{Gate, Operand};
 
 /// One group finishes this many bins in turn, at most.
 const BINS_IN_TURN: u32 = 4;
@@ -16,6 +17,35 @@ impl Planner<'_> {
         } else {
             phase.group.is_none() && cost::suits_one_group(phase, self.target, self.optimize)
         }
+    }
+
+    /// Whether `end` is only the end of a loop's pass, and can follow the pass's last part in its one group.
+    fn may_end_pass(&self, host: &Part, end: &Part) -> bool {
+        let (mut needs, task) = (host.needs.clone(), &end.phases[0].stages[0].task);
+        let is_gate = |gate: &Gate| task.operands.last() == Some(&Operand::View(gate.flag.clone(), None));
+        needs.absorb(&end.needs);
+        // The group then shares its look at the gate.
+        needs.workgroup_bytes += 16;
+        end.stages().count() == 1
+            && host.gate.as_ref().is_some_and(is_gate)
+            && host.prologue.is_empty()
+            && host.tile.is_none()
+            && self.fits_one_group(host)
+            && self.excess(&needs, 0).is_none()
+    }
+
+    /// It leaves parts that write their own gate, so no stage may be moved afterward.
+    pub(super) fn join_ends_of_passes(&self, parts: Vec<Part>) -> Vec<Part> {
+        let mut joined = Vec::<Part>::with_capacity(parts.len());
+        for part in parts {
+            match joined.last_mut() {
+                Some(host) if part.phases[0].stages[0].task.ends_pass && self.may_end_pass(host, &part) => {
+                    host.append(part)
+                }
+                _ => joined.push(part),
+            }
+        }
+        joined
     }
 
     pub(super) fn serialize(&mut self, parts: Vec<Part>) -> Vec<Part> {

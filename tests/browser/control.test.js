@@ -157,6 +157,25 @@ describe('control flow', () => {
     await expectContents([y, (i) => (i ^ 7) + 3], [total, [4098]]);
   });
 
+  for (const [length, dispatches] of [
+    [50, 1],
+    [WIDE, 2],
+  ]) {
+    it(`a loop that ends in a test of a sum of ${length} spends no dispatch on its flag`, async () => {
+      const isBelow = await kernel(
+        '@kernel fn isBelow(total: i32, limit: i32, flag: array<u32>) { flag[0] = u32(total < limit); }',
+      );
+      const [x, total, flag, count] = [buffer('i32', length), ints(0), word(1), word(0)];
+      const body = [addValue(x, 1), reduce('add', x, total), isBelow({ total, limit: 3 * length, flag })];
+      const [short, long] = await Promise.all(
+        [5, 6].map((max) => compile([loop({ while: flag, max, count }, body)], 'always')),
+      );
+      expect(long.plan.dispatches.length - short.plan.dispatches.length, long.explain()).to.equal(dispatches);
+      replay(long);
+      await expectContents([x, 3], [count, [3]], [flag, [0]]);
+    });
+  }
+
   itInEveryMode('a replay sees the flag as it is then, and compiles nothing', async (optimize) => {
     const [v, flag, selector] = [ints(0), word(0), gpu.param(0)];
     const executable = await compile(

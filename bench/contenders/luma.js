@@ -27,13 +27,13 @@ export const withLuma = (setUp) => async (defer) => {
   }
 
   /** Gives a contender's `run`, which submits the hand-written dispatches `first` together with the primitive. */
-  async function runnerOf(primitive, first = []) {
+  async function runnerOf(primitive, first = [], repeats = 1) {
     graph.add(primitive);
     const compiled = await graph.compileAsync();
     return () => {
       const encoder = device.createCommandEncoder();
       if (first.length > 0) encodePass(encoder.handle, first);
-      compiled.encode(encoder, { parameters: undefined });
+      for (let count = 0; count < repeats; count++) compiled.encode(encoder, { parameters: undefined });
       device.submit(encoder.finish());
     };
   }

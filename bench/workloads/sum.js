@@ -45,27 +45,36 @@ const CASES = [
   },
 ];
 
-const lumaReduction = (operation, input) =>
+// A submit can cost the browser as much as a sum costs the GPU. This row spreads that over several sums.
+const BATCHED = { ...CASES[0], name: 'batched', words: 'eight sums to a submit, each', repeats: 8 };
+
+const lumaReduction = (operation, input, repeats) =>
   withLuma(async ({ primitives, webgpu, array, runnerOf }) => {
     const [x, total] = [array('x', 'f32', input.length), array('total', 'f32', 1)];
     webgpu.submit([await generateByHand(webgpu, input, { x: x.handle })]);
-    const run = await runnerOf(new primitives.GPUReduction({ input: x.view, output: total.view, operation }));
+    const reduction = new primitives.GPUReduction({ input: x.view, output: total.view, operation });
+    const run = await runnerOf(reduction, [], repeats);
     return { ...webgpu.reading(total.handle), run };
   });
 
-function sumRow({ name, words = name, command, operator, lumaOperation, expected }, length) {
+function sumRow({ name, words = name, command, operator, lumaOperation, expected, repeats = 1 }, length) {
   const input = { length, types: { x: 'f32' }, body: inputStatement(length) };
   return {
     name: `sum-${name}`,
     work: `${words} over ${grouped(length)} f32`,
-    bytes: 4 * length,
+    bytes: 4 * length * repeats,
     expected: () => [expected(length)],
     tolerance: { relative: 1e-5 },
     contenders: {
       kernelgraph: withKernelgraph(async ({ gpu, buffer, replay }) => {
         const [x, total] = [buffer('f32', length), buffer('f32', 1)];
         gpu.submit(await generate(gpu, input, { x }));
-        return replay([await command(gpu, x, total)], total);
+        const contender = await replay([await command(gpu, x, total)], total);
+        function run() {
+          for (let count = 1; count < repeats; count++) gpu.submit(contender.exec);
+          contender.run();
+        }
+        return { ...contender, run };
       }),
       'tuned two passes': byHand(async (webgpu) => {
         const [x, total] = [webgpu.buffer(length), webgpu.buffer(1)];
@@ -77,12 +86,12 @@ function sumRow({ name, words = name, command, operator, lumaOperation, expected
           count: length / 4,
           operator,
         });
-        return webgpu.replay(reduction({ x, total }), total);
+        return webgpu.replay(Array(repeats).fill(reduction({ x, total })), total);
       }),
     },
-    peers: lumaOperation && { 'luma.gl': lumaReduction(lumaOperation, input) },
+    peers: lumaOperation && { 'luma.gl': lumaReduction(lumaOperation, input, repeats) },
     targets: [withinTimeOf('tuned two passes', 1.05), fasterThan('luma.gl', 4)],
   };
 }
 
-export const sumRows = ({ smoke }) => CASES.map((sum) => sumRow(sum, 2 ** (smoke ? 14 : 26)));
+export const sumRows = ({ smoke }) => [...CASES, BATCHED].map((sum) => sumRow(sum, 2 ** (smoke ? 14 : 26)));

@@ -60,7 +60,7 @@ impl Runtime {
         let (script, bindings) = flattener.finish()?;
         // Passes may bring a compile for each size. With `argmin` they only fuse its last two steps.
         let fuses = matches!(*command.operation, Operation::Call { callee: Callee::Best(_), .. });
-        let compiled = self.compile(self.plan(script, if fuses { Optimize::On } else { Optimize::Off })?);
+        let compiled = self.compile(self.plan(script, if fuses { Optimize::On } else { Optimize::Off }, true)?);
         let scratch = compiled
             .plan
             .scratch

@@ -65,7 +65,7 @@ impl Graph {
         let planned = Runtime::of(&self.0.owner).and_then(|runtime| {
             let snapshot = Camera::default().graph(self)?;
             let (script, bindings) = flatten(&snapshot)?;
-            Ok((runtime.plan(script, optimize)?, bindings, snapshot, runtime))
+            Ok((runtime.plan(script, optimize, false)?, bindings, snapshot, runtime))
         });
         async move {
             let (planned, bindings, snapshot, runtime) = planned?;
@@ -152,7 +152,7 @@ impl Executable {
         let (script, bindings) = flatten(&snapshot)?;
         let compiled = match state.plans.iter().find(|known| *known.script == script && !known.has_failed()) {
             Some(known) => known.clone(),
-            None => runtime.compile(runtime.plan(script, *optimize)?),
+            None => runtime.compile(runtime.plan(script, *optimize, false)?),
         };
         let fresh = State::new(runtime, compiled, bindings, Some(state))?;
         let before = self.0.snapshot.replace(Some(snapshot));

@@ -66,8 +66,8 @@ pub struct Caches {
     layouts: RefCell<Cache<Vec<u64>, Rc<Layout>>>,
     pipelines: RefCell<Cache<Rc<Program>, Rc<Pipeline>>>,
     groups: RefCell<Cache<Vec<u64>, Rc<Group>>>,
-    /// For short scripts, and for long ones.
-    plans: [RefCell<Cache<PlanKey, Rc<Compiled>>>; 2],
+    /// For short eager scripts, short graphs, and long ones of either kind. A plan keeps its pipelines alive.
+    plans: [RefCell<Cache<PlanKey, Rc<Compiled>>>; 3],
     /// For canvases. It is `undefined` until one needs it.
     pub pixel_pipeline: RefCell<JsValue>,
 }
@@ -78,7 +78,7 @@ impl Default for Caches {
             layouts: Cache::new(256).into(),
             pipelines: Cache::new(512).into(),
             groups: Cache::new(2048).into(),
-            plans: [Cache::new(1024).into(), Cache::new(4).into()],
+            plans: [Cache::new(1024).into(), Cache::new(16).into(), Cache::new(4).into()],
             pixel_pipeline: JsValue::UNDEFINED.into(),
         }
     }
@@ -194,17 +194,19 @@ pub type Found = std::result::Result<Rc<Pipeline>, Rc<Shader>>;
 /// A script on its way to being compiled.
 pub enum Planned {
     Known(Rc<Compiled>),
-    New(PlanKey, Plan, Vec<Found>),
+    /// With the cache that is to keep it, if any.
+    New(PlanKey, Option<usize>, Plan, Vec<Found>),
 }
 
 impl Runtime {
-    fn plans(&self, script: &Script) -> &RefCell<Cache<PlanKey, Rc<Compiled>>> {
-        &self.engine().caches.plans[usize::from(script.steps.len() > SHORT_SCRIPT_STEPS)]
-    }
-
-    pub(super) fn plan(&self, script: Script, optimize: Optimize) -> Result<Planned> {
+    pub(super) fn plan(&self, script: Script, optimize: Optimize, is_eager: bool) -> Result<Planned> {
+        let cache = match script.steps.len() {
+            ..=SHORT_SCRIPT_STEPS => Some(usize::from(!is_eager)),
+            steps => (is_eager || steps <= KEPT_GRAPH_STEPS).then_some(2),
+        };
         let key = (Rc::new(script), optimize);
-        if let Some(known) = self.plans(&key.0).borrow_mut().get(&key).filter(|known| !known.has_failed()) {
+        let known = cache.and_then(|cache| self.engine().caches.plans[cache].borrow_mut().get(&key));
+        if let Some(known) = known.filter(|known| !known.has_failed()) {
             return Ok(Planned::Known(known));
         }
         let (plan, mut known) =
@@ -216,7 +218,7 @@ impl Runtime {
                 .ok_or_else(|| Rc::new(codegen::generate(program, &self.0.target)))
         };
         let found = plan.programs.iter().map(find).collect();
-        Ok(Planned::New(key, plan, found))
+        Ok(Planned::New(key, cache, plan, found))
     }
 
     /// Compiles side by side, if there are several to compile. Hold the result until `compile` has been called.
@@ -233,17 +235,17 @@ impl Runtime {
     }
 
     pub(super) fn compile(&self, planned: Planned) -> Rc<Compiled> {
-        let ((script, optimize), plan, found) = match planned {
+        let ((script, optimize), cache, plan, found) = match planned {
             Planned::Known(known) => return known,
-            Planned::New(key, plan, found) => (key, plan, found),
+            Planned::New(key, cache, plan, found) => (key, cache, plan, found),
         };
         let pipeline = |(found, program): (Found, &Rc<Program>)| {
             found.unwrap_or_else(|shader| self.engine().pipeline(program, shader))
         };
         let (pipelines, written) = (found.into_iter().zip(&plan.programs).map(pipeline).collect(), script.written());
         let compiled = Rc::new(Compiled { script: script.clone(), written, plan, pipelines, is_proven: false.into() });
-        if optimize == Optimize::Off || script.steps.len() <= KEPT_GRAPH_STEPS {
-            self.plans(&script).borrow_mut().insert((script, optimize), compiled.clone());
+        if let Some(cache) = cache {
+            self.engine().caches.plans[cache].borrow_mut().insert((script, optimize), compiled.clone());
         }
         compiled
     }

@@ -116,6 +116,16 @@ describe('memory and caches stay flat over', function () {
     await expectFlat(soak, 'batches of 25 eager commands', ROUNDS, batch, WIDE_SLACK);
   });
 
+  it('graphs whose sizes each need a new plan', async () => {
+    const soak = await soaking();
+    const y = soak.gpu.buffer('i32', 64 + ROUNDS);
+    await expectFlat(soak, 'new plans', ROUNDS, async (number) => {
+      const graph = soak.gpu.graph();
+      for (let step = 0; step < 40; step++) graph.add(soak.addValue({ a: 1, y }, { range: 64 + number }));
+      (await graph.finalize()).dispose();
+    });
+  });
+
   /** Makes, finalizes and runs one of everything, and gives what can be disposed. */
   async function round({ api, gpu, addValue }, number, task = () => () => {}) {
     const graph = gpu.graph();

@@ -23,14 +23,14 @@ function makeKit(gpu, defer) {
     return { finish: () => firstElement.read(), result: () => output.read() };
   };
 
-  /** A contender that replays the commands, which go into `graph` if one is given. */
-  const replay = async (commands, output, graph) => {
+  /** A contender that replays the commands `repeats` times a run. They go into `graph` if one is given. */
+  const replay = async (commands, output, graph, repeats = 1) => {
     const exec = disposedLater(await graphOf(commands, graph).finalize());
     return {
       ...reading(output),
       exec,
       run() {
-        gpu.submit(exec);
+        for (let count = 0; count < repeats; count++) gpu.submit(exec);
         // One queue submit a run, as the hand-written contenders make.
         gpu.flush();
       },

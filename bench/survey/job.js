@@ -68,12 +68,7 @@ const replayed = (job) =>
   withKernelgraph(async (kit) => {
     const graph = kit.gpu.graph();
     const { output, commands, result } = await prepare(kit, job, graph);
-    const contender = await kit.replay(commands(), output, graph);
-    function run() {
-      for (let count = 0; count < job.repeats; count++) kit.gpu.submit(contender.exec);
-      kit.gpu.flush();
-    }
-    return { ...contender, run, result };
+    return { ...(await kit.replay(commands(), output, graph, job.repeats)), result };
   });
 
 const handWritten = (job) =>

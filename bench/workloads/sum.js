@@ -69,12 +69,7 @@ function sumRow({ name, words = name, command, operator, lumaOperation, expected
       kernelgraph: withKernelgraph(async ({ gpu, buffer, replay }) => {
         const [x, total] = [buffer('f32', length), buffer('f32', 1)];
         gpu.submit(await generate(gpu, input, { x }));
-        const contender = await replay([await command(gpu, x, total)], total);
-        function run() {
-          for (let count = 1; count < repeats; count++) gpu.submit(contender.exec);
-          contender.run();
-        }
-        return { ...contender, run };
+        return replay([await command(gpu, x, total)], total, gpu.graph(), repeats);
       }),
       'tuned two passes': byHand(async (webgpu) => {
         const [x, total] = [webgpu.buffer(length), webgpu.buffer(1)];

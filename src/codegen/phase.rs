@@ -1,5 +1,7 @@
 //! One phase: how a group finds its items, and what it loads and stores around their stages.
 
+use std::fmt::Display;
+
 use super::{Module, coordinates, memory::Address, number, place::own, prefixed, vec3};
 use crate::{
     Type,
@@ -17,7 +19,12 @@ impl Module<'_> {
         (load.unwrap_or_default(), store.unwrap_or_default())
     }
 
-    /// The same for all lanes at once, as one vector, from item `first`. With several steps, their loads go in `ahead`.
+    /// The block of items that a thread takes in a step of turn `g`.
+    fn block_number(&self, steps: u32, step: &dyn Display) -> String {
+        format!("((g * {steps} + {step}) * {} + kg_thread)", self.program.threads)
+    }
+
+    /// As `transfer`, for all lanes as one vector from item `first`. With several steps, their loads go in `ahead`.
     fn block_transfer(
         &mut self,
         number: usize,
@@ -29,14 +36,14 @@ impl Module<'_> {
         let (register, block) = (self.register(number, &held.ty, lanes), held.ty.array(lanes));
         let (mut load, mut store, bytes) = (String::new(), String::new(), block.size());
         if let Some(place) = held.load.or(held.store) {
-            let threads = self.program.threads;
+            let blocks: Vec<String> = (0..steps).map(|step| self.block_number(steps, &step)).collect();
             let mut load_block = |index: &str| {
                 let at = Address::new(&self.offset(place)).plus(index, bytes);
                 self.load(self.place(place).memory, &block, bytes, &at)
             };
             let value = if steps > 1 {
                 // WebGPU keeps a load past the end harmless.
-                let each = &mut |step| load_block(&format!("((g * {steps} + {step}) * {threads} + kg_thread)"));
+                let each = &mut |step: usize| load_block(&blocks[step]);
                 put!(*ahead, " let ahead{number} = array({});", commas(steps as usize, each));
                 format!("ahead{number}[step]")
             } else {
@@ -154,10 +161,9 @@ impl Module<'_> {
         let count = phase.end.map_or("range.w".into(), |end| self.length(end));
         match &phase.style {
             Style::Line { .. } => {
-                let (steps, threads) = (phase.steps, self.program.threads);
+                let block = self.block_number(phase.steps, &"step");
                 format!(
-                    "let count = {count}; let block = (g * {steps} + step) * {threads} + kg_thread; \
-                     let first = block * {lanes};\n    if (first < count) {{ {} }}",
+                    "let count = {count}; let block = {block}; let first = block * {lanes};\n    if (first < count) {{ {} }}",
                     self.items_in_line(phase, lanes, &loads, &stores)
                 )
             }

@@ -14,16 +14,22 @@ use super::{
     run::Bound,
     signal::Signal,
 };
-use crate::{Argument, Buffer, Call, Code, Command, Result, error::ensure, layout::View, ops::Callee};
+use crate::{
+    Argument, Buffer, Call, Code, Command, Result,
+    error::ensure,
+    layout::View,
+    ops::{Callee, picture::ROW_PIXELS},
+};
 
 const STORAGE_BINDING: u32 = 8;
 
-/// Its rows are padded as `ops::picture::padded` does.
+/// It follows a constant `ROW_PIXELS`.
 const STORE_PIXELS: &str = "@group(0) @binding(0) var<storage> pixels: array<u32>; \
     @group(0) @binding(1) var canvas: texture_storage_2d<rgba8unorm, write>; \
     @compute @workgroup_size(32, 8) fn main(@builtin(global_invocation_id) p: vec3u) { \
     let size = textureDimensions(canvas); \
-    if (all(p.xy < size)) { textureStore(canvas, p.xy, unpack4x8unorm(pixels[p.x + p.y * ((size.x + 63) & ~63u)])); } }";
+    let pitch = (size.x + ROW_PIXELS - 1) / ROW_PIXELS * ROW_PIXELS; \
+    if (all(p.xy < size)) { textureStore(canvas, p.xy, unpack4x8unorm(pixels[p.x + p.y * pitch])); } }";
 
 fn context_of(canvas: &JsValue) -> Result<JsValue> {
     let context = call(canvas, "getContext", &["webgpu".into()], Code::Argument)?;
@@ -54,7 +60,8 @@ impl Engine {
         let create = |method, descriptor: &[_]| gpu_call(&self.raw_device, method, &[object(descriptor)]);
         let mut pipeline = self.caches.pixel_pipeline.borrow_mut();
         if pipeline.is_undefined() {
-            let stage = object(&[("module", create("createShaderModule", &[("code", STORE_PIXELS.into())])?)]);
+            let code = format!("const ROW_PIXELS = {ROW_PIXELS}; {STORE_PIXELS}");
+            let stage = object(&[("module", create("createShaderModule", &[("code", code.into())])?)]);
             *pipeline = create("createComputePipeline", &[("layout", "auto".into()), ("compute", stage)])?;
         }
         let entry = |binding: u32, resource| object(&[("binding", binding.into()), ("resource", resource)]);
@@ -98,9 +105,7 @@ impl Runtime {
             return engine.store_pixels(&texture, buffer, view);
         }
         let [texture, rows] = copy_ends(&texture, buffer, view);
-        engine.submit_raw(&|encoder| {
-            gpu_call(encoder, "copyBufferToTexture", &[rows.clone(), texture.clone(), extent(view)])
-        })
+        engine.submit_copy("copyBufferToTexture", &[rows, texture, extent(view)])
     }
 
     /// Runs the plan's host step at `position` if it only shows pixels, which needs no waiting.

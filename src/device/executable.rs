@@ -9,7 +9,7 @@ use std::{
 use super::{
     Runtime,
     memory::Charge,
-    pipelines::Compiled,
+    plans::Compiled,
     run::{Bound, Run, patch},
     signal::Signal,
 };
@@ -68,9 +68,9 @@ impl Graph {
             Ok((runtime.plan(script, optimize, false)?, bindings, snapshot, runtime))
         });
         async move {
-            let (planned, bindings, snapshot, runtime) = planned?;
-            let warm = runtime.warm(&planned).await;
-            let state = State::new(&runtime, runtime.compile(planned), bindings, None)?;
+            let (draft, bindings, snapshot, runtime) = planned?;
+            let warm = runtime.warm(&draft).await;
+            let state = State::new(&runtime, runtime.compile(draft), bindings, None)?;
             // Waiting for the table alone would take longer than all else for a small graph whose shaders are known.
             for made in state
                 .bound

@@ -19,6 +19,7 @@ mod lending;
 mod memory;
 mod picture;
 mod pipelines;
+mod plans;
 mod polling;
 mod profile;
 mod queue;
@@ -70,6 +71,7 @@ struct Engine {
     raw_device: JsValue,
     raw_queue: JsValue,
     caches: pipelines::Caches,
+    plans: plans::Plans,
     ring: batch::Ring,
     scopes: scopes::Scopes,
     spares: spares::Spares,
@@ -130,6 +132,7 @@ impl Runtime {
             device,
             queue,
             caches: Default::default(),
+            plans: Default::default(),
             spares: Default::default(),
             uploads: Default::default(),
             polling: Default::default(),

@@ -60,9 +60,7 @@ impl Runtime {
         let taken = take(image.clone()).or_else(|refusal| drawn(image, view).and_then(take).or(Err(refusal)));
         let copied = taken.and_then(|_| {
             let [texture, rows] = copy_ends(&texture, &pixels.allocation.backed()?.memory.buffer, view);
-            engine.submit_raw(&|encoder| {
-                gpu_call(encoder, "copyTextureToBuffer", &[texture.clone(), rows.clone(), extent(view)])
-            })
+            engine.submit_copy("copyTextureToBuffer", &[texture, rows, extent(view)])
         });
         gpu_call(&texture, "destroy", &[]).and(copied)
     }

@@ -1,9 +1,6 @@
 //! Compiles programs, and remembers the pipelines and bind groups.
 
-use std::{
-    cell::{Cell, RefCell},
-    rc::Rc,
-};
+use std::{cell::RefCell, rc::Rc};
 
 use js_sys::futures::JsFuture;
 use wasm_bindgen::{JsCast, JsValue};
@@ -11,17 +8,11 @@ use wgpu::{BufferBindingType, ErrorFilter};
 
 use super::{Engine, Runtime, memory::Memory, raw, signal::Signal};
 use crate::{
-    Optimize, Result,
+    Result,
     codegen::{self, Shader},
-    plan::{self, Plan, program::Program},
-    task::Script,
+    plan::{Plan, program::Program},
     util::{Cache, commas, unique_id},
 };
-
-/// The plans of longer scripts are large, so only a few of those are kept.
-const SHORT_SCRIPT_STEPS: usize = 64;
-/// A longer graph's plan goes with its executable.
-const KEPT_GRAPH_STEPS: usize = 2048;
 
 pub struct Layout {
     id: u64,
@@ -43,31 +34,10 @@ pub struct Group {
     pub bindings: wgpu::BindGroup,
 }
 
-/// A script with its plan, and a pipeline for each of that plan's programs.
-pub struct Compiled {
-    pub script: Rc<Script>,
-    /// For each allocation.
-    pub written: Vec<bool>,
-    pub plan: Plan,
-    pub pipelines: Vec<Rc<Pipeline>>,
-    /// The browser has accepted a whole run of it.
-    pub is_proven: Cell<bool>,
-}
-
-impl Compiled {
-    pub fn has_failed(&self) -> bool {
-        self.pipelines.iter().any(|pipeline| pipeline.compiled.has_failed())
-    }
-}
-
-type PlanKey = (Rc<Script>, Optimize);
-
 pub struct Caches {
     layouts: RefCell<Cache<Vec<u64>, Rc<Layout>>>,
     pipelines: RefCell<Cache<Rc<Program>, Rc<Pipeline>>>,
     groups: RefCell<Cache<Vec<u64>, Rc<Group>>>,
-    /// For short eager scripts, short graphs, and long ones of either kind. A plan keeps its pipelines alive.
-    plans: [RefCell<Cache<PlanKey, Rc<Compiled>>>; 3],
     /// For canvases. It is `undefined` until one needs it.
     pub pixel_pipeline: RefCell<JsValue>,
 }
@@ -78,7 +48,6 @@ impl Default for Caches {
             layouts: Cache::new(256).into(),
             pipelines: Cache::new(512).into(),
             groups: Cache::new(2048).into(),
-            plans: [Cache::new(1024).into(), Cache::new(16).into(), Cache::new(4).into()],
             pixel_pipeline: JsValue::UNDEFINED.into(),
         }
     }
@@ -124,7 +93,7 @@ impl Engine {
         (module, verdict)
     }
 
-    fn pipeline(&self, program: &Rc<Program>, shader: Rc<Shader>) -> Rc<Pipeline> {
+    pub(super) fn pipeline(&self, program: &Rc<Program>, shader: Rc<Shader>) -> Rc<Pipeline> {
         let (layout, (module, verdict)) = (self.layout(&shader.writable), self.module(shader.clone()));
         let descriptor = wgpu::ComputePipelineDescriptor {
             label: None,
@@ -147,7 +116,7 @@ impl Engine {
 
     /// wgpu compiles only in turn. This compiles the same pipeline on the browser's threads, and wgpu's call then
     /// finds it in the browser's cache for as long as the result is held.
-    fn warm(&self, shader: &Shader) -> Result<JsFuture> {
+    pub(super) fn warm(&self, shader: &Shader) -> Result<JsFuture> {
         let create = |method, descriptor| raw::gpu_call(&self.raw_device, method, &[descriptor]);
         let entry = &mut |k: usize| {
             let ty = match k.checked_sub(1).map(|k| shader.writable[k]) {
@@ -191,62 +160,15 @@ impl Engine {
 /// A program's pipeline, or else its code.
 pub type Found = std::result::Result<Rc<Pipeline>, Rc<Shader>>;
 
-/// A script on its way to being compiled.
-pub enum Planned {
-    Known(Rc<Compiled>),
-    /// With the cache that is to keep it, if any.
-    New(PlanKey, Option<usize>, Plan, Vec<Found>),
-}
-
 impl Runtime {
-    pub(super) fn plan(&self, script: Script, optimize: Optimize, is_eager: bool) -> Result<Planned> {
-        let cache = match script.steps.len() {
-            ..=SHORT_SCRIPT_STEPS => Some(usize::from(!is_eager)),
-            steps => (is_eager || steps <= KEPT_GRAPH_STEPS).then_some(2),
-        };
-        let key = (Rc::new(script), optimize);
-        let known = cache.and_then(|cache| self.engine().caches.plans[cache].borrow_mut().get(&key));
-        if let Some(known) = known.filter(|known| !known.has_failed()) {
-            return Ok(Planned::Known(known));
-        }
-        let (plan, mut known) =
-            (plan::plan(&key.0, &self.0.target, optimize)?, self.engine().caches.pipelines.borrow_mut());
+    pub(super) fn look_up(&self, plan: &Plan) -> Vec<Found> {
+        let mut known = self.engine().caches.pipelines.borrow_mut();
         let find = |program: &Rc<Program>| {
             known
                 .get(program)
                 .filter(|pipeline| !pipeline.compiled.has_failed())
                 .ok_or_else(|| Rc::new(codegen::generate(program, &self.0.target)))
         };
-        let found = plan.programs.iter().map(find).collect();
-        Ok(Planned::New(key, cache, plan, found))
-    }
-
-    /// Compiles side by side, if there are several to compile. Hold the result until `compile` has been called.
-    pub(super) async fn warm(&self, planned: &Planned) -> Vec<JsValue> {
-        let Planned::New(.., found) = planned else { return Vec::new() };
-        let missing: Vec<&Rc<Shader>> = found.iter().filter_map(|found| found.as_ref().err()).collect();
-        let started: Vec<JsFuture> =
-            missing.iter().filter(|_| missing.len() > 1).flat_map(|shader| self.engine().warm(shader)).collect();
-        let mut pipelines = Vec::new();
-        for pipeline in started {
-            pipelines.extend(pipeline.await);
-        }
-        pipelines
-    }
-
-    pub(super) fn compile(&self, planned: Planned) -> Rc<Compiled> {
-        let ((script, optimize), cache, plan, found) = match planned {
-            Planned::Known(known) => return known,
-            Planned::New(key, cache, plan, found) => (key, cache, plan, found),
-        };
-        let pipeline = |(found, program): (Found, &Rc<Program>)| {
-            found.unwrap_or_else(|shader| self.engine().pipeline(program, shader))
-        };
-        let (pipelines, written) = (found.into_iter().zip(&plan.programs).map(pipeline).collect(), script.written());
-        let compiled = Rc::new(Compiled { script: script.clone(), written, plan, pipelines, is_proven: false.into() });
-        if let Some(cache) = cache {
-            self.engine().caches.plans[cache].borrow_mut().insert((script, optimize), compiled.clone());
-        }
-        compiled
+        plan.programs.iter().map(find).collect()
     }
 }

@@ -12,7 +12,8 @@ use super::{
     host::Host,
     journal::Effect,
     memory::{Backing, Doubt, Memory},
-    pipelines::{Compiled, Group},
+    pipelines::Group,
+    plans::Compiled,
     profile::Profiler,
     signal::Signal,
 };

@@ -70,6 +70,11 @@ impl Engine {
         gpu_call(&self.raw_queue, "submit", &[commands.into()]).map(drop)
     }
 
+    /// The same for one of the encoder's copies.
+    pub(super) fn submit_copy(&self, method: &str, arguments: &[JsValue]) -> Result {
+        self.submit_raw(&|encoder| gpu_call(encoder, method, arguments))
+    }
+
     fn new_piece(&self) -> Result<JsValue> {
         let descriptor = object(&[
             ("size", PIECE_BYTES.into()),
@@ -86,7 +91,7 @@ impl Engine {
         bytes.copy_to(&Uint8Array::new(&gpu_call(&piece, "getMappedRange", &[])?), start, start + size);
         gpu_call(&piece, "unmap", &[])?;
         let copy = [piece.clone(), 0.into(), target.clone(), (offset + start).into(), size.into()];
-        self.submit_raw(&|encoder| gpu_call(encoder, "copyBufferToBuffer", &copy))?;
+        self.submit_copy("copyBufferToBuffer", &copy)?;
         let mapping =
             JsFuture::from(gpu_call(&piece, "mapAsync", &[MAP_MODE_WRITE.into()])?.unchecked_into::<Promise>());
         pieces.in_use.set(pieces.in_use.get() + 1);

@@ -6,9 +6,12 @@ use super::{
 };
 use crate::{Buffer, Result, Scalar, Shape, Type, error::ensure, layout::View};
 
-/// Room for a picture at the start of a buffer, whose rows start 256 bytes apart as copies to and from textures need.
+/// Rows are padded to a multiple of this, as copies to and from textures need them 256 bytes apart.
+pub const ROW_PIXELS: u32 = 64;
+
+/// Room for a picture with padded rows, at the start of a buffer.
 pub fn padded(size: Shape, allocate: &dyn Fn(u32) -> Result<Buffer>) -> Result<Buffer> {
-    let shape = Shape::from([size.size[0].next_multiple_of(64), size.size[1]]);
+    let shape = Shape::from([size.size[0].next_multiple_of(ROW_PIXELS), size.size[1]]);
     Ok(allocate(shape.count())?.with_view(View::dense(0, Type::U32, 0, shape).region([0, 0].into(), size)?))
 }
 

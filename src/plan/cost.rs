@@ -76,9 +76,13 @@ pub fn reducing_groups(target: &Target, optimize: Optimize) -> u32 {
     if has_software_rules(target, optimize) { 16 } else { REDUCING_GROUPS }
 }
 
+fn large_group(target: &Target) -> u32 {
+    target.limits.group_size.min(1024)
+}
+
 /// The threads of a group that counts in shared bins. With fewer and larger groups there are fewer copies to join.
 fn binning_threads(items: u32, target: &Target) -> u32 {
-    if target.info.software || items < 1 << 18 { GROUP } else { target.limits.group_size.min(1024) }
+    if target.info.software || items < 1 << 18 { GROUP } else { large_group(target) }
 }
 
 /// The groups that a reduction can use well. One that leaves many bins should have many items to show for it.
@@ -173,7 +177,7 @@ pub fn threads(part: &Part, target: &Target) -> u32 {
         (Some((tile, _)), _) => tile.threads.iter().product(),
         (_, Some(group)) => group.iter().product(),
         _ if strategies().any(|strategy| matches!(strategy, Strategy::Columns { .. })) => GROUP,
-        _ if part.phases.len() > 3 && part.phases.iter().any(is_large) => target.limits.group_size.min(1024),
+        _ if part.phases.len() > 3 && part.phases.iter().any(is_large) => large_group(target),
         _ if strategies().any(|strategy| matches!(strategy, Strategy::Shared(_))) => {
             binning_threads(part.phases[0].count(), target)
         }

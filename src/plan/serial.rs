@@ -21,17 +21,22 @@ impl Planner<'_> {
 
     /// Whether `end` is only the end of a loop's pass, and can follow the pass's last part in its one group.
     fn may_end_pass(&self, host: &Part, end: &Part) -> bool {
-        let (mut needs, task) = (host.needs.clone(), &end.phases[0].stages[0].task);
+        let task = &end.phases[0].stages[0].task;
         let is_gate = |gate: &Gate| task.operands.last() == Some(&Operand::View(gate.flag.clone(), None));
-        needs.absorb(&end.needs);
-        // The group then shares its look at the gate.
-        needs.workgroup_bytes += 16;
-        end.stages().count() == 1
+        let has_room = || {
+            let mut needs = host.needs.clone();
+            needs.absorb(&end.needs);
+            // The group then shares its look at the gate.
+            needs.workgroup_bytes += 16;
+            self.excess(&needs, 0).is_none()
+        };
+        task.ends_pass
+            && end.stages().count() == 1
             && host.gate.as_ref().is_some_and(is_gate)
             && host.prologue.is_empty()
             && host.tile.is_none()
             && self.fits_one_group(host)
-            && self.excess(&needs, 0).is_none()
+            && has_room()
     }
 
     /// It leaves parts that write their own gate, so no stage may be moved afterward.
@@ -39,9 +44,7 @@ impl Planner<'_> {
         let mut joined = Vec::<Part>::with_capacity(parts.len());
         for part in parts {
             match joined.last_mut() {
-                Some(host) if part.phases[0].stages[0].task.ends_pass && self.may_end_pass(host, &part) => {
-                    host.append(part)
-                }
+                Some(host) if self.may_end_pass(host, &part) => host.append(part),
                 _ => joined.push(part),
             }
         }

@@ -79,7 +79,7 @@ describe('documents', () => {
     [(doc) => (doc.buffers[0].name = 'x; alert(1)'), /a name is letters.*at buffers\[0\]\.name/],
     [(doc) => (doc.buffers[2].shape = [1e5, 1e5]), /'y' passes the limit/],
     [(doc) => (doc.buffers.at(-1).shape = [3, 1]), /pixels of 'pixels'/],
-    [(doc) => (doc.buffers[0].data = [1, '2']), /a list of up to 4,194,304 numbers/],
+    [(doc) => (doc.buffers[0].data = [1, 'two']), /a list of up to 4,194,304 numbers/],
     [(doc) => (doc.params[0].name = 'x'), /'x' is used twice/],
     [(doc) => (doc.graph[0].after = ['follow']), /not another node of the same graph/],
     [(doc) => (doc.graph[2].range = [1]), /cannot have 'range'/],

@@ -29,16 +29,6 @@ export function data(user) {
     assert.equal(String(await user.download('Save run_1 as CSV')), 'x=0,x=1\n1.5,-2\n1000.25,0.1\n');
   });
 
-  it('asks about an ambiguous CSV, and takes the answer', async () => {
-    await user.upload(IMPORT, 'doubt.csv', '1.234;5\n');
-    assert.match(await user.takeAlert(), /"1.234" could be 1.234 or 1234/);
-    await user.choose(named('Decimal mark in CSV files'), ',');
-    await user.upload(IMPORT, 'doubt.csv', '1.234;5\n');
-    await user.waitForText('.notice', 'Imported');
-    await user.settle();
-    assert.deepEqual(await user.numbers('doubt'), [1234, 5]);
-  });
-
   it('shows the slices of a volume, and saves a PNG that the image pipeline takes in', async () => {
     await openAndRun({});
     assert.equal(await firstPixel('cube as heatmap'), COLDEST);

@@ -1,6 +1,7 @@
 // Version 1 of the document format, field by field. rules.ts checks what spans fields.
 
 import * as z from 'zod';
+import { isDatum, type Datum } from './buffer-data.js';
 import { COMMAND_TYPES, OPERATORS } from './commands.js';
 import { grouped, LIMITS } from './limits.js';
 
@@ -67,7 +68,7 @@ const kernel = z.strictObject({
 
 /** Many times as fast as a schema for each number. */
 const isNumberList = (data: unknown): boolean =>
-  Array.isArray(data) && data.length <= LIMITS.dataValues && data.every(Number.isFinite);
+  Array.isArray(data) && data.length <= LIMITS.dataValues && data.every(isDatum);
 
 const buffer = z.strictObject({
   name,
@@ -76,10 +77,11 @@ const buffer = z.strictObject({
   temp: z.boolean().optional(),
   data: z
     .union(
-      [z.custom<number[]>(isNumberList), z.strictObject({ rgba: z.string().regex(/^[\dA-Za-z+/]*={0,2}$/) })],
+      [z.custom<Datum[]>(isNumberList), z.strictObject({ rgba: z.string().regex(/^[\dA-Za-z+/]*={0,2}$/) })],
       `data is a list of up to ${grouped(LIMITS.dataValues)} numbers, or pixels in base64`,
     )
     .optional(),
+  headings: z.array(z.string()).optional(),
 });
 
 const param = z.strictObject({

@@ -1,5 +1,6 @@
 // What each part of a document means, as calls to the package.
 
+import { scalarsOf } from '../document/buffer-data.js';
 import { argumentNames, COMMANDS, runsSource } from '../document/commands.js';
 import { statedEdges } from '../document/edges.js';
 import { extentsOf, named } from '../document/lookup.js';
@@ -88,6 +89,6 @@ export function describeBuffer(doc: Doc, buffer: DocBuffer): Call {
       : new Reference([...pathOf(doc, 'kernels', buffer.type.kernel), 'types', buffer.type.struct]);
   if (temp) return new Call(['graph', 'temp'], [type, shape]);
   if (!data) return new Call(['gpu', 'buffer'], [type, shape, { label }]);
-  const contents = Array.isArray(data) ? data : new Call(['pixels'], [data.rgba]);
+  const contents = Array.isArray(data) ? scalarsOf(data) : new Call(['pixels'], [data.rgba]);
   return new Call(['gpu', 'buffer'], [contents, { type, shape, label }]);
 }

@@ -1,6 +1,7 @@
 // Running the open document.
 
 import type { Edge } from '../document/edges.js';
+import { named } from '../document/lookup.js';
 import type { Doc } from '../document/schema.js';
 import type { Findings } from '../engine/build.js';
 import { readContents, type Contents } from '../engine/contents.js';
@@ -137,13 +138,18 @@ export function measureSpeed(): void {
 }
 
 export async function readBuffer(name: string): Promise<Contents> {
-  let contents: Contents | undefined;
+  let outcome: Contents | string = 'It has no contents yet: run the graph first.';
   await enqueue(async (machine) => {
+    await catchUp(machine);
     const buffer = machine.buffer(name);
-    contents = buffer && (await readContents(buffer));
+    if (!buffer) return;
+    const isCurrent = named(machine.doc!.buffers, name) === named(openDoc().buffers, name);
+    outcome = isCurrent
+      ? await readContents(buffer)
+      : 'It still holds its old contents: mend the errors first.';
   });
-  if (!contents) throw new Error('It has no contents yet: run the graph first.');
-  return contents;
+  if (typeof outcome === 'string') throw new Error(outcome);
+  return outcome;
 }
 
 let replayQueued = false;

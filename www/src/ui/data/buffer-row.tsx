@@ -1,16 +1,14 @@
-import { Download, Eraser, Eye, Upload } from 'lucide-react';
+import { Download, Eraser, Eye } from 'lucide-react';
 import { showBuffer } from '../../document/definition-edits.js';
 import { named } from '../../document/lookup.js';
 import type { Doc, DocBuffer, DocShape } from '../../document/schema.js';
 import { parseSize, showSize } from '../../document/term-text.js';
-import type { DecimalMark } from '../../files/csv-numbers.js';
 import { edit } from '../../state/editor.js';
-import { importFile, saveCsv } from '../../state/transfers.js';
-import { Button, FileButton } from '../buttons.js';
+import { saveCsv } from '../../state/transfers.js';
+import { Button } from '../buttons.js';
 import { Check, TextField } from '../fields.js';
+import { ImportButton } from '../import/import-button.js';
 import { Definition } from './definition.js';
-
-export const IMPORTABLE = '.csv,.tsv,.txt,image/*';
 
 /** A struct is written `kernel.Struct`. */
 function parseType(text: string): DocBuffer['type'] {
@@ -21,10 +19,9 @@ function parseType(text: string): DocBuffer['type'] {
 interface Props {
   buffer: DocBuffer;
   types: readonly string[];
-  mark: DecimalMark | undefined;
 }
 
-export function BufferRow({ buffer, types, mark }: Props) {
+export function BufferRow({ buffer, types }: Props) {
   const { name, type, shape, temp, data } = buffer;
   const own = (draft: Doc): DocBuffer => named(draft.buffers, name)!;
   const actions = (
@@ -41,20 +38,13 @@ export function BufferRow({ buffer, types, mark }: Props) {
         disabled={temp}
         onClick={() => edit((draft) => showBuffer(draft, name, 'table'))}
       />
-      <FileButton
-        label={`Import into ${name}`}
-        icon={Upload}
-        text=""
-        disabled={temp}
-        accept={IMPORTABLE}
-        onFile={(file) => importFile(file, mark, buffer)}
-      />
+      <ImportButton target={buffer} />
       <Button
         label={`Clear the data of ${name}`}
         icon={Eraser}
         text=""
         disabled={!data}
-        onClick={() => edit((draft) => delete own(draft).data)}
+        onClick={() => edit((draft) => Object.assign(own(draft), { data: undefined, headings: undefined }))}
       />
       <Button
         label={`Download ${name} as CSV`}

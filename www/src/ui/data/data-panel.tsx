@@ -1,21 +1,17 @@
-import { Plus, Upload } from 'lucide-react';
-import { useState } from 'react';
+import { Plus } from 'lucide-react';
 import { addBuffer, addParam } from '../../document/definition-edits.js';
 import { signatureOf } from '../../document/signature.js';
 import { edit, useDoc } from '../../state/editor.js';
-import { importFile } from '../../state/transfers.js';
-import { Button, FileButton } from '../buttons.js';
-import { Check, Select, TextField } from '../fields.js';
-import { BufferRow, IMPORTABLE } from './buffer-row.js';
+import { Button } from '../buttons.js';
+import { Check, TextField } from '../fields.js';
+import { ImportButton } from '../import/import-button.js';
+import { BufferRow } from './buffer-row.js';
 import { ParamRow } from './param-row.js';
 
 const COMMON_TYPES = 'f32 i32 u32 u8 i8 u16 i16 u64 i64 f16 vec2f vec3f vec4f vec2u vec2i'.split(' ');
-const MARKS = { '': 'Decimals: detect', '.': 'Decimals: 1.5', ',': 'Decimals: 1,5' };
 
 export function DataPanel() {
   const doc = useDoc();
-  const [chosenMark, chooseMark] = useState<keyof typeof MARKS>('');
-  const mark = chosenMark || undefined;
   const structs = doc.kernels.flatMap((kernel) =>
     signatureOf(kernel).structs.map((struct) => `${kernel.name}.${struct}`),
   );
@@ -24,20 +20,7 @@ export function DataPanel() {
     <div className="stack scroll">
       <div className="heading">
         <h3>Buffers</h3>
-        <Select
-          label="Decimal mark in CSV files"
-          value={chosenMark}
-          options={['', '.', ',']}
-          caption={(key) => MARKS[key]}
-          onChoose={chooseMark}
-        />
-        <FileButton
-          label="Import a CSV or image"
-          text="Import"
-          icon={Upload}
-          accept={IMPORTABLE}
-          onFile={(file) => importFile(file, mark)}
-        />
+        <ImportButton />
         <Button
           label="Add buffer"
           icon={Plus}
@@ -46,7 +29,7 @@ export function DataPanel() {
       </div>
       <div className="definitions buffers">
         {doc.buffers.map((buffer, position) => (
-          <BufferRow key={position} buffer={buffer} types={[...COMMON_TYPES, ...structs]} mark={mark} />
+          <BufferRow key={position} buffer={buffer} types={[...COMMON_TYPES, ...structs]} />
         ))}
         {doc.buffers.length === 0 && (
           <p className="muted">Buffers hold the data on the GPU. A new one is all zeros.</p>

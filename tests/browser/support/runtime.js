@@ -1,4 +1,7 @@
-import { init } from 'kernelgraph';
+import { initAs } from './devices.js';
+
+/** The kind of device that this run's runtimes are, from `--set device=NAME`. */
+export const device = globalThis.testOptions?.device ?? 'native';
 
 /** The runtime that tests share. */
 export let gpu;
@@ -7,7 +10,7 @@ const compiled = new Map();
 const made = [];
 
 before(async () => {
-  gpu = await init();
+  gpu = await initAs(device);
 });
 
 afterEach(() => {
@@ -28,7 +31,7 @@ export const ints = (...values) => buffer(Int32Array.from(values));
 export const word = (value) => buffer(Uint32Array.of(value));
 
 /** A runtime that a test may break, or measure without noise from the others. */
-export const ownRuntime = async () => forThisTest(await init());
+export const ownRuntime = async () => forThisTest(await initAs(device));
 
 const once = (method) => (source) => {
   if (!compiled.has(source)) compiled.set(source, gpu[method](source));

@@ -22,6 +22,7 @@ pub struct Wire<'a> {
     attachments: Option<&'a Array>,
     /// If this is set, it gathers the literals of calls, and params stand in for those that go only into the table.
     pub literals: Option<Vec<(Value, Option<Param>)>>,
+    /// It refers to a graph or an executable, either of which may change.
     pub holds_graph: bool,
 }
 
@@ -159,7 +160,7 @@ impl<'a> Wire<'a> {
 
     pub fn command(&mut self) -> Result<Command> {
         let tag = self.word();
-        self.holds_graph |= tag == GRAPH;
+        self.holds_graph |= matches!(tag, GRAPH | EXECUTABLE);
         let callee = match tag {
             0 => return Ok(empty()),
             GRAPH => return Ok(self.object::<Graph>()?.into()),

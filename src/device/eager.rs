@@ -55,7 +55,12 @@ fn check_no_temp(command: &Command, allocations: &[Rc<Allocation>]) -> Result {
 
 impl Runtime {
     pub(super) fn prepare_eager(&self, command: &Command) -> Result<Rc<Bound>> {
-        let (entry, mut flattener) = (Camera::default().command(command)?, Flattener::default());
+        let mut camera = Camera::default();
+        let entry = camera.command(command)?;
+        let executables: Vec<Executable> = camera.executables.into_iter().map(Executable).collect();
+        // An update that cannot be applied is refused and undone here, as when its executable is submitted alone.
+        executables.iter().try_for_each(|executable| executable.prepare().map(drop))?;
+        let mut flattener = Flattener::default();
         flattener.entry(&entry)?;
         let (script, bindings) = flattener.finish()?;
         // Passes may bring a compile for each size. With `argmin` they only fuse its last two steps.
@@ -68,7 +73,9 @@ impl Runtime {
             .enumerate()
             .map(|(number, bytes)| self.eager_scratch(number, *bytes))
             .collect::<Result<_>>()?;
-        self.bind(compiled, bindings, scratch, None)
+        let bound = self.bind(compiled, bindings, scratch, None)?;
+        executables.iter().try_for_each(|executable| executable.fall_back_on_failure(&bound))?;
+        Ok(bound)
     }
 
     pub(super) fn eager_run(bound: Rc<Bound>, words: Vec<u32>) -> Item {

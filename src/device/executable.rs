@@ -11,7 +11,7 @@ use super::{
     memory::Charge,
     plans::Compiled,
     run::{Bound, Run, patch},
-    signal::Signal,
+    signal::{Signal, spawn, wait_for_all},
 };
 use crate::{
     Call, Command, Graph, Node, Optimize, Param, Result, Value,
@@ -205,9 +205,39 @@ impl Executable {
     /// After `prepare`. The caller's getters may have run since.
     pub(super) fn run(&self) -> Result<Box<Run>> {
         let mut state = self.state()?;
-        state.has_run = true;
+        let is_first = !std::mem::replace(&mut state.has_run, true);
         let changed = std::mem::take(&mut state.changed);
-        Ok(Run::new(state.bound.clone(), state.bound.skipped(&state.words), changed.start, state.words[changed].into()))
+        let skipped = state.bound.skipped(&state.words);
+        let run = Run::new(state.bound.clone(), skipped, changed.start, state.words[changed].into());
+        drop(state);
+        if is_first {
+            self.fall_back_on_failure(&run.bound)?;
+        }
+        Ok(run)
+    }
+
+    /// Undoes a bad update as soon as it has failed `run`, which is its own or that of a command around it. To wait for
+    /// the next call would leave the update in the graphs and commands that hold the executable.
+    pub(super) fn fall_back_on_failure(&self, run: &Bound) -> Result {
+        let state = self.state()?;
+        if state.fallback.is_none() || state.bound.made.iter().all(Signal::has_succeeded) {
+            return Ok(());
+        }
+        let (made_for_run, made_for_update) = (run.made.clone(), state.bound.made.clone());
+        let (published, updated) = (Rc::downgrade(&self.0), Rc::downgrade(&state.bound));
+        spawn(Box::pin(async move {
+            if wait_for_all(made_for_run).await.is_err()
+                && wait_for_all(made_for_update).await.is_err()
+                && let Some(executable) = published.upgrade().map(Executable)
+                && let Ok(mut state) = executable.state()
+                && Rc::as_ptr(&state.bound) == updated.as_ptr()
+                && !state.is_stale
+            {
+                // If this fails too, the next call tries again and tells its caller.
+                let _ = executable.fall_back(&mut state);
+            }
+        }));
+        Ok(())
     }
 
     /// Takes the arguments, ranges, group and local sizes of a graph with the same nodes and stated edges.

@@ -16,8 +16,20 @@ pub(crate) struct Repeatable {
     bound: Rc<Bound>,
     words: Vec<u32>,
     literals: Vec<Literal>,
-    /// Set if it holds a graph.
+    /// Set if it holds a graph or an executable.
     revision: Option<u64>,
+}
+
+/// `==` would take -0 for 0.
+fn is_identical(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::Number(a), Value::Number(b)) => a.to_bits() == b.to_bits(),
+        (Value::List(a), Value::List(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_identical(a, b)),
+        (Value::Record(a), Value::Record(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.0 == b.0 && is_identical(&a.1, &b.1))
+        }
+        _ => a == b,
+    }
 }
 
 impl Runtime {
@@ -28,6 +40,7 @@ impl Runtime {
         holds_graph: bool,
         literals: Vec<(Value, Option<Param>)>,
     ) -> Result<(u64, Option<Repeatable>)> {
+        let revision = holds_graph.then(|| REVISION.get());
         let (ticket, prepared) = self.run_now(command)?;
         let (bound, values) = (prepared[0].bound.clone(), prepared[0].values());
         let plan = &bound.compiled.plan;
@@ -46,15 +59,7 @@ impl Runtime {
                 }
             }
         }
-        Ok((
-            ticket,
-            Some(Repeatable {
-                words: bound.words_with(values),
-                bound,
-                literals,
-                revision: holds_graph.then(|| REVISION.get()),
-            }),
-        ))
+        Ok((ticket, Some(Repeatable { words: bound.words_with(values), bound, literals, revision })))
     }
 
     /// Gives the submission's number. If anything is amiss it runs nothing, and leaves the error to the usual way.
@@ -62,7 +67,7 @@ impl Runtime {
         let (bound, mut words) = (&known.bound, known.words.clone());
         for (literal, value) in known.literals.iter().zip(literals) {
             match literal {
-                Literal::Fixed(fixed) => (fixed == value).then_some(())?,
+                Literal::Fixed(fixed) => is_identical(fixed, value).then_some(())?,
                 Literal::Patched(ty, places) => {
                     for word in places {
                         value.encode_into(ty, bytemuck::cast_slice_mut(&mut words[*word as usize..])).ok()?;

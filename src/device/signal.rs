@@ -92,3 +92,11 @@ impl<T: Clone + 'static> Signal<T> {
         }
     }
 }
+
+/// Gives the first failure, with no wait for the signals after it.
+pub async fn wait_for_all(signals: Vec<Signal>) -> Result {
+    for signal in signals {
+        signal.wait().await?;
+    }
+    Ok(())
+}

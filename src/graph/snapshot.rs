@@ -53,6 +53,8 @@ impl Published {
 pub struct Camera {
     taken: Map<u64, Rc<Snapshot>>,
     depth: u32,
+    /// Those whose snapshots it has taken in.
+    pub executables: Vec<Rc<Published>>,
 }
 
 impl Camera {
@@ -78,7 +80,10 @@ impl Camera {
 
     pub fn command(&mut self, command: &Command) -> Result<Entry> {
         let bodies = match &*command.operation {
-            Operation::Executable(executable) => vec![executable.current()?],
+            Operation::Executable(executable) => {
+                self.executables.push(executable.clone());
+                vec![executable.current()?]
+            }
             _ => command.children().iter().map(|child| self.graph(child)).collect::<Result<_>>()?,
         };
         let entry =

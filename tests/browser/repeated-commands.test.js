@@ -1,10 +1,10 @@
 // The runtime remembers eager commands, and must not mistake one for another.
 import { expect } from 'chai';
-import { fill, histogram, hostTask, memset, repeat, when } from 'kernelgraph';
+import { choose, fill, histogram, hostTask, loop, memset, repeat, when } from 'kernelgraph';
 import { ramp } from './support/data.js';
 import { expectContents, expectFailure, expectThrow } from './support/expect.js';
-import { compile, graphOf } from './support/graphs.js';
-import { countCalls } from './support/intercept.js';
+import { compile, finalize, graphOf } from './support/graphs.js';
+import { countCalls, withBrokenPipelines } from './support/intercept.js';
 import { addValue, appendDigit } from './support/kernels.js';
 import { buffer, gpu, ints, kernel, word } from './support/runtime.js';
 
@@ -87,6 +87,72 @@ describe('an eager command that comes again', () => {
     }
     await round(1);
     expect(await countCalls(GPUDevice.prototype, ['createBuffer'], () => round(4))).to.equal(0);
+  });
+});
+
+describe('an executable inside an eager command', () => {
+  /** Each runs the executable once. */
+  const HOLDERS = {
+    repeat: (executable) => repeat(1, executable),
+    when: (executable) => when(word(1), executable),
+    loop: (executable) => loop({ while: gpu.param(1), max: 1 }, executable),
+    choose: (executable) => choose(word(0), [[executable]]),
+    'a list in a list': (executable) => [[executable]],
+    'a graph': (executable) => graphOf([executable]),
+  };
+  const TALLY = '@kernel fn tally<T>(y: array<T>) { y[0] += T(SALT); }';
+  let salts = 0;
+
+  for (const [name, hold] of Object.entries(HOLDERS)) {
+    it(`shows each change at the next submit: ${name}`, async () => {
+      const [v, k] = [ints(0), gpu.param(1)];
+      const graph = graphOf([appendDigit(v, k)]);
+      const executable = await finalize(graph);
+      const command = hold(executable);
+      const changes = [
+        () => {},
+        () => executable.set(k, 2),
+        () => executable.updateNode(graph.nodes[0], { args: { k: 3 } }),
+        () => executable.update(graphOf([appendDigit(v, 4)])),
+        () => executable.updateNode(graph.nodes[0], { enabled: false }),
+      ];
+      for (const change of changes) {
+        change();
+        gpu.submit(command);
+        gpu.submit(command);
+      }
+      executable.dispose();
+      expectThrow('disposed', () => gpu.submit(command));
+      await expectContents([v, [11223344]]);
+    });
+  }
+
+  for (const failing of ['alone', 'inside the command']) {
+    it(`goes back to what it was when an update fails ${failing}`, async () => {
+      const [y, salt] = [ints(0), ++salts];
+      const graph = graphOf([(await kernel(TALLY.replace('SALT', salt)))({ y })]);
+      const executable = await finalize(graph);
+      const command = repeat(2, executable);
+      gpu.submit(command);
+      await withBrokenPipelines(() => {
+        executable.updateNode(graph.nodes[0], { args: { y: buffer('i16', 1) } });
+        const { done } = gpu.submit(failing === 'alone' ? executable : command);
+        return expectFailure(['gpu', 'compile'], () => done);
+      });
+      await gpu.submit(command).done;
+      await expectContents([y, [4 * salt]]);
+    });
+  }
+
+  it('goes back when an update names a buffer that is then disposed', async () => {
+    const [v, gone] = [ints(0), ints(0)];
+    const graph = graphOf([appendDigit(v, 1)]);
+    const executable = await finalize(graph);
+    executable.updateNode(graph.nodes[0], { args: { v: gone } });
+    gone.dispose();
+    expectThrow('disposed', () => gpu.submit(repeat(2, executable)));
+    gpu.submit(repeat(2, executable));
+    await expectContents([v, [11]]);
   });
 });
 

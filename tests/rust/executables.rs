@@ -70,3 +70,16 @@ async fn profile_has_a_timing_for_each_dispatch() -> Result {
     assert_eq!(profile.dispatches.into_iter().flat_map(|timing| timing.nodes).collect::<Vec<_>>(), graph.nodes());
     Ok(())
 }
+
+#[wasm_bindgen_test]
+async fn a_command_around_an_executable_sees_its_changes() -> Result {
+    let gpu = runtime().await;
+    let (number, digit) = (gpu.buffer(Scalar::I32, 1)?, gpu.param(1));
+    let executable = Style::Explicit.compile(&gpu, [Digits::new(&gpu).await?.append(&number, &digit)?]).await?;
+    let twice = repeat(2, &executable)?;
+    gpu.submit(&twice)?;
+    executable.set(&digit, 2)?;
+    gpu.submit(&twice)?;
+    assert_eq!(number.read::<i32>().await?, [1122]);
+    Ok(())
+}

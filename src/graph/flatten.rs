@@ -32,8 +32,6 @@ pub struct Flattener<'a> {
     pub script: Script,
     pub bindings: Bindings,
     numbers: Map<u64, u32>,
-    /// For each temp of a subgraph, one if the subgraph was the first to use it.
-    own_temps: Map<u64, u32>,
     /// The params set on the executables that are open, outermost first.
     scopes: Vec<&'a Map<u64, Value>>,
     gate: Option<Gate>,
@@ -82,12 +80,8 @@ impl<'a> Flattener<'a> {
         let (start, outer) = (self.script.steps.len(), self.origin);
         self.origin = self.bindings.schedule.len() as u32;
         for temp in snapshot.temps.iter().filter(|temp| !temp.allocation.disposed.get()) {
-            // One that was used before the subgraph ever ran is lent to it.
-            let is_new = !self.numbers.contains_key(&temp.allocation.id);
-            if *self.own_temps.entry(temp.allocation.id).or_insert(is_new.into()) == 1 {
-                let view = self.view(temp);
-                self.gated(Transfer::zero(&view, temp.allocation.bytes)?);
-            }
+            let view = self.view(temp);
+            self.gated(Transfer::zero(&view, temp.allocation.bytes)?);
         }
         let cleared = self.script.steps.len();
         self.origin = outer;

@@ -3,7 +3,7 @@
 use std::{any::Any, cell::RefCell, rc::Rc};
 
 use super::{Command, Graph, MAX_NESTING, Node, Operation, grown};
-use crate::{Buffer, Call, Result, Value, error::ensure, util::Map};
+use crate::{Buffer, Call, Result, Value, error::ensure, resource::Life, util::Map};
 
 #[derive(Clone, Default)]
 pub struct Snapshot {
@@ -158,6 +158,23 @@ impl Snapshot {
         Ok(())
     }
 
+    /// The call may bring temps of the entry's graph that the snapshot lacks, which must start at zero like the rest.
+    fn entry_to_change(&mut self, index: usize, call: &Call) -> &mut Entry {
+        let entry = &mut self.entries[index];
+        let buffers = call.arguments.iter().filter_map(|(_, argument)| argument.buffer());
+        let with_counts = buffers.flat_map(|buffer| [Some(buffer), buffer.end.as_ref().map(|end| &end.0)]).flatten();
+        for brought in with_counts.filter(|buffer| buffer.allocation.life == Life::Temp) {
+            let is_brought = |temp: &&Buffer| temp.allocation.id == brought.allocation.id;
+            let mut graphs = entry.node.iter().chain(&entry.paired).map(|node| &node.graph);
+            if !self.temps.iter().any(|temp| is_brought(&temp))
+                && let Some(temp) = graphs.find_map(|graph| graph.0.temps.borrow().iter().find(is_brought).cloned())
+            {
+                self.temps = [&self.temps[..], &[temp]].concat().into();
+            }
+        }
+        entry
+    }
+
     /// Changes every use of `node`, or none.
     pub fn change(this: &mut Rc<Snapshot>, node: &Node, call: &Call, enabled: Option<bool>) -> Result {
         let mut found = Vec::new();
@@ -165,9 +182,9 @@ impl Snapshot {
         ensure!(!found.is_empty(), Foreign, "{} is not a node of this executable", node.name());
         for (path, command) in found {
             let holder = path.iter().fold(&mut *this, |snapshot, (index, position)| {
-                &mut Rc::make_mut(snapshot).entries[*index].bodies[*position]
+                &mut Rc::make_mut(snapshot).entry_to_change(*index, call).bodies[*position]
             });
-            let entry = &mut Rc::make_mut(holder).entries[node.index as usize];
+            let entry = Rc::make_mut(holder).entry_to_change(node.index as usize, call);
             (entry.command, entry.enabled) = (command, enabled.unwrap_or(entry.enabled));
         }
         Ok(())

@@ -219,6 +219,30 @@ describe('control flow', () => {
     await expectContents([y, 5]);
   });
 
+  itInEveryMode("a body's own temps are zero at each pass, whatever named them earlier", async (optimize) => {
+    const [y, body] = [ints(0), gpu.graph()];
+    const temp = body.temp('i32', 1);
+    const filling = fill(temp, 100);
+    body.add([addValue(temp, 1), addInto(temp, y)]);
+    const skipped = [filling, when(gpu.param(0), filling), when(word(0), filling), repeat(0, filling)];
+    const graph = graphOf([...skipped, repeat(3, body), filling, body]);
+    const executable = await finalize(graph, optimize);
+    executable.updateNode(graph.nodes[0], { enabled: false });
+    replay(executable);
+    await expectContents([y, [4]]);
+  });
+
+  it('a temp that a body gains through updateNode is zero at each pass too', async () => {
+    const [y, spare] = [ints(0), ints(0)];
+    const body = graphOf([addValue(spare, 1), addInto(spare, y)]);
+    const executable = await compile([repeat(3, body)]);
+    const temp = body.temp('i32', 1);
+    executable.updateNode(body.nodes[0], { args: { y: temp } });
+    executable.updateNode(body.nodes[1], { args: { x: temp } });
+    replay(executable);
+    await expectContents([y, [3]]);
+  });
+
   it('has the hazards of its flag, its count and its bodies, and comes before them in the schedule', async () => {
     const [flag, count, v] = [word(0), word(0), ints(0)];
     const body = graphOf(digits(v, 1, 2));

@@ -49,3 +49,15 @@ async fn a_host_task_runs_in_its_place() -> Result {
     assert_eq!(to[0].read::<i32>().await?, [61]);
     Ok(())
 }
+
+#[wasm_bindgen_test]
+async fn a_bodys_own_temp_is_zero_at_each_pass_though_a_skipped_node_named_it() -> Result {
+    let gpu = runtime().await;
+    let (digits, number, body) = (Digits::new(&gpu).await?, gpu.buffer(Scalar::I32, 1)?, gpu.graph());
+    let temp = body.temp(Scalar::I32, 1)?;
+    body.add(digits.append(&temp, 1)?)?;
+    body.add(digits.append(&number, &temp)?)?;
+    gpu.submit(Command::list([when(&gpu.param(0), fill(&temp, 9)?, None)?, repeat(3, body)?])?)?;
+    assert_eq!(number.read::<i32>().await?, [111]);
+    Ok(())
+}

@@ -36,8 +36,8 @@ pub struct Batch {
     doubts: Vec<Signal>,
     /// It has commands that no entry vouches for.
     pub needs_verdict: bool,
-    /// Host memory that its work wrote.
-    pub write_backs: Vec<Buffer>,
+    /// Host memory that its work wrote, each with the last submission that did.
+    pub write_backs: Vec<(Buffer, u64)>,
     /// Disposed buffers that it may use.
     pub retired: Vec<Rc<Backing>>,
     /// The latest eager launches. They are forgotten with the batch, as they keep their buffers alive.
@@ -139,8 +139,7 @@ impl Runtime {
 
     pub(super) fn submit_batch(&self) {
         let engine = self.engine();
-        let write_backs = std::mem::take(&mut engine.batch.borrow_mut().write_backs);
-        write_backs.into_iter().for_each(|buffer| self.encode_write_back(buffer));
+        self.encode_write_backs();
         let mut open = engine.batch.borrow_mut();
         open.recent.clear();
         if open.entries.is_empty()

@@ -48,7 +48,13 @@ impl Failures {
 
     pub fn add(&mut self, ticket: u64, error: Error) {
         let failure = Failure { first: ticket, last: ticket, error, is_reported: false };
-        if !self.0.last_mut().is_some_and(|known| known.last >= ticket || known.absorb(&failure)) {
+        let position = self.0.partition_point(|known| known.last < ticket);
+        if let Some(next) = self.0.get(position) {
+            // Host memory is written back after the rest of its batch, so its failures may come late.
+            if next.first > ticket {
+                self.0.insert(position, failure);
+            }
+        } else if !self.0.last_mut().is_some_and(|known| known.absorb(&failure)) {
             self.0.push(failure);
             self.forget_one();
         }

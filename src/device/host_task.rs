@@ -148,6 +148,11 @@ impl Runtime {
         }
         if let Some(idle) = idle {
             idle.wait().await?;
+            // That work's host memory may still be on its way back.
+            engine
+                .progress
+                .until(&|| engine.journal.settled.get() + 1 >= ticket || engine.check_alive().is_err())
+                .await;
         }
         engine.check_alive()?;
         step.reads

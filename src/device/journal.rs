@@ -79,7 +79,7 @@ impl Allocation {
         self.marks.borrow().iter().find(|mark| mark.0.overlaps(&view)).map_or(Ok(()), |mark| Err(mark.1.clone()))
     }
 
-    fn record(&self, access: &Access, outcome: &Result) {
+    pub(super) fn record(&self, access: &Access, outcome: &Result) {
         let (view, mut marks) = (View { allocation: 0, ..access.view.clone() }, self.marks.borrow_mut());
         if access.overwrites || outcome.is_err() {
             marks.retain(|mark| !view.contains(&mark.0));

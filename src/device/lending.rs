@@ -42,6 +42,8 @@ struct Mapping {
     view: View,
     /// Set once the contents have been read.
     array: RefCell<Option<Rc<dyn Lent>>>,
+    /// For host memory, the bytes as they were mapped. The caller has two arrays then, and may change either.
+    original: RefCell<Option<Uint8Array>>,
 }
 
 #[derive(Default)]
@@ -49,16 +51,26 @@ pub struct Loans {
     /// With the whole buffer's view.
     host: RefCell<Option<(Rc<dyn Lent>, View)>>,
     mappings: RefCell<Vec<Rc<Mapping>>>,
-    /// The host memory is out of date until this submission has settled.
+    /// The last submission that writes the host memory.
     pub written_until: Cell<u64>,
+    /// The last one whose results have come back to it.
+    returned_until: Cell<u64>,
     /// The GPU has the host memory's contents, and work in this batch uses them.
-    uploaded_in: Cell<Option<u64>>,
+    pub uploaded_in: Cell<Option<u64>>,
 }
 
 impl Loans {
-    pub fn give_back(&self, bytes: &Uint8Array) -> Result {
+    /// Ends the submission's use of the host memory, whether or not its results could be read.
+    pub fn give_back(&self, bytes: Result<Uint8Array>, ticket: u64) -> Result {
         let host = self.host.borrow().clone();
-        host.map_or(Ok(()), |host| host.0.replace(bytes))
+        let outcome = bytes.and_then(|bytes| host.map_or(Ok(()), |host| host.0.replace(&bytes)));
+        self.returned_until.set(ticket);
+        outcome
+    }
+
+    /// The host memory and the whole buffer's view, unless work has yet to write it. The array is then the buffer.
+    fn current_host(&self) -> Option<(Rc<dyn Lent>, View)> {
+        self.host.borrow().clone().filter(|_| self.written_until.get() <= self.returned_until.get())
     }
 
     pub fn detach_mappings(&self) {
@@ -73,10 +85,6 @@ impl Runtime {
         Some(Buffer { allocation: allocation.clone(), view, end: None })
     }
 
-    fn is_callers(&self, loans: &Loans) -> bool {
-        loans.written_until.get() <= self.engine().journal.settled.get()
-    }
-
     /// Brings the GPU up to date before a use: takes back the mappings that overlap `view`, and uploads host memory.
     /// `changes` says that the use could outdate a mapping that is still being read.
     pub(super) fn reclaim(&self, allocation: &Rc<Allocation>, view: Option<&View>, changes: bool) -> Result {
@@ -85,43 +93,38 @@ impl Runtime {
         for mapping in mappings.iter().filter(|mapping| view.is_none_or(|view| view.overlaps(&mapping.view))) {
             let array = mapping.array.borrow().clone();
             if let Some(array) = &array {
-                self.write_reclaimed(
-                    &Buffer { allocation: allocation.clone(), view: mapping.view.clone(), end: None },
-                    &array.bytes()?,
-                )?;
+                let part = Buffer { allocation: allocation.clone(), view: mapping.view.clone(), end: None };
+                let (mut bytes, original) = (array.bytes()?, mapping.original.borrow().clone());
+                if let (Some(original), Some((host, whole))) = (original, loans.current_host()) {
+                    part.check_host_bytes(&bytes)?;
+                    let current = part.gather(&part.with_view(whole).host_to_gpu(&host.bytes()?)?);
+                    bytes = with_edits(&current, &original, &bytes, part.ty());
+                }
+                self.write_reclaimed(&part, &bytes)?;
                 array.detach();
             }
             if array.is_some() || changes {
                 loans.mappings.borrow_mut().retain(|other| !Rc::ptr_eq(other, mapping));
             }
         }
-        let (host, batch) = (loans.host.borrow().clone(), self.engine().batch.borrow().number);
-        if let Some((array, view)) =
-            host.as_ref().filter(|_| self.is_callers(loans) && loans.uploaded_in.get() != Some(batch))
-        {
+        let batch = self.engine().batch.borrow().number;
+        if let Some((array, view)) = loans.current_host().filter(|_| loans.uploaded_in.get() != Some(batch)) {
             // Under another name, as this is not an overwrite that clears a failure's mark.
-            let whole = self.backed_by(backing.clone(), allocation.bytes)?.with_view(view.clone());
+            let whole = self.backed_by(backing.clone(), allocation.bytes)?.with_view(view);
             self.enqueue(self.write_items(&whole, &array.bytes()?)?, Vec::new());
-            loans.uploaded_in.set(changes.then(|| self.engine().batch.borrow().number));
         }
-        allocation.is_lent.set(host.is_some() || !loans.mappings.borrow().is_empty());
+        allocation.is_lent.set(loans.host.borrow().is_some() || !loans.mappings.borrow().is_empty());
         Ok(())
     }
 
     /// Writes a buffer whose mappings are out of the way.
     pub(crate) fn write_reclaimed(&self, buffer: &Buffer, bytes: &Uint8Array) -> Result {
         let (items, backing) = (self.write_items(buffer, bytes)?, buffer.allocation.backed()?);
-        let host = backing.loans.host.borrow().clone();
         let mut written = self.host_memory(&buffer.allocation);
-        if let Some((array, whole)) = host.filter(|_| self.is_callers(&backing.loans)) {
+        if let Some((array, whole)) = backing.loans.current_host() {
             // The caller's array is the buffer, so the write shows there at once.
-            let (contents, bytes) = (array.bytes()?, buffer.ty().array_to_gpu(bytes));
-            buffer.with_view(whole.clone()).check_host_bytes(&contents)?;
-            let (contents, mut next) = (whole.ty.array_to_gpu(&contents), 0);
-            for row in (0..buffer.view.row_count()).map(|row| buffer.view.row(row)) {
-                contents.set(&bytes.subarray(next, next + row.len() as u32), row.start);
-                next += row.len() as u32;
-            }
+            let contents = buffer.with_view(whole.clone()).host_to_gpu(&array.bytes()?)?;
+            buffer.scatter(bytes, &contents);
             array.replace(&whole.ty.array_to_host(&contents))?;
             backing.loans.uploaded_in.set(None);
             written = None;
@@ -146,7 +149,53 @@ impl Runtime {
     }
 }
 
+/// `current`, with each number (or struct) that `edited` has changed from `original`. All are in the host's layout.
+fn with_edits(current: &Uint8Array, original: &Uint8Array, edited: &Uint8Array, ty: &Type) -> Uint8Array {
+    let unit = ty.host_scalar().map_or(ty.host_stride(), |scalar| scalar.size());
+    // In pieces, since wasm memory never shrinks.
+    let piece_bytes = (1u32 << 16).next_multiple_of(unit);
+    let merged = Uint8Array::new_with_length(current.length());
+    for start in (0..current.length()).step_by(piece_bytes as usize) {
+        let piece = |bytes: &Uint8Array| bytes.subarray(start, start.saturating_add(piece_bytes));
+        let [mut result, before, after] = [current, original, edited].map(|bytes| piece(bytes).to_vec());
+        let pairs = before.chunks(unit as usize).zip(after.chunks(unit as usize));
+        for (target, (before, after)) in result.chunks_mut(unit as usize).zip(pairs) {
+            if before != after {
+                target.copy_from_slice(after);
+            }
+        }
+        piece(&merged).copy_from(&result);
+    }
+    merged
+}
+
 impl Buffer {
+    fn host_to_gpu(&self, bytes: &Uint8Array) -> Result<Uint8Array> {
+        self.check_host_bytes(bytes)?;
+        Ok(self.ty().array_to_gpu(bytes))
+    }
+
+    /// Calls `visit` with each row's bytes in `whole`, the allocation, and in `packed`, which has no gaps.
+    fn pair_rows(&self, whole: &Uint8Array, packed: &Uint8Array, visit: fn(Uint8Array, Uint8Array)) {
+        for number in 0..self.view.row_count() {
+            let row = self.view.row(number);
+            let start = number * row.len() as u32;
+            visit(whole.subarray(row.start, row.end), packed.subarray(start, start + row.len() as u32));
+        }
+    }
+
+    /// This part of the allocation's bytes, in the host's layout.
+    fn gather(&self, whole: &Uint8Array) -> Uint8Array {
+        let packed = Uint8Array::new_with_length(self.len() * self.stride());
+        self.pair_rows(whole, &packed, |row, packed_row| packed_row.set(&row, 0));
+        self.ty().array_to_host(&packed)
+    }
+
+    /// The reverse.
+    fn scatter(&self, bytes: &Uint8Array, whole: &Uint8Array) {
+        self.pair_rows(whole, &self.ty().array_to_gpu(bytes), |row, packed_row| row.set(&packed_row, 0));
+    }
+
     /// `lend` makes the array that the caller gets.
     pub(crate) fn map_as<T: Lent + Clone + 'static, F: FnOnce(Uint8Array) -> Result<T>>(
         &self,
@@ -157,7 +206,7 @@ impl Buffer {
             runtime.check_may_wait(None)?;
             runtime.reclaim(&self.allocation, Some(&self.view), true)?;
             let (read, backing) = (self.start_read()?, self.allocation.backed()?);
-            let mapping = Rc::new(Mapping { view: self.view.clone(), array: RefCell::default() });
+            let mapping = Rc::new(Mapping { view: self.view.clone(), array: None.into(), original: None.into() });
             backing.loans.mappings.borrow_mut().push(mapping.clone());
             self.allocation.is_lent.set(true);
             Ok((read, backing, mapping, self.allocation.clone()))
@@ -174,6 +223,10 @@ impl Buffer {
                 allocation.name()
             );
             let array = lend(bytes)?;
+            if backing.loans.host.borrow().is_some() {
+                let original = array.bytes()?;
+                mapping.original.replace(Some(original.slice(0, original.length())));
+            }
             mapping.array.replace(Some(Rc::new(array.clone())));
             Ok(array)
         }

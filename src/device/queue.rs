@@ -71,7 +71,7 @@ impl Runtime {
             Item::Created(buffer, exists) => self.note(Effect::Create(buffer), Some(exists), ticket),
             Item::Retire(allocation) => {
                 let mut batch = self.engine().batch.borrow_mut();
-                if batch.write_backs.iter().any(|buffer| Rc::ptr_eq(&buffer.allocation, &allocation)) {
+                if batch.write_backs.iter().any(|(buffer, _)| Rc::ptr_eq(&buffer.allocation, &allocation)) {
                     drop(batch);
                     self.submit_batch();
                 } else if batch.has_commands() {
@@ -82,9 +82,8 @@ impl Runtime {
             Item::Finish(written) => {
                 let mut batch = self.engine().batch.borrow_mut();
                 for buffer in written {
-                    if !batch.write_backs.iter().any(|known| Rc::ptr_eq(&known.allocation, &buffer.allocation)) {
-                        batch.write_backs.push(buffer);
-                    }
+                    batch.write_backs.retain(|(known, _)| !Rc::ptr_eq(&known.allocation, &buffer.allocation));
+                    batch.write_backs.push((buffer, ticket));
                 }
                 batch.ticket = ticket;
                 drop(batch);

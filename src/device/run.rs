@@ -187,10 +187,15 @@ impl Runtime {
             })
         };
         used().try_for_each(|(allocation, _)| allocation.check())?;
+        let lent = || used().filter(|(allocation, _)| allocation.is_lent.get());
         let mut written = Vec::new();
-        for (allocation, writes) in used().filter(|(allocation, _)| allocation.is_lent.get()) {
+        for (allocation, writes) in lent() {
             self.reclaim(allocation, None, true)?;
             written.extend(self.host_memory(allocation).filter(|_| writes));
+        }
+        // Only now is it sure that work will use the arrays, so that their owner may not change them.
+        for backing in lent().filter_map(|(allocation, _)| allocation.backing()) {
+            backing.loans.uploaded_in.set(Some(self.engine().batch.borrow().number));
         }
         Ok(written)
     }

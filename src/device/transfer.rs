@@ -3,17 +3,22 @@
 use js_sys::Uint8Array;
 
 use super::{Runtime, journal::Effect, memory::Memory, queue::Item, signal::Signal, upload::Bytes};
-use crate::{Buffer, Result, Type, error::ensure, graph};
+use crate::{Buffer, Result, Type, error::ensure, graph, task::Access};
 
 /// Copies a read's bytes, which are in the GPU's layout and last only for the call, and gives its result.
 pub type Take = Box<dyn FnOnce(&Type, &Uint8Array) -> Uint8Array>;
+
+enum Destination {
+    Caller(Signal<Uint8Array>),
+    /// The buffer's own array, as this submission left it.
+    HostMemory(u64),
+}
 
 pub struct Read {
     pub buffer: Buffer,
     pub staging: Memory,
     pub mapped: Signal,
-    /// With none, the bytes go back to the buffer's host memory.
-    result: Option<Signal<Uint8Array>>,
+    destination: Destination,
     take: Take,
     backing: std::rc::Rc<super::memory::Backing>,
 }
@@ -147,18 +152,22 @@ impl Runtime {
         self.note(Effect::Write(buffer), Some(outcome), ticket);
     }
 
-    pub(super) fn encode_write_back(&self, buffer: Buffer) {
-        let ticket = self.engine().batch.borrow().ticket;
-        self.stage_read(buffer, to_host(), None, ticket);
+    pub(super) fn encode_write_backs(&self) {
+        let write_backs = std::mem::take(&mut self.engine().batch.borrow_mut().write_backs);
+        for (buffer, ticket) in write_backs {
+            self.stage_read(buffer, to_host(), Destination::HostMemory(ticket), ticket);
+        }
     }
 
     pub(super) fn encode_read(&self, buffer: Buffer, take: Take, result: Signal<Uint8Array>, ticket: u64) {
         let doubt = buffer.allocation.backing().map(|backing| backing.memory.doubt());
         self.open_batch(doubt.filter(|doubt| doubt.isolates()).map(|doubt| doubt.signal).as_slice());
-        self.stage_read(buffer, take, Some(result), ticket);
+        // Whoever gets this data knows that the work before it is over, and may take its host memory to be theirs.
+        self.encode_write_backs();
+        self.stage_read(buffer, take, Destination::Caller(result), ticket);
     }
 
-    fn stage_read(&self, buffer: Buffer, take: Take, result: Option<Signal<Uint8Array>>, ticket: u64) {
+    fn stage_read(&self, buffer: Buffer, take: Take, destination: Destination, ticket: u64) {
         let (engine, Some(backing)) = (self.engine(), buffer.allocation.backing()) else { return };
         let span = buffer.view.rounded(Type::U32).span();
         let bytes = span.len() as u32;
@@ -171,7 +180,7 @@ impl Runtime {
             u64::from(bytes),
         );
         self.note(
-            Effect::Read(Read { buffer, staging, mapped: Signal::default(), result, take, backing }),
+            Effect::Read(Read { buffer, staging, mapped: Signal::default(), destination, take, backing }),
             None,
             ticket,
         );
@@ -182,7 +191,11 @@ impl Runtime {
         self.poll_until(&read.mapped);
         let (engine, mapped) = (self.engine(), read.mapped.clone().wait().await);
         let (buffer, skipped) = (&read.buffer, read.buffer.byte_offset() % 4);
-        let marks = buffer.allocation.check_marks(&buffer.view);
+        let marks = match read.destination {
+            Destination::Caller(_) => buffer.allocation.check_marks(&buffer.view),
+            // The sound parts must reach the array, or its next upload would undo them.
+            Destination::HostMemory(_) => Ok(()),
+        };
         let marks = marks.map_err(|error| error.within(format_args!("{}", buffer.allocation.name())));
         let size = read.mapped_bytes();
         // Only the loss of the device fails the mapping of a buffer that exists.
@@ -202,10 +215,17 @@ impl Runtime {
             read.staging.buffer.unmap();
             self.keep_staging(read.staging);
         }
-        match read.result {
-            Some(result) => result.set(bytes),
-            None => read.backing.loans.give_back(&bytes?)?,
+        match read.destination {
+            Destination::Caller(result) => {
+                result.set(bytes);
+                Ok(())
+            }
+            Destination::HostMemory(ticket) => {
+                if let Err(error) = &bytes {
+                    buffer.allocation.record(&Access::overwrite(&buffer.view), &Err(error.clone()));
+                }
+                read.backing.loans.give_back(bytes, ticket)
+            }
         }
-        Ok(())
     }
 }

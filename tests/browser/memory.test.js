@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { fill } from 'kernelgraph';
+import { fill, hostTask } from 'kernelgraph';
 import { WIDE, ramp } from './support/data.js';
 import { expectContents, expectElements, expectFailure, expectThrow } from './support/expect.js';
 import { compile, itInEveryMode, replay, run } from './support/graphs.js';
@@ -79,6 +79,75 @@ describe('host memory', () => {
     const backing = new Uint8Array(8).fill(9);
     await gpu.submit(fill(hosted(backing.subarray(1, 6)).slice(1, 3), 1)).done;
     expectElements(backing, [9, 9, 1, 1, 9, 9, 9, 9]);
+  });
+
+  /** Each calls `then` as soon as it shows that the work before it is over. */
+  const SIGNS = {
+    'a read': (x, then) => x.read().then(then),
+    'a read of a part': (x, then) => x.region([1, 0], [1, 2]).read().then(then),
+    'a read of another buffer': (_, then) => ints(0).read().then(then),
+    'the first of two reads': (x, then) => Promise.all([x.read().then(then), ints(0).read()]),
+    'a mapping': (x, then) => x.map().then(then),
+    'a host task': (_, then) => gpu.submit(hostTask(then)).done,
+    'a host task that reads it': (x, then) => gpu.submit(hostTask(then, { reads: [x] })).done,
+  };
+  for (const [sign, after] of Object.entries(SIGNS)) {
+    it(`is current, and the caller's to change, after ${sign}`, async () => {
+      const array = new Int32Array(4);
+      const x = buffer(array, { memory: 'host', shape: [2, 2] });
+      for (let round = 0; round < 4; round++) {
+        array.fill(0);
+        gpu.submit(addValue(x, 1));
+        await after(x, () => {
+          expectElements(array, 1);
+          array.fill(100);
+          gpu.submit(addValue(x, 1));
+        });
+        await gpu.finish();
+        expectElements(array, 101);
+      }
+    });
+  }
+
+  it('keeps what is changed in the array and what is changed in a mapping', async () => {
+    const array = ramp(12, Float32Array);
+    const points = buffer(array, { type: 'vec3f', shape: [2, 2], memory: 'host' });
+    const mapped = await points.region([1, 0], [1, 2]).map();
+    mapped[4] = -1;
+    array.set([20, 30], 2);
+    array[9] = 90;
+    const expected = [0, 1, 20, 30, 4, 5, 6, 7, 8, 90, -1, 11];
+    await expectContents([points, expected]);
+    expectElements(array, expected);
+  });
+
+  it('shows changes made after a submit that was refused', async () => {
+    const [array, detached] = [Int32Array.of(1), Int32Array.of(0)];
+    const [x, broken, y] = [hosted(array), hosted(detached), ints(0)];
+    detached.buffer.transfer();
+    expectThrow('argument', () => gpu.submit(addInto(x, broken)), 'detached');
+    array[0] = 7;
+    gpu.submit(addInto(x, y));
+    await expectContents([y, [7]]);
+  });
+
+  it('keeps what is written beside a part that failed', async () => {
+    const array = Int32Array.of(1, 2);
+    const x = hosted(array);
+    const failing = hostTask(() => Promise.reject(new Error('no')), { writes: [x.slice(0, 1)] });
+    await expectFailure('host-task', () => gpu.submit(failing).done);
+    await gpu.submit(fill(x.slice(1, 2), 7)).done;
+    expect(array[1]).to.equal(7);
+    await expectContents([x.slice(1, 2), [7]]);
+    await expectFailure('host-task', () => x.read());
+  });
+
+  it('fails the work whose results cannot go back, and no other', async () => {
+    const array = Int32Array.of(1);
+    const [lost, other] = [gpu.submit(addValue(hosted(array), 1)), gpu.submit(addValue(ints(0), 1))];
+    array.buffer.transfer();
+    await expectFailure('argument', () => lost.done, 'detached');
+    await other.done;
   });
 });
 

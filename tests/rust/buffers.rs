@@ -89,3 +89,15 @@ async fn dispose_gives_memory_back_and_refuses_later_use() -> Result {
     assert_fails(frame.read::<f32>().await, Code::Disposed, "buffer 'frame'");
     Ok(())
 }
+
+#[wasm_bindgen_test]
+async fn host_memory_is_the_callers_again_after_a_read() -> Result {
+    let (gpu, array) = (runtime().await, to_bytes(&[0i32]));
+    let (digits, number) = (Digits::new(&gpu).await?, gpu.host_buffer(Scalar::I32, 1, &array)?);
+    gpu.submit(digits.append(&number, 1)?)?;
+    assert_eq!(number.read::<i32>().await?, [1]);
+    array.set_index(0, 7);
+    gpu.submit(digits.append(&number, 2)?)?.done().await?;
+    assert_eq!(from_bytes::<i32>(&array), [72]);
+    Ok(())
+}

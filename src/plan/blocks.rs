@@ -1,7 +1,7 @@
 //! A large fill or copy that stands alone moves blocks of 16 bytes, whatever its type and offset.
 
 use super::{
-    Pass, Planner, cost,
+    Optimize, Pass, Planner, cost,
     part::{Part, Planned},
 };
 use crate::{
@@ -17,10 +17,10 @@ fn blocks(view: &View) -> View {
     view.rounded(Type::Vector(Scalar::U32, 4))
 }
 
-fn in_blocks(task: &Task) -> Result<Option<Task>> {
+fn in_blocks(task: &Task, optimize: Optimize) -> Result<Option<Task>> {
     let Some((source, target)) = task.transfer.and_then(|kind| task.transfers(kind)) else { return Ok(None) };
     let (span, stride) = (target.span(), target.ty.stride());
-    if !target.is_dense() || span.len() < cost::BLOCK_TRANSFER_BYTES {
+    if !target.is_dense() || !cost::suits_blocks(span.end - span.start, optimize) {
         return Ok(None);
     }
     let edges = Operand::Words([span.start % BLOCK, span.end.wrapping_neg() % BLOCK, 0, 0]);
@@ -47,7 +47,7 @@ impl Planner<'_> {
     pub(super) fn use_blocks(&mut self, part: &mut Part) -> Result {
         if let (Some([stage]), true) = (part.only().map(|phase| &phase.stages[..]), part.prologue.is_empty())
             && stage.reductions.is_empty()
-            && let Some(task) = in_blocks(&stage.task)?
+            && let Some(task) = in_blocks(&stage.task, self.optimize)?
         {
             *part = Part { passes: part.passes, reason: part.reason, ..Part::plain(Planned::new(task, stage.origin)) };
             part.passes.add_if(true, Pass::Vectorize);

@@ -1,7 +1,7 @@
 //! Splits one part into its body, which is code, and its rows of the table.
 
 use super::{
-    Home, Optimize, Pass, Passes, Planner, Strategy, cost,
+    Home, Pass, Passes, Planner, Strategy, cost,
     dealing::Dealing,
     part::{Part, Phase, Register, Stage, Work},
     placement::Placement,
@@ -208,7 +208,7 @@ impl Layout<'_> {
                 let (register, leader) = (setting.registers.iter().position(is_held), setting.in_prologue);
                 if register.is_none() && (access.reach != Reach::Own || !usage.plain) {
                     let place = self.place(view, end.as_ref());
-                    if self.planner.optimize != Optimize::Off && cost::suits_fixed_shape(view, setting.range.count()) {
+                    if cost::suits_fixed_shape(view, setting.range.count(), self.planner.optimize) {
                         self.body.places[place].shape = Some(view.shape.size);
                     }
                     return Slot::Memory {
@@ -293,8 +293,9 @@ impl Layout<'_> {
         let most = if part.is_serial() {
             Some(1)
         } else {
-            let most =
-                if lanes > 1 && steps > 1 { Some(cost::AHEAD_GROUPS) } else { folds.then_some(cost::REDUCING_GROUPS) };
+            let loads_ahead = lanes > 1 && steps > 1;
+            let most = (loads_ahead || folds)
+                .then(|| cost::striding_groups(range.count(), loads_ahead, self.planner.optimize));
             reductions().map(|reduction| reduction.groups).chain(most).min()
         };
         let strided = most.is_some_and(|most| needed > most || reductions().next().is_some());

@@ -2,6 +2,8 @@
 //!
 //! Times are in microseconds on a large discrete GPU, measured through Chromium on an H100. A smaller GPU has less
 //! bandwidth for its dispatch cost, so what pays there pays on it too. A software adapter has rules of its own.
+//!
+//! `Optimize::Always` brings each threshold of size down, so that small tests run the code that large launches get.
 
 use super::{
     Optimize,
@@ -22,14 +24,19 @@ use crate::{
 /// The threads of a group, where the runtime chooses. Every device allows this many.
 pub const GROUP: u32 = 256;
 /// Enough groups to fill a GPU, and few enough partial results for one group to finish at once.
-pub const REDUCING_GROUPS: u32 = 1024;
+const REDUCING_GROUPS: u32 = 1024;
 /// The same, where each loads for several steps ahead.
-pub const AHEAD_GROUPS: u32 = 512;
+const AHEAD_GROUPS: u32 = 512;
 /// The elements of a buffer that stays in the nearest cache.
 pub const SMALL_TABLE: u32 = 256;
-pub const BLOCK_TRANSFER_BYTES: usize = 1 << 16;
+const BLOCK_TRANSFER_BYTES: u32 = 1 << 16;
 /// A tile must promise at most this share of the plain time.
 pub const WORTHWHILE: f32 = 0.85;
+
+/// With `Optimize::Always`: the least that counts as large, and the groups that take turns at up to so many items.
+const FORCED_SIZE: u32 = 8 * GROUP;
+const FORCED_GROUPS: u32 = 3;
+const FORCED_GROUPS_ITEMS: u32 = 1 << 16;
 
 /// The least that a dispatch takes, and how much of that its own work cannot hide.
 const DISPATCH: f32 = 2.9;
@@ -61,6 +68,14 @@ pub fn has_software_rules(target: &Target, optimize: Optimize) -> bool {
     target.info.software && optimize != Optimize::Always
 }
 
+fn is_large(size: u32, least: u32, optimize: Optimize) -> bool {
+    size >= if optimize == Optimize::Always { FORCED_SIZE } else { least }
+}
+
+pub fn suits_blocks(bytes: u32, optimize: Optimize) -> bool {
+    is_large(bytes, BLOCK_TRANSFER_BYTES, optimize)
+}
+
 /// On a CPU one group has one core, so there little but a reduction gains.
 pub fn suits_one_group(phase: &Phase, target: &Target, optimize: Optimize) -> bool {
     let most = match optimize {
@@ -72,8 +87,17 @@ pub fn suits_one_group(phase: &Phase, target: &Target, optimize: Optimize) -> bo
 }
 
 /// On a CPU each group's barriers are dear, and a few groups fill the cores.
-pub fn reducing_groups(target: &Target, optimize: Optimize) -> u32 {
-    if has_software_rules(target, optimize) { 16 } else { REDUCING_GROUPS }
+pub fn reducing_groups(items: u32, target: &Target, optimize: Optimize) -> u32 {
+    if has_software_rules(target, optimize) { 16 } else { striding_groups(items, false, optimize) }
+}
+
+/// The most groups that a phase gets if each has a start or an end of its own to pay for.
+pub fn striding_groups(items: u32, loads_ahead: bool, optimize: Optimize) -> u32 {
+    match optimize {
+        Optimize::Always if items <= FORCED_GROUPS_ITEMS => FORCED_GROUPS,
+        _ if loads_ahead => AHEAD_GROUPS,
+        _ => REDUCING_GROUPS,
+    }
 }
 
 fn large_group(target: &Target) -> u32 {
@@ -81,12 +105,20 @@ fn large_group(target: &Target) -> u32 {
 }
 
 /// The threads of a group that counts in shared bins. With fewer and larger groups there are fewer copies to join.
-fn binning_threads(items: u32, target: &Target) -> u32 {
-    if target.info.software || items < 1 << 18 { GROUP } else { large_group(target) }
+fn binning_threads(items: u32, target: &Target, optimize: Optimize) -> u32 {
+    let pays = !has_software_rules(target, optimize) && is_large(items, 1 << 18, optimize);
+    if pays { large_group(target) } else { GROUP }
 }
 
 /// The groups that a reduction can use well. One that leaves many bins should have many items to show for it.
-pub fn groups_for_bins(strategy: Strategy, bins: u32, items: u32, group: Option<[u32; 3]>, target: &Target) -> u32 {
+pub fn groups_for_bins(
+    strategy: Strategy,
+    bins: u32,
+    items: u32,
+    group: Option<[u32; 3]>,
+    target: &Target,
+    optimize: Optimize,
+) -> u32 {
     let size = group.map_or(GROUP, |group| group.iter().product());
     let groups = |each: u32| items.div_ceil(each.max(size));
     match strategy {
@@ -94,7 +126,7 @@ pub fn groups_for_bins(strategy: Strategy, bins: u32, items: u32, group: Option<
         // Once each core has a group, more items to each pay better than more groups.
         Strategy::Columns { .. } => groups(bins * size).min(groups(2 * bins * size).max(128)),
         Strategy::Shared(_) if group.is_none() => {
-            groups(bins / 4).min(REDUCING_GROUPS * GROUP / binning_threads(items, target))
+            groups(bins / 4).min(REDUCING_GROUPS * GROUP / binning_threads(items, target, optimize))
         }
         Strategy::PerItem => groups(bins.saturating_mul(size) / 4),
         _ => groups(bins / 4),
@@ -112,7 +144,10 @@ pub fn packs(phase: &Phase) -> bool {
 }
 
 /// Each lane is one more copy of the code.
-pub fn suits_lanes(phase: &Phase, lanes: u32) -> bool {
+pub fn suits_lanes(phase: &Phase, lanes: u32, optimize: Optimize) -> bool {
+    if optimize == Optimize::Always {
+        return lanes == 4 || phase.count() >= FORCED_SIZE;
+    }
     // The items can share each load from a table.
     let shares =
         phase.needs.accesses.iter().any(|access| !access.writes && (2..=SMALL_TABLE).contains(&access.view.len()));
@@ -142,10 +177,13 @@ pub fn steps(phase: &Phase, target: &Target, optimize: Optimize) -> u32 {
 
 /// A light reduction waits for memory. Its threads then load for several steps at once.
 pub fn steps_ahead(phase: &Phase, lanes: u32, optimize: Optimize) -> u32 {
-    let least_items = if optimize == Optimize::Always { 8 * GROUP } else { 1 << 23 };
     let only_loads = phase.registers.iter().all(|register| register.store.is_none());
     let is_light = lanes == 4 && phase.registers.len() <= 2 && phase.needs.cost <= 48;
-    if phase.needs.reductions > 0 && only_loads && is_light && phase.count() >= least_items { 4 } else { 1 }
+    if phase.needs.reductions > 0 && only_loads && is_light && is_large(phase.count(), 1 << 23, optimize) {
+        4
+    } else {
+        1
+    }
 }
 
 /// Every item repeats a folded stage, and on a CPU the items of a group take turns.
@@ -159,8 +197,8 @@ pub fn suits_predication(task: &Task) -> bool {
 }
 
 /// With the shape in the code, the checks on a small table's indices fold away. Few items would not repay the compile.
-pub fn suits_fixed_shape(view: &View, items: u32) -> bool {
-    view.len() <= SMALL_TABLE && items >= 1 << 16
+pub fn suits_fixed_shape(view: &View, items: u32, optimize: Optimize) -> bool {
+    optimize != Optimize::Off && view.len() <= SMALL_TABLE && is_large(items, 1 << 16, optimize)
 }
 
 /// A software adapter runs every part's code for every group, so there only small parts with the same code gain.
@@ -170,16 +208,16 @@ pub fn suits_merging(part: &Part, brings_code: bool, target: &Target, optimize: 
 }
 
 /// The threads in each of a part's groups.
-pub fn threads(part: &Part, target: &Target) -> u32 {
-    let is_large = |phase: &Phase| phase.count() > GROUP;
+pub fn threads(part: &Part, target: &Target, optimize: Optimize) -> u32 {
+    let exceeds_group = |phase: &Phase| phase.count() > GROUP;
     let strategies = || part.stages().flat_map(|stage| &stage.reductions).map(|reduction| reduction.reducer.strategy);
     match (&part.tile, part.phases[0].group) {
         (Some((tile, _)), _) => tile.threads.iter().product(),
         (_, Some(group)) => group.iter().product(),
         _ if strategies().any(|strategy| matches!(strategy, Strategy::Columns { .. })) => GROUP,
-        _ if part.phases.len() > 3 && part.phases.iter().any(is_large) => large_group(target),
+        _ if part.phases.len() > 3 && part.phases.iter().any(exceeds_group) => large_group(target),
         _ if strategies().any(|strategy| matches!(strategy, Strategy::Shared(_))) => {
-            binning_threads(part.phases[0].count(), target)
+            binning_threads(part.phases[0].count(), target, optimize)
         }
         _ => GROUP,
     }
@@ -227,7 +265,7 @@ pub fn sweep(phase: &Phase, near: &[Near]) -> f32 {
 }
 
 /// The fastest tile for these phases, and its time. A tile that stands `alone` pays for a copy to its twin.
-pub fn best_tile(chunk: &Chunk, target: &Target, alone: bool) -> Option<(Tile, f32)> {
+pub fn best_tile(chunk: &Chunk, target: &Target, alone: bool, optimize: Optimize) -> Option<(Tile, f32)> {
     let Chunk { cost, phases, range, halo, radius, edge, .. } = chunk;
     let axis = range.size.iter().rposition(|extent| *extent > 1).unwrap_or(0);
     let memory = range.count() as f32 * chunk.traffic as f32 / BYTES_PER_MICROSECOND;
@@ -248,5 +286,11 @@ pub fn best_tile(chunk: &Chunk, target: &Target, alone: bool) -> Option<(Tile, f
             (tile, DISPATCH_GAP + work + *phases as f32 * BARRIER + copy)
         })
     };
-    TILES[axis].iter().filter_map(timed).min_by(|a, b| a.1.total_cmp(&b.1))
+    let fitting: Vec<(Tile, f32)> = TILES[axis].iter().filter_map(timed).collect();
+    if optimize == Optimize::Always {
+        // The large tiles are fastest only on large ranges, so here the range's width picks any that fits.
+        let choice = range.size[0] as usize % fitting.len().max(1);
+        return fitting.into_iter().nth(choice);
+    }
+    fitting.into_iter().min_by(|a, b| a.1.total_cmp(&b.1))
 }

@@ -1,7 +1,7 @@
 //! How a phase that is not tiled deals its items to groups and threads.
 
 use super::{
-    Optimize, Planner, cost,
+    Planner, cost,
     part::{Phase, Register},
     program::Style,
 };
@@ -47,7 +47,7 @@ impl Planner<'_> {
         !phase.registers.is_empty()
             && phase.registers.iter().all(fits)
             && phase.needs.accesses.iter().all(is_held)
-            && (self.optimize == Optimize::Always && lanes == 4 || cost::suits_lanes(phase, lanes))
+            && cost::suits_lanes(phase, lanes, self.optimize)
     }
 
     pub(super) fn deal(&self, phase: &Phase, threads: u32) -> Dealing {

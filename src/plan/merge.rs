@@ -32,8 +32,9 @@ impl Planner<'_> {
             && load.forms.len() <= self.form_limit
             && load.rows <= MAX_ROWS
             && load.workgroup_bytes <= limits.local_memory_bytes;
-        let is_ordinary =
-            part.tile.is_none() && part.phases[0].group.is_none() && cost::threads(part, self.target) == cost::GROUP;
+        let is_ordinary = part.tile.is_none()
+            && part.phases[0].group.is_none()
+            && cost::threads(part, self.target, self.optimize) == cost::GROUP;
         (fits
             && is_ordinary
             && cost::suits_merging(part, known > 0 && load.forms.len() > known, self.target, self.optimize))

@@ -178,11 +178,12 @@ impl Planner<'_> {
         let size = group.map_or(cost::GROUP, |group| group.iter().product());
 
         let (mut stage, mut finishes) = (Stage::plain(Planned::new(task.clone(), origin)), Vec::new());
-        let most = cost::reducing_groups(self.target, self.optimize);
+        let most = cost::reducing_groups(task.range.count(), self.target, self.optimize);
         for entry @ (reducer, bins) in &reducers {
             let per_group = if reducer.strategy == Strategy::PerItem { size } else { 1 };
             let affordable = PARTIAL_BYTES / copy_bytes(entry).saturating_mul(per_group);
-            let worth = cost::groups_for_bins(reducer.strategy, *bins, task.range.count(), group, self.target);
+            let worth =
+                cost::groups_for_bins(reducer.strategy, *bins, task.range.count(), group, self.target, self.optimize);
             let (groups, copies) = match (reducer.strategy, worth.min(affordable).clamp(1, most)) {
                 (Strategy::Atomic, _) => (most, 1),
                 (_, groups) => (groups, groups * per_group),

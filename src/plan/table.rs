@@ -75,7 +75,7 @@ pub(super) fn lay_out(
     known: &mut Known,
     plan: &mut Plan,
 ) -> Result {
-    let (threads, count) = (cost::threads(&parts[0], planner.target), parts.len());
+    let (threads, count) = (cost::threads(&parts[0], planner.target, planner.optimize), parts.len());
     let (mut table, mut bindings, mut bodies) = (Block::default(), Vec::new(), Vec::new());
     table.words.resize(4 * (1 + count), 0);
     let (mut total, mut grid, mut passes, mut origins) = (0, None, Passes::default(), Vec::new());

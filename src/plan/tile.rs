@@ -163,7 +163,9 @@ impl Planner<'_> {
             needs.absorb(&parts[count - 1].needs);
             plain += cost::plain(&parts[count - 1].needs, range);
             let Some(chunk) = self.chunk(&parts[..count], &needs, range) else { break };
-            let Some((tile, time)) = cost::best_tile(&chunk, self.target, is_first && count == parts.len()) else {
+            let Some((tile, time)) =
+                cost::best_tile(&chunk, self.target, is_first && count == parts.len(), self.optimize)
+            else {
                 break;
             };
             // A last phase cannot be tiled by itself, so whatever it saves here counts.

@@ -97,6 +97,11 @@ pub(crate) enum Life {
     Scratch,
 }
 
+thread_local! {
+    /// Counts the allocations whose padding has come to be shared, which outdates the plans that use them.
+    pub(crate) static PADDING_EPOCH: Cell<u64> = const { Cell::new(0) };
+}
+
 pub(crate) struct Allocation {
     pub id: u64,
     pub owner: Owner,
@@ -106,6 +111,8 @@ pub(crate) struct Allocation {
     pub disposed: Cell<bool>,
     /// An array on the host may be newer than the GPU's contents.
     pub is_lent: Cell<bool>,
+    /// Another view or a renderer can see the padding of its elements, so stores must spare it. Until then it is zero.
+    pub shares_padding: Cell<bool>,
     /// The parts that failed work should have written.
     pub marks: RefCell<Vec<(View, Error)>>,
     /// The device's memory, for an allocation that lasts.
@@ -155,6 +162,7 @@ impl Buffer {
             label,
             disposed: Cell::new(false),
             is_lent: Cell::new(false),
+            shares_padding: Cell::new(false),
             marks: RefCell::default(),
             backing: RefCell::default(),
         });
@@ -173,6 +181,13 @@ impl Buffer {
     /// The same bytes, as a type of the same stride.
     pub(crate) fn retyped(&self, ty: Type) -> Self {
         self.with_view(View { ty, ..self.view.clone() })
+    }
+
+    /// Notes that the padding of these elements, if they have any, may hold data from now on.
+    pub(crate) fn share_padding(&self) {
+        if self.ty().has_padding() && !self.allocation.shares_padding.replace(true) {
+            PADDING_EPOCH.set(PADDING_EPOCH.get() + 1);
+        }
     }
 
     pub(crate) fn overlaps(&self, other: &Buffer) -> bool {
@@ -258,7 +273,12 @@ impl Buffer {
             shape.unwrap_or(if ty.stride() == self.stride() { self.shape() } else { (bytes / ty.stride()).into() });
         ensure!(shape.count().checked_mul(ty.stride()) == Some(bytes), Range, "{bytes} bytes are not {shape} of {ty}");
         ensure!(offset.is_multiple_of(ty.align().min(4)), Range, "{ty} cannot start at byte {offset}");
-        Ok(self.with_view(View::dense(0, ty, offset, shape)))
+        let viewed = self.with_view(View::dense(0, ty, offset, shape));
+        if viewed.ty() != self.ty() {
+            self.share_padding();
+            viewed.share_padding();
+        }
+        Ok(viewed)
     }
 }
 

@@ -4,7 +4,7 @@ use crate::{
     Shape, Type,
     kernel::{Analysis, Instance, Parameter, Reach, Role, Use},
     layout::View,
-    resource::Life,
+    resource::{Allocation, Life},
     util::Shared,
 };
 
@@ -250,6 +250,14 @@ impl Step {
 pub struct Storage {
     pub bytes: u32,
     pub life: Life,
+    /// The padding of its elements may hold data, which stores must spare.
+    pub shares_padding: bool,
+}
+
+impl Storage {
+    pub fn of(allocation: &Allocation) -> Self {
+        Self { bytes: allocation.bytes, life: allocation.life, shares_padding: allocation.shares_padding.get() }
+    }
 }
 
 /// All that a plan depends on. Allocations are numbered as they first appear, so it says only which arguments alias.
@@ -278,7 +286,10 @@ impl Script {
             instance.sees_groups().then_some([1; 3]),
         );
         let task = Task { group, ..Task::new(instance, operands, 2.into(), None) };
-        Self { steps: vec![Step::Task(task)], storage: vec![Storage { bytes: 0, life: Life::Lasting }; 2] }
+        Self {
+            steps: vec![Step::Task(task)],
+            storage: vec![Storage { bytes: 0, life: Life::Lasting, shares_padding: false }; 2],
+        }
     }
 
     /// For each allocation, whether any step writes it.

@@ -137,6 +137,7 @@ impl Buffer {
         let runtime = Runtime::of(&self.allocation.owner)?;
         runtime.reclaim(&self.allocation, Some(&self.view), false)?;
         runtime.engine().has_shared_buffers.set(true);
+        self.share_padding();
         Ok(self.allocation.backed()?.memory.buffer.as_webgpu().map_or(JsValue::NULL, JsValue::from))
     }
 

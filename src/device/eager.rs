@@ -91,7 +91,7 @@ impl Runtime {
     }
 
     fn prepare_launch(&self, command: &Command, launch: &Launch) -> Result<Rc<Bound>> {
-        if let Some(bound) = self.recent(launch) {
+        if let Some(bound) = self.recent(launch).filter(|bound| !bound.is_outdated()) {
             return Ok(bound);
         }
         let (bound, mut batch) = (self.prepare_eager(command)?, self.engine().batch.borrow_mut());

@@ -184,7 +184,7 @@ impl Executable {
     /// The same, with node updates applied.
     pub(super) fn current(&self) -> Result<RefMut<'_, State>> {
         let mut state = self.settled()?;
-        if state.is_stale
+        if (state.is_stale || state.bound.is_outdated())
             && let Err(error) = self.adopt(&mut state, self.0.current()?)
         {
             return self.fall_back(&mut state).and(Err(error));

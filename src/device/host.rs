@@ -47,7 +47,9 @@ pub struct HostStep<'a> {
     pub host: &'a Rc<dyn Any>,
     /// Its buffers as the plan places them.
     pub homes: &'a [(plan::Home, View)],
-    /// Those that it only reads, which come first, as the script names them.
+    /// The same as the script names them.
+    pub views: &'a [View],
+    /// Those of them that it only reads, which come first.
     pub reads: &'a [View],
 }
 
@@ -56,7 +58,7 @@ impl Bound {
         if let plan::Step::Host(origin, homes) = &self.compiled.plan.steps[position]
             && let task::Step::Host { number, views, reads } = &self.compiled.script.steps[*origin as usize]
         {
-            return HostStep { host: &self.bindings.hosts[*number].function, homes, reads: &views[..*reads] };
+            return HostStep { host: &self.bindings.hosts[*number].function, homes, views, reads: &views[..*reads] };
         }
         unreachable!("only host steps are asked for")
     }

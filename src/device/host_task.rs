@@ -131,10 +131,14 @@ impl Runtime {
 
     async fn call_host(&self, bound: &Bound, step: HostStep<'_>, ticket: u64) -> Result {
         let (engine, mut buffers, mut pending) = (self.engine(), Vec::new(), Vec::new());
-        for (home, view) in step.homes {
+        for ((home, view), named) in step.homes.iter().zip(step.views) {
             let allocation = bound.buffer(*home);
             let backing = allocation.backing().ok_or_else(|| error!(Disposed, "{} was disposed", allocation.name()))?;
             let buffer = self.backed_by(backing, allocation.bytes)?.with_view(View { allocation: 0, ..view.clone() });
+            buffer
+                .allocation
+                .shares_padding
+                .set(bound.compiled.script.storage[named.allocation as usize].shares_padding);
             let (items, result) = self.read_items(&buffer, super::transfer::to_host())?;
             items.into_iter().for_each(|item| self.execute(item, ticket));
             buffers.push(buffer);

@@ -7,7 +7,7 @@ use std::{
 
 use js_sys::Uint8Array;
 
-use super::{Runtime, raw};
+use super::{Runtime, host_bytes::with_edits, raw};
 use crate::{Buffer, Result, Shape, Type, error::ensure, layout::View, resource::Allocation};
 
 /// An array of the caller's. Its bytes are in the host's layout.
@@ -111,6 +111,7 @@ impl Runtime {
         if let Some((array, view)) = loans.current_host().filter(|_| loans.uploaded_in.get() != Some(batch)) {
             // Under another name, as this is not an overwrite that clears a failure's mark.
             let whole = self.backed_by(backing.clone(), allocation.bytes)?.with_view(view);
+            whole.allocation.shares_padding.set(allocation.shares_padding.get());
             self.enqueue(self.write_items(&whole, &array.bytes()?)?, Vec::new());
         }
         allocation.is_lent.set(loans.host.borrow().is_some() || !loans.mappings.borrow().is_empty());
@@ -149,53 +150,7 @@ impl Runtime {
     }
 }
 
-/// `current`, with each number (or struct) that `edited` has changed from `original`. All are in the host's layout.
-fn with_edits(current: &Uint8Array, original: &Uint8Array, edited: &Uint8Array, ty: &Type) -> Uint8Array {
-    let unit = ty.host_scalar().map_or(ty.host_stride(), |scalar| scalar.size());
-    // In pieces, since wasm memory never shrinks.
-    let piece_bytes = (1u32 << 16).next_multiple_of(unit);
-    let merged = Uint8Array::new_with_length(current.length());
-    for start in (0..current.length()).step_by(piece_bytes as usize) {
-        let piece = |bytes: &Uint8Array| bytes.subarray(start, start.saturating_add(piece_bytes));
-        let [mut result, before, after] = [current, original, edited].map(|bytes| piece(bytes).to_vec());
-        let pairs = before.chunks(unit as usize).zip(after.chunks(unit as usize));
-        for (target, (before, after)) in result.chunks_mut(unit as usize).zip(pairs) {
-            if before != after {
-                target.copy_from_slice(after);
-            }
-        }
-        piece(&merged).copy_from(&result);
-    }
-    merged
-}
-
 impl Buffer {
-    fn host_to_gpu(&self, bytes: &Uint8Array) -> Result<Uint8Array> {
-        self.check_host_bytes(bytes)?;
-        Ok(self.ty().array_to_gpu(bytes))
-    }
-
-    /// Calls `visit` with each row's bytes in `whole`, the allocation, and in `packed`, which has no gaps.
-    fn pair_rows(&self, whole: &Uint8Array, packed: &Uint8Array, visit: fn(Uint8Array, Uint8Array)) {
-        for number in 0..self.view.row_count() {
-            let row = self.view.row(number);
-            let start = number * row.len() as u32;
-            visit(whole.subarray(row.start, row.end), packed.subarray(start, start + row.len() as u32));
-        }
-    }
-
-    /// This part of the allocation's bytes, in the host's layout.
-    fn gather(&self, whole: &Uint8Array) -> Uint8Array {
-        let packed = Uint8Array::new_with_length(self.len() * self.stride());
-        self.pair_rows(whole, &packed, |row, packed_row| packed_row.set(&row, 0));
-        self.ty().array_to_host(&packed)
-    }
-
-    /// The reverse.
-    fn scatter(&self, bytes: &Uint8Array, whole: &Uint8Array) {
-        self.pair_rows(whole, &self.ty().array_to_gpu(bytes), |row, packed_row| row.set(&packed_row, 0));
-    }
-
     /// `lend` makes the array that the caller gets.
     pub(crate) fn map_as<T: Lent + Clone + 'static, F: FnOnce(Uint8Array) -> Result<T>>(
         &self,

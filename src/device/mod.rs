@@ -11,6 +11,7 @@ mod eager;
 mod executable;
 mod failures;
 mod host;
+mod host_bytes;
 mod host_task;
 mod inspect;
 mod journal;

@@ -75,7 +75,9 @@ impl Runtime {
                 }
             }
         }
-        (!bound.has_failed() && known.revision.is_none_or(|revision| revision == REVISION.get())).then_some(())?;
+        if bound.has_failed() || bound.is_outdated() || known.revision.is_some_and(|known| known != REVISION.get()) {
+            return None;
+        }
         let written = self.reclaim_all(std::slice::from_ref(bound)).ok()?;
         Some(self.enqueue(vec![Self::eager_run(bound.clone(), words)], written))
     }

@@ -22,8 +22,8 @@ use crate::{
     graph::Bindings,
     ops::Given,
     plan::{Home, Step},
-    resource::Life,
-    task,
+    resource::{Life, PADDING_EPOCH},
+    task::{self, Storage},
 };
 
 /// An executable's own copy of its table.
@@ -53,6 +53,8 @@ pub struct Bound {
     /// For each allocation that lasts, its number and whether the work writes it.
     used: Vec<(usize, bool)>,
     has_temps: bool,
+    /// The last `PADDING_EPOCH` at which the plan was known to suit its buffers.
+    padding_epoch: Cell<u64>,
 }
 
 /// One submission of a bound plan, and how far it has come.
@@ -98,6 +100,19 @@ impl Bound {
 
     pub fn has_failed(&self) -> bool {
         !self.is_proven() && self.made.iter().any(Signal::has_failed)
+    }
+
+    /// Whether a buffer's padding has come to be shared since the plan was made.
+    pub fn is_outdated(&self) -> bool {
+        if self.padding_epoch.get() == PADDING_EPOCH.get() {
+            return false;
+        }
+        let mut pairs = self.bindings.allocations.iter().zip(&self.compiled.script.storage);
+        let is_outdated = pairs.any(|(allocation, planned)| Storage::of(allocation) != *planned);
+        if !is_outdated {
+            self.padding_epoch.set(PADDING_EPOCH.get());
+        }
+        is_outdated
     }
 
     /// The doubts that call for a submit of its own.
@@ -163,6 +178,7 @@ impl Runtime {
             doubts: RefCell::default(),
             made,
             used,
+            padding_epoch: Cell::new(0),
         };
         for dispatch in &bound.compiled.plan.dispatches {
             let backings = dispatch

@@ -76,7 +76,11 @@ impl Buffer {
     fn is_in_words(&self) -> bool {
         let span = self.view.span();
         let ends_well = span.end.is_multiple_of(4) || span.end == self.allocation.bytes;
-        self.view.is_dense() && span.start.is_multiple_of(4) && ends_well
+        self.view.is_dense() && span.start.is_multiple_of(4) && ends_well && !self.must_spare_padding()
+    }
+
+    pub(super) fn must_spare_padding(&self) -> bool {
+        self.allocation.shares_padding.get() && self.ty().has_padding()
     }
 
     pub(super) fn check_host_bytes(&self, bytes: &Uint8Array) -> Result {

@@ -81,7 +81,7 @@ impl<'a> Flattener<'a> {
         self.origin = self.bindings.schedule.len() as u32;
         for temp in snapshot.temps.iter().filter(|temp| !temp.allocation.disposed.get()) {
             let view = self.view(temp);
-            self.gated(Transfer::zero(&view, temp.allocation.bytes)?);
+            self.gated(Transfer::zero(&view, Storage::of(&temp.allocation))?);
         }
         let cleared = self.script.steps.len();
         self.origin = outer;
@@ -135,7 +135,7 @@ impl<'a> Flattener<'a> {
         let number = *self.numbers.entry(allocation.id).or_insert(next);
         if number == next {
             self.bindings.allocations.push(allocation.clone());
-            self.script.storage.push(Storage { bytes: allocation.bytes, life: allocation.life });
+            self.script.storage.push(Storage::of(allocation));
         }
         number
     }

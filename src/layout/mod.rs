@@ -110,6 +110,7 @@ pub struct Struct {
     register_size: u32,
     /// One bit for each scalar inside, and `ATOMIC_BIT`.
     contents: u32,
+    has_padding: bool,
     fingerprint: u64,
 }
 
@@ -188,7 +189,10 @@ impl Type {
             .fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ byte as u64).wrapping_mul(0x100_0000_01b3));
         let register_size = round_up(register_end, register_end.clamp(4, 16).next_power_of_two());
         let size = round_up(end, align);
-        Type::Struct(Rc::new(Struct { name: name.into(), members, size, align, register_size, contents, fingerprint }))
+        let member_bytes: u64 = members.iter().map(|member| u64::from(member.ty.size())).sum();
+        let has_padding = member_bytes < size.into() || members.iter().any(|member| member.ty.has_inner_padding());
+        let name = name.into();
+        Type::Struct(Rc::new(Struct { name, members, size, align, register_size, contents, has_padding, fingerprint }))
     }
 
     /// The bytes that one value takes, without the padding that follows it in an array.
@@ -214,6 +218,20 @@ impl Type {
     /// The bytes from one element of a buffer to the next.
     pub fn stride(&self) -> u32 {
         round_up(self.size(), self.align())
+    }
+
+    /// Whether some bytes of an element's stride belong to none of its numbers.
+    pub(crate) fn has_padding(&self) -> bool {
+        self.size() < self.stride() || self.has_inner_padding()
+    }
+
+    fn has_inner_padding(&self) -> bool {
+        match self {
+            Type::Matrix(_, _, rows) => *rows == 3,
+            Type::Array(element, _) => element.has_padding(),
+            Type::Struct(structure) => structure.has_padding,
+            _ => false,
+        }
     }
 
     /// At least the stride of the widened type.

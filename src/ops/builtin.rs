@@ -7,7 +7,7 @@ use crate::{
     algebra::Algebra,
     kernel::{Definition, Instance},
     layout::View,
-    task::{Operand, Task, Transfer},
+    task::{Operand, Storage, Task, Transfer},
     util::{Shared, put},
 };
 
@@ -105,9 +105,10 @@ impl Transfer {
     }
 
     /// Clears the whole allocation: where it can in the view's type, so that the fill can fuse with the view's user.
-    pub fn zero(view: &View, bytes: u32) -> Result<Task> {
+    pub fn zero(view: &View, Storage { bytes, shares_padding, .. }: Storage) -> Result<Task> {
         let ty = Some(view.ty.bits())
             .filter(|ty| ty.stride() <= 16 && bytes.is_multiple_of(ty.stride()))
+            .filter(|ty| !(shares_padding && ty.has_padding()))
             .unwrap_or(Type::U32);
         let whole = View::dense(view.allocation, ty.clone(), 0, bytes.div_ceil(ty.stride()).into());
         Transfer::Fill.task(Operand::Words([0; 4]), &whole)

@@ -117,7 +117,7 @@ impl Planner<'_> {
             };
             memory.local = segment == usage.last_segment && !(usage.in_loop && memory.life == Life::Temp);
             if memory.life == Life::Temp && memory.bytes > 0 {
-                let fill = Planned::new(Transfer::zero(&view, memory.bytes)?, origin);
+                let fill = Planned::new(Transfer::zero(&view, script.storage[allocation as usize])?, origin);
                 if memory.local { waiting.entry((segment, position)).or_default() } else { &mut at_start }.push(fill);
             }
         }

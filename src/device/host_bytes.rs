@@ -1,0 +1,86 @@
+//! Changes parts of the arrays that hold host memory.
+
+use js_sys::Uint8Array;
+
+use crate::{Buffer, Result, Type};
+
+/// Bytes pass through wasm memory in pieces of about this size, since that never shrinks.
+const PIECE_BYTES: u32 = 1 << 16;
+
+/// A copy of `base` in which `change` has worked on each `unit` of bytes, given the same unit of each of `others`.
+fn changed<const N: usize>(
+    base: &Uint8Array,
+    others: [&Uint8Array; N],
+    unit: u32,
+    change: &dyn Fn(&mut [u8], [&[u8]; N]),
+) -> Uint8Array {
+    let piece_bytes = PIECE_BYTES.next_multiple_of(unit);
+    let result = Uint8Array::new_with_length(base.length());
+    for start in (0..base.length()).step_by(piece_bytes as usize) {
+        let piece = |bytes: &Uint8Array| bytes.subarray(start, start.saturating_add(piece_bytes));
+        let mut ours = piece(base).to_vec();
+        let theirs = others.map(|other| piece(other).to_vec());
+        for (target, at) in ours.chunks_mut(unit as usize).zip((0..).step_by(unit as usize)) {
+            change(target, theirs.each_ref().map(|other| &other[at..at + unit as usize]));
+        }
+        piece(&result).copy_from(&ours);
+    }
+    result
+}
+
+/// `current`, with each number (or struct) that `edited` has changed from `original`. All are in the host's layout.
+pub fn with_edits(current: &Uint8Array, original: &Uint8Array, edited: &Uint8Array, ty: &Type) -> Uint8Array {
+    let unit = ty.host_scalar().map_or(ty.host_stride(), |scalar| scalar.size());
+    changed(current, [original, edited], unit, &|target, [before, after]| {
+        if before != after {
+            target.copy_from_slice(after);
+        }
+    })
+}
+
+fn copy_without_padding(ty: &Type, from: &[u8], to: &mut [u8]) {
+    if matches!(ty, Type::Vector(..)) || !ty.has_padding() {
+        let size = ty.size() as usize;
+        return to[..size].copy_from_slice(&from[..size]);
+    }
+    for (part, offset) in ty.parts() {
+        copy_without_padding(&part, &from[offset as usize..], &mut to[offset as usize..]);
+    }
+}
+
+impl Buffer {
+    pub(super) fn host_to_gpu(&self, bytes: &Uint8Array) -> Result<Uint8Array> {
+        self.check_host_bytes(bytes)?;
+        Ok(self.ty().array_to_gpu(bytes))
+    }
+
+    /// Calls `visit` with each row's bytes in `whole`, the allocation, and in `packed`, which has no gaps.
+    fn pair_rows(&self, whole: &Uint8Array, packed: &Uint8Array, visit: fn(Uint8Array, Uint8Array)) {
+        for number in 0..self.view.row_count() {
+            let row = self.view.row(number);
+            let start = number * row.len() as u32;
+            visit(whole.subarray(row.start, row.end), packed.subarray(start, start + row.len() as u32));
+        }
+    }
+
+    fn packed(&self, whole: &Uint8Array) -> Uint8Array {
+        let packed = Uint8Array::new_with_length(self.len() * self.stride());
+        self.pair_rows(whole, &packed, |row, packed_row| packed_row.set(&row, 0));
+        packed
+    }
+
+    /// This part of the allocation's bytes, in the host's layout.
+    pub(super) fn gather(&self, whole: &Uint8Array) -> Uint8Array {
+        self.ty().array_to_host(&self.packed(whole))
+    }
+
+    /// The reverse.
+    pub(super) fn scatter(&self, bytes: &Uint8Array, whole: &Uint8Array) {
+        let mut packed = self.ty().array_to_gpu(bytes);
+        if self.must_spare_padding() {
+            let store = |target: &mut [u8], [element]: [&[u8]; 1]| copy_without_padding(self.ty(), element, target);
+            packed = changed(&self.packed(whole), [&packed], self.stride(), &store);
+        }
+        self.pair_rows(whole, &packed, |row, packed_row| row.set(&packed_row, 0));
+    }
+}

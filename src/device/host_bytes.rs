@@ -12,7 +12,7 @@ fn changed<const N: usize>(
     base: &Uint8Array,
     others: [&Uint8Array; N],
     unit: u32,
-    change: &dyn Fn(&mut [u8], [&[u8]; N]),
+    change: impl Fn(&mut [u8], [&[u8]; N]),
 ) -> Uint8Array {
     let piece_bytes = PIECE_BYTES.next_multiple_of(unit);
     let result = Uint8Array::new_with_length(base.length());
@@ -31,7 +31,7 @@ fn changed<const N: usize>(
 /// `current`, with each number (or struct) that `edited` has changed from `original`. All are in the host's layout.
 pub fn with_edits(current: &Uint8Array, original: &Uint8Array, edited: &Uint8Array, ty: &Type) -> Uint8Array {
     let unit = ty.host_scalar().map_or(ty.host_stride(), |scalar| scalar.size());
-    changed(current, [original, edited], unit, &|target, [before, after]| {
+    changed(current, [original, edited], unit, |target, [before, after]| {
         if before != after {
             target.copy_from_slice(after);
         }
@@ -79,7 +79,7 @@ impl Buffer {
         let mut packed = self.ty().array_to_gpu(bytes);
         if self.must_spare_padding() {
             let store = |target: &mut [u8], [element]: [&[u8]; 1]| copy_without_padding(self.ty(), element, target);
-            packed = changed(&self.packed(whole), [&packed], self.stride(), &store);
+            packed = changed(&self.packed(whole), [&packed], self.stride(), store);
         }
         self.pair_rows(whole, &packed, |row, packed_row| row.set(&packed_row, 0));
     }

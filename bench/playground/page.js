@@ -16,7 +16,7 @@ const longestGap = (times) => Math.max(...times.slice(1).map((time, index) => ti
 export async function settle() {
   do await painted();
   while (
-    document.querySelector('main[aria-busy="true"]') ||
+    document.querySelector('[aria-busy="true"]') ||
     document.querySelector(named('Autosave')).textContent === 'Saving…'
   );
   const error = document.querySelector('.banner.bad, .notice.bad, .fault');
@@ -34,7 +34,7 @@ export function beginAction() {
     addEventListener(input, listener, { capture: true, signal: listening.signal });
   }
   const observer = new MutationObserver(() => (changed = performance.now()));
-  observer.observe(document.querySelector('#root'), CHANGES);
+  observer.observe(document.body, CHANGES);
   const counting = (async () => {
     while (!listening.signal.aborted) frames.push(await painted().then(() => performance.now()));
   })();

@@ -111,7 +111,11 @@ async function importing(visitor, report, settings) {
     await visitor.visit(SMALL_EXAMPLE);
     await visitor.press('New');
     await visitor.tab.call(...making);
-    report(name, await visitor.time(() => visitor.tab.call('chooseFile', 'Import a CSV or image')));
+    report(
+      `${name}: preview`,
+      await visitor.time(() => visitor.tab.call('chooseFile', 'Import a CSV or image')),
+    );
+    report(`${name}: import`, await visitor.time(() => visitor.press('Import', 'dialog')));
     await visitor.page.waitForSelector('.view :is(canvas, td)');
     report(`${name}: edit`, await visitor.time(() => visitor.press('Add param')));
     report(`${name}: play`, await visitor.play(sizes.playing));

@@ -1,4 +1,4 @@
-// The playground's readers of files and typed text, which need no browser.
+// The playground's readers of documents and typed text, which need no browser.
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, it } from 'node:test';
@@ -6,55 +6,8 @@ import { inRepo } from '../../scripts/lib/paths.js';
 import { altered, VERSION_1 } from '../playground/support/fixtures.js';
 import { fromPlayground } from './support/playground-source.js';
 
-const { parseCsv } = await fromPlayground('files/csv-import.ts');
 const { parseDocument, serializeDocument } = await fromPlayground('document/text.ts');
 const { parseTerm, showTerm } = await fromPlayground('document/term-text.ts');
-
-describe('CSV import', () => {
-  const SPELLINGS = {
-    clean: 'x,y\n1.5,-2\n1000.25,3e2\n',
-    'with no heading': '1.5,-2\n1000.25,300',
-    'with semicolons and decimal commas': 'x;y\r\n1,5;-2\r\n1000,25;300\r\n',
-    'with mixed line ends': 'x,y\r\n1.5,-2\n1000.25,300\r',
-    'with a byte-order mark': '\ufeff1.5,-2\n1000.25,300\n',
-    'with a title and empty rows': 'Results; final, 2 runs\n\nx,y\n1.5,-2\n,\n1000.25,300\n\n',
-    'with tabs and an empty column': 'x\t\ty\t\n1.5\t\t-2\t\n1000.25\t\t300\t\n',
-    'with quoted decimal commas': 'x,y\n"1,5",-2\n"1.000,25",300\n',
-    'with grouped thousands': 'x,y\n1.5,−2\n"1,000.25", 300\n',
-    'with a column of labels': 'sep=;\nname;x;y\na;1,5;-2\nb;1\u00a0000,25;300\n',
-  };
-  for (const [spelling, text] of Object.entries(SPELLINGS)) {
-    it(`reads a table ${spelling}`, () => {
-      const { columns, values } = parseCsv(text);
-      assert.deepEqual({ columns, values }, { columns: 2, values: [1.5, -2, 1000.25, 300] });
-    });
-  }
-
-  it('tells one column of decimal commas from two of whole numbers, or asks', () => {
-    assert.deepEqual(parseCsv('x,y\n1,5\n2,25').values, [1, 5, 2, 25]);
-    assert.throws(() => parseCsv('1,5\n2,25'), /Row 1: "1,5" could be one number or two/);
-    assert.deepEqual(parseCsv('1,5\n2,25', ',').values, [1.5, 2.25]);
-    assert.deepEqual(parseCsv('1,5\n2,25', '.').values, [1, 5, 2, 25]);
-  });
-
-  it('refuses too many cells', () =>
-    assert.throws(() => parseCsv('1;2\n'.repeat(2 ** 21 + 1)), /limit of 4,194,304 cells/));
-
-  const REFUSALS = [
-    ['', /no numbers/],
-    ['x\n#DIV/0!\n2', /Row 2, column 1: "#DIV/],
-    ['x,y\n1,2\n3', /Row 3, column 2: the cell is empty/],
-    ['x,y\n1,2\n\n3,#N/A', /Row 4, column 2: "#N\/A"/],
-    ['x,y\n1,2%\n3,4%', /Row 2, column 2: "2%"/],
-    ['x;y\n1.5;2,5', /Row 2, column 2: "2,5"/],
-    ['x;y\n1,234;5', /could be 1234 or 1.234/],
-    ['name,y\na,1\nTotal,1', /Row 3 looks like a total/],
-    ['x,y\n1,"2\n3,4', /Row 2: Quoted field unterminated/],
-  ];
-  for (const [text, message] of REFUSALS) {
-    it(`refuses ${JSON.stringify(text)}`, () => assert.throws(() => parseCsv(text), message));
-  }
-});
 
 describe('documents', () => {
   it('keep every field of version 1 through opening and saving', async () => {

@@ -1,14 +1,15 @@
 // The playground in Chromium, driven as a user would. The suites share one build and one browser.
 import { after, afterEach, before, describe } from 'node:test';
 import { composing } from '../playground/composing.js';
-import { data } from '../playground/data.js';
 import { examples } from '../playground/examples.js';
 import { exporting } from '../playground/exporting.js';
+import { importing } from '../playground/importing.js';
 import { keeping } from '../playground/keeping.js';
 import { large } from '../playground/large.js';
 import { losing } from '../playground/losing.js';
 import { running } from '../playground/running.js';
 import { Playground } from '../playground/support/playground.js';
+import { views } from '../playground/views.js';
 
 describe('the playground', () => {
   const user = new Playground();
@@ -16,7 +17,7 @@ describe('the playground', () => {
   afterEach(() => user.expectNoPageErrors());
   after(() => user.stop());
 
-  for (const suite of [running, examples, composing, large, data, exporting, keeping, losing]) {
+  for (const suite of [running, examples, composing, large, importing, views, exporting, keeping, losing]) {
     describe(suite.name, () => suite(user));
   }
 });

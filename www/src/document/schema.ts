@@ -21,13 +21,16 @@ const shape = z.union([extents, shapeOf], 'a shape is one to three whole numbers
 export type Literal = number | boolean | Literal[] | { bigint: string } | { struct: Record<string, Literal> };
 
 const literal: z.ZodType<Literal> = z.lazy(() =>
-  z.union([
-    z.number(),
-    z.boolean(),
-    z.array(literal),
-    z.strictObject({ bigint: z.string().regex(/^(-?\d{1,20}|0x[\da-f]{1,16})$/i) }),
-    z.strictObject({ struct: z.record(name, literal) }),
-  ]),
+  z.union(
+    [
+      z.number(),
+      z.boolean(),
+      z.array(literal),
+      z.strictObject({ bigint: z.string().regex(/^(-?\d{1,20}|0x[\da-f]{1,16})$/i) }),
+      z.strictObject({ struct: z.record(name, literal) }),
+    ],
+    'a value is a number, true or false, a list such as [1, 2], or a struct such as {"a": 1}',
+  ),
 );
 
 const slice = z.strictObject({ buffer: name, start: natural, end: z.union([natural, name]) });
@@ -72,7 +75,10 @@ const isNumberList = (data: unknown): boolean =>
 
 const buffer = z.strictObject({
   name,
-  type: z.union([z.string().min(1).max(64), z.strictObject({ kernel: name, struct: name })]),
+  type: z.union(
+    [z.string().min(1).max(64), z.strictObject({ kernel: name, struct: name })],
+    'a type is a name such as f32, or a struct such as sum.Pair',
+  ),
   shape,
   temp: z.boolean().optional(),
   data: z

@@ -1,24 +1,28 @@
 // What was read from a buffer, in one form for every element type.
 
 import type { Buffer, TypedArray } from 'kernelgraph';
+import type { Scalar } from '../document/buffer-data.js';
 import { product } from '../document/lookup.js';
-
-type Scalar = number | bigint;
 
 export interface Contents {
   readonly shape: readonly number[];
   /** The name of each scalar in an element. */
   readonly lanes: readonly string[];
   readonly values: TypedArray | readonly Scalar[];
+  /** The document's names for the columns. */
+  readonly headings?: readonly string[];
 }
 
 /** The values as rows of equal length. */
-interface Grid {
+export interface Grid {
   readonly columns: readonly string[];
   readonly rows: number;
   /** The shape that the rows make up. */
   readonly rowShape: readonly number[];
 }
+
+/** A grid with headings is a table of its own, so it may be wider. */
+const MAX_HEADED_WIDTH = 128;
 
 function flatten(value: unknown, path = ''): [string, Scalar][] {
   if (typeof value !== 'object' || value === null) return [[path, value as Scalar]];
@@ -39,27 +43,52 @@ export async function readContents(buffer: Buffer): Promise<Contents> {
   return { shape, values, lanes: flatten(data[0] ?? { value: 0 }).map(([name]) => name) };
 }
 
-/** One element a row; or, for scalars in two dimensions or more and at most `maxWidth` across, one line a row. */
-export function gridOf({ shape, lanes }: Contents, maxWidth = 16): Grid {
-  const byLines = lanes.length === 1 && shape.length > 1 && shape[0] <= maxWidth;
+/**
+ * One element a row; or, for scalars in two dimensions or more and at most `maxWidth` across, one line a row.
+ * Headings count only while there is one for each column.
+ */
+export function gridOf({ shape, lanes, headings }: Contents, maxWidth = 16): Grid {
+  const [width] = shape;
+  const isNarrow = width <= maxWidth || (headings?.length === width && width <= MAX_HEADED_WIDTH);
+  const byLines = lanes.length === 1 && shape.length > 1 && isNarrow;
   const rowShape = byLines ? shape.slice(1) : shape;
-  const columns = byLines ? Array.from({ length: shape[0] }, (_, x) => `x=${x}`) : lanes;
-  return { columns, rowShape, rows: product(rowShape) };
+  const names = byLines ? Array.from({ length: width }, (_, x) => `x=${x}`) : lanes;
+  return { columns: headings?.length === names.length ? headings : names, rowShape, rows: product(rowShape) };
 }
 
-export function columnOf({ values }: Contents, { columns, rows }: Grid, column: number): Float64Array {
-  const numbers = new Float64Array(rows);
-  for (let row = 0; row < rows; row++) numbers[row] = Number(values[row * columns.length + column]);
-  return numbers;
+/** Where the element at `index` lies in a shape, such as `3, 0`. */
+export function coordinatesOf(index: number, shape: readonly number[]): string {
+  let rest = index;
+  const along = (extent: number): number => {
+    const place = rest % extent;
+    rest = Math.floor(rest / extent);
+    return place;
+  };
+  return shape.map(along).join(', ');
+}
+
+/** From row `first` up to `end`. */
+export function columnOf(
+  { values }: Contents,
+  grid: Grid,
+  column: number,
+  first = 0,
+  end = grid.rows,
+): ArrayLike<Scalar> {
+  const width = grid.columns.length;
+  if (width === 1) return 'subarray' in values ? values.subarray(first, end) : values.slice(first, end);
+  const scalars = new Array<Scalar>(end - first);
+  for (let row = first; row < end; row++) scalars[row - first] = values[row * width + column];
+  return scalars;
 }
 
 /** The shortest text that reads back as the same element. */
-export function textAt({ values }: Contents, index: number): string {
-  const value = values[index];
-  if (typeof value !== 'number' || Number.isInteger(value) || Math.fround(value) !== value)
+export function textOf(value: Scalar): string {
+  if (typeof value !== 'number' || Number.isSafeInteger(value) || Math.fround(value) !== value)
     return String(value);
   for (let digits = 6; ; digits++) {
     const short = Number(value.toPrecision(digits));
-    if (Math.fround(short) === value) return String(short);
+    if (Math.fround(short) === value)
+      return Math.abs(short) > Number.MAX_SAFE_INTEGER ? short.toExponential() : String(short);
   }
 }

@@ -1,34 +1,24 @@
 // Data into and out of buffers.
 
-import { addBuffer } from '../document/definition-edits.js';
+import { addArrivals, fillBuffer, type Arrival } from '../document/arrivals.js';
 import { named } from '../document/lookup.js';
-import { NAME, type DocBuffer } from '../document/schema.js';
-import { importBuffer } from '../files/buffer-import.js';
 import { download } from '../files/bytes.js';
-import { toCsv } from '../files/csv-export.js';
-import type { DecimalMark } from '../files/csv-numbers.js';
-import { tryEdit } from './editor.js';
-import { attempt, tell } from './notices.js';
+import { toCsv } from '../files/csv/export.js';
+import { tryEdit, useEditor } from './editor.js';
+import { attempt } from './notices.js';
 import { readBuffer } from './session.js';
 
-/** With no `target`, makes a buffer named after the file. */
-export const importFile = (file: File, mark: DecimalMark | undefined, target?: DocBuffer): Promise<void> =>
-  attempt(`import ${file.name}`, async () => {
-    const { buffer, view, summary } = await importBuffer(file, mark, target);
-    const stem = file.name
-      .replace(/\.[^.]*$/, '')
-      .replace(/\P{XIDC}+/gu, '_')
-      .slice(0, 32);
-    const refusal = tryEdit((doc) => {
-      if (target) Object.assign(named(doc.buffers, target.name)!, buffer);
-      else addBuffer(doc, NAME.test(stem) ? stem : 'data', buffer, view);
-    });
-    if (refusal) throw new Error(refusal);
-    tell(`Imported ${summary}.`);
-  });
+/** Makes new buffers, or with `replaces` fills the one of that name. Throws if the document refuses. */
+export function importBuffers(arrivals: readonly Arrival[], replaces: boolean): void {
+  const refusal = tryEdit((doc) => (replaces ? fillBuffer(doc, arrivals[0]) : addArrivals(doc, arrivals)));
+  if (refusal) throw new Error(refusal);
+}
 
 export const saveCsv = (name: string): Promise<void> =>
-  attempt(`save ${name} as CSV`, async () => download(`${name}.csv`, toCsv(await readBuffer(name))));
+  attempt(`save ${name} as CSV`, async () => {
+    const headings = named(useEditor.getState().doc.buffers, name)?.headings;
+    download(`${name}.csv`, await toCsv({ ...(await readBuffer(name)), headings }));
+  });
 
 export const savePng = (name: string, canvas: HTMLCanvasElement | null | undefined): Promise<void> =>
   attempt(`save ${name} as PNG`, async () => {

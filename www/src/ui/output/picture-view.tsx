@@ -1,82 +1,77 @@
-import { useLayoutEffect, useMemo, useRef, useState, type PointerEvent } from 'react';
+import { useMemo, useState } from 'react';
+import type { Scalar } from '../../document/buffer-data.js';
+import { product } from '../../document/lookup.js';
 import type { DocView } from '../../document/schema.js';
 import type { Drawing } from '../../engine/canvases.js';
-import type { Contents } from '../../engine/contents.js';
+import { coordinatesOf, textOf, type Contents } from '../../engine/contents.js';
 import { messageOf } from '../../engine/problems.js';
-import { useEditor } from '../../state/editor.js';
-import { movePointer } from '../../state/pointer.js';
-import { replayIfStill } from '../../state/session.js';
-import { HEAT_GRADIENT, PAINTERS } from './pictures.js';
+import { ImageFrame, PictureFrame } from './picture-frame.js';
+import { GREY_STOPS, HEAT_STOPS, NOT_FINITE_COLOR, paint } from './pictures.js';
+import { Remarks } from './remarks.js';
+import type { Census } from './scale.js';
 
-/** Below this width, elements are shown as crisp squares. */
-const COARSE_WIDTH = 100;
-
-function follow({ currentTarget, clientX, clientY }: PointerEvent): void {
-  const { left, top, width, height } = currentTarget.getBoundingClientRect();
-  movePointer([(clientX - left) / width, (clientY - top) / height]);
-  replayIfStill();
+interface ColorBarProps {
+  stops: readonly string[];
+  low: Scalar;
+  high: Scalar;
+  census?: Census;
 }
 
-export function DrawingView({
-  drawing: { canvas, width, height },
-  view,
-}: {
-  drawing: Drawing;
-  view: DocView;
-}) {
-  const holder = useRef<HTMLDivElement>(null);
-  const follows = useEditor(({ doc }) => doc.params.some(({ control }) => control?.kind === 'pointer'));
-  useLayoutEffect(() => holder.current!.replaceChildren(canvas), [canvas]);
+/** An end that values go past stands for those too. */
+function ColorBar({ stops, low, high, census }: ColorBarProps) {
+  const labelOf = (end: Scalar, other: Scalar): string => {
+    if (end < other && census?.least !== undefined && census.least < end) return `≤ ${textOf(end)}`;
+    if (end > other && census?.most !== undefined && census.most > end) return `≥ ${textOf(end)}`;
+    return textOf(end);
+  };
   return (
-    <div
-      ref={holder}
-      role="img"
-      aria-label={`${view.buffer} as ${view.kind}`}
-      className={`picture ${width < COARSE_WIDTH ? 'coarse' : ''} ${follows ? 'follows' : ''}`}
-      style={{ maxWidth: `calc(var(--picture-height) * ${width / height})` }}
-      onPointerMove={follows ? follow : undefined}
-      onPointerLeave={() => movePointer(undefined)}
-    />
+    <div className="scale">
+      <span>{labelOf(low, high)}</span>
+      <i style={{ background: low === high ? stops[0] : `linear-gradient(to right, ${stops.join()})` }} />
+      <span>{labelOf(high, low)}</span>
+    </div>
   );
 }
 
-function ImageView({ image, view }: { image: ImageData; view: DocView }) {
-  const { width, height } = image;
-  const canvas = useMemo(
-    () => Object.assign(document.createElement('canvas'), { width, height }),
-    [width, height],
+export function DrawingView({ drawing, view }: { drawing: Drawing; view: DocView }) {
+  const { greys } = drawing;
+  return (
+    <>
+      <PictureFrame drawing={drawing} view={view} />
+      {greys && <ColorBar stops={GREY_STOPS} low={greys.min} high={greys.max} />}
+    </>
   );
-  useLayoutEffect(
-    () => canvas.getContext('2d', { willReadFrequently: true })!.putImageData(image, 0, 0),
-    [canvas, image],
-  );
-  return <DrawingView drawing={{ canvas, width, height }} view={view} />;
+}
+
+function describeElement({ shape, lanes, values }: Contents, element: number): string | undefined {
+  if (element >= product(shape)) return undefined;
+  const scalars = lanes.map((_, lane) => textOf(values[element * lanes.length + lane]));
+  return `[${coordinatesOf(element, shape)}] = ${scalars.join(', ')}`;
 }
 
 export function PictureView({ contents, view }: { contents: Contents; view: DocView }) {
-  const kind = view.kind as keyof typeof PAINTERS;
-  const depth = kind === 'points' ? 1 : (contents.shape[2] ?? 1);
+  const depth = contents.shape[2] ?? 1;
   const [chosenSlice, chooseSlice] = useState(0);
   const slice = Math.min(chosenSlice, depth - 1);
   const picture = useMemo(() => {
     try {
-      return PAINTERS[kind](contents, view, slice);
+      return paint(contents, view, slice);
     } catch (error) {
       return messageOf(error);
     }
-  }, [contents, view, kind, slice]);
+  }, [contents, view, slice]);
   if (typeof picture === 'string') return <p className="placeholder">{picture}</p>;
-  const [low, high] = (picture.bounds ?? []).map((bound) => Number(bound.toPrecision(4)));
+  const { image, scale, census } = picture;
+  const stops = view.kind === 'heatmap' ? HEAT_STOPS : GREY_STOPS;
   return (
     <>
-      <ImageView image={picture.image} view={view} />
-      {kind === 'heatmap' && (
-        <div className="scale">
-          {low}
-          <i style={{ background: HEAT_GRADIENT }} />
-          {high}
-        </div>
-      )}
+      <ImageFrame
+        image={image}
+        view={view}
+        describe={(x, y) => describeElement(contents, (slice * image.height + y) * image.width + x)}
+      />
+      {scale && <ColorBar stops={stops} low={scale.low} high={scale.high} census={census} />}
+      <Remarks census={census} limits={{ min: view.min, max: view.max }} mark={NOT_FINITE_COLOR} />
       {depth > 1 && (
         <label className="slider">
           <span>Slice</span>

@@ -1,13 +1,15 @@
 import { SlidersHorizontal, X } from 'lucide-react';
-import { useRef, useState } from 'react';
+import { useMemo, useRef, useState } from 'react';
+import { named } from '../../document/lookup.js';
 import { VIEW_KINDS, type DocView } from '../../document/schema.js';
-import { edit } from '../../state/editor.js';
+import { edit, useEditor } from '../../state/editor.js';
 import { useRun } from '../../state/run-state.js';
 import { saveCsv, savePng } from '../../state/transfers.js';
 import { Button } from '../buttons.js';
 import { Check, NumberField, Select } from '../fields.js';
 import { DrawingView, PictureView } from './picture-view.js';
 import { PlotView } from './plot-view.js';
+import { PointsView } from './points-view.js';
 import { TableView } from './table-view.js';
 
 const VIEWS = {
@@ -15,12 +17,28 @@ const VIEWS = {
   plot: PlotView,
   heatmap: PictureView,
   image: PictureView,
-  points: PictureView,
+  points: PointsView,
 };
+
+/** Saved views may hold what this refuses, so it is no rule of the document. */
+function setLimit(view: DocView, bound: 'min' | 'max', to: number | undefined): void {
+  view[bound] = to;
+  if (to === undefined) return;
+  const { min, max, log, kind } = view;
+  if (min! >= max!) {
+    throw new Error(
+      bound === 'min' ? `The min must be below the max, ${max}.` : `The max must be above the min, ${min}.`,
+    );
+  }
+  if (kind === 'plot' && log && to <= 0)
+    throw new Error(`On a logarithmic axis, the ${bound} must be above 0.`);
+}
 
 function ViewBody({ view }: { view: DocView }) {
   const drawing = useRun((state) => state.drawings.get(view));
-  const contents = useRun((state) => state.contents.get(view.buffer));
+  const read = useRun((state) => state.contents.get(view.buffer));
+  const headings = useEditor(({ doc }) => named(doc.buffers, view.buffer)?.headings);
+  const contents = useMemo(() => read && { ...read, headings }, [read, headings]);
   if (drawing) return <DrawingView drawing={drawing} view={view} />;
   if (!contents) return <p className="placeholder">Nothing to show yet.</p>;
   if (contents.values.length === 0) return <p className="placeholder">The buffer is empty.</p>;
@@ -90,14 +108,14 @@ export function ViewCard({
         />
       </header>
       {showsScale && kind !== 'table' && (
-        <div className="row">
+        <div className="row limits">
           {(['min', 'max'] as const).map((bound) => (
             <NumberField
               key={bound}
               label={bound}
               value={view[bound]}
               placeholder="automatic"
-              apply={(draft, to) => (draft.views[position][bound] = to)}
+              apply={(draft, to) => setLimit(draft.views[position], bound, to)}
             />
           ))}
           {kind === 'plot' && (

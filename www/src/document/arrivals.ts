@@ -1,0 +1,57 @@
+// How imported data becomes buffers of a document.
+
+import { addBuffer } from './definition-edits.js';
+import { extentsOf, freshName, named, product, valueNames } from './lookup.js';
+import { NAME, type Doc, type DocBuffer, type DocShape, type DocView } from './schema.js';
+
+export interface Arrival {
+  readonly name: string;
+  readonly contents: Pick<DocBuffer, 'type' | 'shape' | 'data' | 'headings'>;
+  readonly view: DocView['kind'];
+}
+
+const STEM_CHARACTERS = 28;
+
+function stemOf(title: string): string {
+  const words = title
+    .normalize()
+    .split(/[\P{XIDC}_]+/u)
+    .filter(Boolean);
+  const stem = [...words.join('_')].slice(0, STEM_CHARACTERS).join('') || 'data';
+  // As an argument, these two would be values.
+  return NAME.test(stem) && stem !== 'true' && stem !== 'false' ? stem : `_${stem}`;
+}
+
+/** Names that are close to the titles, and that differ from each other and from the document's. */
+export function namesFor(doc: Doc, titles: readonly string[]): string[] {
+  const taken = valueNames(doc);
+  return titles.map((title) => {
+    const stem = stemOf(title);
+    // A second _2023 must not become _20232.
+    const name = freshName(taken.includes(stem) && /\d$/.test(stem) ? `${stem}_` : stem, taken);
+    taken.push(name);
+    return name;
+  });
+}
+
+/** A buffer keeps its shape if the numbers fill it, and their rows stay whole. */
+export function shapeAfterImport(doc: Doc, { shape }: DocBuffer, arriving: number[]): DocShape {
+  let extents: number[];
+  try {
+    extents = extentsOf(doc, shape);
+  } catch {
+    return arriving;
+  }
+  const keepsRows = extents.length === 1 || arriving.length === 1 || extents[0] === arriving[0];
+  return keepsRows && product(extents) === product(arriving) ? shape : arriving;
+}
+
+export function addArrivals(doc: Doc, arrivals: readonly Arrival[]): void {
+  for (const { name, contents, view } of arrivals) addBuffer(doc, name, contents, view);
+}
+
+export function fillBuffer(doc: Doc, { name, contents }: Arrival): void {
+  const buffer = named(doc.buffers, name);
+  if (!buffer) throw new Error(`There is no longer a buffer '${name}'.`);
+  Object.assign(buffer, { headings: undefined }, contents);
+}

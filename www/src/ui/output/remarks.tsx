@@ -1,0 +1,34 @@
+import type { ReactNode } from 'react';
+import { grouped } from '../../document/limits.js';
+import { usableLimits, type Census, type Limits } from './scale.js';
+
+interface Props {
+  census: Pick<Census, 'nans' | 'infinities'> & Partial<Census>;
+  limits: Limits;
+  /** The colour that marks what is not finite. With none, that is left out. */
+  mark?: string;
+  children?: ReactNode;
+}
+
+/** Says what a drawing cannot show as it is. */
+export function Remarks({ census: { nans, infinities, nonPositives = 0 }, limits, mark, children }: Props) {
+  const counts = [nans > 0 && `${grouped(nans)} NaN`, infinities > 0 && `${grouped(infinities)} infinite`];
+  const notFinite = counts.filter(Boolean).join(', ');
+  const usable = usableLimits(limits);
+  const unused = (['min', 'max'] as const).filter((bound) => usable[bound] !== limits[bound]);
+  return (
+    <ul className="remarks">
+      {notFinite && (
+        <li>
+          {mark && <i style={{ background: mark }} />}
+          {mark ? notFinite : `Not drawn: ${notFinite}`}
+        </li>
+      )}
+      {nonPositives > 0 && <li>Not drawn: {grouped(nonPositives)} at or below 0</li>}
+      {unused.length > 0 && (
+        <li>Not used: {unused.map((bound) => `${bound} ${limits[bound]}`).join(', ')}</li>
+      )}
+      {children}
+    </ul>
+  );
+}

@@ -1,4 +1,4 @@
-import { isOneOf, natural } from './check.js';
+import { checkNoSurplus, isOneOf, natural } from './check.js';
 import { factsOf, type ArrayOf, type ElementType, type TypeFacts } from './element-type.js';
 import { Resource } from './handle.js';
 import { fromBytes, Loan, toBytes } from './host-array.js';
@@ -64,26 +64,29 @@ export class Buffer<T extends ElementType = ElementType> extends Resource {
   }
 
   /** A copy of the contents, as they are after all that was submitted before this call. */
-  async read(): Promise<ArrayOf<T>> {
+  async read(...surplus: []): Promise<ArrayOf<T>> {
+    checkNoSurplus('read()', surplus, 'to read a part, take a slice or a region first');
     return fromBytes(this.#facts, (await wasm.read(this.handle)) as Uint8Array) as ArrayOf<T>;
   }
 
   /** Replaces the contents, after all that was submitted before. The data is taken at the call. */
-  write(data: DataOf<T>): void {
+  write(data: DataOf<T>, ...surplus: []): void {
+    checkNoSurplus('write(data)', surplus, 'to write a part, take a slice or a region first');
     if (isOneOf(data, 'ImageBitmap', 'HTMLCanvasElement', 'OffscreenCanvas', 'VideoFrame'))
       wasm.write_image(this.handle, data);
     else wasm.write(this.handle, toBytes(this.#facts, data));
   }
 
   /** The contents, to read and change. The next GPU use takes them back and detaches the array. */
-  async map(): Promise<ArrayOf<T>> {
+  async map(...surplus: []): Promise<ArrayOf<T>> {
+    checkNoSurplus('map()', surplus, 'to map a part, take a slice or a region first');
     const lend = (bytes: Uint8Array): Loan => new Loan(this.#facts, fromBytes(this.#facts, bytes));
     return ((await wasm.map(this.handle, lend)) as Loan).array as ArrayOf<T>;
   }
 
-  override dispose(): void {
+  override dispose(...surplus: []): void {
+    super.dispose(...surplus);
     this.#life.isDisposed = true;
-    super.dispose();
   }
 
   #part(name: string, make: () => Float64Array): Buffer<T> {
@@ -97,7 +100,8 @@ export class Buffer<T extends ElementType = ElementType> extends Resource {
   }
 
   /** The elements from `start` up to `end`, which may be a one-element `u32` buffer that the GPU sets. */
-  slice(start = 0, end: number | Buffer<'u32'> = this.length): Buffer<T> {
+  slice(start = 0, end: number | Buffer<'u32'> = this.length, ...surplus: []): Buffer<T> {
+    checkNoSurplus('slice(start?, end?)', surplus);
     const [last, count] = end instanceof Buffer ? [0, end.handle] : [natural('end', end), undefined];
     const first = natural('start', start);
     if (end instanceof Buffer && (!(#life in end) || end.#life.isDisposed)) this.#parts = undefined;
@@ -105,13 +109,15 @@ export class Buffer<T extends ElementType = ElementType> extends Resource {
   }
 
   /** A box of elements, with as many dimensions as the buffer has. */
-  region(origin: Shape, size: Shape): Buffer<T> {
+  region(origin: Shape, size: Shape, ...surplus: []): Buffer<T> {
+    checkNoSurplus('region(origin, size)', surplus, 'give the origin and the size as one list each');
     const both = putShape(putShape([], 'origin', origin), 'size', size);
     return this.#part(both.join(), () => wasm.region(this.handle, numbers(both)));
   }
 
   /** The same bytes as another type or shape. */
-  view<U extends ElementType>(type: U, shape?: Shape): Buffer<U> {
+  view<U extends ElementType>(type: U, shape?: Shape, ...surplus: []): Buffer<U> {
+    checkNoSurplus('view(type, shape?)', surplus, 'give a shape as one list');
     const extents = numbers(putOptionalShape([], 'shape', shape));
     return new Buffer(type, wasm.view(this.handle, factsOf(type).handle, extents), this.#life);
   }

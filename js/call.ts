@@ -1,7 +1,7 @@
 // Arguments and launch options, as the wire carries them.
 
 import { Buffer } from './buffer.js';
-import { instance, record } from './check.js';
+import { checkNoSurplusButIndex, instance, record } from './check.js';
 import type { ElementType } from './element-type.js';
 import { Handled } from './handle.js';
 import {
@@ -33,7 +33,8 @@ export class Accumulation<T extends ElementType = ElementType> {
 }
 
 /** Makes a reduction's target keep its old contents as one of the values combined. */
-export function accumulate<T extends ElementType>(target: Buffer<T>): Accumulation<T> {
+export function accumulate<T extends ElementType>(target: Buffer<T>, ...surplus: []): Accumulation<T> {
+  checkNoSurplusButIndex('accumulate(target)', target, surplus);
   return new Accumulation(instance('the target', target, Buffer) as Buffer<T>);
 }
 

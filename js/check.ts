@@ -7,11 +7,35 @@ function describe(value: unknown): string {
   if (typeof value === 'function') return 'a function';
   if (value instanceof Promise) return 'a promise (is an await missing?)';
   if (Array.isArray(value)) return `a list of ${value.length}`;
-  return typeof value === 'object' && value !== null ? 'this object' : String(value);
+  if (typeof value !== 'object' || value === null) return String(value);
+  if (!isPlainObject(value))
+    return (value.constructor as Partial<Kind<unknown>> | undefined)?.what ?? 'this object';
+  const [first] = Object.keys(value);
+  return first === undefined ? 'this object' : `an object with ${describe(first)}`;
 }
 
 export function refuse(name: string, wanted: string, value: unknown, code: ErrorCode = 'argument'): never {
   throw new KernelGraphError(code, `${name} must be ${wanted}, not ${describe(value)}`);
+}
+
+/** `surplus` is what came after the last parameter of `signature`. To drop it would hide that it did nothing. */
+export function checkNoSurplus(signature: string, surplus: readonly unknown[], mend = 'leave it out'): void {
+  if (surplus.length === 0) return;
+  const extra = surplus.find((argument) => argument !== undefined);
+  if (extra === undefined) return;
+  throw new KernelGraphError('argument', `${signature} has no place for ${describe(extra)}; ${mend}`);
+}
+
+/** The same for a function of one argument, which `map` and its like may call with an index and the list too. */
+export function checkNoSurplusButIndex(
+  signature: string,
+  item: unknown,
+  surplus: readonly unknown[],
+  mend?: string,
+): void {
+  const [index, items] = surplus;
+  const isCallback = typeof index === 'number' && Array.isArray(items) && Object.is(items[index], item);
+  checkNoSurplus(signature, isCallback ? surplus.slice(2) : surplus, mend);
 }
 
 /** A size, a count or a position. */

@@ -1,5 +1,5 @@
 import type { Written } from './call.js';
-import { optionalText, refuse } from './check.js';
+import { checkNoSurplus, optionalText, refuse } from './check.js';
 import { KernelGraphError } from './error.js';
 import type { Executable } from './executable.js';
 import type { Graph } from './graph.js';
@@ -81,9 +81,32 @@ function spell(command: unknown, level = 0): Spelling {
   return (command as { [SPELLING]?: Spelling } | null)?.[SPELLING] ?? refuse('this', 'a command', command);
 }
 
+class Spelled {
+  static readonly what = 'a command';
+  declare readonly [SPELLING]: Spelling;
+
+  constructor(spelling: Spelling) {
+    this[SPELLING] = spelling;
+  }
+
+  /** Keeps it from passing for options, or for a struct's value. */
+  get [Symbol.toStringTag](): string {
+    return 'Command';
+  }
+}
+
 /** @internal */
 export function operation(spelling: Spelling): Operation {
-  return Object.freeze({ [SPELLING]: spelling }) as unknown as Operation;
+  return Object.freeze(new Spelled(spelling)) as unknown as Operation;
+}
+
+/** @internal */
+export const USE_AN_ARRAY = 'to run several commands, put them in one array';
+
+/** @internal For a call that takes a command and options, where a second command would stand in the options' place. */
+export function checkOneCommand(signature: string, given: unknown, surplus: readonly unknown[]): void {
+  const isCommand = Array.isArray(given) || (given as Partial<Spelled> | null)?.[SPELLING] !== undefined;
+  checkNoSurplus(signature, isCommand ? [given] : surplus, USE_AN_ARRAY);
 }
 
 /** @internal The start of a command's wire. */

@@ -1,5 +1,5 @@
 import { Param, putCall, type Sizes } from './call.js';
-import { choice, instance, options } from './check.js';
+import { checkNoSurplus, choice, instance, options } from './check.js';
 import { begin, SPELLING, Tag, type Spelling } from './command.js';
 import { Graph, Node } from './graph.js';
 import { Resource } from './handle.js';
@@ -55,6 +55,9 @@ export interface NodeChanges extends Sizes {
 /** A graph that is ready to replay. Updates take effect from the next submit on. */
 export class Executable extends Resource {
   /** @internal */
+  static readonly what = 'an executable';
+
+  /** @internal */
   constructor(
     readonly runtime: Runtime,
     handle: number,
@@ -69,9 +72,9 @@ export class Executable extends Resource {
     return { wire: [Tag.executable, this.handle], objects: [], holder: this };
   }
 
-  override dispose(): void {
+  override dispose(...surplus: []): void {
+    super.dispose(...surplus);
     this.attached = undefined;
-    super.dispose();
   }
 
   #withNodes<T extends Plan | Profile>(report: T): T {
@@ -92,17 +95,20 @@ export class Executable extends Resource {
   }
 
   /** The plan in words, with why each dispatch is not part of the one before. */
-  explain(): string {
+  explain(...surplus: []): string {
+    checkNoSurplus('explain()', surplus);
     return wasm.explain(this.handle);
   }
 
   /** Runs once, as `submit` does, and times each dispatch. */
-  async profile(): Promise<Profile> {
+  async profile(...surplus: []): Promise<Profile> {
+    checkNoSurplus('profile()', surplus);
     return this.#withNodes((await wasm.profile(this.handle)) as Profile);
   }
 
   /** Gives a param a new value. Nothing is compiled. */
-  set(param: Param, value: Value): void {
+  set(param: Param, value: Value, ...surplus: []): void {
+    checkNoSurplus('set(param, value)', surplus, 'give a vector or a matrix as one list');
     wasm.set(
       this.handle,
       instance('the param', param, Param).handle,
@@ -111,13 +117,15 @@ export class Executable extends Resource {
   }
 
   /** Takes the arguments, ranges, group and local sizes of a graph with the same nodes and stated edges. */
-  update(graph: Graph): void {
+  update(graph: Graph, ...surplus: []): void {
+    checkNoSurplus('update(graph)', surplus);
     wasm.update(this.handle, instance('the graph', graph, Graph).handle);
     this.attached = wasm.attached(this.handle);
   }
 
   /** Replaces what `changes` names in every use of the node, in subgraphs too. */
-  updateNode(node: Node, changes: NodeChanges): void {
+  updateNode(node: Node, changes: NodeChanges, ...surplus: []): void {
+    checkNoSurplus('updateNode(node, changes)', surplus, 'put all the changes in one object');
     const { graph, index } = instance('the node', node, Node);
     const { args, enabled, ...sizes } = options(changes, 'args', 'range', 'groupSize', 'local', 'enabled');
     choice('enabled', enabled, [false, true], true);

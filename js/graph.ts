@@ -1,6 +1,6 @@
 import { Buffer } from './buffer.js';
-import { choice, instance, list, options } from './check.js';
-import { encode, SPELLING, Tag, type Command, type Spelling } from './command.js';
+import { checkNoSurplus, choice, instance, list, options } from './check.js';
+import { checkOneCommand, encode, SPELLING, Tag, type Command, type Spelling } from './command.js';
 import { factsOf, type ElementType } from './element-type.js';
 import { Event } from './event.js';
 import type { Executable } from './executable.js';
@@ -169,7 +169,8 @@ export class Graph extends Handled {
   }
 
   /** Makes a node, which follows the earlier nodes with which it shares memory. */
-  add(command: Command, addOptions?: AddOptions): Node {
+  add(command: Command, addOptions?: AddOptions, ...surplus: []): Node {
+    checkOneCommand('add(command, options?)', addOptions, surplus);
     const { after, label } = options(addOptions, 'after', 'label');
     const earlier =
       after === undefined
@@ -183,24 +184,28 @@ export class Graph extends Handled {
   }
 
   /** Makes `to` follow `from`. An edge that would close a cycle is refused. */
-  addEdge(from: Node, to: Node): void {
+  addEdge(from: Node, to: Node, ...surplus: []): void {
+    checkNoSurplus('addEdge(from, to)', surplus, 'call it once for each edge');
     const [earlier, later] = [instance('from', from, Node), instance('to', to, Node)];
     wasm.add_edge(this.handle, earlier.graph.handle, earlier.index, later.graph.handle, later.index);
   }
 
   /** Until `endRecording`, the runtime's `submit` adds nodes to this graph and runs nothing. */
-  beginRecording(): void {
+  beginRecording(...surplus: []): void {
+    checkNoSurplus('beginRecording()', surplus);
     wasm.set_recording(this.handle, true);
     this.#runtime.recording = this;
   }
 
-  endRecording(): void {
+  endRecording(...surplus: []): void {
+    checkNoSurplus('endRecording()', surplus);
     wasm.set_recording(this.handle, false);
     this.#runtime.recording = undefined;
   }
 
   /** A buffer that is zero at the start of each run and has no contents outside one. It may share storage or vanish. */
-  temp<T extends ElementType>(type: T, shape: Shape): Buffer<T> {
+  temp<T extends ElementType>(type: T, shape: Shape, ...surplus: []): Buffer<T> {
+    checkNoSurplus('temp(type, shape)', surplus, 'it takes no options, and a shape is one list');
     return new Buffer(
       type,
       wasm.temp(this.handle, factsOf(type).handle, numbers(putShape([], 'shape', shape))),
@@ -208,19 +213,22 @@ export class Graph extends Handled {
   }
 
   /** A new graph with the same commands and stated edges. The two share buffers, params and subgraphs. */
-  clone(): Graph {
+  clone(...surplus: []): Graph {
+    checkNoSurplus('clone()', surplus);
     const copy = new Graph(this.#runtime, wasm.graph(this.handle));
     for (const object of this.#kept) copy.#kept.add(object);
     return copy;
   }
 
   /** The graph in Graphviz's language. Automatic edges are dashed. */
-  toDot(): string {
+  toDot(...surplus: []): string {
+    checkNoSurplus('toDot()', surplus);
     return wasm.to_dot(this.handle);
   }
 
   /** Takes a snapshot of the graph as it is now, subgraphs included, and compiles it. */
-  async finalize(finalizeOptions?: FinalizeOptions): Promise<Executable> {
+  async finalize(finalizeOptions?: FinalizeOptions, ...surplus: []): Promise<Executable> {
+    checkNoSurplus('finalize(options?)', surplus);
     const level = choice(
       'optimize',
       options(finalizeOptions, 'optimize').optimize,

@@ -1,3 +1,4 @@
+import { checkNoSurplus } from './check.js';
 import * as wasm from './wasm/kernelgraph.js';
 
 let collector: FinalizationRegistry<number> | undefined;
@@ -22,7 +23,8 @@ export abstract class Handled {
 /** An object that holds GPU memory. It works with `using`. */
 export abstract class Resource extends Handled implements Disposable {
   /** Frees it once the work already submitted is over. Later use is refused; a second call does nothing. */
-  dispose(): void {
+  dispose(...surplus: []): void {
+    checkNoSurplus('dispose()', surplus, 'call it with nothing, on the object to be freed');
     wasm.dispose(this.handle);
   }
 

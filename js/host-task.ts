@@ -1,5 +1,5 @@
 import { Buffer } from './buffer.js';
-import { instance, list, options, refuse } from './check.js';
+import { checkNoSurplus, instance, list, options, refuse } from './check.js';
 import { begin, operation, Tag, type Operation } from './command.js';
 import { factsOf, type ArrayOf } from './element-type.js';
 import { fromBytes, toBytes } from './host-array.js';
@@ -29,7 +29,9 @@ export function hostTask<
 >(
   task: (...arrays: [...Arrays<Reads>, ...Arrays<Writes>]) => unknown,
   buffers?: { reads?: Reads; writes?: Writes },
+  ...surplus: []
 ): Operation {
+  checkNoSurplus('hostTask(task, buffers?)', surplus, 'put reads and writes in one object');
   if (typeof task !== 'function') refuse('the task', 'a function', task);
   const { reads = [], writes = [] } = options(buffers, 'reads', 'writes');
   const written = begin(Tag.hostTask);

@@ -1,4 +1,4 @@
-import { choice, options } from './check.js';
+import { checkNoSurplus, choice, options, refuse } from './check.js';
 import { KernelGraphError, type ErrorCode } from './error.js';
 import { Runtime } from './runtime.js';
 import load, { set_error_maker, start } from './wasm/kernelgraph.js';
@@ -33,8 +33,12 @@ async function loadOnce(source: unknown): Promise<void> {
 }
 
 /** Loads the runtime, and asks for a device with all the limits and useful features of its adapter. */
-export async function init(initOptions?: InitOptions): Promise<Runtime> {
+export async function init(initOptions?: InitOptions, ...surplus: []): Promise<Runtime> {
+  checkNoSurplus('init(options?)', surplus);
   const { wasm, powerPreference } = options(initOptions, 'wasm', 'powerPreference');
+  const isSource = typeof wasm === 'string' || (typeof wasm === 'object' && wasm !== null);
+  if (wasm !== undefined && !isSource)
+    refuse('wasm', 'a URL, a request, a response, bytes or a module', wasm);
   const lowPower =
     choice('powerPreference', powerPreference, ['high-performance', 'low-power'], 'high-performance') === 1;
   if (!(globalThis.navigator as Partial<Navigator> | undefined)?.gpu) {

@@ -1,5 +1,5 @@
 import { putCall, putObject, type Argument, type Sizes } from './call.js';
-import { options } from './check.js';
+import { checkNoSurplus, options } from './check.js';
 import { begin, operation, Tag, type Operation } from './command.js';
 import { StructType, type TypeFacts } from './element-type.js';
 import { Handled } from './handle.js';
@@ -47,7 +47,8 @@ function shaderLaunch(given: unknown): Partial<Record<keyof LaunchOptions, unkno
 export function callable(made: unknown, isShader: boolean): Kernel & Shader {
   const { handle, types } = made as { handle: number; types: TypeFacts[] };
   const compiled = new Compiled(handle);
-  const call = (args: unknown, given: unknown): Operation => {
+  const call = (args: unknown, given: unknown, ...surplus: []): Operation => {
+    checkNoSurplus('a launch', surplus, 'put the arguments in one object, and the options in a second');
     const launch = isShader
       ? shaderLaunch(given)
       : options(given, 'range', 'groupSize', 'local', 'constants', 'label');

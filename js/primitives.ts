@@ -1,7 +1,7 @@
 import type { Buffer } from './buffer.js';
 import { withOperator, type Operator } from './builtins.js';
 import { putCall, type Accumulation, type Param } from './call.js';
-import { choice, options } from './check.js';
+import { checkNoSurplus, choice, options } from './check.js';
 import { begin, operation, Tag, type Operation } from './command.js';
 import type { ElementType } from './element-type.js';
 
@@ -11,7 +11,9 @@ export function scan(
   from: Buffer,
   to: Buffer,
   scanOptions?: { exclusive?: boolean },
+  ...surplus: []
 ): Operation {
+  checkNoSurplus('scan(operator, from, to, options?)', surplus);
   const written = withOperator(Tag.scan, operator);
   written.wire.push(choice('exclusive', options(scanOptions, 'exclusive').exclusive, [false, true], false));
   return operation(putCall(written, { from, to }));
@@ -23,12 +25,15 @@ export function compact<T extends ElementType>(
   flags: Buffer,
   to: Buffer<NoInfer<T>>,
   count: Buffer<'u32'>,
+  ...surplus: []
 ): Operation {
+  checkNoSurplus('compact(from, flags, to, count)', surplus);
   return operation(putCall(begin(Tag.compact), { from, flags, to, count }));
 }
 
 /** Sorts the keys in place, ascending and stably, and moves the values with them. */
-export function sort(keys: Buffer<'u32' | 'i32' | 'f32'>, values?: Buffer): Operation {
+export function sort(keys: Buffer<'u32' | 'i32' | 'f32'>, values?: Buffer, ...surplus: []): Operation {
+  checkNoSurplus('sort(keys, values?)', surplus, 'it takes no options, and always sorts ascending');
   return operation(putCall(begin(Tag.sort), values === undefined ? { keys } : { keys, values }));
 }
 
@@ -37,16 +42,20 @@ export function histogram(
   from: Buffer,
   bins: Buffer<'u32'> | Accumulation<'u32'>,
   limits: { min: number | Param | Buffer; max: number | Param | Buffer },
+  ...surplus: []
 ): Operation {
+  checkNoSurplus('histogram(from, bins, limits)', surplus, 'put min and max in one object');
   return operation(putCall(begin(Tag.histogram), { from, bins, ...options(limits, 'min', 'max') }));
 }
 
 /** Stores the index of the first smallest element, or of the first NaN. With no elements it is 0xffffffff. */
-export function argmin(from: Buffer, index: Buffer<'u32'>): Operation {
+export function argmin(from: Buffer, index: Buffer<'u32'>, ...surplus: []): Operation {
+  checkNoSurplus('argmin(from, index)', surplus);
   return operation(putCall(withOperator(Tag.best, 'min'), { from, index }));
 }
 
 /** Stores the index of the first largest element, or of the first NaN. With no elements it is 0xffffffff. */
-export function argmax(from: Buffer, index: Buffer<'u32'>): Operation {
+export function argmax(from: Buffer, index: Buffer<'u32'>, ...surplus: []): Operation {
+  checkNoSurplus('argmax(from, index)', surplus);
   return operation(putCall(withOperator(Tag.best, 'max'), { from, index }));
 }

@@ -1,7 +1,17 @@
 import { Buffer } from './buffer.js';
 import { Param } from './call.js';
-import { choice, instance, isOneOf, list, optionalText, options, refuse } from './check.js';
-import { encode, type Command } from './command.js';
+import {
+  checkNoSurplus,
+  checkNoSurplusButIndex,
+  choice,
+  instance,
+  isOneOf,
+  list,
+  optionalText,
+  options,
+  refuse,
+} from './check.js';
+import { checkOneCommand, encode, type Command } from './command.js';
 import { factsOf, StructType, type ElementType, type ScalarOf, type TypedArray } from './element-type.js';
 import { KernelGraphError } from './error.js';
 import { Event } from './event.js';
@@ -89,12 +99,14 @@ export class Runtime extends Resource {
     data: Data,
     options?: DataOptions,
   ): Buffer<ScalarOf<Data>>;
-  buffer(first: unknown, second?: unknown, third?: unknown): Buffer {
+  buffer(first: unknown, second?: unknown, third?: unknown, ...surplus: []): Buffer {
     if (typeof first === 'string' || first instanceof StructType) {
+      checkNoSurplus('buffer(type, shape, options?)', surplus, 'give a shape as one list');
       return this.#allocate(first, second, options(third, 'label').label);
     }
     if (!isTypedArray(first) && !Array.isArray(first))
       refuse('the first argument', 'a type or an array', first);
+    checkNoSurplus('buffer(data, options?)', [third, ...surplus], 'put all the options in one object');
     const {
       type = scalarOf(first),
       shape,
@@ -109,7 +121,7 @@ export class Runtime extends Resource {
     }
     const facts = factsOf(type);
     const bytes = toBytes(facts, first);
-    const extents = shape ?? Math.ceil(bytes.length / facts.hostStride);
+    const extents = shape === undefined ? Math.ceil(bytes.length / facts.hostStride) : shape;
     if (choice('memory', memory, ['host', 'device', 'shared'], 'device') > 0)
       return this.#allocate(type, extents, label, bytes);
     if (facts.scalar && Array.isArray(first)) refuse(`host memory of ${facts.name}`, 'a typed array', first);
@@ -124,7 +136,8 @@ export class Runtime extends Resource {
     );
   }
 
-  async #compile(source: unknown, given: unknown, isShader: boolean): Promise<Kernel & Shader> {
+  async #compile(source: unknown, given: unknown, surplus: [], isShader: boolean): Promise<Kernel & Shader> {
+    checkNoSurplus(isShader ? 'shader(source, options?)' : 'kernel(source, options?)', surplus);
     const entry = optionalText('entry', options(given, 'entry').entry);
     const text = typeof source === 'string' ? source : refuse('the source', 'a string', source);
     return callable(await wasm.compile(this.handle, text, entry, isShader), isShader);
@@ -135,22 +148,24 @@ export class Runtime extends Resource {
     source: Source,
     sourceOptions?: SourceOptions,
   ): Promise<Kernel<ArgumentsOf<Source>>>;
-  kernel(source: string, sourceOptions?: SourceOptions): Promise<Kernel> {
-    return this.#compile(source, sourceOptions, false);
+  kernel(source: string, sourceOptions?: SourceOptions, ...surplus: []): Promise<Kernel> {
+    return this.#compile(source, sourceOptions, surplus, false);
   }
 
   /** Compiles a plain WGSL compute shader, unchanged. */
-  shader(source: string, sourceOptions?: SourceOptions): Promise<Shader> {
-    return this.#compile(source, sourceOptions, true);
+  shader(source: string, sourceOptions?: SourceOptions, ...surplus: []): Promise<Shader> {
+    return this.#compile(source, sourceOptions, surplus, true);
   }
 
   /** A value that executables can change between runs. */
-  param(value: Value): Param {
+  param(value: Value, ...surplus: []): Param {
+    checkNoSurplusButIndex('param(value)', value, surplus, 'give a vector or a matrix as one list');
     return new Param(wasm.param(this.handle, numbers(putValue([], 'the value', value))));
   }
 
   /** A graph with no nodes. */
-  graph(): Graph {
+  graph(...surplus: []): Graph {
+    checkNoSurplus('graph()', surplus, 'add commands to the graph that it gives');
     return new Graph(this, wasm.graph(this.handle));
   }
 
@@ -160,7 +175,8 @@ export class Runtime extends Resource {
   }
 
   /** The graph of all that `submits` submits. None of it runs. */
-  record(submits: () => unknown): Graph {
+  record(submits: () => unknown, ...surplus: []): Graph {
+    checkNoSurplus('record(submits)', surplus);
     if (typeof submits !== 'function') refuse('what is recorded', 'a function', submits);
     const isAsync = (): KernelGraphError =>
       new KernelGraphError('recording', 'record() takes no async function; await what it needs first');
@@ -176,7 +192,8 @@ export class Runtime extends Resource {
   }
 
   /** Runs the command after all that was submitted before, or adds it to the graph that is recording. */
-  submit(command: Command, submitOptions?: { after?: readonly Event[] }): Event {
+  submit(command: Command, submitOptions?: { after?: readonly Event[] }, ...surplus: []): Event {
+    checkOneCommand('submit(command, options?)', submitOptions, surplus);
     const { after } = options(submitOptions, 'after');
     const events =
       after === undefined
@@ -193,12 +210,14 @@ export class Runtime extends Resource {
   }
 
   /** Sends submitted work to the GPU now, and not at the end of the microtask. */
-  flush(): void {
+  flush(...surplus: []): void {
+    checkNoSurplus('flush()', surplus);
     wasm.flush(this.handle);
   }
 
   /** Waits for everything submitted so far. Rejects if work failed whose event has not reported that. */
-  async finish(): Promise<void> {
+  async finish(...surplus: []): Promise<void> {
+    checkNoSurplus('finish()', surplus, 'to wait for one submission, await the done of its event');
     await wasm.wait(this.handle, undefined);
   }
 }

@@ -69,7 +69,7 @@ const LIMITS = {
     within: 998,
     past: [1000],
     make({ graphOf, empty, one, run }, uses) {
-      const thousand = graphOf(...times(1000, empty));
+      const thousand = graphOf(...times(1000, () => empty()));
       return run(graphOf(...times(uses, () => thousand), one));
     },
   },

@@ -55,15 +55,21 @@ export function callsOn(things) {
   const { gpu, kernel, shader, x, y, grid, word, one, level, step, sizes } = things;
   const { param, graph, node, last, command, executable, event, recorded } = things;
   const entry = (name, call, ...args) => ({ name, call, args });
+  const getter = (name, call) => ({ ...entry(name, call), isGetter: true });
   const on = (owner, method, ...args) =>
     entry(`${owner}.${method}`, (...given) => things[owner][method](...given), ...args);
   const making = (name, make, ...args) => ({ ...entry(name, make, ...args), makesCommand: true });
   const exported = (name, ...args) => making(name, api[name], ...args);
   const common = { constants: { BIAS: 1 }, label: 'x' };
-  const recordOnce = () => {
+  const recordOnce = (toBegin, toEnd) => {
     const fresh = gpu.graph();
-    fresh.beginRecording();
-    fresh.endRecording();
+    fresh.beginRecording(...toBegin);
+    try {
+      fresh.endRecording(...toEnd);
+    } catch (refusal) {
+      fresh.endRecording();
+      throw refusal;
+    }
   };
   const addToFresh = (...given) => gpu.graph().add(...given);
   return [
@@ -72,14 +78,14 @@ export function callsOn(things) {
     on('gpu', 'buffer', [step], { type: kernel.types.Step, shape: 1, label: 'x', memory: 'device' }),
     on('gpu', 'kernel', KERNEL, { entry: 'nudge' }),
     on('gpu', 'shader', SHADER, { entry: 'main' }),
-    entry('gpu.param', (value) => addToFresh(api.fill(x, gpu.param(value))), 1),
+    entry('gpu.param', (...given) => addToFresh(api.fill(x, gpu.param(...given))), 1),
     on('gpu', 'graph'),
     on('gpu', 'record', () => gpu.submit(command)),
     on('gpu', 'submit', command, { after: [event] }),
-    on('gpu', 'submit', [executable, graph]),
+    on('gpu', 'submit', [executable, graph], { after: [] }),
     on('gpu', 'flush'),
     on('gpu', 'finish'),
-    entry('event.done', () => gpu.submit(command).done),
+    getter('event.done', () => gpu.submit(command).done),
     on('x', 'read'),
     on('x', 'map'),
     on('x', 'write', [1, 2, 3, 4]),
@@ -91,12 +97,12 @@ export function callsOn(things) {
     on('x', 'view', 'u8', 16),
     on('grid', 'region', [0, 0], [1, 1]),
     on('x', 'region', 0, 1),
-    entry('x.dispose', () => gpu.buffer('i32', 1).dispose()),
+    entry('x.dispose', (...given) => gpu.buffer('i32', 1).dispose(...given)),
     entry('graph.add', addToFresh, [graph, executable], { after: [], label: 'x' }),
     on('recording', 'add', command, { after: [recorded, recorded.node], label: 'x' }),
     on('graph', 'addEdge', node, last),
-    entry('graph.beginRecording', recordOnce),
-    entry('graph.endRecording', recordOnce),
+    entry('graph.beginRecording', (...given) => recordOnce(given, [])),
+    entry('graph.endRecording', (...given) => recordOnce([], given)),
     on('graph', 'temp', 'f32', 4),
     on('graph', 'clone'),
     on('graph', 'toDot'),
@@ -107,11 +113,11 @@ export function callsOn(things) {
     on('executable', 'explain'),
     on('executable', 'profile'),
     ...Object.entries(GETTERS).flatMap(([owner, names]) =>
-      names.map((name) => entry(`${owner}.${name}`, () => things[owner][name])),
+      names.map((name) => getter(`${owner}.${name}`, () => things[owner][name])),
     ),
     making('kernel', kernel, { a: one, step, y }, { ...sizes, range: x, ...common }),
     making('shader', shader, { a: param, y }, { groups: [1, 1], ...common }),
-    making('accumulate', (target) => api.reduce('add', x, api.accumulate(target)), one),
+    making('accumulate', (...given) => api.reduce('add', x, api.accumulate(...given)), one),
     exported('empty'),
     exported('fill', x, param),
     exported('memset', x, 1),
@@ -147,7 +153,7 @@ export function attempt({ call, args, makesCommand }, use, given = args) {
 /** Each argument, option, member and item in `whole`, with a function that gives `whole` with another in its place. */
 export function* placesIn(whole, path = 'args') {
   const isList = Array.isArray(whole);
-  if (!isList && (whole?.constructor !== Object || Object.isFrozen(whole))) return;
+  if (!isList && whole?.constructor !== Object) return;
   for (const [key, value] of Object.entries(whole)) {
     const put = (other) => (isList ? whole.with(key, other) : { ...whole, [key]: other });
     yield { path: `${path}.${key}`, value, put };

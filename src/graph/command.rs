@@ -51,6 +51,13 @@ impl Command {
     }
 
     pub(crate) fn call(callee: Callee, call: Call) -> Result<Self> {
+        let is_shader = matches!(&callee, Callee::Kernel(kernel) if kernel.definition.is_shader);
+        ensure!(
+            !is_shader || call.range_source.is_none(),
+            Argument,
+            "{}: groups must be a number or a list of numbers, not a buffer; the GPU cannot count a shader's groups",
+            callee.name()
+        );
         let (launches, owner) =
             callee.launches(&call).map_err(|error| error.within(format_args!("{}", callee.name())))?;
         // Only its shape was needed, so the command need not keep it alive.

@@ -99,7 +99,7 @@ impl Call {
         Self { range: Some(range.into().into()), range_source: None, ..self }
     }
 
-    /// One item for each element, also of a slice that ends at a count on the GPU.
+    /// One item for each element, also of a slice that ends at a count on the GPU. A plain shader refuses this.
     pub fn range_of(self, buffer: &Buffer) -> Self {
         Self {
             range: Some(Items { shape: buffer.shape(), end: buffer.end.clone() }),

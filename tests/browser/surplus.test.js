@@ -5,7 +5,7 @@ import { attempt, callsOn, placesIn, thingsOf } from './support/calls.js';
 import { errorOf, expectContents, expectFailure, expectNoFaults, expectThrow } from './support/expect.js';
 import { compile } from './support/graphs.js';
 import { appendDigit } from './support/kernels.js';
-import { buffer, gpu, ints, ownRuntime, word } from './support/runtime.js';
+import { buffer, gpu, ints, ownRuntime, shader, word } from './support/runtime.js';
 
 describe('every call refuses', () => {
   let own, things, calls, faults;
@@ -70,6 +70,53 @@ describe('every call refuses', () => {
       }
     }
     expectNoFaults(faults);
+  });
+});
+
+describe('a buffer in the place of a size', () => {
+  const COUNT = `
+    @group(0) @binding(0) var<storage, read_write> y: atomic<u32>;
+    @compute @workgroup_size(1) fn count() { atomicAdd(&y, 1u); }`;
+
+  it("is refused as a shader's groups, at a launch and by updateNode", async () => {
+    const [count, y, counts] = [await shader(COUNT), word(0), buffer(Uint32Array.of(6, 1, 1))];
+    const executable = await compile([count({ y }, { groups: 2 })]);
+    for (const groups of [counts, counts.slice(0, word(1)), word(6)]) {
+      expectThrow('argument', () => gpu.submit(count({ y }, { groups })), 'groups', 'buffer');
+      expectThrow(
+        'argument',
+        () => executable.updateNode(executable.schedule[0], { range: groups }),
+        'groups',
+      );
+    }
+    gpu.submit(executable);
+    await expectContents([y, [2]]);
+  });
+
+  it('is refused as any other size or count', async () => {
+    const {
+      gpu: own,
+      kernel,
+      sizes,
+      step,
+      y,
+      word: size,
+      executable,
+      node,
+    } = await thingsOf(await ownRuntime());
+    const launch = (options) => own.submit(kernel({ a: 1, step, y }, { ...sizes, ...options }));
+    const calls = [
+      () => launch({ groupSize: size }),
+      () => launch({ local: { tile: size } }),
+      () => launch({ range: [size] }),
+      () => launch({ constants: { BIAS: size } }),
+      () => executable.updateNode(node, { groupSize: size }),
+      () => own.buffer('i32', size),
+      () => y.slice(size),
+      () => api.repeat(size, []),
+      () => api.loop({ while: size, max: size }, []),
+    ];
+    for (const call of calls) expectThrow('argument', call, 'not a buffer');
   });
 });
 

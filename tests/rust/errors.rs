@@ -40,3 +40,11 @@ async fn a_lost_device_refuses_later_calls() {
     assert_eq!(gpu.lost().await.code(), Code::DeviceLost);
     assert_fails(gpu.buffer(Scalar::F32, 1), Code::DeviceLost, "new runtime");
 }
+
+#[wasm_bindgen_test]
+async fn a_buffer_is_refused_as_a_shaders_groups() -> Result {
+    let gpu = runtime().await;
+    let shader = gpu.shader("@compute @workgroup_size(1) fn main() {}", None).await?;
+    assert_fails(shader.call(Call::new().range_of(&gpu.buffer_from(&[6u32, 1, 1])?)), Code::Argument, "not a buffer");
+    Ok(())
+}

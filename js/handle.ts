@@ -28,7 +28,19 @@ export abstract class Resource extends Handled implements Disposable {
     wasm.dispose(this.handle);
   }
 
-  [Symbol.dispose](): void {
-    this.dispose();
-  }
+  declare [Symbol.dispose]: () => void;
+}
+
+function disposeOnExit(this: Resource): void {
+  this.dispose();
+}
+
+// Safari has no `Symbol.dispose`. There, compilers of `using` look for the registered symbol.
+for (const key of [Symbol.dispose as symbol | undefined, Symbol.for('Symbol.dispose')]) {
+  if (key)
+    Object.defineProperty(Resource.prototype, key, {
+      value: disposeOnExit,
+      writable: true,
+      configurable: true,
+    });
 }

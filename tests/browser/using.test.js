@@ -2,6 +2,7 @@ import { expect } from 'chai';
 import { fill, init } from 'kernelgraph';
 import { expectContents, expectThrow } from './support/expect.js';
 import { graphOf } from './support/graphs.js';
+import { isolatedRuntime } from './support/isolated.js';
 import { gpu, ints } from './support/runtime.js';
 
 describe('`using`', () => {
@@ -24,6 +25,31 @@ describe('`using`', () => {
     }
     expectThrow('disposed', () => gpu.submit(escaped));
     await expectContents([x, [7]]);
+  });
+
+  it('works through the registered symbol in a browser that has no Symbol.dispose', async () => {
+    function hideTheSymbol(window) {
+      const { Symbol: real } = window;
+      const names = Object.getOwnPropertyNames(real).filter(
+        (name) => !['dispose', 'name', 'length'].includes(name),
+      );
+      window.Symbol = Object.assign(
+        (text) => real(text),
+        Object.fromEntries(names.map((name) => [name, real[name]])),
+      );
+    }
+    const { gpu: own } = await isolatedRuntime(hideTheSymbol);
+    const [x, executable] = [own.buffer('i32', 1), await own.graph().finalize()];
+    const uses = new Map([
+      [x, () => x.write([1])],
+      [executable, () => own.submit(executable)],
+      [own, () => own.flush()],
+    ]);
+    for (const [resource, use] of uses) {
+      expect(resource[Symbol.dispose]).to.equal(undefined);
+      resource[Symbol.for('Symbol.dispose')]();
+      expect(use).to.throw('disposed');
+    }
   });
 
   it('disposes of a runtime', async () => {

@@ -11,7 +11,7 @@ use crate::{
     Command, Node, Optimize, Result,
     error::ensure,
     graph::{Camera, Flattener, Operation},
-    ops::{Callee, Given, Launch},
+    ops::{Callee, Given, Interval, Launch, check_intervals},
     resource::{Allocation, Life},
 };
 
@@ -63,6 +63,7 @@ impl Runtime {
         let mut flattener = Flattener::default();
         flattener.entry(&entry)?;
         let (script, bindings) = flattener.finish()?;
+        check_intervals(&bindings.intervals, Interval::check)?;
         // Passes may bring a compile for each size. With `argmin` they only fuse its last two steps.
         let fuses = matches!(*command.operation, Operation::Call { callee: Callee::Best(_), .. });
         let compiled = self.compile(self.plan(script, if fuses { Optimize::On } else { Optimize::Off }, true)?);
@@ -105,7 +106,7 @@ impl Runtime {
     fn prepare(&self, command: Command, prepared: &mut Vec<Prepared>) -> Result {
         let is_executable = |node: &Node| matches!(*node.command().operation, Operation::Executable(_));
         let bound = match (&*command.operation, only_launch(&command)) {
-            (Operation::Executable(published), _) => Executable(published.clone()).prepare()?,
+            (Operation::Executable(published), _) => Executable(published.clone()).prepare_to_run()?,
             // Each executable of a list keeps its own plan. Otherwise the list is one run, so that it may use temps.
             (Operation::Graph(list), _) if list.0.is_list && list.nodes().iter().any(is_executable) => {
                 return list.nodes().iter().try_for_each(|node| self.prepare(node.command(), prepared));

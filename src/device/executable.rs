@@ -17,6 +17,7 @@ use crate::{
     Call, Command, Graph, Node, Optimize, Param, Result, Value,
     error::{bail, error},
     graph::{Bindings, Camera, Flattener, Operation, Published, Snapshot, note_change, note_child_changed},
+    ops::{Callee, Interval, check_intervals},
     task::Script,
     util::Map,
 };
@@ -44,6 +45,8 @@ pub(super) struct State {
     changed: Range<usize>,
     /// By the id of each param.
     params: Option<Map<u64, Vec<ParamUse>>>,
+    /// Those of the bindings, with the params as they are now.
+    intervals: Vec<Interval>,
     plans: Vec<Rc<Compiled>>,
     /// The snapshot has node updates that `bound` lacks.
     is_stale: bool,
@@ -65,6 +68,7 @@ impl Graph {
         let planned = Runtime::of(&self.0.owner).and_then(|runtime| {
             let snapshot = Camera::default().graph(self)?;
             let (script, bindings) = flatten(&snapshot)?;
+            check_intervals(&bindings.intervals, Interval::check)?;
             Ok((runtime.plan(script, optimize, false)?, bindings, snapshot, runtime))
         });
         async move {
@@ -113,6 +117,7 @@ impl State {
         let words = bound.words();
         let changed = same.filter(|old| old.words == words).map_or(0..words.len(), |old| old.changed.clone());
         Ok(Self {
+            intervals: bound.bindings.intervals.clone(),
             bound,
             words,
             changed,
@@ -148,8 +153,13 @@ impl Executable {
 
     /// Makes `snapshot` the executable's, or changes nothing.
     fn adopt(&self, state: &mut State, snapshot: Rc<Snapshot>) -> Result {
-        let Replay { runtime, optimize, .. } = self.replay();
         let (script, bindings) = flatten(&snapshot)?;
+        check_intervals(&bindings.intervals, Interval::check_change)?;
+        self.install(state, snapshot, script, bindings)
+    }
+
+    fn install(&self, state: &mut State, snapshot: Rc<Snapshot>, script: Script, bindings: Bindings) -> Result {
+        let Replay { runtime, optimize, .. } = self.replay();
         let compiled = match state.plans.iter().find(|known| *known.script == script && !known.has_failed()) {
             Some(known) => known.clone(),
             None => runtime.compile(runtime.plan(script, *optimize, false)?),
@@ -165,7 +175,9 @@ impl Executable {
     fn fall_back(&self, state: &mut State) -> Result {
         let Some(mut snapshot) = state.fallback.clone() else { return Ok(()) };
         Rc::make_mut(&mut snapshot).set = self.0.current()?.set.clone();
-        self.adopt(state, snapshot)
+        // They may not suit its intervals, and it must go back all the same. A run checks those.
+        let (script, bindings) = flatten(&snapshot)?;
+        self.install(state, snapshot, script, bindings)
     }
 
     /// The state, with what has become known of the last update taken into account.
@@ -202,7 +214,13 @@ impl Executable {
         Ok(self.current()?.bound.clone())
     }
 
-    /// After `prepare`. The caller's getters may have run since.
+    pub(super) fn prepare_to_run(&self) -> Result<Rc<Bound>> {
+        let state = self.current()?;
+        check_intervals(&state.intervals, Interval::check)?;
+        Ok(state.bound.clone())
+    }
+
+    /// After `prepare_to_run`. The caller's getters may have run since.
     pub(super) fn run(&self) -> Result<Box<Run>> {
         let mut state = self.state()?;
         let is_first = !std::mem::replace(&mut state.has_run, true);
@@ -253,8 +271,15 @@ impl Executable {
     pub fn update_node(&self, node: &Node, changes: &Call, enabled: Option<bool>) -> Result {
         let mut state = self.settled()?;
         let mut snapshot = self.0.current()?;
-        if snapshot.has_backward_edge() || matches!(*node.command().operation, Operation::Control { .. }) {
-            // New buffers could close a cycle or put a host task under a GPU's flag, which must be refused now.
+        let depends_on_the_rest = match &*node.command().operation {
+            // A new flag could put a host task under the GPU's control.
+            Operation::Control { .. } => true,
+            // A new limit could cross one that was set.
+            Operation::Call { callee: Callee::Histogram, .. } => true,
+            // New buffers could close a cycle.
+            _ => snapshot.has_backward_edge(),
+        };
+        if depends_on_the_rest {
             Snapshot::change(&mut snapshot, node, changes, enabled)?;
             return self.adopt(&mut state, snapshot);
         }
@@ -277,7 +302,7 @@ impl Executable {
 
     fn set_value(&self, param: &Param, value: Value) -> Result {
         self.runtime().owner().join(&param.0.owner)?;
-        let State { bound, words, changed, params, .. } = &mut *self.current()?;
+        let State { bound, words, changed, params, intervals, .. } = &mut *self.current()?;
         let values = &bound.bindings.values;
         let params = params.get_or_insert_with(|| {
             let mut params = Map::<u64, Vec<_>>::default();
@@ -292,8 +317,14 @@ impl Executable {
             params
         });
         let Some(uses) = params.get(&param.0.id) else { bail!(Argument, "no node of this executable uses the param") };
-        for (number, word) in uses {
-            let bytes = values[*number as usize].with(&value).map_err(|error| error.within(format_args!("param")))?;
+        // All is checked before anything changes, as each use may have another type.
+        let encode = |(number, _): &ParamUse| values[*number as usize].with(&value);
+        let encoded = uses.iter().map(encode).collect::<Result<Vec<_>>>();
+        let encoded = encoded.map_err(|error| error.within(format_args!("param")))?;
+        let new_intervals = intervals.iter().map(|known| known.with(param.0.id, &value)).collect::<Result<Vec<_>>>()?;
+        check_intervals(&new_intervals, Interval::check_change)?;
+        *intervals = new_intervals;
+        for ((_, word), bytes) in uses.iter().zip(encoded) {
             if let Some(word) = *word {
                 patch(words, word, &bytes);
                 let (start, end) = (word as usize, word as usize + bytes.len().div_ceil(4));

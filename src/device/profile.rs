@@ -129,7 +129,7 @@ fn common_divisor(a: u64, b: u64) -> u64 {
 
 impl Executable {
     fn start_profile(&self) -> Result<(Rc<Profiler>, Rc<Bound>, Task<Result>)> {
-        let (runtime, bound) = (self.runtime(), self.prepare()?);
+        let (runtime, bound) = (self.runtime(), self.prepare_to_run()?);
         runtime.check_may_wait(None)?;
         let (device, dispatches) = (&runtime.engine().device, &bound.compiled.plan.dispatches);
         let count = 2 * dispatches.len();

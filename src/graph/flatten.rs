@@ -10,7 +10,7 @@ use crate::{
     Argument, Buffer, Call, Result, Type, Value,
     error::ensure,
     layout::View,
-    ops::{Builtin, Callee, Given, Input, Launch, Library},
+    ops::{Builtin, Callee, Given, Input, Interval, Launch, Library},
     resource::Allocation,
     task::{Gate, Operand, Passes, Script, Step, Storage, Task, Test, Transfer},
     util::Map,
@@ -21,6 +21,8 @@ use crate::{
 pub struct Bindings {
     pub allocations: Vec<Rc<Allocation>>,
     pub values: Vec<Given>,
+    /// Those of the histograms, for the caller to check.
+    pub intervals: Vec<Interval>,
     pub hosts: Vec<HostTask>,
     pub schedule: Vec<Node>,
     /// For each step, its node's place in the schedule.
@@ -144,11 +146,16 @@ impl<'a> Flattener<'a> {
         View { allocation: self.number(&buffer.allocation), ..buffer.view.clone() }
     }
 
-    fn value(&mut self, given: &Given) -> Result<u32> {
+    /// With the value that its param was set to, if it was.
+    fn as_set(&self, given: &Given) -> Result<Given> {
         let set =
             given.param.as_ref().and_then(|(param, _)| self.scopes.iter().find_map(|scope| scope.get(&param.0.id)));
         let bytes = set.map_or_else(|| Ok(given.bytes.clone()), |value| given.with(value))?;
-        self.bindings.values.push(Given { bytes, param: given.param.clone() });
+        Ok(Given { bytes, param: given.param.clone() })
+    }
+
+    fn value(&mut self, given: &Given) -> Result<u32> {
+        self.bindings.values.push(self.as_set(given)?);
         Ok(self.bindings.values.len() as u32 - 1)
     }
 
@@ -159,6 +166,12 @@ impl<'a> Flattener<'a> {
             if let Operand::Value(number) = operand {
                 *number = self.value(&launch.values[*number as usize])?;
             }
+        }
+        if let Some(mut interval) = launch.interval.as_deref().cloned() {
+            for end in interval.ends.iter_mut().flatten() {
+                *end = self.as_set(end)?;
+            }
+            self.bindings.intervals.push(interval);
         }
         self.gated(task);
         Ok(())

@@ -7,7 +7,7 @@ use crate::{
     error::ensure,
     kernel::{Instance, Role},
     layout::View,
-    ops::{Argument, transfer},
+    ops::{Argument, Interval, transfer},
     resource::Allocation,
     task::{End, Operand, Task},
     util::Shared,
@@ -25,6 +25,8 @@ pub struct Launch {
     pub task: Task,
     pub allocations: Vec<Rc<Allocation>>,
     pub values: Vec<Given>,
+    /// Two of those values, if it is a histogram.
+    pub interval: Option<Box<Interval>>,
 }
 
 impl Launch {
@@ -93,6 +95,10 @@ impl Items {
 }
 
 impl Given {
+    pub fn param_id(&self) -> Option<u64> {
+        self.param.as_ref().map(|(param, _)| param.0.id)
+    }
+
     pub fn with(&self, value: &Value) -> Result<Vec<u8>> {
         self.param.as_ref().map_or_else(|| Ok(self.bytes.clone()), |(_, ty)| value.encode(ty))
     }
@@ -134,7 +140,12 @@ pub fn assemble(
         });
     }
     let (end, allocations) = (assembly.end(&items.end)?, assembly.allocations);
-    launches.push(Launch { task: Task::new(instance, operands, items.shape, end), allocations, values });
+    launches.push(Launch {
+        task: Task::new(instance, operands, items.shape, end),
+        allocations,
+        values,
+        interval: None,
+    });
     let last = launches.len() - 1;
     Ok(&mut launches[last].task)
 }

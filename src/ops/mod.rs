@@ -2,6 +2,7 @@
 
 mod builtin;
 mod callee;
+mod interval;
 mod kernel_call;
 mod launch;
 pub(crate) mod picture;
@@ -10,6 +11,7 @@ pub(crate) mod transfer;
 
 pub(crate) use builtin::{Builtin, Library};
 pub(crate) use callee::Callee;
+pub(crate) use interval::{Interval, check_intervals};
 pub(crate) use launch::{Given, Input, Items, Launch};
 
 use crate::{Buffer, Param, Result, Shape, Value, resource::Owner};

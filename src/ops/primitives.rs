@@ -1,13 +1,13 @@
 //! Scans, compaction, sorting, histograms and the places of extremes.
 
 use super::{
-    Argument, Builtin, Launch, Library,
+    Argument, Builtin, Interval, Launch, Library,
     builtin::Constants,
     launch::{Input, Items, assemble},
     transfer,
 };
 use crate::{
-    Buffer, Operator, Result, Scalar, Type, Value,
+    Buffer, Operator, Result, Scalar, Type,
     algebra::Algebra,
     error::{bail, ensure},
     task::Task,
@@ -224,17 +224,9 @@ pub fn histogram(launches: &mut Vec<Launch>, from: &Buffer, bins: &Argument, lim
             .map_err(|error| error.within(format_args!("{}", ["min", "max"][position])))
     };
     let (low, high) = (limit(0)?, limit(1)?);
-    let number = |input: &Input| match input {
-        Input::Value(given) => Some(match Value::decode(&ty.into(), &given.bytes) {
-            Value::Number(number) => number,
-            whole => whole.whole()? as i64 as f64,
-        }),
-        _ => None,
-    };
-    let largest = if is_float { f32::MAX.into() } else { 2f64.powi(40) };
-    let is_sound =
-        number(&low).zip(number(&high)).is_none_or(|(low, high)| -largest <= low && low < high && high <= largest);
-    ensure!(is_sound, Argument, "min must be less than max, and both finite (for integers, within 2⁴⁰)");
+    let ends = [&low, &high].map(|end| if let Input::Value(given) = end { Some(given.clone()) } else { None });
+    let interval = Interval { scalar: ty, ends };
+    interval.check()?;
     let inputs =
         vec![Input::None, elements(from), low, high, transfer::target(bins, &Type::U32, Some(Operator::Add), true)?];
     assemble(
@@ -242,8 +234,9 @@ pub fn histogram(launches: &mut Vec<Launch>, from: &Buffer, bins: &Argument, lim
         Builtin(Library::Histogram(from.ty().clone()), entry).instance(&Type::U32, &[])?,
         inputs,
         Items::of(from),
-    )
-    .map(drop)
+    )?;
+    launches.last_mut().expect("it was just added").interval = Some(Box::new(interval));
+    Ok(())
 }
 
 /// `operator` is `Min` or `Max`.

@@ -1,9 +1,9 @@
 import { expect } from 'chai';
-import { accumulate, histogram } from 'kernelgraph';
+import { accumulate, fill, histogram, repeat } from 'kernelgraph';
 import { Random } from '../random/random.js';
 import { ramp, tabulate } from './support/data.js';
-import { expectContents } from './support/expect.js';
-import { compile, expectRefused, replay } from './support/graphs.js';
+import { expectContents, expectFailure, expectThrow } from './support/expect.js';
+import { compile, expectRefused, finalize, graphOf, replay } from './support/graphs.js';
 import { countCompiles } from './support/intercept.js';
 import { combinations, expectSolved, noise, smallScalars, TWO_LENGTHS } from './support/problems.js';
 import { buffer, gpu } from './support/runtime.js';
@@ -116,5 +116,48 @@ describe('histogram', () => {
     expectRefused('type', () => histogram(buffer('vec2f', 4), bins, unit), 'input');
     expectRefused('type', () => histogram(x, buffer('f32', 4), unit), 'f32');
     expectRefused('limit', () => histogram(x, buffer('u32', 2 ** 20 + 1), unit), 2 ** 20);
+  });
+});
+
+describe("a histogram's params", () => {
+  const expectCrossed = (action) => expectThrow('argument', action, 'histogram', 'min', 'max');
+
+  for (const type of [Int32Array, Float32Array]) {
+    it(`cannot be set or updated past the other limit: ${type.name}`, async () => {
+      const [x, bins, max] = [buffer(ramp(8, type)), buffer('u32', 2), gpu.param(100)];
+      const countingFrom = (min) => graphOf([histogram(x, bins, { min, max })]);
+      const graph = countingFrom(2);
+      const executable = await finalize(graph);
+      executable.set(max, 6);
+      for (const value of [2, 1]) expectCrossed(() => executable.set(max, value));
+      expectCrossed(() => executable.set(max, type === Int32Array ? 2 ** 41 : NaN));
+      expectCrossed(() => executable.updateNode(graph.nodes[0], { args: { min: 50 } }));
+      expectCrossed(() => executable.update(countingFrom(50)));
+      replay(executable);
+      await expectContents([bins, [2, 3]]);
+    });
+  }
+
+  it('may cross between two sets, but nothing runs until they are in order', async () => {
+    const [x, bins] = [buffer(ramp(8)), buffer('u32', 2)];
+    const [min, max] = [gpu.param(0), gpu.param(1)];
+    const graph = graphOf([histogram(x, bins, { min, max }), fill(buffer('i32', 1), 1)]);
+    const executable = await finalize(graph);
+    const around = repeat(1, executable);
+    gpu.submit(around);
+    executable.set(min, 4);
+    executable.updateNode(graph.nodes[1], { args: { value: 2 } });
+    for (const command of [executable, [executable], around]) expectCrossed(() => gpu.submit(command));
+    await expectFailure('argument', () => executable.profile(), 'min', 'max');
+    await expectFailure('argument', () => compile([executable]), 'min', 'max');
+    executable.set(max, 8);
+    replay(executable);
+    await expectContents([bins, [2, 2]]);
+  });
+
+  it('are checked with their first values, and beside a limit in a buffer', () => {
+    const [x, bins] = [buffer('f32', 4), buffer('u32', 2)];
+    expectCrossed(() => gpu.submit(histogram(x, bins, { min: gpu.param(2), max: gpu.param(1) })));
+    expectCrossed(() => gpu.submit(histogram(x, bins, { min: NaN, max: buffer('f32', 1) })));
   });
 });

@@ -60,3 +60,13 @@ describe('params', () => {
     await expectContents([v, [1]], [byte, [1]]);
   });
 });
+
+describe('a set that one use of the param refuses', () => {
+  it('changes no other use', async () => {
+    const [wide, narrow, value] = [buffer('i32', 1), buffer('u8', 1), gpu.param(1)];
+    const executable = await compile([fill(wide, value), fill(narrow, value)]);
+    expectThrow('argument', () => executable.set(value, 300), 'u8');
+    gpu.submit(executable);
+    await expectContents([wide, [1]], [narrow, [1]]);
+  });
+});

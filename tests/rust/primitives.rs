@@ -26,3 +26,14 @@ async fn histogram_argmin_and_argmax_describe_the_elements() -> Result {
     assert_eq!(found.read::<u32>().await?, [1, 3, 2, 1]);
     Ok(())
 }
+
+#[wasm_bindgen_test]
+async fn a_param_cannot_take_a_histograms_min_past_its_max() -> Result {
+    let gpu = runtime().await;
+    let (numbers, bins, min) = (gpu.buffer_from(&[1, 3])?, gpu.buffer(Scalar::U32, 2)?, gpu.param(0));
+    let executable = Style::Explicit.compile(&gpu, [histogram(&numbers, &bins, &min, 4)?]).await?;
+    assert_fails(executable.set(&min, 5), Code::Argument, "min must be less than max");
+    gpu.submit(&executable)?;
+    assert_eq!(bins.read::<u32>().await?, [1, 1]);
+    Ok(())
+}

@@ -28,13 +28,7 @@ export class Event {
       if (this.node)
         throw new KernelGraphError('recording', 'a recorded command does not run, so it is never done');
       if (this.#done) wasm.check_may_wait(this.#runtime.handle, this.#ticket);
-      // A wait may be given up, and that must not stick.
-      return (this.#done ??= (wasm.wait(this.#runtime.handle, this.#ticket) as Promise<void>).catch(
-        (error: unknown) => {
-          this.#done = undefined;
-          throw error;
-        },
-      ));
+      return (this.#done ??= wasm.wait(this.#runtime.handle, this.#ticket) as Promise<void>);
     } catch (refusal) {
       return Promise.reject(refusal as Error);
     }

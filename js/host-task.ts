@@ -8,16 +8,8 @@ type Arrays<Buffers extends readonly Buffer[]> = {
   -readonly [Place in keyof Buffers]: ArrayOf<Buffers[Place]['type']>;
 };
 
-let tasksMade = 0;
-
-/** V8's stack goes on through the functions that await the current one. Other engines' may not. */
-function isOnStack(name: string): boolean {
-  const limit: unknown = Reflect.get(Error, 'stackTraceLimit');
-  Reflect.set(Error, 'stackTraceLimit', Infinity);
-  const { stack } = new Error();
-  Reflect.set(Error, 'stackTraceLimit', limit);
-  return String(stack).includes(name);
-}
+/** A warning knows a function with no name by the start of its source. */
+const QUOTED_CHARACTERS = 60;
 
 /**
  * Calls `task` on the CPU with one array for each of `reads` and then of `writes`, which hold their buffers' contents.
@@ -45,13 +37,11 @@ export function hostTask<
     written.objects.push(checked);
     return checked.map((buffer) => factsOf(buffer.type));
   });
-  const name = `kernelgraphTask${++tasksMade}_`;
-  const { [name]: run } = {
-    async [name](contents: Uint8Array[]): Promise<Uint8Array[]> {
-      const arrays = [...read, ...changed].map((type, place) => fromBytes(type, contents[place]));
-      await (task as (...arrays: unknown[]) => unknown)(...arrays);
-      return changed.map((type, place) => toBytes(type, arrays[read.length + place]));
-    },
-  };
-  return operation({ ...written, attached: { run, isCaller: () => isOnStack(name) } });
+  async function run(contents: Uint8Array[]): Promise<Uint8Array[]> {
+    const arrays = [...read, ...changed].map((type, place) => fromBytes(type, contents[place]));
+    await (task as (...arrays: unknown[]) => unknown)(...arrays);
+    return changed.map((type, place) => toBytes(type, arrays[read.length + place]));
+  }
+  const name = (): string => task.name || String(task).replace(/\s+/g, ' ').slice(0, QUOTED_CHARACTERS);
+  return operation({ ...written, attached: { run, name } });
 }

@@ -8,7 +8,7 @@ use wasm_bindgen::JsValue;
 use super::{
     Runtime,
     queue::Item,
-    signal::Task,
+    signal::{Signal, Task},
     transfer::{Take, to_host, to_vec},
 };
 use crate::{Buffer, Result, Scalar, Shape, Type, Value, error::ensure, graph::note_change, resource::Life};
@@ -75,16 +75,23 @@ impl Buffer {
     fn start_taking(&self, take: Take) -> Result<Task<Result<Uint8Array>>> {
         let runtime = self.accessible()?;
         runtime.check_may_wait(None)?;
-        let end = self.end.as_ref().map(|end| end.0.start_read().map(|count| (count, end.1))).transpose()?;
+        let end = self.end.as_ref().map(|end| end.0.enqueue_read(&runtime, to_host()).map(|count| (count, end.1)));
+        let end = end.transpose()?;
+        let result = self.enqueue_read(&runtime, take)?;
+        runtime.note_wait(runtime.engine().order.issued.get());
+        let (length, stride) = (self.len(), self.ty().host_stride());
+        Ok(Box::pin(async move {
+            let bytes = result.wait().await?;
+            let Some((count, start)) = end else { return Ok(bytes) };
+            Ok(bytes.slice(0, to_vec::<u32>(&count.wait().await?)[0].saturating_sub(start).min(length) * stride))
+        }))
+    }
+
+    fn enqueue_read(&self, runtime: &Runtime, take: Take) -> Result<Signal<Uint8Array>> {
         runtime.reclaim(&self.allocation, Some(&self.view), false)?;
         let (items, result) = runtime.read_items(self, take)?;
         runtime.enqueue(items, Vec::new());
-        let (length, stride) = (self.len(), self.ty().host_stride());
-        Ok(runtime.unless_overdue(Box::pin(async move {
-            let bytes = result.wait().await?;
-            let Some((count, start)) = end else { return Ok(bytes) };
-            Ok(bytes.slice(0, to_vec::<u32>(&count.await?)[0].saturating_sub(start).min(length) * stride))
-        })))
+        Ok(result)
     }
 
     /// The numbers that make up the elements, as they are after all work submitted before this call.

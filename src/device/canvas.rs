@@ -110,8 +110,9 @@ impl Runtime {
 
     /// Runs the plan's host step at `position` if it only shows pixels, which needs no waiting.
     pub(super) fn try_show(&self, bound: &Rc<Bound>, position: usize, ticket: u64) -> Option<()> {
-        let HostStep { host, homes, .. } = bound.host_step(position);
-        let (canvas, (home, view)) = (Some(Host::of(host)).filter(|host| host.function.is_none())?, homes.first()?);
+        let HostStep { task, homes, .. } = bound.host_step(position);
+        let (canvas, (home, view)) =
+            (Some(Host::of(&task.function)).filter(|host| host.function.is_none())?, homes.first()?);
         let (pixels, mut drawn) = (bound.buffer(*home).backing()?, Ok(()));
         self.submit_batch();
         let verdict =

@@ -6,7 +6,7 @@ use js_sys::Uint8Array;
 use wasm_bindgen::JsValue;
 
 use super::{raw, run::Bound, signal::Task};
-use crate::{Code, Result, layout::View, plan, task};
+use crate::{Code, Result, graph::HostTask, layout::View, plan, task};
 
 type Function = dyn Fn(Vec<Uint8Array>) -> Task<Result<Vec<Uint8Array>>>;
 
@@ -44,7 +44,7 @@ pub(crate) fn attached_to(snapshot: &crate::graph::Snapshot, found: &js_sys::Set
 
 /// A host step of a plan.
 pub struct HostStep<'a> {
-    pub host: &'a Rc<dyn Any>,
+    pub task: &'a HostTask,
     /// Its buffers as the plan places them.
     pub homes: &'a [(plan::Home, View)],
     /// The same as the script names them.
@@ -58,7 +58,7 @@ impl Bound {
         if let plan::Step::Host(origin, homes) = &self.compiled.plan.steps[position]
             && let task::Step::Host { number, views, reads } = &self.compiled.script.steps[*origin as usize]
         {
-            return HostStep { host: &self.bindings.hosts[*number].function, homes, views, reads: &views[..*reads] };
+            return HostStep { task: &self.bindings.hosts[*number], homes, views, reads: &views[..*reads] };
         }
         unreachable!("only host steps are asked for")
     }

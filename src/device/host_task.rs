@@ -1,15 +1,9 @@
 //! Host tasks: a function on the CPU, in its place among the GPU's work.
 //!
-//! Later work waits for a task, so a task that waits for later work would hang. Where the call can be traced to the
-//! task it is refused. Otherwise it looks like any other caller's, and is given up after a time.
+//! Later work waits for a task, so a task that waits for later work would hang. While the task's own code is on the
+//! stack, that is refused. After an `await` it looks like any other caller, and [`super::stalls`] can only warn.
 
-use std::{
-    any::Any,
-    cell::{Cell, RefCell},
-    future::poll_fn,
-    rc::Rc,
-    task::Poll,
-};
+use std::{cell::Cell, future::poll_fn, rc::Rc};
 
 use js_sys::Uint8Array;
 use wasm_bindgen::JsValue;
@@ -18,18 +12,15 @@ use super::{
     Runtime,
     host::{Host, HostStep},
     journal::Effect,
-    raw,
     run::Bound,
-    signal::{Signal, Task, spawn},
+    signal::{Signal, Task},
 };
 use crate::{
-    Buffer, Code, Command, Result,
+    Buffer, Command, Result,
     error::{ensure, error},
     graph::HostTask,
     layout::View,
 };
-
-const PATIENCE_SECONDS: u32 = 30;
 
 /// Calls `function` with the bytes of `reads` and then of `writes`, as the host lays them out. It gives the new bytes
 /// of `writes`. Later work waits for it, so it cannot wait for later work.
@@ -44,7 +35,12 @@ pub fn host_task<F: Future<Output = Result<Vec<Uint8Array>>> + 'static>(
 
 impl Host {
     pub(crate) fn task(self, reads: &[Buffer], writes: &[Buffer]) -> Result<Command> {
-        Command::host(HostTask { function: Rc::new(self), buffers: [reads, writes].concat(), reads: reads.len() })
+        Command::host(HostTask {
+            function: Rc::new(self),
+            buffers: [reads, writes].concat(),
+            reads: reads.len(),
+            label: None,
+        })
     }
 }
 
@@ -57,11 +53,9 @@ enum Stage {
 
 /// A task that has been called, and has not ended.
 pub struct Running {
-    host: Rc<dyn Any>,
-    ticket: u64,
+    pub task: HostTask,
+    pub ticket: u64,
     stage: Cell<Stage>,
-    /// Fails those who have waited behind it for too long.
-    overdue: RefCell<Option<Signal>>,
 }
 
 impl Running {
@@ -71,28 +65,7 @@ impl Running {
 
     /// Whether this call comes from the task, and would wait for it.
     pub fn would_wait_for_itself(&self, ticket: Option<u64>) -> bool {
-        // js/host-task.ts looks through the stack.
-        let is_caller =
-            || raw::call(&Host::of(&self.host).object(), "isCaller", &[], Code::HostTask) == Ok(true.into());
-        ticket.is_none_or(|ticket| ticket >= self.ticket) && (self.stage.get() == Stage::Resumed || is_caller())
-    }
-
-    fn overdue(self: &Rc<Self>) -> Signal {
-        let start_timer = || {
-            let running = Rc::downgrade(self);
-            spawn(Box::pin(async move {
-                raw::sleep(1000 * PATIENCE_SECONDS).await;
-                if let Some(overdue) = running.upgrade().and_then(|running| running.overdue.take()) {
-                    overdue.set(Err(error!(
-                        HostTask,
-                        "a host task has held this up for {PATIENCE_SECONDS} s, and may itself be waiting for it; \
-                         list the buffer in the task's reads, or await the task's event from the time it is submitted"
-                    )));
-                }
-            }));
-            Signal::default()
-        };
-        self.overdue.borrow_mut().get_or_insert_with(start_timer).clone()
+        self.stage.get() == Stage::Resumed && ticket.is_none_or(|ticket| ticket >= self.ticket)
     }
 }
 
@@ -107,16 +80,6 @@ impl Runtime {
         Ok(())
     }
 
-    /// Bounds a wait that begins while a host task runs. The work itself stays queued.
-    pub(super) fn unless_overdue<T: 'static>(&self, mut wait: Task<Result<T>>) -> Task<Result<T>> {
-        let Some(running) = &*self.engine().host_task.borrow() else { return wait };
-        let mut overdue = Box::pin(running.overdue().wait());
-        Box::pin(poll_fn(move |context| match overdue.as_mut().poll(context) {
-            Poll::Ready(Err(error)) => Poll::Ready(Err(error)),
-            _ => wait.as_mut().poll(context),
-        }))
-    }
-
     /// Runs the plan's host step at `position`, while the queue is blocked.
     pub(super) fn run_host_task(&self, bound: Rc<Bound>, position: usize, ticket: u64) -> Task<()> {
         let runtime = self.clone();
@@ -124,6 +87,7 @@ impl Runtime {
             let outcome = Signal::default();
             outcome.set(runtime.call_host(&bound, bound.host_step(position), ticket).await);
             runtime.engine().host_task.take();
+            runtime.engine().stalls.stop_timers();
             runtime.open_batch(&[]);
             runtime.note(Effect::Step(bound, position, 1), Some(outcome), ticket);
         })
@@ -163,9 +127,10 @@ impl Runtime {
             .iter()
             .try_for_each(|view| bound.bindings.allocations[view.allocation as usize].check_marks(view))?;
 
-        let Some(function) = &Host::of(step.host).function else { return Ok(()) };
-        let running = Running { host: step.host.clone(), ticket, stage: Stage::Starting.into(), overdue: None.into() };
+        let Some(function) = &Host::of(&step.task.function).function else { return Ok(()) };
+        let running = Running { task: step.task.clone(), ticket, stage: Stage::Starting.into() };
         let running = engine.host_task.borrow_mut().insert(Rc::new(running)).clone();
+        self.watch_held_waits();
         let mut called = function(arrays);
         let resume = |context: &mut std::task::Context| {
             running.stage.set(Stage::Resumed);

@@ -31,6 +31,7 @@ mod run;
 mod scopes;
 mod signal;
 mod spares;
+mod stalls;
 mod transfer;
 mod upload;
 mod waiting;
@@ -89,6 +90,7 @@ struct Engine {
     progress: Waiters,
     recording: RefCell<Option<Graph>>,
     host_task: RefCell<Option<Rc<host_task::Running>>>,
+    stalls: stalls::Stalls,
     /// Some `GPUBuffer` has been handed out.
     has_shared_buffers: Cell<bool>,
     is_disposed: Cell<bool>,
@@ -146,6 +148,7 @@ impl Runtime {
             progress: Default::default(),
             recording: Default::default(),
             host_task: Default::default(),
+            stalls: Default::default(),
             has_shared_buffers: Default::default(),
             is_disposed: Default::default(),
             lost: Default::default(),

@@ -22,11 +22,35 @@ extern "C" {
     pub fn now() -> f64;
 
     #[wasm_bindgen(js_name = setTimeout)]
-    fn set_timeout(callback: &JsValue, milliseconds: u32);
+    fn set_timeout(callback: &JsValue, milliseconds: u32) -> JsValue;
+    #[wasm_bindgen(js_name = clearTimeout)]
+    fn clear_timeout(id: &JsValue);
+
+    #[wasm_bindgen(js_namespace = console)]
+    pub fn warn(message: &str);
+}
+
+/// Calls back after a time, unless it is dropped first.
+pub struct Timer {
+    id: JsValue,
+    _callback: Closure<dyn FnMut()>,
+}
+
+impl Timer {
+    pub fn start(milliseconds: u32, callback: Box<dyn FnMut()>) -> Self {
+        let callback = Closure::wrap_assert_unwind_safe(callback);
+        Self { id: set_timeout(callback.as_ref(), milliseconds), _callback: callback }
+    }
+}
+
+impl Drop for Timer {
+    fn drop(&mut self) {
+        clear_timeout(&self.id);
+    }
 }
 
 pub async fn sleep(milliseconds: u32) {
-    let _ = JsFuture::from(Promise::new(&mut |resolve, _| set_timeout(&resolve, milliseconds))).await;
+    let _ = JsFuture::from(Promise::new(&mut |resolve, _| drop(set_timeout(&resolve, milliseconds)))).await;
 }
 
 /// Follows a dotted path, and gives `undefined` where it ends early.

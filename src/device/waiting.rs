@@ -66,7 +66,8 @@ impl Runtime {
     /// The same for a caller, who may be in no position to wait.
     pub(crate) fn wait_for(&self, ticket: Option<u64>) -> Result<Task<Result>> {
         self.check_may_wait(ticket)?;
-        Ok(self.unless_overdue(self.settled(ticket)))
+        self.note_wait(ticket.unwrap_or(self.engine().order.issued.get()));
+        Ok(self.settled(ticket))
     }
 
     pub(crate) fn is_recording(&self) -> bool {

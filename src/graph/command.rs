@@ -43,6 +43,8 @@ pub(crate) struct HostTask {
     /// Those that it writes come last.
     pub buffers: Vec<Buffer>,
     pub reads: usize,
+    /// Its command's, once it is flattened.
+    pub label: Option<Rc<str>>,
 }
 
 impl Command {

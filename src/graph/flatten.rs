@@ -110,11 +110,11 @@ impl<'a> Flattener<'a> {
             Operation::Call { launches, callee, .. } => {
                 launches.iter().try_for_each(|launch| self.launch(launch))?;
                 if let (Callee::Show(screen), Some(pixels)) = (callee, launches.last().and_then(Launch::last_buffer)) {
-                    self.host(&HostTask { function: screen.clone(), buffers: vec![pixels], reads: 1 })?;
+                    self.host(&HostTask { function: screen.clone(), buffers: vec![pixels], reads: 1, label: None })?;
                 }
             }
             Operation::Control { control, call, .. } => self.control(*control, call, &entry.bodies)?,
-            Operation::Host(task) => self.host(task)?,
+            Operation::Host(task) => self.host(&HostTask { label: entry.command.label.clone(), ..task.clone() })?,
             _ => entry.bodies.iter().try_for_each(|body| self.body(body))?,
         }
         if !entry.enabled {

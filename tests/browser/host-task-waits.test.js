@@ -1,65 +1,58 @@
 import { expect } from 'chai';
 import { fill, hostTask } from 'kernelgraph';
-import { expectContents, expectFailure } from './support/expect.js';
+import { expectContents, expectFailure, expectMentions } from './support/expect.js';
 import { compile } from './support/graphs.js';
 import { intercepting } from './support/intercept.js';
-import { gpu, ints } from './support/runtime.js';
+import { gpu, ints, ownRuntime, word } from './support/runtime.js';
 
 const pause = () => new Promise((resolve) => setTimeout(resolve, 1));
 
-/** Runs `action` with a hand on the runtime's patience: `runOut()` ends each wait of 30 s that has begun. */
-function withPatience(action) {
-  const timers = [];
-  const hold = (original, [callback, time]) =>
-    time === 30_000 ? timers.push(callback) : original(callback, time);
-  async function runOut() {
+/** Runs `action` with a clock for the timers of a second or more. `pass(seconds)` moves it, and gives the warnings. */
+function withClock(action) {
+  const [timers, warnings] = [new Set(), []];
+  const { setTimeout: realSet, clearTimeout: realClear } = globalThis;
+  let now = 0;
+  const standIns = {
+    setTimeout(callback, time, ...rest) {
+      if (!(time >= 1000)) return realSet(callback, time, ...rest);
+      const timer = { callback, due: now + time };
+      timers.add(timer);
+      return timer;
+    },
+    clearTimeout: (timer) => timers.delete(timer) || realClear(timer),
+  };
+  async function pass(seconds) {
+    now += 1000 * seconds;
+    for (const timer of timers) if (timer.due <= now && timers.delete(timer)) timer.callback();
     await pause();
-    for (const fire of timers.splice(0)) fire();
+    return warnings.splice(0);
   }
-  const { setTimeout } = globalThis;
-  const wrap = (_, args) => hold(setTimeout.bind(globalThis), args);
-  return intercepting(globalThis, ['setTimeout'], wrap, () => action(runOut));
+  const useStandIn = (_, args, name) => standIns[name](...args);
+  const noteWarning = (_, [text]) => warnings.push(text);
+  return intercepting(globalThis, Object.keys(standIns), useStandIn, () =>
+    intercepting(console, ['warn'], noteWarning, () => action(pass)),
+  );
 }
 
-describe('a host task that waits for its runtime after an await', () => {
-  const WAITS = {
-    read: ({ x }) => x.read(),
-    map: ({ x }) => x.map(),
-    finish: () => gpu.finish(),
-    'a later event': ({ x }) => gpu.submit(fill(x, 7)).done,
-    profile: ({ executable }) => executable.profile(),
-  };
-  const WAYS = {
-    directly: (wait) => pause().then(wait),
-    'through a timer': (wait) => new Promise((resolve) => setTimeout(() => resolve(wait()))),
-  };
-  for (const [name, wait] of Object.entries(WAITS)) {
-    for (const [way, later] of Object.entries(WAYS)) {
-      it(`fails, and does not hang: ${name}, ${way}`, async () => {
-        const [x, hasWaited] = [ints(7), Promise.withResolvers()];
-        const things = { x, executable: await compile([fill(x, 7)]) };
-        await withPatience(async (runOut) => {
-          const task = hostTask(() => later(() => (hasWaited.resolve(), wait(things))));
-          const failure = expectFailure('host-task', () => gpu.submit(task).done, 'host task');
-          await hasWaited.promise.then(runOut);
-          await failure;
-        });
-        await expectContents([x, [7]]);
-      });
-    }
-  }
+function slowTask() {
+  const [start, end] = [Promise.withResolvers(), Promise.withResolvers()];
+  const fetchTiles = () => (start.resolve(), end.promise);
+  return { command: hostTask(fetchTiles), started: start.promise, end: end.resolve };
+}
 
-  if (globalThis.chrome) {
-    it('is refused at once where the stack shows the task', async () => {
-      const x = ints(7);
-      async function helper() {
-        await pause();
-        return await x.read();
-      }
-      const error = await expectFailure('host-task', () => gpu.submit(hostTask(helper)).done, 'cannot read');
-      expect(error.cause.code).to.equal('argument');
+describe('a host task that waits for its runtime', () => {
+  it('after an await is named in a warning, by its source if it has no name', async () => {
+    const [own, hasWaited] = [await ownRuntime(), Promise.withResolvers()];
+    const x = own.buffer('i32', 1);
+    await withClock(async (pass) => {
+      own.submit(hostTask(() => pause().then(() => (hasWaited.resolve(), x.read()))));
+      await hasWaited.promise;
+      const warnings = await pass(10);
+      expect(warnings).to.have.length(1);
+      expectMentions(warnings[0], 'host task', /\(\) => pause/, 'reads');
     });
-  }
+    own.device.destroy();
+  });
 
   it('is refused its own event, though someone else is waiting for that', async () => {
     const event = gpu.submit(hostTask(() => event.done));
@@ -80,16 +73,63 @@ describe('a host task that waits for its runtime after an await', () => {
 });
 
 describe('a wait behind a slow host task', () => {
-  it('is given up only if it began while the task ran, and the work goes on', async () => {
-    const [x, start, end] = [ints(0), Promise.withResolvers(), Promise.withResolvers()];
-    await withPatience(async (runOut) => {
-      const early = gpu.submit(hostTask(() => (start.resolve(), end.promise))).done;
-      await start.promise;
-      const event = gpu.submit(fill(x, 5));
-      await Promise.all([expectFailure('host-task', () => event.done, 30), runOut()]);
-      end.resolve();
-      await Promise.all([early, event.done]);
+  const WAITS = {
+    read: ({ x }) => x.read(),
+    'a read up to a count': ({ x }) => x.slice(0, word(1)).read(),
+    map: ({ x }) => x.map(),
+    finish: () => gpu.finish(),
+    'a later event': ({ x }) => gpu.submit(fill(x, 7)).done,
+    "the task's event": ({ event }) => event.done,
+    profile: ({ executable }) => executable.profile(),
+  };
+  for (const [name, wait] of Object.entries(WAITS)) {
+    it(`logs one warning after 10 s, and goes on: ${name}`, async () => {
+      const [x, task] = [ints(7), slowTask()];
+      const executable = await compile([fill(x, 7)]);
+      await withClock(async (pass) => {
+        const event = gpu.submit(task.command);
+        await task.started;
+        expect(await pass(60)).to.deep.equal([]);
+        const waiting = wait({ x, event, executable });
+        expect(await pass(9)).to.deep.equal([]);
+        const warnings = await pass(1);
+        expect(warnings).to.have.length(1);
+        expectMentions(warnings[0], 'fetchTiles', '10 s');
+        expect(await pass(3600)).to.deep.equal([]);
+        task.end();
+        await waiting;
+      });
+      await expectContents([x, [7]]);
     });
-    await expectContents([x, [5]]);
+  }
+
+  it('has a time of its own, which starts again with each task', async () => {
+    const [x, quick, slow, last] = [ints(5), slowTask(), slowTask(), slowTask()];
+    const graph = gpu.graph();
+    graph.add(quick.command);
+    graph.add(slow.command, { label: 'loader' });
+    graph.add(last.command);
+    await withClock(async (pass) => {
+      const earlier = gpu.submit(fill(x, 5));
+      gpu.submit(graph);
+      const reads = [x.read()];
+      await quick.started;
+      expect(await pass(9)).to.deep.equal([]);
+      quick.end();
+      await slow.started;
+      expect(await pass(6)).to.deep.equal([]);
+      reads.push(x.read());
+      await earlier.done;
+      for (const seconds of [4, 6]) {
+        const warnings = await pass(seconds);
+        expect(warnings).to.have.length(1);
+        expectMentions(warnings[0], 'loader');
+      }
+      slow.end();
+      await last.started;
+      expect(await pass(60)).to.deep.equal([]);
+      last.end();
+      for (const read of reads) expect([...(await read)]).to.deep.equal([5]);
+    });
   });
 });

@@ -11,9 +11,9 @@
 //   --rounds N     how many batches each median is taken from
 //   --json FILE    also write the results there
 //   --markdown     end with the results as Markdown tables
-//   --chart FILE   draw the headline rows there, as SVG
+//   --chart FILE   draw the headline rows there, as SVG, from at least three saved runs
 //   --hardware GPU name the GPU in both, since a browser gives only its family
-//   --from FILE    run nothing, and take the results from a file that --json wrote
+//   --from FILE    run nothing, and take the results from a file that --json wrote; of several, their medians
 //   --smoke        tiny sizes: checks the results, and judges no speed
 //   --software     use the software adapter, not the GPU
 //   --dist         use dist/ as it is, with no build or pack
@@ -28,9 +28,14 @@ import { runOrBundle, siteOptions } from './lib/site.js';
 await main(async () => {
   const options = parseOptions({
     gpuByDefault: true,
-    extraOptions: { ...siteOptions, from: { type: 'string' }, 'no-rust': { type: 'boolean' } },
+    extraOptions: {
+      ...siteOptions,
+      from: { type: 'string', multiple: true },
+      'no-rust': { type: 'boolean' },
+    },
   });
-  if (options.from) return present(JSON.parse(readFileSync(options.from, 'utf8')), options);
+  const savedRuns = options.from?.map((file) => JSON.parse(readFileSync(file, 'utf8')));
+  if (savedRuns) return present(savedRuns, options);
   const rust = options.survey && !options['no-rust'] ? await buildRustContenders(options) : '';
   return runOrBundle({
     name: 'bench',

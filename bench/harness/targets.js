@@ -26,6 +26,9 @@ export const ourFigure = (label, measure, { atMost, unit = '' }) => ({
   measure,
 });
 
+export const isMet = ({ atLeast = -Infinity, atMost = Infinity }, value) =>
+  value >= atLeast && value <= atMost;
+
 /** Measures the targets whose contenders ran. Tiny sizes say nothing about speed, so they get no verdict. */
 export function judge(targets, reports, { smoke }) {
   return targets.flatMap(({ measure, ...target }) => {
@@ -35,7 +38,6 @@ export function judge(targets, reports, { smoke }) {
     if (needed.includes(undefined)) return [];
     const value = measure(...needed);
     if (!Number.isFinite(value)) return [];
-    const { atLeast = -Infinity, atMost = Infinity } = target;
-    return [{ ...target, value, met: smoke ? undefined : value >= atLeast && value <= atMost }];
+    return [{ ...target, value, met: smoke ? undefined : isMet(target, value) }];
   });
 }

@@ -81,5 +81,5 @@ export async function drive(site, options) {
   } finally {
     await tab.close();
   }
-  return present(results, options);
+  return present([results], options);
 }

@@ -10,8 +10,10 @@ export const contenderOf = (row, name) => row.contenders.find((contender) => con
 export const speedUp = (row, other) =>
   contenderOf(row, other).milliseconds / contenderOf(row, 'kernelgraph').milliseconds;
 
-export const describeRun = ({ adapter, hardware, smoke }) =>
-  `${hardware ? `${hardware}: ` : ''}${adapter}${smoke ? ', at tiny sizes' : ''}`;
+export const describeRun = ({ adapter, hardware, smoke, runs }) =>
+  [hardware && `${hardware}: `, adapter, smoke && ', at tiny sizes', runs && `; medians of ${runs} runs`]
+    .filter(Boolean)
+    .join('');
 
 const indent = (text) => text.replace(/^/gm, '    ');
 
@@ -25,10 +27,11 @@ function formatContender({ name, error, milliseconds, gigabytesPerSecond, figure
   return `  ${name.padEnd(20)}${columns.join('   ')}${explanation ? `\n${indent(explanation)}` : ''}`;
 }
 
-export function formatTarget({ label, value, unit, atLeast, atMost, met }) {
+export function formatTarget({ label, value, unit, atLeast, atMost, met, spread }) {
   const bound = atLeast === undefined ? `at most ${figure(atMost)}` : `at least ${figure(atLeast)}`;
   const verdict = met === undefined ? '' : met ? ': met' : ': MISSED';
-  return `${label} ${figure(value)}${unit} (target ${bound}${unit})${verdict}`;
+  const range = spread ? `, from ${spread.map(figure).join(' to ')}` : '';
+  return `${label} ${figure(value)}${unit}${range} (target ${bound}${unit})${verdict}`;
 }
 
 export const formatRow = ({ name, work, contenders, targets }) =>

@@ -1,0 +1,44 @@
+// Several runs as one, in which each time and each target's value is the median of theirs.
+import { isMet } from '../../bench/harness/targets.js';
+import { median } from '../../bench/harness/timing.js';
+import { ScriptError } from './main.js';
+
+const medianOf = (items, field) =>
+  items[0][field] === undefined ? undefined : median(items.map((item) => item[field]));
+
+/** For each item of the first list, its like in every list. */
+const aligned = (lists, key) =>
+  lists[0].map((first) => lists.map((list) => list.find((item) => item[key] === first[key])));
+
+function medianContender(reports) {
+  const milliseconds = medianOf(reports, 'milliseconds');
+  return { ...reports[0], milliseconds, gigabytesPerSecond: medianOf(reports, 'gigabytesPerSecond') };
+}
+
+function medianTarget(targets) {
+  const [first] = targets;
+  const values = targets.map(({ value }) => value);
+  const met = first.met === undefined ? undefined : isMet(first, median(values));
+  return { ...first, value: median(values), spread: [Math.min(...values), Math.max(...values)], met };
+}
+
+function medianRow(rows) {
+  if (rows.includes(undefined)) throw new ScriptError('The runs must have the same rows.');
+  const listsOf = (field) => rows.map((row) => row[field]);
+  return (
+    rows.find(({ failed }) => failed) ?? {
+      ...rows[0],
+      contenders: aligned(listsOf('contenders'), 'name').map(medianContender),
+      targets: aligned(listsOf('targets'), 'label').map(medianTarget),
+    }
+  );
+}
+
+export function medianRun(runs) {
+  if (runs.length === 1) return runs[0];
+  const rows = aligned(
+    runs.map(({ rows }) => rows),
+    'name',
+  );
+  return { ...runs[0], runs: runs.length, rows: rows.map(medianRow) };
+}

@@ -1,6 +1,6 @@
 // Checks every fence of the manual. The scripts of a page make one module, which must type-check and run.
 import assert from 'node:assert/strict';
-import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { test } from 'node:test';
 import manifest from '../../package.json' with { type: 'json' };
@@ -9,7 +9,7 @@ import { inRepo } from '../../scripts/lib/paths.js';
 import { runOrBundle } from '../../scripts/lib/site.js';
 import { BrowserTab } from '../../scripts/lib/tab.js';
 import { fromPlayground } from './support/playground-source.js';
-import { assertClaims, fencesOf, withClaims } from './support/snippets.js';
+import { assertClaims, fencesOf, PAGES, withClaims } from './support/snippets.js';
 import { typeErrors } from './support/type-check.js';
 
 const SCRIPT_KINDS = ['ts', 'js'];
@@ -17,10 +17,7 @@ const SCRIPT_KINDS = ['ts', 'js'];
 const { parseDocument } = await fromPlayground('document/text.ts');
 const { exportModule } = await fromPlayground('program/module.ts');
 
-const pages = ['.', 'docs']
-  .flatMap((folder) => readdirSync(inRepo(folder)).map((name) => join(folder, name)))
-  .filter((path) => path.endsWith('.md'))
-  .map((path) => ({ path, fences: fencesOf(path) }));
+const pages = PAGES.map((path) => ({ path, fences: fencesOf(path) }));
 const ofKind = (fences, ...kinds) => fences.filter(({ kind }) => kinds.includes(kind));
 
 /** Keeps each snippet on its line of the page, so that complaints lead there. */

@@ -4,6 +4,9 @@
 //   --browser NAME     chromium or firefox; both by default
 //   --grep PATTERN     only the tests whose full title matches
 //   --set NAME=VALUE   a field of the page's `testOptions`
+//                      `device=gpu` plans as for a GPU, and `device=phone` has only the default limits too
+//   --compiler         only the tests of the compiler
+//   --shaders DIR      write each generated shader there
 //   --verbose          list the tests that pass, too
 //   --gpu              Chromium on the real GPU, not on its software adapter
 //   --dist             use dist/ as it is, with no build or pack
@@ -14,9 +17,18 @@ import { main, ScriptError } from './lib/main.js';
 import { testFilesIn } from './lib/paths.js';
 import { runOrBundle, siteOptions } from './lib/site.js';
 
+// The files whose results depend on a plan or on generated code. Random graphs take turns at the devices themselves.
+const COMPILER_TESTS = new RegExp(
+  `^(${[
+    'pass-|kernel-|scenario-|primitive|update|plan|traps|shaders|structs|shared-padding|local-memory|element-types',
+    'control|counted-slices|subgraphs|params|porting|buffer-parts',
+    'fill|copy|reduce|scan|sort|compact|histogram|argmin',
+  ].join('|')})`,
+);
+
 await main(() => {
-  const options = parseOptions({ extraOptions: siteOptions });
-  const all = testFilesIn('browser');
+  const options = parseOptions({ extraOptions: { ...siteOptions, compiler: { type: 'boolean' } } });
+  const all = testFilesIn('browser').filter((file) => !options.compiler || COMPILER_TESTS.test(file));
   const unknown = options.files.find((file) => !all.includes(file));
   if (unknown) throw new ScriptError(`There is no tests/browser/${unknown}.`);
 

@@ -3,7 +3,7 @@ import { run, runNode } from './lib/commands.js';
 import { installBrowsers } from './lib/install-browsers.js';
 import { announce, main } from './lib/main.js';
 import { packTarball } from './lib/package.js';
-import { inRepo, testFilesIn } from './lib/paths.js';
+import { inRepo, temporaryFolder, testFilesIn } from './lib/paths.js';
 import { useProgram, useRust, useWasmBindgen } from './lib/rust.js';
 
 // The default of 20 s covers a whole test file, which is too little on a software adapter.
@@ -32,5 +32,15 @@ await main(async () => {
   announce('Installing the package');
   runInNode('install');
   announce('Package tests in Chromium and Firefox');
-  runNode(['scripts/browser-tests.js']);
+  const shaders = temporaryFolder();
+  runNode(['scripts/browser-tests.js', '--shaders', shaders]);
+  for (const device of ['gpu', 'phone']) {
+    announce(`Compiler tests in Chromium, planned for a ${device}`);
+    const options = ['--browser', 'chromium', '--set', `device=${device}`, '--shaders', shaders];
+    runNode(['scripts/browser-tests.js', '--compiler', ...options]);
+  }
+  announce("Their shaders against WGSL's limits");
+  run('cargo', ['test', '--locked', '--lib', '--', '--ignored', 'browser_tests_keep_the_limits'], {
+    env: { ...process.env, KERNELGRAPH_SHADERS: shaders },
+  });
 });

@@ -58,10 +58,14 @@ fn calls(kernel: &Kernel, instance: &Instance) -> Result<Vec<Command>> {
     Ok([kernel.call(call)?].into_iter().chain(kernel.call(reversed)).collect())
 }
 
+/// The folder has what the fuzzer found, and sources of the kinds that it looks for.
 #[test]
-fn what_the_fuzzer_found_no_longer_panics() {
-    for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/fuzz/found")).unwrap() {
-        let path = entry.unwrap().path();
+fn hostile_sources_do_not_panic() {
+    let entries = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/fuzz/found")).unwrap();
+    let files = entries.map(|entry| entry.unwrap().path());
+    let paths: Vec<_> = files.filter(|path| !path.ends_with(".gitattributes")).collect();
+    assert!(!paths.is_empty());
+    for path in paths {
         let source = std::fs::read_to_string(&path).unwrap();
         assert!(std::panic::catch_unwind(|| compile(&source)).is_ok(), "{}", path.display());
     }

@@ -1,5 +1,7 @@
 // Runs a built test site in browsers, and reports. It needs nothing from the checkout, so it can be bundled.
-import { basename } from 'node:path';
+import { hash } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { ScriptError } from '../lib/main.js';
@@ -23,6 +25,7 @@ export function parseOptions({ gpuByDefault = false, extraOptions = {} }) {
       grep: { type: 'string' },
       set: { type: 'string', multiple: true, default: [] },
       verbose: { type: 'boolean' },
+      shaders: { type: 'string' },
       ...adapterOptions,
       ...extraOptions,
     },
@@ -48,7 +51,11 @@ async function watchForFreeze(page) {
   }
 }
 
-async function runIn(browser, site, { gpu, files, grep, testOptions, verbose }) {
+function keepShader(folder, title, code) {
+  writeFileSync(join(folder, `${hash('sha1', code)}.wgsl`), `// ${JSON.stringify(title)}\n${code}`);
+}
+
+async function runIn(browser, site, { gpu, files, grep, testOptions, verbose, shaders }) {
   const counts = { pass: 0, fail: 0, pending: 0 };
   let running = 'starting up';
   const report = ({ event, title, milliseconds, details }) => {
@@ -64,7 +71,9 @@ async function runIn(browser, site, { gpu, files, grep, testOptions, verbose }) 
     tab = await BrowserTab.open(site, { browser, gpu });
     console.log(await tab.describeAdapter({ gpu }));
     await tab.page.exposeFunction('reportTest', report);
-    await Promise.race([tab.call('run', { files, grep, testOptions }), watchForFreeze(tab.page)]);
+    await tab.page.exposeFunction('keepShader', (title, code) => keepShader(shaders, title, code));
+    const settings = { files, grep, testOptions, keepsShaders: shaders !== undefined };
+    await Promise.race([tab.call('run', settings), watchForFreeze(tab.page)]);
     if (counts.pass + counts.fail === 0) throw new Error('No test ran.');
   } catch (error) {
     report({ event: 'fail', title: running, details: error.message });

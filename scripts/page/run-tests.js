@@ -1,4 +1,4 @@
-// Runs mocha in the page. The driver provides `globalThis.reportTest`.
+// Runs mocha in the page. The driver provides `globalThis.reportTest` and `globalThis.keepShader`.
 import 'mocha/mocha.js';
 import { describeError } from './describe-error.js';
 
@@ -15,8 +15,24 @@ function describeFailure(error) {
   return [description, ...diff.map((text) => text.replace(/\s+/g, ' '))].join('\n');
 }
 
+/** Calls `keep` with each shader that the runtime generates, once, if the browser accepts it. */
+function watchShaders(keep) {
+  const seen = new Set();
+  const { createShaderModule } = GPUDevice.prototype;
+  GPUDevice.prototype.createShaderModule = function ({ code, ...rest }) {
+    const module = createShaderModule.call(this, { code, ...rest });
+    if (code.includes('kg_table') && !seen.has(code)) {
+      seen.add(code);
+      module
+        .getCompilationInfo()
+        .then(({ messages }) => messages.some(({ type }) => type === 'error') || keep(code));
+    }
+    return module;
+  };
+}
+
 /** Runs the files named in `files`, or all if there are none. `loaders` maps each name to its import. */
-export async function runTests(loaders, { files, grep, testOptions }) {
+export async function runTests(loaders, { files, grep, testOptions, keepsShaders }) {
   // A chain, so that reports arrive in order and before the run ends.
   let reported = Promise.resolve();
   const report = (event, test, details) => {
@@ -34,6 +50,10 @@ export async function runTests(loaders, { files, grep, testOptions }) {
   addEventListener('unhandledrejection', ({ reason }) =>
     report('fail', { fullTitle: () => `an unhandled rejection near: ${latestTitle}` }, describeError(reason)),
   );
+  if (keepsShaders) {
+    const keep = (code) => (reported = reported.then(() => globalThis.keepShader(latestTitle, code)));
+    watchShaders(keep);
+  }
   globalThis.testOptions = testOptions;
   mocha.setup({ ui: 'bdd', reporter: Reporter, timeout: TEST_LIMIT_MS });
   if (grep) mocha.grep(new RegExp(grep));

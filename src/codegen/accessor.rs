@@ -1,8 +1,11 @@
 //! The function behind each site of a kernel, for wherever its argument lives.
 
-use super::{Module, memory::Address, place::own};
+use super::{
+    Module,
+    memory::{Address, Destination, aligned},
+    place::own,
+};
 use crate::{
-    Scalar, Type,
     kernel::{Action, Indexing, Site, Step},
     plan::program::{Form, Memory, Place, Slot},
     util::{commas, put},
@@ -11,11 +14,13 @@ use crate::{
 /// What a site's index and path lead to.
 enum Spot {
     /// A variable or a part of one.
-    Variable(String),
+    Variable {
+        name: String,
+        as_bits: bool,
+    },
     Bytes {
-        memory: Memory,
+        to: Destination,
         at: Address,
-        align: u32,
     },
 }
 
@@ -66,11 +71,13 @@ impl Module<'_> {
     fn spot(&mut self, form: &Form, site: &Site) -> (Spot, Vec<String>) {
         let (is_vector, mut conditions) = (site.index == Indexing::Vector, Vec::new());
         let slot = &form.slots[site.parameter];
-        let bytes = |this: &mut Self, place: usize, index: &str, is_vector: bool| {
-            let Place { memory, align, .. } = *this.place(place);
-            Spot::Bytes { memory, at: this.address(place, index, is_vector), align }
+        let bytes = |this: &mut Self, place: usize, index: &str, is_vector: bool| Spot::Bytes {
+            to: this.destination(place),
+            at: this.address(place, index, is_vector),
         };
-        let (mut spot, mut place) = (Spot::Variable(String::new()), 0);
+        let element = &form.instance.uses[site.parameter].ty;
+        let in_register = |name: String| Spot::Variable { name, as_bits: element.is_held_as_bits() };
+        let (mut spot, mut place) = (in_register(String::new()), 0);
         match *slot {
             Slot::Memory { place: found, .. } if site.index == Indexing::None => {
                 (spot, place) = (bytes(self, found, "0u", false), found)
@@ -86,15 +93,13 @@ impl Module<'_> {
             }
             Slot::Constant { place, .. } => {
                 conditions.push(self.inside(place, "i", is_vector));
-                spot = Spot::Variable(self.constant(form, site.parameter));
+                spot = Spot::Variable { name: self.constant(form, site.parameter), as_bits: false };
             }
             Slot::Register { number, near: Some(near), .. } if site.action == Action::Load => {
-                spot = Spot::Variable(self.neighbour(number, near, is_vector, &mut conditions));
+                spot = in_register(self.neighbour(number, near, is_vector, &mut conditions));
             }
             Slot::Register { number, .. } => {
-                spot = Spot::Variable(
-                    self.register(number, &form.instance.uses[site.parameter].ty, form.lanes) + "[kg_lane]",
-                );
+                spot = in_register(self.register(number, element, form.lanes) + "[kg_lane]");
             }
             _ => {}
         }
@@ -109,18 +114,23 @@ impl Module<'_> {
                 Step::Element { length, .. } => conditions.push(format!("{index} < {length}")),
             }
             spot = match (spot, step) {
-                (Spot::Variable(text), Step::Member { name, .. }) => Spot::Variable(format!("{text}.{name}")),
-                (Spot::Variable(text), _) => Spot::Variable(format!("{text}[{index}]")),
-                (Spot::Bytes { memory, mut at, align }, Step::Member { .. }) => {
+                (Spot::Variable { name, as_bits }, Step::Member { name: member, .. }) => {
+                    Spot::Variable { name: format!("{name}.{member}"), as_bits }
+                }
+                (Spot::Variable { name, as_bits }, Step::Element { length, .. }) => {
+                    Spot::Variable { name: format!("{name}[min({index}, {length} - 1)]"), as_bits }
+                }
+                (Spot::Bytes { to, mut at }, Step::Member { .. }) => {
                     at.skip = start;
-                    Spot::Bytes { memory, at, align }
+                    Spot::Bytes { to, at }
                 }
-                (Spot::Bytes { memory, at, align }, Step::Element { stride, .. }) => {
-                    Spot::Bytes { memory, at: at.plus(&index, *stride), align: 1 << (align | stride).trailing_zeros() }
-                }
+                (Spot::Bytes { to, at }, Step::Element { stride, .. }) => Spot::Bytes {
+                    to: Destination { align: aligned(to.align, *stride), ..to },
+                    at: at.plus(&index, *stride),
+                },
             };
         }
-        let is_shared = matches!(spot, Spot::Bytes { memory: Memory::Binding(_), .. });
+        let is_shared = matches!(spot, Spot::Bytes { to: Destination { memory: Memory::Binding(_), .. }, .. });
         if site.action == Action::Store
             && is_shared
             && matches!(slot, Slot::Memory { leader: true, .. } | Slot::Own { leader: true, .. })
@@ -132,79 +142,60 @@ impl Module<'_> {
 
     fn plain_accessor(&mut self, form: &Form, site: &Site, parameters: &str) -> String {
         let (spot, conditions) = self.spot(form, site);
-        let (ty, inside) = (
-            site.ty.wgsl(),
-            if conditions.is_empty() { "true".into() } else { format!("({})", conditions.join(") & (")) },
-        );
+        let inside = (!conditions.is_empty()).then(|| format!("({})", conditions.join(") & (")));
+        let ty = site.ty.wgsl();
         match (site.action, spot) {
-            (Action::Atomic(name), Spot::Bytes { memory, at, .. }) => {
-                let word = format!("&{}[{}]", self.open(memory, 4, true, true).0, at.in_units(4));
-                self.atomic(name, &site.ty, parameters, &word, &inside)
+            (Action::Atomic(name), Spot::Bytes { to, at }) => {
+                self.atomic(name, &site.ty, parameters, (to.memory, &at), inside.as_deref().unwrap_or("true"))
             }
             (Action::Store, spot) => {
-                let store = match spot {
-                    Spot::Variable(variable) if !form.predicated => format!("{variable} = value;"),
-                    Spot::Variable(variable) if site.ty.components().is_some() => {
-                        format!("{variable} = select({variable}, value, kg_active);")
-                    }
-                    Spot::Variable(variable) => format!("if (kg_active) {{ {variable} = value; }}"),
-                    Spot::Bytes { memory, at, align } => {
-                        let is_element = site.path.is_empty() && site.index != Indexing::None;
-                        self.store(
-                            memory,
-                            &site.ty,
-                            if is_element { site.ty.stride() } else { site.ty.size() },
-                            align,
-                            &at,
-                            "value",
-                        )
-                    }
-                };
-                format!(
-                    "({parameters}value: {ty}) {{ {} }}",
-                    if conditions.is_empty() { store } else { format!("if ({inside}) {{ {store} }}") }
-                )
+                let store = self.store_at(form, site, spot);
+                let body = inside.map(|inside| format!("if ({inside}) {{ {store} }}")).unwrap_or(store);
+                format!("({parameters}value: {ty}) {{ {body} }}")
             }
-            (_, spot) => {
-                let value = match spot {
-                    Spot::Variable(variable) => variable,
-                    Spot::Bytes { memory, at, align } => self.load(memory, &site.ty, align, &at),
-                };
-                let body = match (conditions.is_empty(), site.ty.components()) {
-                    (true, _) => format!("return {value};"),
-                    // WebGPU keeps a stray load harmless, and this is faster than a branch.
-                    (_, Some(_)) => format!("return select({ty}(), {value}, {inside});"),
-                    _ => format!("if ({inside}) {{ return {value}; }} return {ty}();"),
-                };
-                format!("({parameters}) -> {ty} {{ {body} }}")
+            (_, spot) => format!("({parameters}) -> {ty} {{ {} }}", self.load_at(site, spot, inside)),
+        }
+    }
+
+    /// Stores `value`.
+    fn store_at(&mut self, form: &Form, site: &Site, spot: Spot) -> String {
+        match spot {
+            Spot::Variable { name, as_bits } => {
+                let value = if as_bits { self.reinterpret("value", &site.ty, &site.ty.bits()) } else { "value".into() };
+                match (form.is_predicated(), site.ty.components()) {
+                    (false, _) => format!("{name} = {value};"),
+                    (_, Some(_)) => format!("{name} = select({name}, {value}, kg_active);"),
+                    (_, None) => format!("if (kg_active) {{ {name} = {value}; }}"),
+                }
+            }
+            Spot::Bytes { to, at } => {
+                let is_element = site.path.is_empty() && site.index != Indexing::None;
+                let bytes = if is_element { site.ty.stride() } else { site.ty.size() };
+                // A plain shader's struct may lie in a buffer of any type.
+                let spares_padding = to.spares_padding || !form.instance.parameters[site.parameter].indexed;
+                self.store(Destination { bytes, spares_padding, ..to }, &site.ty, &at, "value")
             }
         }
     }
 
-    /// Words are bound as unsigned, so the signed minimum and maximum take a loop.
-    fn atomic(&mut self, name: &str, atomic: &Type, parameters: &str, word: &str, inside: &str) -> String {
-        let ty = atomic.bits();
-        let (operands, result, otherwise, body) = match name {
-            "Load" => ("", ty.to_string(), "", format!("return {ty}(atomicLoad({word}));")),
-            "Store" => {
-                return format!("({parameters}value: {ty}) {{ if ({inside}) {{ atomicStore({word}, u32(value)); }} }}");
+    /// Returns what lies at the spot, or zero unless that is `inside`.
+    fn load_at(&mut self, site: &Site, spot: Spot, inside: Option<String>) -> String {
+        // Faster than a branch. Every buffer has room for one vector at its start.
+        let is_mirror = matches!(spot, Spot::Bytes { to: Destination { memory: Memory::Mirror(_), .. }, .. });
+        let selects = inside.is_some() && site.ty.components().is_some() && !is_mirror;
+        let value = match spot {
+            Spot::Variable { name, as_bits: true } => self.reinterpret(&name, &site.ty.bits(), &site.ty),
+            Spot::Variable { name, .. } => name,
+            Spot::Bytes { to, at } => {
+                self.load(to.memory, &site.ty, to.align, &if selects { at.only_if("inside") } else { at })
             }
-            "CompareExchangeWeak" => {
-                let result = self.define("struct", "Exchange", format!(" {{ old_value: {ty}, exchanged: bool }}"));
-                let body = format!(
-                    "let found = atomicCompareExchangeWeak({word}, u32(expected), u32(value)); return {result}({ty}(found.old_value), found.exchanged);"
-                );
-                // A loop that waits for the exchange must end outside the buffer too.
-                ("expected: T, value: T", result, "0, true", body)
-            }
-            "Min" | "Max" if ty == Type::Scalar(Scalar::I32) => {
-                let update = exchange(word, &format!("u32({}(i32(old), value))", name.to_ascii_lowercase()));
-                ("value: T", ty.to_string(), "", format!("{update} return i32(old);"))
-            }
-            _ => ("value: T", ty.to_string(), "", format!("return {ty}(atomic{name}({word}, u32(value)));")),
         };
-        let operands = operands.replace('T', &ty.to_string());
-        format!("({parameters}{operands}) -> {result} {{ if ({inside}) {{ {body} }} return {result}({otherwise}); }}")
+        let ty = site.ty.wgsl();
+        match inside {
+            None => format!("return {value};"),
+            Some(inside) if selects => format!("let inside = {inside}; return select({ty}(), {value}, inside);"),
+            Some(inside) => format!("if ({inside}) {{ return {value}; }} return {ty}();"),
+        }
     }
 
     /// Moves a word's worth of narrow elements at once where they fill one, and else one by one.
@@ -222,17 +213,14 @@ impl Module<'_> {
             );
             return format!("(i: u32) -> {ty} {{ {whole} {{ return {word}; }} return {ty}({apart}); }}");
         }
-        let word = self.store(*memory, &block, 4, 4, &Address::new("at"), "value");
+        let word = self.store(
+            Destination { align: 4, bytes: 4, ..self.destination(place) },
+            &block,
+            &Address::new("at"),
+            "value",
+        );
         format!(
             "(i: u32, value: {ty}) {{ {whole} {{ {word} return; }} for (var k = 0u; k < {count}; k++) {{ {each}(i + k, value[k]); }} }}"
         )
     }
-}
-
-/// Replaces the atomic `word` by `updated`, an expression of `old`, which is left holding what was there.
-pub fn exchange(word: &str, updated: &str) -> String {
-    format!(
-        "var old = atomicLoad({word}); loop {{ let next = {updated}; if (next == old) {{ break; }} \
-         let found = atomicCompareExchangeWeak({word}, old, next); if (found.exchanged) {{ break; }} old = found.old_value; }}"
-    )
 }

@@ -8,12 +8,13 @@ use crate::{
 };
 
 /// What the generated functions know of the current item.
-const VARIABLES: [(&str, &str); 12] = [
+const VARIABLES: [(&str, &str); 13] = [
     ("thread", "u32"),
     ("item", "u32"),
     ("at", "vec3u"),
     ("lane", "u32"),
     ("base", "u32"),
+    ("row", "u32"),
     ("leader", "bool"),
     ("copy", "u32"),
     ("copies", "u32"),

@@ -2,13 +2,13 @@
 
 use super::{
     Module, coordinates,
-    memory::{decode, shifted},
+    memory::{Address, decode, is_bulky, shifted},
     prefixed, source_map, vec3,
 };
 use crate::{
     Type,
     kernel::{Hole, Role},
-    plan::program::{Form, Index, Sequence, Slot, Work},
+    plan::program::{Form, Index, Memory, Sequence, Slot, Work},
     util::put,
 };
 
@@ -42,11 +42,6 @@ impl Module<'_> {
         self.function(&instance.functions[function].name, source_map::from_source(number, &prefixed(&text, number)))
     }
 
-    pub(super) fn register(&mut self, number: usize, ty: &Type, lanes: u32) -> String {
-        let ty = self.spell(&ty.array(lanes));
-        self.variable("private", "register", number, &ty)
-    }
-
     pub(super) fn constant(&mut self, form: &Form, parameter: usize) -> String {
         let ty = self.spell(&form.instance.uses[parameter].ty);
         self.variable("private", "constant", parameter, &ty)
@@ -54,6 +49,10 @@ impl Module<'_> {
 
     fn table_value(&mut self, ty: &Type, word: u32) -> String {
         self.spell(ty);
+        if is_bulky(ty) {
+            let at = Address::new("0u").plus("row", 16).plus(&format!("{word}u"), 4);
+            return self.load(Memory::Table, ty, 4, &at);
+        }
         decode(ty, 4 * word, &|offset| {
             let row = if offset < 16 { "first".into() } else { format!("kg_table[row + {}]", offset / 16) };
             shifted(format!("{row}[{}]", offset % 16 / 4), offset)
@@ -96,7 +95,10 @@ impl Module<'_> {
                 let (ty, role) = (&instance.uses[position].ty, instance.parameters[position].role);
                 match slot {
                     Slot::Value(word) => put!(arguments, "{}, ", self.table_value(ty, *word)),
-                    Slot::Loaded(place) => put!(arguments, "{}, ", self.load_element(*place, "0u", false)),
+                    Slot::Loaded(place) => put!(arguments, "{}, ", self.load_element_as(ty, *place, "0u", false)),
+                    Slot::Memory { place, .. } if matches!(self.place(*place).memory, Memory::Values(_)) => {
+                        body += "kg_row = row; "
+                    }
                     Slot::Constant { word, .. } => {
                         put!(body, "{} = {}; ", self.constant(form, position), self.table_value(ty, *word))
                     }
@@ -104,10 +106,9 @@ impl Module<'_> {
                     _ => {}
                 }
             }
-            let kernel =
-                self.kernel_function(form, instance.predicated.filter(|_| form.predicated).unwrap_or(instance.body));
+            let kernel = self.kernel_function(form, instance.body(form.variant));
             put!(body, "{kernel}({});", arguments.trim_end_matches(", "));
-            body = match (self.body.tile.is_some() && form.index != Index::Zero, form.predicated) {
+            body = match (self.body.tile.is_some() && form.index != Index::Zero, form.is_predicated()) {
                 (false, _) => first_only(form, body),
                 (_, true) => format!("kg_active = kg_inside; {body}"),
                 (_, false) => format!("if (kg_inside) {{ {body} }}"),

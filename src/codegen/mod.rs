@@ -5,12 +5,14 @@
 
 mod accessor;
 mod algebra;
+mod atomic;
 mod entry;
 mod form;
 mod memory;
 mod phase;
 mod place;
 mod reduce;
+mod register;
 mod sequence;
 mod source_map;
 #[cfg(all(test, not(target_arch = "wasm32")))]
@@ -22,7 +24,7 @@ pub use source_map::Shader;
 use crate::{
     Type,
     kernel::{Hole, Instance},
-    plan::program::{Body, Memory, Program},
+    plan::program::{Body, Memory, Program, Work},
     resource::Target,
     util::{Map, Shared, intern, put},
 };
@@ -65,8 +67,14 @@ pub fn generate(program: &Program, target: &Target) -> Shader {
     let mut directives = Vec::new();
     directives.extend(target.info.f16.then_some("enable f16"));
     directives.extend(module.uses_subgroups.then_some("enable subgroups"));
-    for directive in module.instances.iter().flat_map(|instance| &instance.directives) {
-        intern(&mut directives, directive);
+    // Filters of diagnostics may clash. They matter only to a kernel that has groups, and a shader holds one at most.
+    let forms = || program.bodies.iter().flat_map(|body| &body.forms);
+    for instance in &module.instances {
+        let has_groups =
+            forms().any(|form| form.instance == *instance && form.work == Work::Items && form.group.is_some());
+        for directive in instance.directives.iter().filter(|line| has_groups || !line.starts_with("diagnostic")) {
+            intern(&mut directives, directive);
+        }
     }
     let header: String = directives.iter().flat_map(|directive| [directive, ";\n"]).collect();
     let writable = (0..program.bindings).map(|binding| module.demand(Memory::Binding(binding)).writes).collect();

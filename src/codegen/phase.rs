@@ -2,7 +2,13 @@
 
 use std::fmt::Display;
 
-use super::{Module, coordinates, memory::Address, number, place::own, prefixed, vec3};
+use super::{
+    Module, coordinates,
+    memory::{Address, Destination},
+    number,
+    place::own,
+    prefixed, vec3,
+};
 use crate::{
     Type,
     plan::program::{Grid, Held, Loop, Memory, PHASE_HEADER_ROWS, Style},
@@ -13,9 +19,15 @@ impl Module<'_> {
     /// The load and the store of a register's current lane.
     pub(super) fn transfer(&mut self, number: usize, held: &Held, lanes: u32) -> (String, String) {
         let (lane, index) = (self.register(number, &held.ty, lanes) + "[kg_lane]", own(held.by_coordinates));
-        let load =
-            held.load.map(|place| format!("{lane} = {}; ", self.load_element(place, index, held.by_coordinates)));
-        let store = held.store.map(|place| self.store_element(place, index, held.by_coordinates, &lane) + " ");
+        let ty = held.ty.held();
+        let load = held.load.map(|place| {
+            let value = self.load_element_as(&ty, place, index, held.by_coordinates);
+            format!("{lane} = {value}; ")
+        });
+        let store = held.store.map(|place| {
+            let at = self.address(place, index, held.by_coordinates);
+            self.store(self.destination(place), &ty, &at, &lane) + " "
+        });
         (load.unwrap_or_default(), store.unwrap_or_default())
     }
 
@@ -33,16 +45,16 @@ impl Module<'_> {
         steps: u32,
         ahead: &mut String,
     ) -> (String, String) {
-        let (register, block) = (self.register(number, &held.ty, lanes), held.ty.array(lanes));
+        let (register, block) = (self.register(number, &held.ty, lanes), held.ty.held().array(lanes));
         let (mut load, mut store, bytes) = (String::new(), String::new(), block.size());
         if let Some(place) = held.load.or(held.store) {
-            let blocks: Vec<String> = (0..steps).map(|step| self.block_number(steps, &step)).collect();
+            let within_range = |step| format!("min({}, (range.w - 1) / {lanes})", self.block_number(steps, &step));
+            let blocks: Vec<String> = (0..steps).map(within_range).collect();
             let mut load_block = |index: &str| {
                 let at = Address::new(&self.offset(place)).plus(index, bytes);
                 self.load(self.place(place).memory, &block, bytes, &at)
             };
             let value = if steps > 1 {
-                // WebGPU keeps a load past the end harmless.
                 let each = &mut |step: usize| load_block(&blocks[step]);
                 put!(*ahead, " let ahead{number} = array({});", commas(steps as usize, each));
                 format!("ahead{number}[step]")
@@ -55,7 +67,8 @@ impl Module<'_> {
         }
         if let Some(place) = held.store {
             let at = Address::new(&self.offset(place)).plus("block", bytes);
-            put!(store, "{} ", self.store(self.place(place).memory, &block, bytes, bytes, &at, &register));
+            let to = Destination { align: bytes, bytes, ..self.destination(place) };
+            put!(store, "{} ", self.store(to, &block, &at, &register));
         }
         (load, store)
     }
@@ -74,7 +87,7 @@ impl Module<'_> {
             if let Memory::Local(_, bytes) = place.memory {
                 let (name, demand) = self.open(place.memory, 16, false, true);
                 let clear = if demand.atomic {
-                    format!("atomicStore(&{name}[k], 0u);")
+                    format!("atomicStore(&{name}[k], 0);")
                 } else {
                     format!("{name}[k] = {}();", Type::of_width(crate::Scalar::U32, demand.unit / 4))
                 };

@@ -1,7 +1,14 @@
 //! Where a place's elements are, from the table.
 
-use super::{Module, coordinates, memory::Address, vec3};
-use crate::plan::program::Place;
+use super::{
+    Module, coordinates,
+    memory::{Address, Destination},
+    vec3,
+};
+use crate::{
+    Type,
+    plan::program::{Memory, Place},
+};
 
 impl<'a> Module<'a> {
     pub(super) fn place(&self, place: usize) -> &'a Place {
@@ -18,7 +25,11 @@ impl<'a> Module<'a> {
     }
 
     pub(super) fn offset(&self, place: usize) -> String {
-        if self.place(place).at_start { "0u".into() } else { self.row(place, 0) + ".x" }
+        match self.place(place) {
+            Place { memory: Memory::Values(row), .. } => format!("(16 * (kg_row + {row}))"),
+            Place { at_start: true, .. } => "0u".into(),
+            _ => self.row(place, 0) + ".x",
+        }
     }
 
     pub(super) fn length(&mut self, place: usize) -> String {
@@ -65,14 +76,25 @@ impl<'a> Module<'a> {
 
     /// With no check of the index.
     pub(super) fn load_element(&mut self, place: usize, index: &str, is_vector: bool) -> String {
-        let (Place { memory, ty, align, .. }, at) = (self.place(place), self.address(place, index, is_vector));
-        self.load(*memory, ty, *align, &at)
+        self.load_element_as(&self.place(place).ty, place, index, is_vector)
+    }
+
+    /// The same, as a type with the same layout.
+    pub(super) fn load_element_as(&mut self, ty: &Type, place: usize, index: &str, is_vector: bool) -> String {
+        let at = self.address(place, index, is_vector);
+        self.load(self.place(place).memory, ty, self.place(place).align, &at)
+    }
+
+    /// Where a whole element of the place goes.
+    pub(super) fn destination(&self, place: usize) -> Destination {
+        let Place { memory, ref ty, align, spares_padding, .. } = *self.place(place);
+        Destination { memory, align, bytes: ty.stride(), spares_padding }
     }
 
     /// With no check of the index.
     pub(super) fn store_element(&mut self, place: usize, index: &str, is_vector: bool, value: &str) -> String {
-        let (Place { memory, ty, align, .. }, at) = (self.place(place), self.address(place, index, is_vector));
-        self.store(*memory, ty, ty.stride(), *align, &at, value)
+        let at = self.address(place, index, is_vector);
+        self.store(self.destination(place), &self.place(place).ty, &at, value)
     }
 }
 

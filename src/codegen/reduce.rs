@@ -1,6 +1,6 @@
 //! Reductions: what `combine` does, what a group does before and after its items, and the last step.
 
-use super::{Module, accessor::exchange, algebra::leave, form::first_only};
+use super::{Module, algebra::leave, atomic::join_by_exchange, form::first_only};
 use crate::{
     Type,
     kernel::{Indexing, Site},
@@ -67,13 +67,10 @@ impl Module<'_> {
                     format!("atomic{atomic}({word}, u32({value}));")
                 } else {
                     // Stored apart from the identity, so that zero stands for it.
-                    let updated =
-                        format!("bitcast<u32>({join}(bitcast<{partial}>(old ^ identity), {value})) ^ identity");
-                    format!(
-                        "let identity = bitcast<u32>({}); {}",
-                        self.identity(form, reducer),
-                        exchange(&word, &updated)
-                    )
+                    let [a, b] = ["a", "b"].map(|bits| format!("bitcast<{partial}>({bits} ^ identity)"));
+                    let stored = |value: &str| format!("bitcast<u32>({value}) ^ identity");
+                    let update = join_by_exchange(&word, &stored(&value), &stored(&format!("{join}({a}, {b})")));
+                    format!("let identity = bitcast<u32>({}); {update}", self.identity(form, reducer))
                 }
             }
         };
@@ -219,6 +216,6 @@ impl Module<'_> {
             form.index == Index::Zero && matches!(self.place(target).memory, crate::plan::program::Memory::Binding(_));
         let (leader, store) =
             (if is_shared { " && kg_leader" } else { "" }, self.store_element(target, "bin", false, &value));
-        text + &first_only(form, format!("{start}if ({inside} && {is_present}{leader}) {{ {store} }}"))
+        text + &first_only(form, format!("if ({inside}) {{ {start}if ({is_present}{leader}) {{ {store} }} }}"))
     }
 }

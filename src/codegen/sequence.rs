@@ -3,12 +3,18 @@
 use super::Module;
 use crate::{
     plan::program::{Run, Sequence},
-    util::put,
+    util::{commas, put},
 };
 
 /// A choice waits for its row. Where each call has one, four are loaded at once, which hides most of that wait.
-const FETCH_AHEAD: &str = "if (turn % 4 == 0) { ahead = array(kg_table[next], kg_table[next + 1], kg_table[next + 2], \
-    kg_table[next + 3]); } let first = ahead[0]; ahead = array(ahead[1], ahead[2], ahead[3], ahead[3]);";
+fn fetch_ahead(rows: u32) -> String {
+    let ahead = commas(4, &mut |k| format!("kg_table[min(next + {k}, {})]", rows - 1));
+    format!(
+        "if (turn % 4 == 0) {{ ahead = array({ahead}); }} \
+         let first = ahead[0]; ahead = array(ahead[1], ahead[2], ahead[3], ahead[3]);"
+    )
+}
+
 const FETCH: &str = "let first = kg_table[next];";
 
 impl Module<'_> {
@@ -29,7 +35,7 @@ impl Module<'_> {
                 put!(
                     body,
                     "\n    {}\n    switch (choice) {{",
-                    if calls.iter().all(|call| call.1 == 1) { FETCH_AHEAD } else { FETCH }
+                    if calls.iter().all(|call| call.1 == 1) { fetch_ahead(self.program.rows) } else { FETCH.into() }
                 );
                 for (position, (code, rows)) in calls.iter().enumerate() {
                     let last = if *rows == 1 { "first".into() } else { format!("kg_table[next + {rows} - 1]") };

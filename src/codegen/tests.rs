@@ -3,17 +3,11 @@
 use naga::AddressSpace;
 
 use crate::{
-    testing::{DEFAULT_LIMITS, PaperDevice, validate},
+    testing::{ADD, DEFAULT_LIMITS, LARGE_LIMITS, PaperDevice, REVERSE, apply, ping_pong, validate},
     *,
 };
 
-const LARGE_LIMITS: Limits =
-    Limits { buffer_bytes: 2 << 30, buffers_per_kernel: 16, group_size: 1024, local_memory_bytes: 48 << 10 };
 const WIDE: u32 = 100_003;
-const REVERSE: &str = "@kernel fn reverse<T>(@index i: u32, @range n: u32, x: array<T>, y: array<T>) {
-    y[i] = x[n - 1 - i];
-}";
-const ADD: &str = "@kernel fn add<T>(@index i: u32, x: array<T>, y: array<T>) { y[i] += x[i]; }";
 
 fn devices() -> [PaperDevice; 4] {
     let info = |subgroups, f16, software| Info { subgroups, f16, software, ..Info::default() };
@@ -52,15 +46,6 @@ fn check(passes: &[&str], commands: impl Fn(&PaperDevice) -> Result<Vec<Command>
             checked.extend(shaders);
         }
     }
-}
-
-/// Calls a kernel of `x` and `y` with one item for each element of `x`.
-fn apply(kernel: &Kernel, x: &Buffer, y: &Buffer) -> Result<Command> {
-    kernel.call(Call::new().arg("x", x).arg("y", y).range_of(x))
-}
-
-fn ping_pong(kernel: &Kernel, pair: &[Buffer; 2], turns: usize) -> Result<Vec<Command>> {
-    (0..turns).map(|turn| apply(kernel, &pair[turn % 2], &pair[1 - turn % 2])).collect()
 }
 
 fn number_types(device: &PaperDevice) -> impl Iterator<Item = &'static str> + Clone {

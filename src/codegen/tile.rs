@@ -32,17 +32,22 @@ impl<'a> Module<'a> {
 
     fn area(&mut self, register: usize, area: usize) -> String {
         let (tile, registers) = self.tile();
-        let ty = self.spell(&registers[register].ty.array(tile.padded_cells()));
+        let ty = self.spell(&registers[register].ty.held().array(tile.padded_cells()));
         self.variable("workgroup", "tile", area, &ty)
     }
 
     /// The function that makes a lane current, and notes whether its cell is an item. Others stay zero.
+    ///
+    /// They take the coordinates of an item too, as what is known of a kernel's indices and loops holds only for those.
     fn enter_lane(&mut self) -> String {
         let tile = &self.tile().0;
         let (range, count) = (vec3(tile.range), tile.range.iter().product::<u32>());
         let item = number("kg_at", &range);
         let body = match tile.edge {
-            Edge::Open => format!("kg_at = cell; kg_item = {item}; kg_inside = {};", tile.below("cell", tile.range)),
+            Edge::Open => format!(
+                "kg_at = min(cell, {range} - 1); kg_item = {item}; kg_inside = {};",
+                tile.below("cell", tile.range)
+            ),
             Edge::Wrapped => format!(
                 "let range = vec3i({range}); kg_at = vec3u((vec3i(cell) % range + range) % range); kg_item = {item}; kg_inside = true;"
             ),
@@ -55,7 +60,8 @@ impl<'a> Module<'a> {
                     format!("n / {width}, 0")
                 };
                 format!(
-                    "let n = {}; kg_at = vec3u(n % {width}, {rest}); kg_item = {item}; kg_inside = n < {count};",
+                    "let number = {}; let n = min(number, {count} - 1); kg_at = vec3u(n % {width}, {rest}); \
+                     kg_item = {item}; kg_inside = number < {count};",
                     number("cell", &range)
                 )
             }
@@ -160,7 +166,11 @@ impl<'a> Module<'a> {
             );
         }
         let ([columns, rows, _], index) = (tile.size(), if is_vector { "vec3u" } else { "u32" });
-        let cell = format!("kg_cell + kg_lane * {} + u32(d0 + {columns} * (d1 + {rows} * d2))", tile.lane_pitch());
+        let mut cell = format!("kg_cell + kg_lane * {} + u32(d0 + {columns} * (d1 + {rows} * d2))", tile.lane_pitch());
+        // An index outside the range may then lie anywhere.
+        if tile.edge != Edge::Open {
+            cell = format!("min({cell}, {})", tile.padded_cells() - 1);
+        }
         let mut value = format!("{}[{cell}]", self.area(register, area));
         if near.exact && tile.edge != Edge::Wrapped && ty.components().is_some() {
             let (own, axis, lanes) = (self.register(register, ty, tile.lanes), tile.axis, tile.lanes);
@@ -168,7 +178,7 @@ impl<'a> Module<'a> {
             put!(body, " let lane = kg_lane + u32(d{axis});");
             value = format!("select({value}, {own}[min(lane, {lanes} - 1)], (lane < {lanes}){aside})");
         }
-        let rest = format!("(i: {index}) -> {} {{ {body} return {value}; }}", ty.wgsl());
+        let rest = format!("(i: {index}) -> {} {{ {body} return {value}; }}", self.spell(&ty.held()));
         self.function("neighbour", rest) + "(i)"
     }
 }

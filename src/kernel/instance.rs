@@ -4,7 +4,7 @@ use std::{cell::RefCell, rc::Rc};
 
 use super::{Analysis, Choices, Parameter, Role};
 use crate::{
-    Shape, Type,
+    Scalar, Shape, Type,
     util::{Cache, Shared},
     wgsl::{Id, Tree},
 };
@@ -18,15 +18,15 @@ pub struct Instance {
     pub uses: Vec<Use>,
     pub sites: Vec<Site>,
     pub functions: Vec<Function>,
-    /// The kernel itself, among the functions. It keeps the parameters that are not memory, in order.
-    pub body: usize,
-    /// The same with few branches, for where its loops are bounded and each store obeys the flag `kg_active`.
-    pub predicated: Option<usize>,
+    /// The kernel itself among the functions, for each variant. It keeps the parameters that are not memory, in order.
+    pub(super) bodies: Vec<(Variant, usize)>,
     /// The constants and variables that the functions use.
     pub globals: String,
     /// The types that the text names.
     pub types: Vec<Type>,
     pub workgroup_variables: Vec<(String, Type)>,
+    /// The bytes of its `var<private>` declarations.
+    pub private_bytes: u32,
     pub directives: Vec<String>,
     /// Has barriers, workgroup memory or subgroup operations, and so needs whole groups.
     pub cooperates: bool,
@@ -38,7 +38,32 @@ pub struct Instance {
     pub(super) analyses: RefCell<Cache<Vec<Option<Shape>>, Shared<Analysis>>>,
 }
 
+/// One of the texts of a kernel. Each takes over the changes of the one before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Hash)]
+pub enum Variant {
+    AsWritten,
+    /// Loops over buffers are unrolled. Indices into its own arrays are clamped, as a tile's rim runs it on stale values.
+    Tuned,
+    /// It has few branches, and each store obeys the flag `kg_active`. Its loops must be bounded.
+    Predicated,
+}
+
 impl Instance {
+    /// The function that is the kernel: this variant, or else the nearest before it.
+    pub fn body(&self, wanted: Variant) -> usize {
+        self.bodies.iter().rfind(|(variant, _)| *variant <= wanted).map_or(0, |(_, function)| *function)
+    }
+
+    pub fn has_variant(&self, wanted: Variant) -> bool {
+        self.bodies.iter().any(|(variant, _)| *variant == wanted)
+    }
+
+    /// Whether it takes an atomic minimum or maximum of this scalar in a buffer.
+    pub fn orders_atomically(&self, scalar: Scalar) -> bool {
+        let orders = |site: &Site| matches!(site.action, Action::Atomic("Min" | "Max"));
+        self.sites.iter().any(|site| orders(site) && site.ty == Type::Atomic(scalar))
+    }
+
     pub fn name(&self) -> &str {
         self.tree.word(self.entry)
     }

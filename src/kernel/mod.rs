@@ -30,10 +30,21 @@ use evaluate::Evaluator;
 const INSTANCES_KEPT: usize = 256;
 
 /// What settles an instance: a type for each type parameter, and the overrides that were set.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default)]
 pub struct Choices {
     types: Vec<(Id, Type)>,
     constants: Vec<(Id, Value)>,
+}
+
+impl PartialEq for Choices {
+    fn eq(&self, other: &Self) -> bool {
+        // The two zeros are equal as numbers.
+        let is_negative =
+            |(_, value): &(Id, Value)| matches!(value, Value::Number(number) if number.is_sign_negative());
+        self.types == other.types
+            && self.constants == other.constants
+            && self.constants.iter().map(is_negative).eq(other.constants.iter().map(is_negative))
+    }
 }
 
 pub struct Definition {

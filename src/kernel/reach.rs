@@ -1,7 +1,7 @@
 //! Which elements of each buffer an item may touch, in one launch.
 
 use super::{
-    Instance, Role,
+    Instance, Role, Use,
     affine::{Affine, Interval, nearest},
     evaluate::{Evaluator, Known, Visit},
 };
@@ -67,8 +67,17 @@ pub struct Analysis {
     pub lookups: u32,
     /// Every loop has constant bounds.
     pub bounded: bool,
+    /// If so, the most passes that an item makes of all its loops together.
+    pub loop_passes: u32,
     /// It has an `if`.
     pub branches: bool,
+}
+
+impl Touch {
+    /// What holds of any kernel that makes this use of a parameter.
+    fn unknown(usage: &Use) -> Self {
+        Self { reach: Reach::Any, loads: usage.reads, overwrites: false, overruns: false, stays_inside: false }
+    }
 }
 
 impl Instance {
@@ -79,6 +88,11 @@ impl Instance {
             let analysis = Shared::new(self.analyze_afresh(&shapes));
             analyses.insert(shapes, analysis)
         })
+    }
+
+    /// The analysis with no claim about indices or stores.
+    pub fn without_claims(&self, analysis: &Analysis) -> Shared<Analysis> {
+        Shared::new(Analysis { touches: self.uses.iter().map(Touch::unknown).collect(), ..*analysis })
     }
 
     fn analyze_afresh(&self, shapes: &[Option<Shape>]) -> Analysis {
@@ -105,13 +119,7 @@ impl Instance {
         evaluator.run(self.entry);
 
         let touch = |position: usize| {
-            let mut touch = Touch {
-                reach: Reach::Any,
-                loads: self.uses[position].reads,
-                overwrites: false,
-                overruns: false,
-                stays_inside: false,
-            };
+            let mut touch = Touch::unknown(&self.uses[position]);
             let (Some(shape), Some(range)) = (shapes[position], range) else { return touch };
             if evaluator.exhausted || self.uses[position].moved_whole || self.parameters[position].role != Role::Buffer
             {
@@ -135,6 +143,7 @@ impl Instance {
         Analysis {
             touches,
             lookups: evaluator.lookups,
+            loop_passes: evaluator.loop_passes,
             branches: evaluator.branches,
             cost: evaluator.cost.max(1),
             bounded: evaluator.bounded && !evaluator.exhausted,

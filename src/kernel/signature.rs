@@ -4,7 +4,7 @@ use crate::{
     Result,
     error::{bail, ensure},
     util::commas,
-    wgsl::{Id, Kind, Tree, reject},
+    wgsl::{Id, Kind, MAX_DEPTH, Tree, reject},
 };
 
 pub const MAX_PARAMETERS: usize = 128;
@@ -63,7 +63,7 @@ pub enum Role {
     Builtin(&'static str),
     Value,
     Buffer,
-    /// A plain shader's uniform variable.
+    /// A value that is read in place: one that holds an array, or a plain shader's uniform variable.
     Uniform,
     Local,
     /// With no built-in operator, a function of the source combines.
@@ -131,6 +131,20 @@ pub fn array_element(tree: &Tree, mut ty: Id) -> Option<(Id, bool)> {
     None
 }
 
+/// Whether an array stands anywhere in a type. `seen` has the declarations that were searched already.
+fn holds_array(tree: &Tree, ty: Id, seen: &mut Vec<Id>) -> bool {
+    let Some(declaration) = tree[ty].declaration.filter(|id| !seen.contains(id) && seen.len() < MAX_DEPTH as usize)
+    else {
+        return tree.builtin(ty) == Some("array");
+    };
+    seen.push(declaration);
+    match tree[declaration].kind {
+        Kind::Alias => holds_array(tree, tree.child(declaration, 3), seen),
+        Kind::Struct => tree[declaration].children.iter().any(|field| holds_array(tree, tree.child(*field, 2), seen)),
+        _ => false,
+    }
+}
+
 /// The type of the one member of a struct.
 pub fn only_member(tree: &Tree, ty: Id) -> Option<Id> {
     match tree[tree.refers_to(ty, Kind::Struct)?].children[..] {
@@ -154,6 +168,7 @@ pub fn parameters(tree: &Tree, entry: Id, is_shader: bool) -> Result<Vec<Paramet
         let role = match tree.list(node, 0) {
             [] if is_shader => reject!(tree, node, "a compute shader's parameters are built-ins, marked @builtin"),
             [] if indexed => Role::Buffer,
+            [] if holds_array(tree, ty, &mut Vec::new()) => Role::Uniform,
             [] => Role::Value,
             [attribute] => role(tree, *attribute)?,
             [_, second, ..] => reject!(tree, *second, "a parameter takes one attribute"),

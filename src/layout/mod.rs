@@ -3,6 +3,8 @@
 //! GPU memory follows WGSL's layout rules, extended to 8-, 16- and 64-bit integers. In a kernel's registers the narrow
 //! integers are widened to 32 bits, and the 64-bit ones are `vec2u`.
 
+mod bits;
+mod limits;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod tests;
 mod value;
@@ -11,6 +13,7 @@ mod view;
 use std::{fmt, hash::Hash, rc::Rc};
 
 use crate::util::put;
+pub(crate) use limits::{MAX_NESTING, MAX_VARIABLE_BYTES};
 pub use value::Value;
 pub use view::Shape;
 pub(crate) use view::View;
@@ -306,20 +309,6 @@ impl Type {
             (Type::Scalar(U64 | I64), _) => Type::Vector(U32, 2),
             (_, Some((scalar, width))) => Type::of_width(scalar.widened(), width),
             _ => self.clone(),
-        }
-    }
-
-    /// The same layout with no atomics, and with `f16` as bits: what fills and copies move.
-    pub(crate) fn bits(&self) -> Type {
-        if !self.has_atomics() && !self.contains(F16) {
-            return self.clone();
-        }
-        match self {
-            Type::Atomic(scalar) => Type::Scalar(*scalar),
-            Type::Scalar(_) => Type::Scalar(U16),
-            Type::Vector(_, width) => Type::Vector(U16, *width),
-            _ if self.align() < 4 => Type::Scalar(U16).array(self.stride() / 2),
-            _ => Type::U32.array(self.stride() / 4),
         }
     }
 

@@ -101,12 +101,13 @@ impl Builtin {
 
 impl Transfer {
     pub fn instance(self, ty: &Type) -> Result<Shared<Instance>> {
-        Builtin(Library::Transfer, if self == Transfer::Fill { "fill" } else { "copy_elements" }).instance(ty, &[])
+        Builtin(Library::Transfer, if self == Transfer::Fill { "fill" } else { "copy_elements" })
+            .instance(&ty.bits(), &[])
     }
 
     /// Clears the whole allocation: where it can in the view's type, so that the fill can fuse with the view's user.
     pub fn zero(view: &View, Storage { bytes, shares_padding, .. }: Storage) -> Result<Task> {
-        let ty = Some(view.ty.bits())
+        let ty = Some(view.ty.transferred())
             .filter(|ty| ty.stride() <= 16 && bytes.is_multiple_of(ty.stride()))
             .filter(|ty| !(shares_padding && ty.has_padding()))
             .unwrap_or(Type::U32);

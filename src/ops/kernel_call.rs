@@ -107,6 +107,8 @@ fn input(instance: &Instance, position: usize, call: &Call) -> Result<Input> {
                 "{ty} is wanted, not {}",
                 buffer.ty()
             );
+            buffer.share_padding();
+
             Ok(Input::Buffer(buffer.with_view(View::rounded(&buffer.view, Type::U32))))
         }
         (Role::Buffer, Some(_)) => bail!(Argument, "a buffer of {ty} is wanted"),

@@ -4,7 +4,12 @@ use super::{
     Argument, Builtin, Given, Launch, Library,
     launch::{Input, Items, assemble},
 };
-use crate::{Buffer, Operator, Result, Scalar, Type, error::ensure, layout::View, task::Transfer};
+use crate::{
+    Buffer, Operator, Result, Scalar, Type,
+    error::ensure,
+    layout::{MAX_VARIABLE_BYTES, View},
+    task::Transfer,
+};
 
 /// Larger elements move as words, so that the code does not grow with them.
 const LARGEST_TYPED_COPY: u32 = 64;
@@ -26,18 +31,21 @@ fn as_integers(buffer: &Buffer, offset: u32) -> Buffer {
 }
 
 pub fn fill(launches: &mut Vec<Launch>, buffer: &Buffer, value: &Argument) -> Result {
-    let bits = buffer.ty().bits();
+    let moved = buffer.ty().transferred();
     let source = match Input::value(value, buffer.ty())? {
-        Input::Buffer(source) => Input::Buffer(source.retyped(bits.clone())),
+        Input::Buffer(source) => Input::Buffer(source.retyped(moved.clone())),
         value => value,
     };
-    transfer(launches, Transfer::Fill, source, buffer.retyped(bits), Items::of(buffer))
+    transfer(launches, Transfer::Fill, source, buffer.retyped(moved), Items::of(buffer))
 }
 
 pub fn memset(launches: &mut Vec<Launch>, buffer: &Buffer, byte: &Argument) -> Result {
     let Input::Value(Given { bytes, param: None }) = Input::value(byte, &Scalar::U8.into())? else {
         crate::error::bail!(Argument, "the byte must be a number; to change it between runs, fill a view of u8");
     };
+    if bytes != [0] {
+        buffer.share_padding();
+    }
     let target = as_integers(buffer, buffer.byte_offset());
     let (value, items) = (Given { bytes: bytes.repeat(target.stride() as usize), param: None }, Items::of(&target));
     transfer(launches, Transfer::Fill, Input::Value(value), target, items)
@@ -64,10 +72,15 @@ pub fn copy(launches: &mut Vec<Launch>, from: &Buffer, to: &Buffer) -> Result {
         let between = set_aside(launches, from)?;
         return copy(launches, &between, to);
     }
-    let as_words = from.stride() > LARGEST_TYPED_COPY && !counted && from.view.is_dense() && to.view.is_dense();
+    // Words would take the padding along.
+    let may_be_typed = from.stride() <= if from.ty().has_padding() { MAX_VARIABLE_BYTES } else { LARGEST_TYPED_COPY };
+    let as_words = !may_be_typed && !counted && from.view.is_dense() && to.view.is_dense();
+    if as_words && from.allocation.shares_padding.get() {
+        to.share_padding();
+    }
     let offsets = from.byte_offset() | to.byte_offset();
     let [from, to] =
-        [from, to].map(|end| if as_words { as_integers(end, offsets) } else { end.retyped(end.ty().bits()) });
+        [from, to].map(|end| if as_words { as_integers(end, offsets) } else { end.retyped(end.ty().transferred()) });
     // Stores past the target's end are dropped, so only the source must limit the range.
     let items = Items { shape: from.len().min(to.len()).into(), end: from.end.clone().or(to.end.clone()) };
     transfer(launches, Transfer::Copy, Input::Buffer(from), to, items)

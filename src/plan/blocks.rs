@@ -44,9 +44,15 @@ fn in_blocks(task: &Task, optimize: Optimize) -> Result<Option<Task>> {
 }
 
 impl Planner<'_> {
-    pub(super) fn use_blocks(&mut self, part: &mut Part) -> Result {
+    pub(super) fn use_blocks(&mut self, mut parts: Vec<Part>) -> Result<Vec<Part>> {
+        parts.iter_mut().try_for_each(|part| self.move_blocks(part))?;
+        Ok(parts)
+    }
+
+    fn move_blocks(&self, part: &mut Part) -> Result {
         if let (Some([stage]), true) = (part.only().map(|phase| &phase.stages[..]), part.prologue.is_empty())
             && stage.reductions.is_empty()
+            && !stage.accesses.iter().any(|access| self.memories.spares_padding(&access.view))
             && let Some(task) = in_blocks(&stage.task, self.optimize)?
         {
             *part = Part { passes: part.passes, reason: part.reason, ..Part::plain(Planned::new(task, stage.origin)) };

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     Shape, Type,
-    kernel::{Reach, Role},
+    kernel::{Reach, Role, Variant},
     layout::View,
     task::{End, Operand},
     util::intern,
@@ -27,7 +27,7 @@ struct Layout<'a> {
     /// One for each of the body's places, with the start of a counted slice.
     views: Vec<(Place, View, u32)>,
     geometry: Block,
-    /// A plain shader's uniforms, each with its place.
+    /// The values that a kernel with barriers reads in place, each with its place.
     uniforms: Vec<(usize, Block)>,
     groups: u32,
     /// The groups along each axis, if the part has one for each box.
@@ -109,12 +109,16 @@ pub(super) fn lay_out(
 impl Layout<'_> {
     fn add_place(&mut self, memory: Memory, view: &View, end: Option<&End>, is_fixed: bool) -> usize {
         // A uniform starts a row of the table.
-        let stride = if memory == Memory::Table { 0 } else { view.ty.stride() };
+        let in_table = matches!(memory, Memory::Table | Memory::Values(_));
+        let stride = if in_table { 0 } else { view.ty.stride() };
         let align = 1 << (view.offset | stride | 16).trailing_zeros();
         let (start, end) = (end.map_or(0, |end| end.start), end.map(|end| self.place(&end.count, None)));
         let shape = (is_fixed || self.part.tile.is_some()).then_some(view.shape.size);
-        let at_start = view.offset == 0 && memory != Memory::Table;
-        let place = Place { memory, ty: view.ty.clone(), align, dense: view.is_dense(), at_start, shape, end };
+        let at_start = view.offset == 0 && !in_table;
+        let is_stored = matches!(memory, Memory::Binding(_) | Memory::Mirror(_));
+        let spares_padding = is_stored && self.planner.memories.spares_padding(view);
+        let place =
+            Place { memory, ty: view.ty.clone(), align, dense: view.is_dense(), at_start, spares_padding, shape, end };
         let (known, position) = (self.views.len(), intern(&mut self.views, (place.clone(), view.clone(), start)));
         if position == known {
             let [width, height, depth] = view.shape.size;
@@ -178,6 +182,11 @@ impl Layout<'_> {
         let access = stage.accesses.iter().find(|access| access.operand == Some(position));
         match (&stage.task.operands[position], access) {
             _ if stage.work != Work::Items => Slot::None,
+            (value @ (Operand::Value(_) | Operand::Words(_)), _) if role == Role::Uniform && !instance.cooperates => {
+                block.pad();
+                let memory = Memory::Values(put_value(block, value, &usage.ty) / 4);
+                Slot::checked(self.add_place(memory, &View::dense(0, usage.ty.clone(), 0, 1.into()), None, true))
+            }
             (value @ (Operand::Value(_) | Operand::Words(_)), _) if role == Role::Uniform => {
                 let mut uniform = Block::default();
                 put_value(&mut uniform, value, &usage.ty);
@@ -254,6 +263,13 @@ impl Layout<'_> {
                 _ => Index::Coordinates,
             };
             let Setting { lanes, first_only, .. } = setting;
+            let variant = if self.planner.as_written {
+                Variant::AsWritten
+            } else if self.part.tile.is_some() && !setting.in_prologue && cost::suits_predication(task) {
+                Variant::Predicated
+            } else {
+                Variant::Tuned
+            };
             let form = Form {
                 instance: task.instance.clone(),
                 work: stage.work,
@@ -263,7 +279,7 @@ impl Layout<'_> {
                 group: task.group,
                 lanes,
                 first_only,
-                predicated: self.part.tile.is_some() && !setting.in_prologue && cost::suits_predication(task),
+                variant,
                 rows: block.rows(),
             };
             calls.push((intern(&mut self.body.forms, form), block));

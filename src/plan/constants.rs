@@ -1,6 +1,6 @@
 //! Whatever reads a filled buffer takes the fill's value directly, and no longer waits for the fill.
 
-use super::{Pass, Planner, part::Planned};
+use super::{Pass, Planner, part::Planned, registers::suits_register};
 use crate::{
     kernel::{Reach, Role},
     layout::View,
@@ -36,7 +36,9 @@ impl Planner<'_> {
                     if in_step && (gate.is_none() || *gate == task.gate) && task.instance.uses[position].plain {
                         task.operands[position] = match parameter.role {
                             Role::Value => value.clone(),
-                            _ if parameter.indexed => Operand::Constant(read.clone(), Box::new(value.clone())),
+                            _ if parameter.indexed && suits_register(&read.ty) => {
+                                Operand::Constant(read.clone(), Box::new(value.clone()))
+                            }
                             _ => continue,
                         };
                         passes.add_if(true, Pass::Constant);

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     Shape,
-    kernel::{Edge, Near, Reach},
+    kernel::{Edge, Near, Reach, Variant},
     layout::View,
     resource::Target,
     task::{Access, Task},
@@ -193,7 +193,7 @@ pub fn suits_folding(scalar: &Part, consumer: &Part, target: &Target) -> bool {
 
 /// Both sides of every branch then run.
 pub fn suits_predication(task: &Task) -> bool {
-    task.instance.predicated.is_some() && (task.analysis.cost <= 160 || !task.analysis.branches)
+    task.instance.has_variant(Variant::Predicated) && (task.analysis.cost <= 160 || !task.analysis.branches)
 }
 
 /// With the shape in the code, the checks on a small table's indices fold away. Few items would not repay the compile.

@@ -28,8 +28,8 @@ impl Liveness<'_> {
     }
 
     fn step_over(&mut self, accesses: &[Access], is_sure: bool) {
-        for access in accesses.iter().filter(|access| access.overwrites && is_sure) {
-            if !self.is_dead(&access.view) {
+        for access in accesses.iter().filter(|_| is_sure) {
+            if self.memories.replaces(access) && !self.is_dead(&access.view) {
                 let dead = self.dead(access.view.allocation);
                 dead.truncate(REMEMBERED - 1);
                 dead.push(access.view.clone());
@@ -63,7 +63,7 @@ impl Planner<'_> {
         self.passes.add_if(tasks.len() < count, Pass::DeadStore);
     }
 
-    pub(super) fn drop_dead_stores(&mut self, parts: &mut [Part]) {
+    pub(super) fn drop_dead_stores(&mut self, mut parts: Vec<Part>) -> Vec<Part> {
         let mut liveness = Liveness { memories: &self.memories, dead: Map::default() };
         for part in parts.iter_mut().rev() {
             if let Some((_, registers)) = &mut part.tile {
@@ -74,5 +74,6 @@ impl Planner<'_> {
                 liveness.step_over(&phase.needs.accesses, part.gate.is_none());
             }
         }
+        parts
     }
 }

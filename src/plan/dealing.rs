@@ -27,6 +27,12 @@ fn shaped(phase: &Phase) -> Shape {
 }
 
 impl Planner<'_> {
+    /// Whether each thread can take this many times its share of the items. Only a software adapter limits its loops.
+    fn allows_turns(&self, phase: &Phase, times: u32) -> bool {
+        let needs = &phase.needs;
+        !self.target.info.software || needs.items_per_thread.saturating_mul(times) <= needs.duration.items_per_thread()
+    }
+
     /// Whether each thread can take this many neighbouring items, and move their own elements as vectors.
     fn allows_lanes(&self, phase: &Phase, lanes: u32) -> bool {
         let fits = |Register { view, store, .. }: &Register| {
@@ -35,7 +41,9 @@ impl Planner<'_> {
             let is_padded = bytes <= BLOCK_BYTES && view.span().end >= self.memories[view.allocation].bytes;
             let ends_well = store.is_none() || view.len().is_multiple_of(lanes) || is_padded;
             let is_vector = bytes.is_power_of_two() && bytes <= if lanes > 4 { BLOCK_BYTES } else { 2 * BLOCK_BYTES };
-            view.is_dense() && is_vector && view.offset.is_multiple_of(bytes) && ends_well
+            let room = self.memories[view.allocation].bytes.next_multiple_of(BLOCK_BYTES);
+            let loads_inside = || view.span().end.checked_next_multiple_of(bytes).is_some_and(|end| end <= room);
+            view.is_dense() && is_vector && view.offset.is_multiple_of(bytes) && ends_well && loads_inside()
         };
         // Beside those, only what all items share: values, small tables and partial results.
         let is_held = |access: &Access| match access.reach {
@@ -47,6 +55,7 @@ impl Planner<'_> {
         !phase.registers.is_empty()
             && phase.registers.iter().all(fits)
             && phase.needs.accesses.iter().all(is_held)
+            && self.allows_turns(phase, lanes)
             && cost::suits_lanes(phase, lanes, self.optimize)
     }
 
@@ -71,7 +80,9 @@ impl Planner<'_> {
         } else if let Some(lanes) = [16, 8, 4].into_iter().find(|lanes| self.allows_lanes(phase, *lanes)) {
             return line(Style::Line { lanes }, threads * lanes, cost::steps_ahead(phase, lanes, self.optimize));
         }
-        let (shaped, steps) = (shaped(phase), cost::steps(phase, self.target, self.optimize));
+        let shaped = shaped(phase);
+        let steps = cost::steps(phase, self.target, self.optimize);
+        let steps = if !self.as_written && self.allows_turns(phase, steps) { steps } else { 1 };
         match cost::block(phase, shaped, threads) {
             Some(size) => boxes(shaped, size, false, if shaped.size[1] >= 2 * steps * size[1] { steps } else { 1 }),
             None => line(Style::Line { lanes: 1 }, threads, steps),

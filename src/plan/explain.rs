@@ -39,7 +39,7 @@ impl Passes {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Why {
     Range,
     Groups,
@@ -52,6 +52,7 @@ pub enum Why {
     NeighboursUntileable,
     Bindings,
     Size,
+    Duration,
 }
 
 #[derive(Clone, Copy)]
@@ -89,6 +90,10 @@ impl Why {
             }
             Why::Bindings => "together they pass the device's limit on buffers; slices of one buffer count once",
             Why::Size => "together they pass the limit on the size of one shader",
+            Why::Duration => {
+                "together they could run long enough for a watchdog to end the device; a loop without constant bounds \
+                 counts as long"
+            }
         }
     }
 }

@@ -7,6 +7,7 @@ use super::{
     Optimize, Pass, Planner, cost, fuse,
     needs::Needs,
     part::{Mirror, Part, Planned, Stage, predecessors},
+    temps::Memories,
 };
 use crate::{
     Result, Type,
@@ -23,7 +24,7 @@ fn hull(a: &View, b: &View) -> View {
 }
 
 /// The mirrors that a prologue needs beside this body, each with whether its old contents matter.
-fn mirrors(prologue: &[&Stage], body: &Needs) -> Option<Vec<(View, bool)>> {
+fn mirrors(prologue: &[&Stage], body: &Needs, memories: &Memories) -> Option<Vec<(View, bool)>> {
     let ours = || prologue.iter().flat_map(|stage| &stage.accesses);
     let is_plain = |stage: &&Stage| stage.accesses.iter().all(|access| !access.view.ty.has_atomics());
     if !prologue.iter().all(is_plain) || ours().any(|access| body.written().any(|written| written.conflicts(access))) {
@@ -56,7 +57,7 @@ fn mirrors(prologue: &[&Stage], body: &Needs) -> Option<Vec<(View, bool)>> {
             .accesses
             .iter()
             .filter(within)
-            .all(|access| access.overwrites && !access.loads && access.view.contains(&view));
+            .all(|access| memories.replaces(access) && !access.loads && access.view.contains(&view));
         mirrors.push((view, !renewed));
     }
     Some(mirrors)
@@ -65,7 +66,7 @@ fn mirrors(prologue: &[&Stage], body: &Needs) -> Option<Vec<(View, bool)>> {
 impl Planner<'_> {
     fn may_fold(&self, scalar: &Part, consumer: &Part) -> bool {
         let is_wide = consumer.only().is_some_and(|phase| phase.is_free() && phase.count() > 1);
-        let is_scalar = scalar.only().is_some_and(|phase| phase.is_single()) && !scalar.needs.unbounded;
+        let is_scalar = scalar.only().is_some_and(|phase| phase.is_single()) && !scalar.needs.duration.is_unbounded();
         is_wide
             && is_scalar
             && scalar.gate == consumer.gate
@@ -101,13 +102,16 @@ impl Planner<'_> {
         let Some(body) = &parts[consumer] else { return Ok(false) };
         let folded: Vec<&Part> = scalars.iter().flat_map(|position| &parts[*position]).collect();
         let prologue: Vec<&Stage> = folded.iter().flat_map(|part| part.stages()).collect();
-        let Some(mirrors) =
-            mirrors(&prologue, &body.needs).filter(|_| folded.iter().all(|part| self.may_fold(part, body)))
+        let Some(mirrors) = mirrors(&prologue, &body.needs, &self.memories)
+            .filter(|_| folded.iter().all(|part| self.may_fold(part, body)))
         else {
             return Ok(false);
         };
         let mut needs = Needs::default();
         folded.iter().chain([&body]).for_each(|part| needs.absorb(&part.needs));
+        let striding_threads = cost::GROUP * cost::striding_groups(body.phases[0].count(), false, self.optimize);
+        needs.items_per_thread = needs.items_per_thread.max(body.phases[0].count().div_ceil(striding_threads));
+        needs.footprint.private_bytes += mirrors.iter().map(|(view, _)| 4 * view.len()).sum::<u32>();
         let inherited: Vec<&View> = mirrors.iter().filter(|mirror| mirror.1).map(|mirror| &mirror.0).collect();
         if self
             .excess(

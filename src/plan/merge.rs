@@ -2,6 +2,8 @@
 
 use super::{
     Planner, cost,
+    duration::Duration,
+    footprint::Footprint,
     part::{Part, predecessors},
     program::MAX_ROWS,
 };
@@ -15,7 +17,8 @@ struct Load {
     bound: Vec<u32>,
     forms: Vec<u64>,
     rows: u32,
-    workgroup_bytes: u32,
+    footprint: Footprint,
+    duration: Duration,
 }
 
 impl Planner<'_> {
@@ -25,13 +28,16 @@ impl Planner<'_> {
         let known = load.forms.len();
         needs.forms.iter().for_each(|form| _ = intern(&mut load.forms, form.1));
         // Like parts combine their scalars through the same workgroup memory.
-        load.workgroup_bytes +=
-            if load.forms.len() > known || needs.workgroup_bytes > 4 * cost::GROUP { needs.workgroup_bytes } else { 0 };
+        if load.forms.len() > known || needs.footprint.workgroup_bytes > 4 * cost::GROUP {
+            load.footprint.add(&needs.footprint);
+        }
+        load.duration = load.duration.beside(needs.duration);
         load.rows += needs.table_rows();
         let fits = load.bound.len() <= limits.buffers_per_kernel as usize
             && load.forms.len() <= self.form_limit
             && load.rows <= MAX_ROWS
-            && load.workgroup_bytes <= limits.local_memory_bytes;
+            && load.footprint.fits(limits.local_memory_bytes)
+            && load.duration.fits_one_dispatch(1);
         let is_ordinary = part.tile.is_none()
             && part.phases[0].group.is_none()
             && cost::threads(part, self.target, self.optimize) == cost::GROUP;

@@ -2,7 +2,7 @@
 //!
 //! A *stage* is one kernel's work, or the last step of a reduction. A *phase* runs its stages one after another for
 //! each item. A *part* runs its phases with barriers between them, and a *dispatch* runs its parts side by side. Passes
-//! regroup these and choose where values live; they never edit a kernel. Unoptimized, each part is one task.
+//! regroup these and choose where values live; they never edit a kernel. Unoptimized, each part is one stage.
 
 mod blocks;
 mod body;
@@ -10,8 +10,10 @@ mod constants;
 mod cost;
 mod dead;
 mod dealing;
+mod duration;
 mod explain;
 mod fold;
+mod footprint;
 mod fuse;
 mod merge;
 mod needs;
@@ -23,11 +25,14 @@ mod registers;
 mod segments;
 mod sequence;
 mod serial;
+#[cfg(all(test, not(target_arch = "wasm32")))]
+mod snapshots;
 mod swap;
 mod table;
 mod temps;
 mod tile;
 mod twins;
+mod verify;
 
 use std::rc::Rc;
 
@@ -49,6 +54,7 @@ use placement::Placement;
 use program::Program;
 use segments::Segment;
 use temps::Memories;
+use verify::Verifier;
 
 /// The most dispatches that one run may encode, counting every pass of every loop.
 pub const MAX_DISPATCHES: u64 = 1 << 21;
@@ -60,7 +66,7 @@ const SPARE_PROGRAMS: usize = 48;
 /// How hard `finalize` tries.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Optimize {
-    /// Each command runs by itself. This is the reference for results.
+    /// Each command runs by itself, and each kernel as it is written. This is the reference for results.
     Off,
     /// Every pass that the cost model expects to pay.
     #[default]
@@ -111,6 +117,8 @@ pub struct Dispatch {
 struct Planner<'a> {
     target: &'a Target,
     optimize: Optimize,
+    /// Nothing relies on what the analysis claims of a kernel.
+    as_written: bool,
     form_limit: usize,
     memories: Memories,
     /// The last two memories for partial results, by their target.
@@ -119,6 +127,15 @@ struct Planner<'a> {
 }
 
 pub fn plan(script: &Script, target: &Target, optimize: Optimize) -> Result<Plan> {
+    plan_within_budget(script, target, optimize, optimize == Optimize::Off)
+}
+
+/// With `Optimize::Off` no commands are joined, but each is still tuned by itself.
+pub fn plan_eager(script: &Script, target: &Target, optimize: Optimize) -> Result<Plan> {
+    plan_within_budget(script, target, optimize, false)
+}
+
+fn plan_within_budget(script: &Script, target: &Target, optimize: Optimize, as_written: bool) -> Result<Plan> {
     let mut kernels = Vec::new();
     for step in &script.steps {
         if let task::Step::Task(task) = step {
@@ -130,6 +147,7 @@ pub fn plan(script: &Script, target: &Target, optimize: Optimize) -> Result<Plan
         let mut planner = Planner {
             target,
             optimize,
+            as_written,
             form_limit,
             memories: Memories::new(script),
             partials: Map::default(),
@@ -146,8 +164,14 @@ pub fn plan(script: &Script, target: &Target, optimize: Optimize) -> Result<Plan
 impl Planner<'_> {
     fn plan(&mut self, script: &Script) -> Result<Plan> {
         let mut segments = segments::split(script, self.optimize);
+        for segment in &mut segments {
+            if let Segment::Tasks(tasks) = segment {
+                self.forget_claims(tasks);
+            }
+        }
         self.prepare_temps(&mut segments, script)?;
-        let (mut plan, mut placement, mut known) = (Plan::default(), Placement::default(), table::Known::default());
+        let (mut plan, mut known) = (Plan::default(), table::Known::default());
+        let mut placement = Placement::new(!self.as_written);
         let (mut open, mut repeats, mut total) = (Vec::new(), 1u64, 0u64);
         for segment in segments {
             let step = match segment {
@@ -204,46 +228,62 @@ impl Planner<'_> {
         );
         self.passes.add_if(placement.saved, Pass::Temp);
         plan.passes = plan.dispatches.iter().fold(self.passes, |all, dispatch| all.with(dispatch.passes));
-        if self.optimize == Optimize::Off {
-            plan.passes = Passes::default();
-            plan.dispatches.iter_mut().for_each(|dispatch| dispatch.passes = Passes::default());
-        }
         plan.scratch = placement.sizes;
         Ok(plan)
+    }
+
+    /// Every index is then checked, every access goes to memory, and every temp is cleared.
+    fn forget_claims(&self, tasks: &mut [Planned]) {
+        for Planned { task, .. } in tasks.iter_mut().filter(|_| self.as_written) {
+            task.analysis = task.instance.without_claims(&task.analysis);
+        }
     }
 
     /// The passes, in order.
     fn compile(&mut self, mut tasks: Vec<Planned>) -> Result<Vec<Vec<Part>>> {
         let optimizes = self.optimize != Optimize::Off;
+        let mut verifier = Verifier::new(&tasks, &self.memories);
         if optimizes {
-            self.swap_copies(&mut tasks);
-            self.forward_constants(&mut tasks);
-            self.drop_dead_tasks(&mut tasks);
+            let passes: [(&str, TaskPass<Self>); 3] = [
+                ("swap", Self::swap_copies),
+                ("constant", |planner, tasks| planner.forward_constants(tasks)),
+                ("dead tasks", Self::drop_dead_tasks),
+            ];
+            for (name, pass) in passes {
+                pass(self, &mut tasks);
+                verifier.check_tasks(name, &tasks, &self.memories);
+            }
         }
         let mut parts = Vec::with_capacity(tasks.len());
         for task in tasks {
             self.split_reductions(task, &mut parts)?;
         }
-        if optimizes {
-            parts = self.fuse(parts);
+        verifier.number_stages(&mut parts);
+
+        let tunes = !self.as_written;
+        let passes: [(&str, bool, PartPass<Self>); 9] = [
+            ("fuse", optimizes, |planner, parts| Ok(planner.fuse(parts))),
+            ("serial", tunes, |planner, parts| Ok(planner.serialize(parts))),
+            ("tile", optimizes, |planner, parts| Ok(planner.tile(parts))),
+            ("registers", tunes, |planner, parts| Ok(planner.assign_registers(parts))),
+            ("dead stores", optimizes, |planner, parts| Ok(planner.drop_dead_stores(parts))),
+            ("twins", optimizes, Self::add_twins),
+            ("fold", optimizes, Self::fold),
+            ("ends of passes", tunes, |planner, parts| Ok(planner.join_ends_of_passes(parts))),
+            ("blocks", tunes, Self::use_blocks),
+        ];
+        for (name, _, pass) in passes.into_iter().filter(|(_, applies, _)| *applies) {
+            parts = pass(self, parts)?;
+            verifier.check_parts(name, &parts, self);
         }
-        parts = self.serialize(parts);
-        if optimizes {
-            parts = self.tile(parts);
-        }
-        self.assign_registers(&mut parts);
-        if optimizes {
-            self.drop_dead_stores(&mut parts);
-            parts = self.add_twins(parts)?;
-            parts = self.fold(parts)?;
-        }
-        parts = self.join_ends_of_passes(parts);
-        for part in &mut parts {
-            self.use_blocks(part)?;
-        }
-        Ok(if optimizes { self.merge(parts) } else { parts.into_iter().map(|part| vec![part]).collect() })
+        let dispatches = if optimizes { self.merge(parts) } else { parts.into_iter().map(|part| vec![part]).collect() };
+        verifier.check_dispatches(&dispatches, self);
+        Ok(dispatches)
     }
 }
+
+type TaskPass<P> = fn(&mut P, &mut Vec<Planned>);
+type PartPass<P> = fn(&mut P, Vec<Part>) -> Result<Vec<Part>>;
 
 impl Step {
     /// The steps of the script whose work it does.

@@ -3,8 +3,10 @@
 use std::hash::{Hash, Hasher};
 
 use super::{
-    Planner, Reducer, cost,
+    Planner, cost,
+    duration::Duration,
     explain::Why,
+    footprint::Footprint,
     part::{Stage, Work},
     program::MAX_ROWS,
 };
@@ -33,11 +35,13 @@ pub struct Needs {
     pub rows: u32,
     pub views: u32,
     pub phases: u32,
-    pub workgroup_bytes: u32,
+    pub footprint: Footprint,
     pub reductions: u32,
     /// Roughly the operations of one item.
     pub cost: u32,
-    pub unbounded: bool,
+    pub duration: Duration,
+    /// The most items that one thread takes in turn.
+    pub items_per_thread: u32,
     /// Some stage is `Work::FinishTogether`.
     pub together: bool,
 }
@@ -62,17 +66,20 @@ impl Needs {
             }
             let is_value =
                 matches!(parameter.role, Role::Value | Role::Uniform) || matches!(operand, Operand::Constant(..));
-            words += if is_value { usage.ty.stride().div_ceil(4) } else { 0 };
+            // One that is read in place starts a row.
+            let gap = if parameter.role == Role::Uniform { 3 } else { 0 };
+            words += if is_value { gap + usage.ty.stride().div_ceil(4) } else { 0 };
             needs.views += u32::from(!matches!(operand, Operand::None | Operand::Value(_)));
         }
         needs.forms.push((exact.finish() ^ loose.finish(), loose.finish()));
         needs.rows = words.div_ceil(4);
         needs.views += stage.reductions.len() as u32;
-        let bytes = if runs { Reducer::workgroup_bytes } else { Reducer::window_bytes };
-        needs.workgroup_bytes = stage.reductions.iter().map(|reduction| bytes(&reduction.reducer)).sum();
+        needs.footprint = Footprint::of(stage);
+        needs.duration = Duration::of(stage);
+        needs.items_per_thread = 1;
         if runs {
             needs.reductions = stage.reductions.len() as u32;
-            (needs.cost, needs.unbounded) = (task.analysis.cost, !task.analysis.bounded);
+            needs.cost = task.analysis.cost;
         }
         needs
     }
@@ -101,13 +108,14 @@ impl Needs {
         later.forms.iter().for_each(|form| _ = intern(&mut self.forms, *form));
         if self.forms.len() > known {
             self.views += later.views;
-            self.workgroup_bytes += later.workgroup_bytes;
+            self.footprint.add(&later.footprint);
         }
         self.rows += later.rows;
         self.phases += later.phases;
         self.reductions += later.reductions;
         self.cost = self.cost.saturating_add(later.cost);
-        self.unbounded |= later.unbounded;
+        self.duration = self.duration.then(later.duration);
+        self.items_per_thread = self.items_per_thread.max(later.items_per_thread);
         self.together |= later.together;
     }
 
@@ -148,7 +156,10 @@ impl Planner<'_> {
             || !cost::suits_one_shader(needs, self.target, self.optimize)
             || needs.table_rows() > MAX_ROWS
             || needs.reductions > MAX_REDUCTIONS * needs.phases
-            || needs.workgroup_bytes > limits.local_memory_bytes;
-        too_large.then_some(Why::Size)
+            || !needs.footprint.fits(limits.local_memory_bytes);
+        if too_large {
+            return Some(Why::Size);
+        }
+        (!needs.duration.fits_one_dispatch(needs.items_per_thread)).then_some(Why::Duration)
     }
 }

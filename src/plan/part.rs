@@ -35,6 +35,8 @@ pub enum Work {
 pub struct Stage {
     pub task: Task,
     pub origin: u32,
+    /// Its place among the segment's stages before any were regrouped, unless a pass has added it.
+    pub order: Option<u32>,
     pub work: Work,
     pub accesses: Vec<Access>,
     pub reductions: Vec<Reduction>,
@@ -85,7 +87,7 @@ pub struct Part {
 impl Stage {
     pub fn plain(planned: Planned) -> Self {
         let Planned { task, origin, .. } = planned;
-        Self { accesses: task.item_accesses(), task, origin, work: Work::Items, reductions: Vec::new() }
+        Self { accesses: task.item_accesses(), task, origin, order: None, work: Work::Items, reductions: Vec::new() }
     }
 
     pub fn reduces(&self) -> bool {

@@ -18,6 +18,8 @@ pub struct Placement {
     pub sizes: Vec<u32>,
     /// How many copies of its bins each reduction left in its partial results.
     pub copies: Map<u32, u32>,
+    /// Temps take storage that others are done with.
+    shares_temps: bool,
     /// Some temp has no storage of its own.
     pub saved: bool,
     /// The scratch buffer and offset of each allocation that is alive.
@@ -35,6 +37,10 @@ fn class(memories: &Memories, allocation: u32) -> u32 {
 }
 
 impl Placement {
+    pub fn new(shares_temps: bool) -> Self {
+        Self { shares_temps, ..Self::default() }
+    }
+
     /// Announces a segment's dispatches. `release` must follow each.
     pub fn schedule(&mut self, dispatches: &[Vec<Part>], memories: &Memories) {
         let mut seen = Map::<u32, u32>::default();
@@ -63,7 +69,8 @@ impl Placement {
             return (Home::Given(allocation), view.clone());
         }
         let (buffer, offset) = self.placed.get(&allocation).copied().unwrap_or_else(|| {
-            let reused = self.free.get_mut(&class(memories, allocation)).filter(|_| memory.local).and_then(Vec::pop);
+            let may_share = memory.local && (self.shares_temps || memory.life != Life::Temp);
+            let reused = self.free.get_mut(&class(memories, allocation)).filter(|_| may_share).and_then(Vec::pop);
             self.saved |= reused.is_some() && memory.life == Life::Temp;
             let (buffer, offset) = reused.unwrap_or_else(|| {
                 let next = self.sizes.len() as u32;

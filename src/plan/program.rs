@@ -14,7 +14,7 @@ use super::Reducer;
 pub use super::part::Work;
 use crate::{
     Type,
-    kernel::{Edge, Instance, Near},
+    kernel::{Edge, Instance, Near, Variant},
     util::Shared,
 };
 
@@ -79,7 +79,10 @@ pub enum Memory {
     Mirror(usize),
     /// Workgroup memory of this many bytes.
     Local(usize, u32),
+    /// A value at a fixed place of the table, so that a barrier may depend on it.
     Table,
+    /// A value from this row of the current call's block.
+    Values(u32),
 }
 
 /// A view, less the numbers that are in the table.
@@ -92,6 +95,8 @@ pub struct Place {
     pub dense: bool,
     /// Its offset is zero, so a load need not wait for the table.
     pub at_start: bool,
+    /// The padding of its elements may hold the data of another view.
+    pub spares_padding: bool,
     /// Set where the shape is a constant of the code.
     pub shape: Option<[u32; 3]>,
     /// The place that holds where a counted slice ends.
@@ -151,9 +156,14 @@ pub struct Form {
     pub lanes: u32,
     /// Only the group's first item runs it.
     pub first_only: bool,
-    /// It runs the kernel's text that has few branches.
-    pub predicated: bool,
+    pub variant: Variant,
     pub rows: u32,
+}
+
+impl Form {
+    pub fn is_predicated(&self) -> bool {
+        self.variant == Variant::Predicated
+    }
 }
 
 /// What a stage's `@index` is.

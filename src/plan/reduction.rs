@@ -5,6 +5,8 @@
 
 use super::{
     Planner, cost,
+    duration::Duration,
+    footprint::MAX_PRIVATE_BYTES,
     part::{Part, Planned, Stage, Work},
 };
 use crate::{
@@ -129,13 +131,15 @@ impl Planner<'_> {
         };
         let (bytes, threads) =
             (bins.saturating_mul(size), task.group.map_or(cost::GROUP, |group| group.iter().product()));
+        let targets = task.operands.iter().filter(|operand| matches!(operand, Operand::Target { .. })).count() as u32;
+        let private_room = (MAX_PRIVATE_BYTES.saturating_sub(task.instance.private_bytes) / targets).max(4);
         let is_word = matches!(reducer.partial, Type::Scalar(Scalar::U32 | Scalar::I32 | Scalar::F32));
         if reducer.is_native() && bins > 4 {
             let fits = bytes.saturating_add(reducer.workgroup_bytes() + 16) <= room;
             reducer.strategy = if fits { Strategy::Shared(bins) } else { Strategy::Atomic };
         } else if bins > 2 && bytes.saturating_mul(threads).saturating_add(reducer.workgroup_bytes() + 16) <= room {
             reducer.strategy = Strategy::Columns { bins, threads };
-        } else if bins > 1 && (bytes > PRIVATE_BYTES || bins > PRIVATE_BINS) {
+        } else if bins > 1 && (bytes > PRIVATE_BYTES || bins > PRIVATE_BINS) || bytes > private_room {
             reducer.strategy = if is_word && bytes > limit { Strategy::Atomic } else { Strategy::PerItem };
         }
         Ok(Some((reducer, bins)))
@@ -179,13 +183,16 @@ impl Planner<'_> {
 
         let (mut stage, mut finishes) = (Stage::plain(Planned::new(task.clone(), origin)), Vec::new());
         let most = cost::reducing_groups(task.range.count(), self.target, self.optimize);
+        // Only a software adapter limits a thread's loops.
+        let turns = if self.target.info.software { Duration::of(&stage).items_per_thread().max(1) } else { u32::MAX };
+        let least = task.range.count().div_ceil(size.saturating_mul(turns)).max(1);
         for entry @ (reducer, bins) in &reducers {
             let per_group = if reducer.strategy == Strategy::PerItem { size } else { 1 };
             let affordable = PARTIAL_BYTES / copy_bytes(entry).saturating_mul(per_group);
             let worth =
                 cost::groups_for_bins(reducer.strategy, *bins, task.range.count(), group, self.target, self.optimize);
-            let (groups, copies) = match (reducer.strategy, worth.min(affordable).clamp(1, most)) {
-                (Strategy::Atomic, _) => (most, 1),
+            let (groups, copies) = match (reducer.strategy, worth.min(most).max(least).min(affordable).max(1)) {
+                (Strategy::Atomic, _) => (most.max(least), 1),
                 (_, groups) => (groups, groups * per_group),
             };
             let partials = self.partials(&task, reducer, bins.saturating_mul(copies));
@@ -208,11 +215,18 @@ impl Planner<'_> {
             let reduction = Reduction { reducer: reducer.clone(), partials, groups };
             let work =
                 if *bins > 1 && copies <= FEW_COPIES.max(bins / 16) { Work::FinishEach } else { Work::FinishTogether };
-            let finish = Stage { task: task.clone(), origin, work, accesses, reductions: vec![reduction.clone()] };
+            let finish =
+                Stage { task: task.clone(), origin, order: None, work, accesses, reductions: vec![reduction.clone()] };
             finishes.push(Part::new(finish, (*bins).into(), None));
             stage.reductions.push(reduction);
         }
-        parts.push(Part { passes, ..Part::new(stage, task.range, group) });
+        let groups = stage.reductions.iter().map(|reduction| reduction.groups).min();
+        let mut part = Part { passes, ..Part::new(stage, task.range, group) };
+        if let Some(groups) = groups.filter(|_| self.target.info.software) {
+            part.needs.items_per_thread = task.range.count().div_ceil(groups.saturating_mul(size));
+            part.phases[0].needs.items_per_thread = part.needs.items_per_thread;
+        }
+        parts.push(part);
         parts.append(&mut finishes);
         Ok(())
     }

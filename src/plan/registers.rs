@@ -2,25 +2,29 @@
 
 use super::{
     Planner,
+    footprint::MAX_PRIVATE_BYTES,
     needs::Needs,
     part::{Part, Phase, Register, Stage},
     tile,
 };
-use crate::{kernel::Reach, task::Access};
+use crate::{Type, kernel::Reach, layout::MAX_NESTING, task::Access};
 
 /// Larger elements stay in memory, where a kernel touches only the members that it needs.
 const LARGEST: u32 = 64;
 
+pub fn suits_register(ty: &Type) -> bool {
+    ty.stride() <= LARGEST && !ty.has_atomics() && ty.nesting() < MAX_NESTING
+}
+
 /// Whether a register can stand in for the access.
 pub fn can_hold(phase: &Phase, stage: &Stage, access: &Access) -> bool {
     let is_plain = access.operand.is_some_and(|operand| stage.task.instance.uses[operand].plain);
-    let ty = &access.view.ty;
     phase.count() > 1
         && phase.is_free()
         && access.reach == Reach::Own
         && is_plain
-        && ty.stride() <= LARGEST
-        && !ty.has_atomics()
+        && suits_register(&access.view.ty)
+        && phase.needs.footprint.private_bytes <= MAX_PRIVATE_BYTES
 }
 
 fn all_plain(phases: &[Phase], sum: &Access) -> bool {
@@ -54,8 +58,8 @@ fn tile_registers(needs: &Needs, phases: &[Phase]) -> Vec<Register> {
 }
 
 impl Planner<'_> {
-    pub(super) fn assign_registers(&mut self, parts: &mut [Part]) {
-        for part in parts {
+    pub(super) fn assign_registers(&mut self, mut parts: Vec<Part>) -> Vec<Part> {
+        for part in &mut parts {
             if let Some((_, registers)) = &mut part.tile {
                 *registers = tile_registers(&part.needs, &part.phases);
                 continue;
@@ -75,5 +79,6 @@ impl Planner<'_> {
                 phase.registers = chosen.map(|(sum, _)| register(sum, sum.loads || !sum.overwrites)).collect();
             }
         }
+        parts
     }
 }

@@ -9,6 +9,11 @@ use crate::task::{Gate, Operand};
 /// One group finishes this many bins in turn, at most.
 const BINS_IN_TURN: u32 = 4;
 
+/// If one group runs the part.
+fn items_per_thread(part: &Part) -> u32 {
+    part.phases.iter().map(|phase| phase.count().div_ceil(cost::GROUP)).max().unwrap_or(1)
+}
+
 impl Planner<'_> {
     fn fits_one_group(&self, part: &Part) -> bool {
         let phase = &part.phases[0];
@@ -27,7 +32,8 @@ impl Planner<'_> {
             let mut needs = host.needs.clone();
             needs.absorb(&end.needs);
             // The group then shares its look at the gate.
-            needs.workgroup_bytes += 16;
+            needs.footprint.workgroup_bytes += 16;
+            needs.items_per_thread = items_per_thread(host);
             self.excess(&needs, 0).is_none()
         };
         task.ends_pass
@@ -68,6 +74,7 @@ impl Planner<'_> {
                 };
                 let mut needs = host.needs.clone();
                 needs.absorb(&part.needs);
+                needs.items_per_thread = items_per_thread(host).max(items_per_thread(&part));
                 match self.excess(&needs, 0) {
                     Some(why) => {
                         part.reason.iter_mut().for_each(|reason| (reason.why, reason.allocation) = (why, None));

@@ -27,7 +27,8 @@ impl Planner<'_> {
     fn copy_back(&self, planned: &Planned) -> Option<(u32, u32)> {
         let (Operand::View(temp, None), home) = planned.task.transfers(Transfer::Copy)? else { return None };
         let whole = self.memories.is_whole(temp) && self.memories.is_whole(home) && temp.len() == home.len();
-        (whole && planned.task.gate.is_none() && self.memories[temp.allocation].local)
+        let moves_all = !self.memories.spares_padding(temp) && !self.memories.spares_padding(home);
+        (whole && moves_all && planned.task.gate.is_none() && self.memories[temp.allocation].local)
             .then_some((temp.allocation, home.allocation))
     }
 

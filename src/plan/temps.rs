@@ -7,7 +7,7 @@ use crate::{
     Result, Type,
     layout::View,
     resource::Life,
-    task::{Access, Script, Transfer},
+    task::{Access, Script, Storage, Transfer},
     util::Map,
 };
 
@@ -21,6 +21,8 @@ pub struct Memory {
     /// No segment needs what another left in it.
     pub local: bool,
     pub packed: bool,
+    /// Padding in it may hold the data of another view.
+    pub shares_padding: bool,
     /// If it could live in a register alone, how often the segment uses it; else zero.
     pub private_uses: u32,
     /// In this segment it lives in a register alone.
@@ -44,13 +46,25 @@ impl IndexMut<u32> for Memories {
 
 impl Memory {
     fn new(bytes: u32, life: Life) -> Self {
-        Self { bytes, life, local: life != Life::Lasting, packed: false, private_uses: 0, vanished: false }
+        Self {
+            bytes,
+            life,
+            local: life != Life::Lasting,
+            packed: false,
+            shares_padding: false,
+            private_uses: 0,
+            vanished: false,
+        }
     }
 }
 
 impl Memories {
     pub fn new(script: &Script) -> Self {
-        Self(script.storage.iter().map(|storage| Memory::new(storage.bytes, storage.life)).collect())
+        let memory = |storage: &Storage| Memory {
+            shares_padding: storage.shares_padding,
+            ..Memory::new(storage.bytes, storage.life)
+        };
+        Self(script.storage.iter().map(memory).collect())
     }
 
     /// Memory for the planner's own use. Only what no barrier depends on may be packed.
@@ -64,10 +78,21 @@ impl Memories {
         view.is_dense() && view.offset == 0 && view.span().end >= self[view.allocation].bytes
     }
 
+    /// Whether stores to the view leave bytes within it that matter.
+    pub fn spares_padding(&self, view: &View) -> bool {
+        self[view.allocation].shares_padding && view.ty.has_padding()
+    }
+
+    /// Whether nothing that was in the access's bytes can be seen after it, through any view.
+    pub fn replaces(&self, access: &Access) -> bool {
+        access.overwrites && !self.spares_padding(&access.view)
+    }
+
     /// Whether these accesses of one task replace all of the allocation without looking at it.
     pub fn renews(&self, accesses: &[Access], allocation: u32) -> bool {
         let mut ours = accesses.iter().filter(|access| access.view.allocation == allocation);
-        ours.clone().all(|access| !access.loads) && ours.any(|access| access.overwrites && self.is_whole(&access.view))
+        ours.clone().all(|access| !access.loads)
+            && ours.any(|access| self.replaces(access) && self.is_whole(&access.view))
     }
 }
 

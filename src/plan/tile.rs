@@ -35,7 +35,7 @@ fn can_tile(part: &Part) -> bool {
             };
             stage.reductions.is_empty() && stage.accesses.iter().all(fits)
         };
-        phase.is_free() && !phase.needs.unbounded && phase.stages.iter().all(suits)
+        phase.is_free() && !phase.needs.duration.is_unbounded() && phase.stages.iter().all(suits)
     })
 }
 
@@ -168,6 +168,9 @@ impl Planner<'_> {
             else {
                 break;
             };
+            if !needs.duration.fits_one_dispatch(tile.lanes) {
+                break;
+            }
             // A last phase cannot be tiled by itself, so whatever it saves here counts.
             let ends_run = count == parts.len()
                 && best.as_ref().is_some_and(|(taken, _)| count - taken <= 1)

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Source;
+use super::{Source, is_line_break};
 use crate::Result;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,7 +32,7 @@ pub fn tokenize(source: &Source) -> Result<(String, Vec<Token>)> {
     while let Some(first) = text[code.len()..].chars().next() {
         let (start, rest) = (code.len(), &text[code.len()..]);
         let blank = if rest.starts_with("//") {
-            rest.find(['\n', '\r']).unwrap_or(rest.len())
+            rest.find(is_line_break).unwrap_or(rest.len())
         } else if rest.starts_with("/*") {
             block_comment(rest).ok_or_else(|| source.error_at(start, format_args!("this comment has no end")))?
         } else if is_blank(first) {
@@ -41,7 +41,7 @@ pub fn tokenize(source: &Source) -> Result<(String, Vec<Token>)> {
             0
         };
         if blank > 0 {
-            code.extend(rest[..blank].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }));
+            code.extend((start..start + blank).map(|offset| if source.ends_line(offset) { '\n' } else { ' ' }));
             continue;
         }
         let (class, length) = if is_in_word(first) && !first.is_ascii_digit() {

@@ -81,7 +81,8 @@ pub struct Node {
     pub global: bool,
     /// For an expression: it is `&…`, or names a pointer.
     pub is_pointer: bool,
-    depth: u32,
+    /// The levels of nodes from this one down.
+    pub depth: u32,
 }
 
 /// Source text, with its lines counted.
@@ -91,7 +92,28 @@ pub struct Source {
     line_starts: Vec<usize>,
 }
 
+/// WGSL's list.
+fn is_line_break(character: char) -> bool {
+    matches!(character, '\n'..='\r' | '\u{85}' | '\u{2028}' | '\u{2029}')
+}
+
 impl Source {
+    fn new(text: &str) -> Result<Self> {
+        let ends_line = |(offset, found): &(usize, &str)| *found != "\r" || !text[offset + 1..].starts_with('\n');
+        let breaks = text.match_indices(is_line_break).filter(ends_line);
+        let starts = std::iter::once(0).chain(breaks.map(|(offset, found)| offset + found.len()));
+        let line_starts: Vec<usize> = starts.take(MAX_LINES + 1).collect();
+        if text.len() > MAX_SOURCE_BYTES || line_starts.len() > MAX_LINES {
+            return Err(error!(Limit, "a source may have {MAX_SOURCE_BYTES} bytes in {MAX_LINES} lines; split it"));
+        }
+        Ok(Self { text: text.into(), line_starts })
+    }
+
+    /// Whether this is the last byte of a line break.
+    fn ends_line(&self, offset: usize) -> bool {
+        self.line_starts.binary_search(&(offset + 1)).is_ok()
+    }
+
     /// Counted from one.
     pub fn line_of(&self, offset: usize) -> usize {
         self.line_starts.partition_point(|start| *start <= offset)
@@ -99,7 +121,7 @@ impl Source {
 
     /// An error that quotes the line.
     pub fn error_on(&self, line: usize, message: fmt::Arguments) -> Error {
-        let text = self.text[self.line_starts[line - 1]..].lines().next().unwrap_or_default().trim();
+        let text = self.text[self.line_starts[line - 1]..].split(is_line_break).next().unwrap_or_default().trim();
         let end = text.char_indices().nth(200).map_or(text.len(), |(at, _)| at);
         error!(Compile, "line {line}: {message}\n    {}", &text[..end])
     }
@@ -127,12 +149,7 @@ impl std::ops::Index<Id> for Tree {
 
 impl Tree {
     pub fn parse(text: &str) -> Result<Tree> {
-        let line_starts = std::iter::once(0).chain(text.bytes().zip(1..).filter(|b| b.0 == b'\n').map(|b| b.1));
-        let line_starts: Vec<usize> = line_starts.take(MAX_LINES + 1).collect();
-        if text.len() > MAX_SOURCE_BYTES || line_starts.len() > MAX_LINES {
-            return Err(error!(Limit, "a source may have {MAX_SOURCE_BYTES} bytes in {MAX_LINES} lines; split it"));
-        }
-        let source = Source { text: text.into(), line_starts };
+        let source = Source::new(text)?;
         let (code, tokens) = lexer::tokenize(&source)?;
         let mut tree = Tree { source, code, nodes: Vec::new(), declarations: Vec::new() };
         parser::parse(&mut tree, &tokens)?;
@@ -187,6 +204,26 @@ impl Tree {
     /// The declaration of `kind` that a name refers to.
     pub fn refers_to(&self, name: Id, kind: Kind) -> Option<Id> {
         self[name].declaration.filter(|declaration| self[*declaration].kind == kind)
+    }
+
+    /// The built-in function that a call names. A parameter may be called `shape` or `copy` and leave it in reach.
+    pub fn builtin_callee(&self, callee: Id) -> Option<&str> {
+        self[callee].declaration.is_none_or(|declaration| !self[declaration].global).then(|| self.word(callee))
+    }
+
+    /// Whether a type is a pointer, by any alias.
+    pub fn is_pointer_type(&self, ty: Id) -> bool {
+        let aliased = |ty: &Id| self.declared_value(self.refers_to(*ty, Kind::Alias)?);
+        let mut names = std::iter::successors(Some(ty), aliased).take(2 * MAX_DEPTH as usize);
+        names.any(|name| self.builtin(name) == Some("ptr"))
+    }
+
+    /// Whether an expression names nothing whose value comes only when the kernel runs.
+    pub fn is_constant(&self, id: Id) -> bool {
+        let varies = |declaration: Id| {
+            matches!(self[declaration].kind, Kind::Let | Kind::Var | Kind::Parameter | Kind::Function)
+        };
+        !self[id].declaration.is_some_and(varies) && self[id].children.iter().all(|child| self.is_constant(*child))
     }
 
     /// Whether the parts of a `for` declare a counter, compare it, and change it in the step alone.

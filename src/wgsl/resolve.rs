@@ -31,7 +31,7 @@ fn is_pointer(tree: &Tree, id: Id) -> bool {
     match (tree[id].kind, tree.refers_to(id, Kind::Let), tree.refers_to(id, Kind::Parameter)) {
         (Kind::Paren, ..) => tree[tree.child(id, 0)].is_pointer,
         (_, Some(binding), _) => tree[tree.child(binding, 3)].is_pointer,
-        (_, _, Some(parameter)) => tree.builtin(tree.child(parameter, 2)) == Some("ptr"),
+        (_, _, Some(parameter)) => tree.is_pointer_type(tree.child(parameter, 2)),
         (kind, ..) => kind == Kind::Unary && tree.word(id) == "&",
     }
 }

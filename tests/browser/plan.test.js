@@ -1,11 +1,11 @@
 import { expect } from 'chai';
-import { reduce } from 'kernelgraph';
+import { copy, fill, reduce } from 'kernelgraph';
 import { WIDE, ramp, tabulate } from './support/data.js';
 import { expectMentions, expectNodes } from './support/expect.js';
 import { compile, expectDispatches, finalize, graphOf } from './support/graphs.js';
 import { countCalls } from './support/intercept.js';
 import { addInto, affine, reverse } from './support/kernels.js';
-import { buffer, gpu, ints } from './support/runtime.js';
+import { buffer, gpu, ints, kernel } from './support/runtime.js';
 
 describe('plan and explain', () => {
   function labelledGraph() {
@@ -21,7 +21,33 @@ describe('plan and explain', () => {
       plan.dispatches.flatMap(({ nodes }) => nodes),
       graph.nodes,
     );
-    expect(plan.passes.filter((pass) => pass !== 'vectorize')).to.deep.equal([]);
+    expect(plan.passes).to.deep.equal([]);
+  });
+
+  it('use no pass with optimize off, at a size where every pass would pay', async () => {
+    const [x, y, total] = [buffer('i32', 2 ** 20), buffer('i32', 2 ** 20), ints(0)];
+    const graph = graphOf((graph) => {
+      const [s, t] = [graph.temp('i32', x.length), graph.temp('i32', x.length)];
+      const throughTemps = [copy(x, s), addInto(s, y), copy(y, t), addInto(t, x)];
+      return [fill(x, 1), ...throughTemps, reduce('add', x.slice(0, 9), total)];
+    });
+    const { plan } = await finalize(graph, false);
+    expect(plan.passes).to.deep.equal([]);
+    expect(plan.scratchBytes).to.be.at.least(2 * 4 * x.length);
+    expect((await finalize(graph, true)).plan.passes).to.include('fuse');
+  });
+
+  it('run a kernel as it is written with optimize off', async () => {
+    const sum = await kernel(`@kernel fn sum(@index i: u32, n: u32, x: array<i32>, y: array<i32>) {
+      for (var k = 0u; k < n; k++) { y[i] += 12345 * x[k % 4]; }
+    }`);
+    const graph = graphOf([sum({ n: 5, x: ints(1, 2, 3, 4), y: ints(0, 0) }, { range: 2 })]);
+    const count = async (optimize, pattern) =>
+      (await finalize(graph, optimize)).plan.dispatches[0].wgsl.match(pattern)?.length ?? 0;
+    expect(await count(false, /12345/g), 'copies of the body').to.equal(1);
+    expect(await count(true, /12345/g)).to.be.above(1);
+    expect(await count(false, /\bi < kg_table/g), 'checks: two loads and a store').to.equal(3);
+    expect(await count(true, /\bi < kg_table/g)).to.be.below(3);
   });
 
   it('list the nodes, passes and WGSL of each dispatch', async () => {

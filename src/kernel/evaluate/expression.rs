@@ -107,7 +107,10 @@ impl Evaluator<'_> {
             }
             return Some(self.run(function));
         }
-        let (name, mut lists) = (tree.builtin(callee).unwrap_or_default(), Vec::new());
+        let (name, mut lists) = (tree.builtin_callee(callee).unwrap_or_default(), Vec::new());
+        if name == "copy" {
+            self.repeat(None, &[]);
+        }
         for argument in arguments {
             lists.push(match self.value(*argument) {
                 Known::Integers(components) => components,
@@ -120,7 +123,6 @@ impl Evaluator<'_> {
                 Known::Memory(parameter, _) => {
                     self.visits.push(Visit { parameter, index: Vec::new(), certain: false });
                     self.loaded |= 1 << parameter;
-                    self.bounded &= name != "copy";
                     Vec::new()
                 }
                 _ => Vec::new(),

@@ -56,6 +56,8 @@ pub struct Evaluator<'a> {
     pub lookups: u32,
     /// Every loop has constant bounds.
     pub bounded: bool,
+    /// The passes that an item makes of all its loops together.
+    pub loop_passes: u32,
     pub branches: bool,
     pub exhausted: bool,
     /// For each `return` met in the current function, what was stored by then and what it gives.
@@ -80,6 +82,7 @@ impl<'a> Evaluator<'a> {
             cost: 0,
             lookups: 0,
             bounded: true,
+            loop_passes: 0,
             branches: false,
             exhausted: false,
             returns: Vec::new(),
@@ -171,6 +174,8 @@ impl<'a> Evaluator<'a> {
         let outer = self.passes;
         self.bounded &= passes.is_some();
         self.passes = outer.saturating_mul(passes.unwrap_or(UNKNOWN_PASSES));
+        // The test that ends a loop counts as a pass.
+        self.loop_passes = self.loop_passes.saturating_add(self.passes).saturating_add(outer);
         // Each part apart: `break` and `continue` may skip the stores of one and still reach the next.
         for id in ids {
             self.maybe(&[*id]);

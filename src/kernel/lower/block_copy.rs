@@ -3,7 +3,7 @@
 use super::{Lowering, place::Place};
 use crate::{
     Result, Type,
-    kernel::{Action, Indexing},
+    kernel::{Action, Indexing, Role},
     util::commas,
     wgsl::{Id, reject},
 };
@@ -11,13 +11,13 @@ use crate::{
 /// One end of the copy.
 enum End {
     Memory(Place),
-    /// A function's own array, and its length.
+    /// A function's own array or a value, and its length.
     Array(String, u32),
 }
 
 impl Lowering<'_> {
     fn end(&mut self, id: Id) -> Result<(End, Type)> {
-        let (end, ty) = match self.place(id)? {
+        let (end, ty) = match self.place(id)?.filter(|place| self.parameters[place.parameter].role != Role::Uniform) {
             Some(place) if place.is_root() => (End::Memory(place.clone()), Some(place.ty)),
             Some(_) => reject!(self.tree, id, "copy takes a whole buffer, and a place to start"),
             None => {

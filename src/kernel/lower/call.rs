@@ -1,6 +1,6 @@
 //! Calls: of helpers, of constructors, and of the built-in functions that take memory.
 
-use super::{Lowering, Typed, expression::binary_type, statement::wrapped};
+use super::{Lowering, Typed, expression::binary_type, place::Place, statement::wrapped};
 use crate::{
     Result, Scalar, Type,
     kernel::{Action, Hole, Role, types::shorthand},
@@ -17,8 +17,7 @@ impl Lowering<'_> {
         if let Some(function) = tree.refers_to(callee, Kind::Function) {
             return self.call_helper(id, function, arguments);
         }
-        // A parameter may be called `shape` or `copy` and leave the function in reach.
-        let name = if tree[callee].declaration.is_some_and(|id| tree[id].global) { "" } else { tree.word(callee) };
+        let name = tree.builtin_callee(callee).unwrap_or_default();
         let in_subgroup = name.starts_with("subgroup") || name.starts_with("quad");
         self.uses_subgroups |= in_subgroup;
         if in_subgroup || name.ends_with("Barrier") || name == "workgroupUniformLoad" {
@@ -54,6 +53,20 @@ impl Lowering<'_> {
         })
     }
 
+    /// Whether a helper reaches the memory itself, and not a copy of what that held at the call.
+    fn is_passed_in_place(&mut self, place: &Place, argument: Id) -> bool {
+        let (tree, parameter) = (self.tree, &self.parameters[place.parameter]);
+        if !place.is_root() {
+            return false;
+        }
+        // Nothing can change a uniform, so a helper cannot tell the two apart.
+        if parameter.role == Role::Uniform {
+            return place.ty.has_array() && !tree[argument].is_pointer;
+        }
+        let has_value = self.evaluator.resolve(tree.child(parameter.node, 2)).is_ok_and(|ty| ty.is_sized());
+        tree[argument].is_pointer || !(tree[parameter.node].global && has_value)
+    }
+
     fn call_helper(&mut self, id: Id, function: Id, arguments: &[Id]) -> Result<Typed> {
         let (tree, mut operands, mut values) = (self.tree, Vec::new(), Vec::new());
         for &argument in arguments {
@@ -62,7 +75,7 @@ impl Lowering<'_> {
                 name = tree.child(name, 0);
             }
             let place = if tree[name].kind == Kind::Name { self.place(name)? } else { None };
-            match place.filter(|place| place.is_root() && self.parameters[place.parameter].role != Role::Uniform) {
+            match place.filter(|place| self.is_passed_in_place(place, argument)) {
                 Some(place) => {
                     operands.push((Some(place.parameter), Some(place.ty)));
                     values.push(None);

@@ -33,6 +33,14 @@ impl Lowering<'_> {
             types.push(lowered.ty);
         }
         let first = types.first().cloned().flatten();
+        if kind == Kind::Index
+            && let Some((_, length @ 1..)) = first.as_ref().and_then(Type::element)
+            && matches!(types[1].as_ref().map(Type::widened), Some(Type::Scalar(Scalar::U32 | Scalar::I32)))
+            && !tree.is_constant(tree.child(id, 1))
+            && self.tunes()
+        {
+            texts[1] = format!("min(u32({}), {})", texts[1], length - 1);
+        }
         let ty = match kind {
             Kind::Literal => Some(literal_type(word).into()),
             Kind::Index => first.and_then(|ty| ty.element()).map(|element| element.0),

@@ -26,6 +26,7 @@ impl Lowering<'_> {
                 let fresh =
                     rest.split_once(" = ").map_or_else(|| format!("{}()", &rest[2..]), |(_, value)| value.into());
                 put!(self.resets, " {name} = {fresh};");
+                self.private_bytes = self.private_bytes.saturating_add(ty.as_ref().map_or(64, Type::register_size));
                 "var<private>"
             }
             (Kind::Var, "workgroup") => {
@@ -37,6 +38,10 @@ impl Lowering<'_> {
                 reject!(tree, declaration, "only storage and uniform bindings can be passed, not textures")
             }
             (Kind::Override, _) => {
+                // Unlike a constant, an override is never abstract.
+                if let Some(ty) = ty.as_ref().filter(|_| tree.declared_type(declaration).is_none()) {
+                    rest = format!(": {}{rest}", ty.wgsl());
+                }
                 let scalar = ty.get_or_insert(Scalar::F32.into()).clone();
                 match self.constants.iter().find(|entry| entry.0 == declaration) {
                     Some((_, value)) => {
@@ -67,10 +72,14 @@ fn literal(value: &Value, ty: &Type) -> Result<String> {
         bail!(Argument, "an override cannot be {ty}");
     };
     ensure!(number.is_finite(), Argument, "WGSL has no constant NaN or infinity; pass it as an argument");
-    if !scalar.is_float() || number == 0.0 {
+    if !scalar.is_float() {
         return Ok(format!("{}({})", ty.wgsl(), number as i64));
     }
-    let (bits, sign) = (number.to_bits(), if number < 0.0 { "-" } else { "" });
+    let (bits, sign) = (number.to_bits(), if number.is_sign_negative() { "-" } else { "" });
+    if number == 0.0 {
+        // Chromium takes the literal -0.0 for zero.
+        return Ok(format!("{ty}({})", if number.is_sign_negative() { "ceil(-0.5)" } else { "0" }));
+    }
     let (fraction, exponent) = (bits >> 28 & 0xff_ffff, (bits >> 52 & 0x7ff) as i64 - 1023);
     Ok(format!("{ty}({sign}0x1.{fraction:06x}p{exponent})"))
 }

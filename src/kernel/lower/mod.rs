@@ -18,7 +18,9 @@ mod unroll;
 
 use std::cell::RefCell;
 
-use super::{Choices, Definition, Function, Hole, Instance, Parameter, Site, Use, evaluate::Evaluator};
+use super::{
+    Choices, Definition, Function, Hole, Instance, MAX_FUNCTIONS, Parameter, Site, Use, Variant, evaluate::Evaluator,
+};
 use crate::{
     Result, Type, Value,
     util::{Cache, Map, intern, put},
@@ -73,6 +75,10 @@ struct Lowering<'a> {
     uses_subgroups: bool,
     /// How many blocks are open, plus one for each `return` met.
     guards: u32,
+    private_bytes: u32,
+    variant: Variant,
+    /// The tuned variant would differ from what is written.
+    can_tune: bool,
     /// While branches become a flag: where the innermost such `if` starts, or zero.
     predicating: Option<usize>,
 }
@@ -98,6 +104,9 @@ pub fn lower(definition: &Definition, choices: Choices) -> Result<Instance> {
         has_guarded_barrier: false,
         uses_subgroups: false,
         guards: 0,
+        private_bytes: 0,
+        variant: Variant::AsWritten,
+        can_tune: false,
         predicating: None,
     };
     for position in 0..definition.parameters.len() {
@@ -117,10 +126,15 @@ pub fn lower(definition: &Definition, choices: Choices) -> Result<Instance> {
         let mut size = |axis| tree.optional(attribute, axis).map_or(Ok(1), |id| lowering.evaluator.size(id));
         fixed_group = Some([size(0)?, size(1)?, size(2)?]);
     }
-    let (body, mut predicated) = (lowering.function(entry, true)?.0, None);
-    if lowering.can_predicate() {
+    let mut bodies = vec![lowering.variant(entry, Variant::AsWritten)?];
+    // Each helper is lowered again.
+    if lowering.can_tune && lowering.functions.len() <= MAX_FUNCTIONS / 4 {
+        lowering.specializations.clear();
+        bodies.push(lowering.variant(entry, Variant::Tuned)?);
+    }
+    if lowering.can_predicate(entry) {
         lowering.predicating = Some(0);
-        predicated = Some(lowering.function(entry, true)?.0);
+        bodies.push(lowering.variant(entry, Variant::Predicated)?);
     }
 
     let Lowering {
@@ -133,6 +147,7 @@ pub fn lower(definition: &Definition, choices: Choices) -> Result<Instance> {
         cooperates,
         has_guarded_barrier,
         uses_subgroups,
+        private_bytes,
         ..
     } = lowering;
     Ok(Instance {
@@ -142,8 +157,8 @@ pub fn lower(definition: &Definition, choices: Choices) -> Result<Instance> {
         uses,
         sites,
         functions,
-        body,
-        predicated,
+        bodies,
+        private_bytes,
         globals,
         types,
         workgroup_variables,
@@ -158,6 +173,17 @@ pub fn lower(definition: &Definition, choices: Choices) -> Result<Instance> {
 }
 
 impl Lowering<'_> {
+    fn variant(&mut self, entry: Id, variant: Variant) -> Result<(Variant, usize)> {
+        self.variant = variant;
+        Ok((variant, self.function(entry, true)?.0))
+    }
+
+    /// Asked where the tuned variant differs.
+    fn tunes(&mut self) -> bool {
+        self.can_tune = true;
+        self.variant != Variant::AsWritten
+    }
+
     fn mark(&self, id: Id) -> char {
         Hole::Line(self.tree.source.line_of(self.tree[id].span.start)).char()
     }
@@ -180,6 +206,15 @@ impl Lowering<'_> {
                 at,
                 "{ty} is too large to move whole (the limit is {MAX_VALUE_BYTES} bytes); index a buffer"
             );
+        }
+        Ok(())
+    }
+
+    /// Checks that generated code can make a value of this type.
+    fn check_constructible(&self, ty: &Type, at: Id) -> Result {
+        self.check_whole(ty, at)?;
+        if !ty.is_constructible() {
+            reject!(self.tree, at, "{ty} has an array that is too long for WGSL to move whole; index it");
         }
         Ok(())
     }

@@ -38,8 +38,10 @@ impl Lowering<'_> {
         if !may_have(parameter, &ty) {
             reject!(tree, parameter.node, "'{}' cannot have the type {ty}", tree.text(parameter.node));
         }
-        if !matches!(parameter.role, Role::Buffer | Role::Local) {
-            self.check_whole(&ty, parameter.node)?;
+        match parameter.role {
+            Role::Buffer | Role::Local => {}
+            Role::Uniform => self.check_whole(&ty, parameter.node)?,
+            _ => self.check_constructible(&ty, parameter.node)?,
         }
         self.cooperates |= parameter.role == Role::Local;
         self.uses_subgroups |= matches!(parameter.role, Role::Builtin(name) if name.contains("subgroup"));

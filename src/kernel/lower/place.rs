@@ -135,7 +135,7 @@ impl Lowering<'_> {
         let (Some((element, length @ 1..)), Action::Load | Action::Store) = (array.element(), action) else {
             return Ok(None);
         };
-        self.check_whole(&ty, at)?;
+        self.check_constructible(&ty, at)?;
         self.uses[place.parameter].moved_whole = true;
         let one = Place { index: Indexing::Linear, indices: vec!["k".into()], ty: element, ..place.clone() };
         let (ty, part, each) =
@@ -174,7 +174,7 @@ impl Lowering<'_> {
                 );
             }
             let read_only = tree.list(parameter.node, 1).get(1).is_none_or(|mode| tree.word(*mode) == "read");
-            if writes && tree[parameter.node].global && read_only {
+            if writes && (parameter.role == Role::Uniform || tree[parameter.node].global && read_only) {
                 reject!(tree, at, "'{name}' is read-only");
             }
             if matches!(action, Action::Atomic(_)) != matches!(place.ty, Type::Atomic(_))
@@ -187,7 +187,7 @@ impl Lowering<'_> {
                     place.ty
                 );
             }
-            self.check_whole(&place.ty, at)?;
+            self.check_constructible(&place.ty, at)?;
             self.spell(&place.ty);
         }
         let usage = &mut self.uses[place.parameter];

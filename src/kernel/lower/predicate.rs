@@ -4,7 +4,7 @@
 //! turn; with none, they overlap them, which on an H100 is a third faster. Both sides of each `if` then run, which is
 //! harmless as long as nothing but stores and the kernel's own variables can change.
 
-use super::{Lowering, Typed, statement::has_effects};
+use super::{Lowering, Typed, statement::has_effects, unroll::DEEPEST};
 use crate::{
     Result,
     wgsl::{Id, Kind, Tree},
@@ -19,7 +19,7 @@ pub(super) fn contains(tree: &Tree, id: Id, words: &[&str]) -> bool {
 
 impl Lowering<'_> {
     /// Whether the helpers change nothing but buffers.
-    pub(super) fn can_predicate(&self) -> bool {
+    pub(super) fn can_predicate(&self, entry: Id) -> bool {
         let tree = self.tree;
         let is_pointer = |parameter: &Id| {
             tree.builtin(tree.child(*parameter, 2)).is_none_or(|name| name == "ptr")
@@ -31,7 +31,10 @@ impl Lowering<'_> {
                 .zip(&helper.memory)
                 .any(|(parameter, memory)| memory.is_none() && is_pointer(parameter))
         };
-        !self.cooperates && self.resets.is_empty() && !self.specializations.iter().any(|entry| takes_pointer(&entry.0))
+        !self.cooperates
+            && self.resets.is_empty()
+            && tree[entry].depth <= DEEPEST
+            && !self.specializations.iter().any(|entry| takes_pointer(&entry.0))
     }
 
     /// The statement without its branch, if it has one to lose.
@@ -55,7 +58,7 @@ impl Lowering<'_> {
                 let Some(passes) = self.evaluator.fixed_passes(&tree[id].children) else { return Ok(None) };
                 let [start, step, body] = [0, 2, 3].map(|part| self.statement(tree.child(id, part)));
                 let pass = format!(" {} {};", body?, step?);
-                if pass.len().saturating_mul(passes as usize) > UNROLLED_BYTES {
+                if pass.len().saturating_mul(passes as usize) > UNROLLED_BYTES || !self.may_repeat(tree.child(id, 3)) {
                     return Ok(Some(format!(
                         "for ({}; {};) {{{pass} }}",
                         start?,
@@ -86,8 +89,12 @@ impl Lowering<'_> {
 
     /// `&&` and `||` branch too.
     pub(super) fn predicated_logic(&self, id: Id, operands: &[String]) -> Option<String> {
-        let operator = self.tree.word(id);
-        let applies = self.predicating.is_some() && matches!(operator, "&&" | "||") && !has_effects(self.tree, id);
+        let (tree, operator) = (self.tree, self.tree.word(id));
+        // A constant on the left may keep the right side from being evaluated at all, errors included.
+        let applies = self.predicating.is_some()
+            && matches!(operator, "&&" | "||")
+            && !has_effects(tree, id)
+            && !tree.is_constant(tree.child(id, 0));
         applies.then(|| format!("(({}) {} ({}))", operands[0], &operator[1..], operands[1]))
     }
 }

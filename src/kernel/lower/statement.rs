@@ -103,7 +103,11 @@ impl Lowering<'_> {
             self.bindings.insert(id, Binding::Place(place));
             return Ok(text);
         }
-        let (rest, ty) = self.type_and_value(id)?;
+        let (mut rest, ty) = self.type_and_value(id)?;
+        // In a loop, browsers fail to zero a variable again unless it has an initializer.
+        if let (None, Some(declared)) = (tree.declared_value(id), tree.declared_type(id)) {
+            put!(rest, " = {}()", self.expression(declared)?.text);
+        }
         self.bindings.insert(id, Binding::Value(ty));
         Ok(format!("{}{rest}", &tree.code[tree[id].span.start..tree[id].word.end]))
     }

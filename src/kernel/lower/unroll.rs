@@ -13,6 +13,8 @@ use crate::{
 const PASSES: usize = 4;
 /// A longer body has enough to do between its loads.
 const LONGEST_BYTES: usize = 600;
+/// WGSL allows 127 levels of braces, and a variant may double those of a function this deep.
+pub const DEEPEST: u32 = 60;
 
 fn has_loop(tree: &Tree, id: Id) -> bool {
     matches!(tree[id].kind, Kind::For | Kind::Loop) || tree[id].children.iter().any(|child| has_loop(tree, *child))
@@ -47,6 +49,18 @@ impl Lowering<'_> {
         }
     }
 
+    /// Whether copies of a body, in a few more braces, keep within WGSL's limits on variables and nesting.
+    pub(super) fn may_repeat(&self, body: Id) -> bool {
+        let is_shallow = self.stack.last().is_some_and(|(function, _)| self.tree[*function].depth <= DEEPEST);
+        is_shallow && !self.declares_large_variable(body)
+    }
+
+    fn declares_large_variable(&self, id: Id) -> bool {
+        let is_small = matches!(self.bindings.get(&id), Some(Binding::Value(Some(ty))) if ty.register_size() <= 16);
+        (self.tree[id].kind == Kind::Var && !is_small)
+            || self.tree[id].children.iter().any(|child| self.declares_large_variable(*child))
+    }
+
     /// Any `for`. One like `for (var k = a; k < b; k++)` may be unrolled.
     pub(super) fn for_loop(&mut self, id: Id) -> Result<String> {
         let (tree, parts) = (self.tree, &self.tree[id].children);
@@ -62,8 +76,9 @@ impl Lowering<'_> {
             && !has_loop(tree, body)
             && !contains(tree, body, &["break", "continue"])
             && self.is_invariant(tree.child(test, 1))
-            && self.evaluator.constant(tree.child(test, 1)).is_none();
-        if !suits {
+            && self.evaluator.constant(tree.child(test, 1)).is_none()
+            && self.may_repeat(body);
+        if !suits || !self.tunes() {
             return Ok(self.splice_with(id, &texts));
         }
         let [start, condition, step, body] = [0, 1, 2, 3].map(|part| &texts[part]);

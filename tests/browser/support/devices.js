@@ -1,9 +1,12 @@
 // Runtimes on the one real adapter, which presents itself as different kinds of device.
 import { init } from 'kernelgraph';
 import { intercepting } from './intercept.js';
+import { watchIndices } from './stray-indices.js';
 
 function define(object, fields) {
-  for (const [name, value] of Object.entries(fields)) Object.defineProperty(object, name, { value });
+  for (const [name, value] of Object.entries(fields)) {
+    Object.defineProperty(object, name, { value, configurable: true, writable: true });
+  }
 }
 
 /** The planner leaves most passes out on a software adapter. */
@@ -21,10 +24,19 @@ async function offerTheLeast(adapter, requestAnother) {
   plainDevice.destroy();
 }
 
+function watchDevices(adapter) {
+  async function requestDevice(descriptor) {
+    const device = await GPUAdapter.prototype.requestDevice.call(adapter, descriptor);
+    watchIndices(device);
+    return device;
+  }
+  define(adapter, { requestDevice });
+}
+
 const DISGUISES = {
   native: [],
   gpu: [passAsGpu],
-  phone: [passAsGpu, offerTheLeast],
+  phone: [passAsGpu, offerTheLeast, watchDevices],
 };
 
 export const DEVICES = Object.keys(DISGUISES);
@@ -33,7 +45,7 @@ let latest = Promise.resolve();
 
 /**
  * `native` is the adapter as it is. `gpu` plans as for a real GPU. `phone` does too, with WebGPU's default limits and
- * no subgroups.
+ * no subgroups, and a test fails if generated code indexes out of bounds there.
  */
 export function initAs(device) {
   if (!DEVICES.includes(device)) throw new Error(`There is no device '${device}'; choose from ${DEVICES}.`);

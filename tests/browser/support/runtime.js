@@ -1,4 +1,5 @@
 import { initAs } from './devices.js';
+import { hasStrayed } from './stray-indices.js';
 
 /** The kind of device that this run's runtimes are, from `--set device=NAME`. */
 export const device = globalThis.testOptions?.device ?? 'native';
@@ -13,8 +14,11 @@ before(async () => {
   gpu = await initAs(device);
 });
 
-afterEach(() => {
+afterEach(async function () {
+  const strayed = await hasStrayed();
   for (const resource of made.splice(0)) resource.dispose();
+  // Throwing here would end the whole run.
+  if (strayed) this.test.error(new Error('Generated code used an index out of bounds.'));
 });
 
 /** Disposes of a buffer, an executable or a runtime when the test ends. */

@@ -1,7 +1,14 @@
 //! What the native tests share: seeded randomness, devices that exist only on paper, and naga.
 
 #[cfg(test)]
+mod samples;
+#[cfg(test)]
+mod wgsl_limits;
+
+#[cfg(test)]
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+#[cfg(test)]
+pub use samples::*;
 
 use crate::{
     Buffer, Command, Graph, Info, Kernel, Limits, Optimize, Result, Shape, Type,
@@ -111,16 +118,18 @@ impl PaperDevice {
     }
 }
 
-/// Parses and validates WGSL, allowing only the features that the device has.
+/// naga has the subgroup functions, but not yet their directive or `subgroupElect`.
+#[cfg(test)]
+pub fn without_subgroup_directive(wgsl: &str) -> String {
+    wgsl.replace("enable subgroups;", "").replace("subgroupElect()", "true")
+}
+
+/// Parses and validates WGSL, allowing only the features that the device has, and only what WGSL's limits promise.
 #[cfg(test)]
 pub fn validate(wgsl: &str, info: &Info) -> (naga::Module, ModuleInfo) {
-    // naga has the subgroup functions, but not yet their directive or `subgroupElect`.
-    let wgsl = &if info.subgroups {
-        wgsl.replace("enable subgroups;", "").replace("subgroupElect()", "true")
-    } else {
-        wgsl.into()
-    };
+    let wgsl = &if info.subgroups { without_subgroup_directive(wgsl) } else { wgsl.into() };
     let module = naga::front::wgsl::parse_str(wgsl).unwrap_or_else(|error| panic!("{}", error.emit_to_string(wgsl)));
+    assert_eq!(wgsl_limits::breaches(&module), [""; 0], "{wgsl}");
     let mut capabilities = Capabilities::default();
     capabilities.set(Capabilities::SUBGROUP, info.subgroups);
     capabilities.set(Capabilities::SHADER_FLOAT16, info.f16);

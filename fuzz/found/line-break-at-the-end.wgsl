@@ -1,0 +1,1 @@
+@kernel fn k(y: array<u32>) { //   y[0] = 

@@ -1,0 +1,199 @@
+//! The graphs of the snapshots.
+
+use crate::{
+    testing::{ADD, PaperDevice, REVERSE, apply, ping_pong},
+    *,
+};
+
+type Commands = Result<Vec<Command>>;
+
+const WIDE: u32 = 100_003;
+const LARGE: u32 = 1 << 24;
+const AFFINE: &str = "@kernel fn affine(@index i: u32, a: f32, y: array<f32>) { y[i] = a * y[i] + 1; }";
+
+fn pair(device: &PaperDevice, ty: &str, shape: impl Into<Shape> + Copy) -> [Buffer; 2] {
+    [0; 2].map(|_| device.buffer(ty, shape))
+}
+
+pub fn chain(device: &PaperDevice) -> Commands {
+    let (affine, y) = (device.kernel(AFFINE), device.buffer("f32", 4096));
+    (0..100).map(|a| affine.call(Call::new().arg("a", a).arg("y", &y).range_of(&y))).collect()
+}
+
+pub fn short_chain(device: &PaperDevice) -> Commands {
+    let ([x, y], add, temp) = (pair(device, "f32", 1 << 20), device.kernel(ADD), device.temp("f32", 1 << 20));
+    Ok(vec![apply(&add, &x, &temp)?, apply(&add, &temp, &y)?])
+}
+
+pub fn irregular_chain(device: &PaperDevice) -> Commands {
+    let kernels = ["+", "-", "*"].map(|operator| device.kernel(&AFFINE.replace('+', operator)));
+    let (mut random, y) = (testing::Random(1), device.buffer("f32", 4096));
+    (0..200).map(|a| random.pick(&kernels).call(Call::new().arg("a", a).arg("y", &y).range_of(&y))).collect()
+}
+
+pub fn independent_commands(device: &PaperDevice) -> Commands {
+    let (add, all) = (device.kernel(ADD), device.buffer("i32", 20_000));
+    let part = |k: u32| all.slice(1000 * k, 1000 * k + 990 + k / 2);
+    (0..10).map(|k| apply(&add, &part(2 * k)?, &part(2 * k + 1)?)).collect()
+}
+
+pub fn small_reversals(device: &PaperDevice) -> Commands {
+    ping_pong(&device.kernel(REVERSE), &pair(device, "i32", 300), 8)
+}
+
+pub fn step_and_copy_back(device: &PaperDevice) -> Commands {
+    let (x, next) = (device.buffer("vec3f", WIDE), device.temp("vec3f", WIDE));
+    Ok(vec![repeat(4, Command::list([apply(&device.kernel(REVERSE), &x, &next)?, copy(&next, &x)?])?)?])
+}
+
+pub fn forwarded_fill(device: &PaperDevice) -> Commands {
+    let (ones, y) = (device.temp("f32", WIDE), device.buffer("f32", WIDE));
+    Ok(vec![fill(&y, 7)?, fill(&ones, 1)?, apply(&device.kernel(REVERSE), &ones, &y)?])
+}
+
+pub fn large_transfers(device: &PaperDevice) -> Commands {
+    let [from, to] = pair(device, "u16", LARGE);
+    Ok(vec![fill(&device.buffer("vec3f", LARGE), [1, 2, 3])?, copy(&from.slice(1, LARGE)?, &to.slice(0, LARGE - 1)?)?])
+}
+
+pub fn region_copy(device: &PaperDevice) -> Commands {
+    let [from, to] = pair(device, "f16", [300, 200]);
+    Ok(vec![copy(&from.region([1, 1], [99, 99])?, &to.region([2, 3], [99, 99])?)?])
+}
+
+pub fn narrow_elements(device: &PaperDevice) -> Commands {
+    let ([x, y], add) = (pair(device, "u8", WIDE), device.kernel(ADD));
+    Ok(vec![apply(&add, &x, &y)?, apply(&add, &y.slice(0, 999)?, &x.slice(1, 1000)?)?])
+}
+
+pub fn shared_padding(device: &PaperDevice) -> Commands {
+    let [x, y] = pair(device, "vec4f", WIDE).map(|wide| wide.view(testing::element("vec3f"), None));
+    let (x, y) = (x?, y?);
+    Ok(vec![fill(&x, [1, 2, 3])?, apply(&device.kernel(ADD), &x, &y)?])
+}
+
+pub fn struct_members(device: &PaperDevice) -> Commands {
+    let advance = device.kernel(
+        "struct Particle { place: vec3f, age: u16, speed: vec3f }
+        @kernel fn advance(@index i: u32, dt: f32, particles: array<Particle>) {
+            let particle = &particles[i];
+            (*particle).place += dt * (*particle).speed;
+            particles[i].age++;
+        }",
+    );
+    let particles = device.buffer("u32", 8 * WIDE).view(advance.types().remove(0), None)?;
+    let step = advance.call(Call::new().arg("dt", 0.5).arg("particles", &particles).range_of(&particles))?;
+    Ok(vec![step.clone(), step])
+}
+
+fn sweeps(device: &PaperDevice, index: &str, body: &str) -> Commands {
+    let source =
+        format!("@kernel fn sweep(@index p: {index}, @range n: {index}, x: array<f32>, y: array<f32>) {{ {body} }}");
+    ping_pong(&device.kernel(&source), &pair(device, "f32", [512, 512]), 12)
+}
+
+pub fn five_point_sweeps(device: &PaperDevice) -> Commands {
+    let body = "if (any(p == vec2i(0)) || any(p == n - 1)) { return; }
+        y[p] = (x[p - vec2i(1, 0)] + x[p + vec2i(1, 0)] + x[p - vec2i(0, 1)] + x[p + vec2i(0, 1)]) / 4;";
+    sweeps(device, "vec2i", body)
+}
+
+pub fn torus_sweeps(device: &PaperDevice) -> Commands {
+    let body = "var sum = 0.0; for (var d = -1; d <= 1; d++) { sum += x[(p + n + d) % n]; } y[p] = sum;";
+    sweeps(device, "vec2i", body)
+}
+
+pub fn linear_index_sweeps(device: &PaperDevice) -> Commands {
+    sweeps(device, "vec2u", "let i = p.y * n.x + p.x; y[i] = x[i - 1] + x[i + n.x];")
+}
+
+pub fn large_sum(device: &PaperDevice) -> Commands {
+    Ok(vec![reduce(Operator::Add, &device.buffer("f32", LARGE), &device.buffer("f32", 1))?])
+}
+
+pub fn normalization(device: &PaperDevice) -> Commands {
+    let (y, most) = (device.buffer("f32", WIDE), device.temp("f32", 1));
+    let scale = device.kernel(AFFINE).call(Call::new().arg("a", &most).arg("y", &y).range_of(&y))?;
+    Ok(vec![reduce(Operator::Max, &y, &most)?, scale])
+}
+
+pub fn users_operator(device: &PaperDevice) -> Commands {
+    let span = device.kernel(
+        "fn hull(a: vec2f, b: vec2f) -> vec2f { return vec2(min(a.x, b.x), max(a.y, b.y)); }
+        @kernel fn span(@index i: u32, x: array<f32>, @reduce(hull) y: vec2f) { combine(y, vec2(x[i])); }",
+    );
+    Ok(vec![apply(&span, &device.buffer("f32", WIDE), &device.buffer("vec2f", 1))?])
+}
+
+pub fn bins(device: &PaperDevice) -> Commands {
+    let spread = device.kernel(
+        "@kernel fn spread<T>(@index i: u32, x: array<u32>, @reduce(add) y: array<T>) { combine(y[x[i]], T(1)); }",
+    );
+    let into = |(ty, bins): (&str, u32)| apply(&spread, &device.buffer("u32", LARGE), &device.buffer(ty, bins));
+    [("u32", 256), ("f32", 16), ("f32", 100_000)].into_iter().map(into).collect()
+}
+
+pub fn all_pairs(device: &PaperDevice) -> Commands {
+    let attract = device.kernel(
+        "@kernel fn attract(@index i: u32, x: array<vec4f>, y: array<vec4f>) {
+            var force: vec3f;
+            for (var k = 0u; k < arrayLength(&x); k++) { force += x[k].w * (x[k].xyz - x[i].xyz); }
+            y[i] = vec4(force, 0);
+        }",
+    );
+    let [x, y] = pair(device, "vec4f", 16_384);
+    Ok(vec![apply(&attract, &x, &y)?])
+}
+
+pub fn array_value(device: &PaperDevice) -> Commands {
+    let look =
+        device.kernel("@kernel fn look(@index i: u32, table: array<f32, 64>, y: array<f32>) { y[i] = table[i % 64]; }");
+    let y = device.buffer("f32", WIDE);
+    Ok(vec![look.call(Call::new().arg("table", [1; 64]).arg("y", &y).range_of(&y))?])
+}
+
+pub fn local_memory(device: &PaperDevice) -> Commands {
+    let mirror = device.kernel(
+        "@kernel fn mirror(@index i: u32, @builtin(local_invocation_index) l: u32, @local tile: array<i8>, x: array<i8>) {
+            copy(x, 4 * i, tile, 4 * l, 4);
+            workgroupBarrier();
+            x[4 * i] = tile[255 - l];
+        }",
+    );
+    let call = Call::new().arg("x", &device.buffer("i8", 4096)).range(1024).group_size(64).local("tile", 256);
+    Ok(vec![mirror.call(call)?])
+}
+
+pub fn plain_shader(device: &PaperDevice) -> Commands {
+    let turn = device.kernel(
+        "struct Data { length: u32, items: array<vec3f> }
+        @group(0) @binding(0) var<uniform> turn: mat3x3f;
+        @group(0) @binding(1) var<storage, read_write> data: Data;
+        @compute @workgroup_size(64) fn main(@builtin(global_invocation_id) id: vec3u) {
+            if (id.x < data.length) { data.items[id.x] = turn * data.items[id.x]; }
+        }",
+    );
+    Ok(vec![turn.call(Call::new().arg("turn", [1; 9]).arg("data", &device.buffer("f32", 404)).range(2))?])
+}
+
+pub fn loop_on_a_flag(device: &PaperDevice) -> Commands {
+    let ([flag, count], [x, y]) = (pair(device, "u32", 1), pair(device, "u32", WIDE));
+    let body = Command::list([apply(&device.kernel(ADD), &x, &y)?, reduce(Operator::Or, &y, &flag)?])?;
+    Ok(vec![loop_while(&flag, 3, Some(&count), body)?])
+}
+
+pub fn counted_slice(device: &PaperDevice) -> Commands {
+    let alive = device.buffer("f32", WIDE).slice_until(0, &device.buffer("u32", 1))?;
+    Ok(vec![device.kernel(AFFINE).call(Call::new().arg("a", 2).arg("y", &alive).range_of(&alive))?])
+}
+
+pub fn prefix_sums(device: &PaperDevice) -> Commands {
+    let [x, y] = pair(device, "u32", WIDE);
+    Ok(vec![scan(Operator::Add, &x, &y, true)?])
+}
+
+pub fn signed_atomics(device: &PaperDevice) -> Commands {
+    let lowest = device
+        .kernel("@kernel fn lowest(@index i: u32, x: array<i32>, y: array<atomic<i32>>) { atomicMin(&y[0], x[i]); }");
+    Ok(vec![apply(&lowest, &device.buffer("i32", WIDE), &device.buffer("i32", 1))?])
+}

@@ -8,7 +8,7 @@ const { GRID, NO_CHOICES } = await fromPlayground('files/csv/choices.ts');
 const { NO_DELIMITER, NO_HEADING } = await fromPlayground('files/csv/format.ts');
 const { readNumber } = await fromPlayground('files/csv/numbers.ts');
 const { toCsv } = await fromPlayground('files/csv/export.ts');
-const { namesFor, shapeAfterImport } = await fromPlayground('document/arrivals.ts');
+const { namesFor, shapeAfterImport, withArrivals } = await fromPlayground('document/arrivals.ts');
 
 const FRAME = { firstLine: 0, lines: 10, firstColumn: 0, columns: 10 };
 
@@ -237,6 +237,13 @@ it('headings become names that are valid and free', () => {
     'proto',
     'Größe',
   ]);
+});
+
+it('an import is refused if the document could then not be saved', () => {
+  const contents = { type: 'u32', shape: [2048, 2048], data: { rgba: 'A'.repeat(22_369_624) } };
+  const add = (doc) => withArrivals(doc, [{ name: 'photo', contents, view: 'image' }], false);
+  const withTwo = add(add({ buffers: [], params: [], views: [] }));
+  assert.throws(() => add(withTwo), /would pass 64 MiB/);
 });
 
 it('a saved CSV has its headings as text, and reads back the same', async () => {

@@ -34,6 +34,7 @@ export function views(user) {
       list('tiny', [1, 1e-10, 1e-25, 0]),
       list('longs', ['3689348815314572629', '3689348815314572629'], 'u64'),
       list('vast', [-3e38, 3e38]),
+      list('single', [7]),
       list('equal', [1, 2]),
       list('reversed', [1, 2]),
     ];
@@ -48,7 +49,7 @@ export function views(user) {
     assert.match(await axisOf('longs'), /reads 3689348815314572629$/);
     assert.deepEqual(await user.texts('.remarks li'), [
       'Not drawn: 1 at or below 0',
-      'Not used: min 5, max 5',
+      'Min and max are equal, so neither is used',
     ]);
   });
 
@@ -101,8 +102,9 @@ export function views(user) {
     const colors = { name: 'colors', type: 'vec3f', shape: [2], data: [1, 0, 0, 0, 'NaN', 0] };
     await openBuffers(
       user,
-      [gaps, colors, list('line', [0, 'NaN', 1, 'Infinity', 2])],
+      [gaps, colors, list('line', [0, 'NaN', 1, 'Infinity', 2]), list('none', ['NaN', 'NaN'])],
       [
+        { buffer: 'none', kind: 'plot' },
         { buffer: 'line', kind: 'plot' },
         { buffer: 'gaps', kind: 'heatmap' },
         { buffer: 'gaps', kind: 'image', min: 0, max: 1 },
@@ -110,17 +112,32 @@ export function views(user) {
         { buffer: 'colors', kind: 'points' },
       ],
     );
+    assert.ok(await isDrawn('none', BAD));
     assert.ok(await isDrawn('line', BAD));
+    assert.ok(await isDrawn('line'));
     assert.deepEqual(await user.pixels('gaps as heatmap'), [COLDEST, NOT_FINITE, HOTTEST]);
     assert.deepEqual(await user.pixels('gaps as image'), [0xff000000, NOT_FINITE, 0xffffffff]);
     assert.deepEqual(await user.pixels('colors as image'), [0xff0000ff, NOT_FINITE]);
     assert.deepEqual(await user.texts('.remarks li'), [
+      '2 NaN',
       '1 NaN, 1 infinite',
       '1 NaN',
       '1 NaN',
       '1 NaN',
       'Not drawn: 1 NaN',
     ]);
+  });
+
+  it('plots a long series in which every other value is missing', async () => {
+    const source = '@kernel fn k(@index i: u32, x: array<f32>) { x[i] = f32(i % 2u * (i % 7u + 1u)); }';
+    await openAndRun(user, {
+      kernels: [{ name: 'k', type: 'kernel', source }],
+      buffers: [{ name: 'x', type: 'f32', shape: [1e6] }],
+      setup: [{ id: 'k', type: 'kernel', kernel: 'k', args: { x: 'x' }, range: 'x' }],
+      views: [{ buffer: 'x', kind: 'plot', log: true }],
+    });
+    assert.equal(await user.text('.remarks'), 'Not drawn: 500,000 at or below 0');
+    assert.ok(await isDrawn('x'));
   });
 
   it('gives points an axis each, and the values of the one under the pointer', async () => {

@@ -1,8 +1,11 @@
 // How imported data becomes buffers of a document.
 
+import { produce } from 'immer';
 import { addBuffer } from './definition-edits.js';
+import { LIMITS } from './limits.js';
 import { extentsOf, freshName, named, product, valueNames } from './lookup.js';
 import { NAME, type Doc, type DocBuffer, type DocShape, type DocView } from './schema.js';
+import { serializeDocument } from './text.js';
 
 export interface Arrival {
   readonly name: string;
@@ -46,12 +49,28 @@ export function shapeAfterImport(doc: Doc, { shape }: DocBuffer, arriving: numbe
   return keepsRows && product(extents) === product(arriving) ? shape : arriving;
 }
 
-export function addArrivals(doc: Doc, arrivals: readonly Arrival[]): void {
-  for (const { name, contents, view } of arrivals) addBuffer(doc, name, contents, view);
-}
-
-export function fillBuffer(doc: Doc, { name, contents }: Arrival): void {
+function fillBuffer(doc: Doc, { name, contents }: Arrival): void {
   const buffer = named(doc.buffers, name);
   if (!buffer) throw new Error(`There is no longer a buffer '${name}'.`);
   Object.assign(buffer, { headings: undefined }, contents);
+}
+
+/** With new buffers, or if `replaces` with new contents in those of the same names. It can still be saved. */
+export function withArrivals(doc: Doc, arrivals: readonly Arrival[], replaces: boolean): Doc {
+  const after = produce(doc, (draft) => {
+    for (const arrival of arrivals) {
+      if (replaces) fillBuffer(draft, arrival);
+      else addBuffer(draft, arrival.name, arrival.contents, arrival.view);
+    }
+  });
+  try {
+    serializeDocument(after);
+  } catch (cause) {
+    const limit = `${LIMITS.fileBytes / 2 ** 20} MiB`;
+    throw new Error(
+      `The document would pass ${limit}, and could not be saved. Import less, or clear another buffer's data.`,
+      { cause },
+    );
+  }
+  return after;
 }

@@ -1,6 +1,6 @@
 // Data into and out of buffers.
 
-import { addArrivals, fillBuffer, type Arrival } from '../document/arrivals.js';
+import { withArrivals, type Arrival } from '../document/arrivals.js';
 import { named } from '../document/lookup.js';
 import { download } from '../files/bytes.js';
 import { toCsv } from '../files/csv/export.js';
@@ -8,9 +8,10 @@ import { tryEdit, useEditor } from './editor.js';
 import { attempt } from './notices.js';
 import { readBuffer } from './session.js';
 
-/** Makes new buffers, or with `replaces` fills the one of that name. Throws if the document refuses. */
+/** Throws if the document refuses them. */
 export function importBuffers(arrivals: readonly Arrival[], replaces: boolean): void {
-  const refusal = tryEdit((doc) => (replaces ? fillBuffer(doc, arrivals[0]) : addArrivals(doc, arrivals)));
+  const { buffers, views } = withArrivals(useEditor.getState().doc, arrivals, replaces);
+  const refusal = tryEdit((draft) => Object.assign(draft, { buffers, views }));
   if (refusal) throw new Error(refusal);
 }
 

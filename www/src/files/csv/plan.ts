@@ -100,7 +100,10 @@ export class Plan {
   }
 
   get remediesOfRows(): Remedy[] {
-    return isFloat(this.#targetType ?? 'f32') ? ['leaveRows', 'nan', 'keep'] : ['leaveRows', 'keep'];
+    const fixedTypes = [this.#targetType, ...Object.values(this.choices.types)];
+    return fixedTypes.every((type) => isFloat(type ?? 'f32'))
+      ? ['leaveRows', 'nan', 'keep']
+      : ['leaveRows', 'keep'];
   }
 
   /** Gives nothing for a bad cell. */

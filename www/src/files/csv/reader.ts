@@ -19,6 +19,8 @@ export interface Outline {
   readonly type: ScalarType;
   readonly shape: number[];
   readonly isReady: boolean;
+  /** It waits for a remedy. */
+  readonly isBlocked: boolean;
 }
 
 export interface Preview extends Excerpt {
@@ -58,9 +60,9 @@ function* cellsOf(rows: readonly Row[]): Generator<string> {
 }
 
 function outlineOf(plan: Plan, buffer: PlannedBuffer): Outline {
-  const { id, type, columns } = buffer;
+  const { id, type, columns, isBlocked } = buffer;
   const title = plan.sheet.titleOf(columns[0]);
-  return { id, title, type, shape: plan.shapeOf(buffer), isReady: plan.ready.includes(buffer) };
+  return { id, title, type, shape: plan.shapeOf(buffer), isReady: plan.ready.includes(buffer), isBlocked };
 }
 
 export class CsvReader {

@@ -19,7 +19,8 @@ import { ImportFooter, titleOfFile, Unread, type Import, type ImportProps } from
 import { PreviewTable, ROW_HEIGHT, TypeSelect } from './preview-table.js';
 import { useCsvPreview } from './use-csv-preview.js';
 
-const VISIBLE_ROWS = 10;
+/** A small screen needs its room for the findings. */
+const visibleRows = (): number => (matchMedia('(width < 700px), (height < 700px)').matches ? 5 : 10);
 const COLUMNS_A_PAGE = 30;
 const LISTED_NAMES = 6;
 
@@ -88,8 +89,9 @@ export function CsvImport(source: ImportProps) {
   const [lines, setLines] = useState(0);
   const [firstColumn, setFirstColumn] = useState(0);
   const [soughtColumn, seekColumn] = useState<number>();
-  const virtual = useVirtualRows(lines, VISIBLE_ROWS, ROW_HEIGHT);
-  const frame = { firstLine: virtual.first, lines: VISIBLE_ROWS, firstColumn, columns: COLUMNS_A_PAGE };
+  const [rowsInSight] = useState(visibleRows);
+  const virtual = useVirtualRows(lines, rowsInSight, ROW_HEIGHT);
+  const frame = { firstLine: virtual.first, lines: rowsInSight, firstColumn, columns: COLUMNS_A_PAGE };
   const { preview, isCurrent, fault, take } = useCsvPreview(source, choices, frame);
   if (preview && preview.lines !== lines) setLines(preview.lines);
   if (preview && firstColumn > 0 && firstColumn >= preview.width) setFirstColumn(0);
@@ -105,13 +107,13 @@ export function CsvImport(source: ImportProps) {
   const change = (changes: Partial<Choices>): void => setChoices({ ...choices, ...changes });
   const choosing = { preview, choices, change };
   const reveal = ({ row, column }: Place): void => {
-    virtual.scrollToRow(row - VISIBLE_ROWS / 2);
+    virtual.scrollToRow(row - Math.ceil(rowsInSight / 2));
     setFirstColumn(column - (column % COLUMNS_A_PAGE));
     seekColumn(column);
   };
 
   const definitions = definitionsOf(doc, preview, source);
-  const heldBack = preview.buffers.filter(({ isReady }) => !isReady).map(({ title }) => title);
+  const heldBack = preview.buffers.filter(({ isBlocked }) => isBlocked).map(({ title }) => title);
   const grid = preview.buffers.find(({ id }) => id === GRID && !source.target);
   const prepare = async (): Promise<Import> => {
     const arrivals = (await take()).map(({ data, headings }, position) => {
@@ -154,10 +156,11 @@ export function CsvImport(source: ImportProps) {
         )}
         {heldBack.length > 0 && (
           <p className="held-back">
-            {preview.asGrid ? 'Nothing can be imported' : `${listed(heldBack)} cannot be imported`} until you
-            choose what to do with the marked cells.
+            {definitions.length > 0 ? `It leaves out ${listed(heldBack)}, unless you choose` : 'First choose'}{' '}
+            what to do with the marked cells.
           </p>
         )}
+        {!preview.fault && definitions.length + heldBack.length === 0 && <p>No rows are left to import.</p>}
       </ImportFooter>
     </>
   );

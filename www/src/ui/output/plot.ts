@@ -17,7 +17,8 @@ const TICKS = 5;
 const FONT = '11px system-ui, sans-serif';
 /** A canvas draws no line whose end is very far outside it. */
 const FARTHEST = 1000;
-const MAX_DOTS = 2000;
+/** More would be too narrow to see, and would overflow uPlot's stack. */
+const MAX_GAPS = 4096;
 
 /** The rows from `first` up to `end`. */
 export type Span = readonly [first: number, end: number];
@@ -29,11 +30,19 @@ export interface Curves {
   readonly data: UPlot.AlignedData;
 }
 
-function placesOf(values: ArrayLike<Scalar>, scale: Scale): (number | null)[] {
-  const places = new Array<number | null>(values.length);
+/** uPlot breaks a line at null, and draws on past undefined. */
+type Place = number | null | undefined;
+
+function placesOf(values: ArrayLike<Scalar>, scale: Scale): Place[] {
+  const places = new Array<Place>(values.length).fill(undefined);
+  const shortestGap = values.length / MAX_GAPS;
+  let gapStart = 0;
   for (let at = 0; at < values.length; at++) {
     const place = scale.place(values[at]);
-    places[at] = Number.isFinite(place) ? Math.max(-FARTHEST, Math.min(FARTHEST, place)) : null;
+    if (!Number.isFinite(place)) continue;
+    if (at - gapStart >= shortestGap) places.fill(null, gapStart, at);
+    places[at] = Math.max(-FARTHEST, Math.min(FARTHEST, place));
+    gapStart = at + 1;
   }
   return places;
 }
@@ -58,11 +67,18 @@ export function curvesOf(contents: Contents, grid: Grid, limits: Limits, [first,
 function loneValues({ data }: UPlot, series: number): number[] {
   const places = data[series];
   const lone: number[] = [];
-  for (let at = 0; at < places.length; at++) {
-    if (places[at] !== null && (places[at - 1] ?? places[at + 1] ?? null) === null) lone.push(at);
+  let sinceGap = 0;
+  let latest = 0;
+  for (let at = 0; at <= places.length; at++) {
+    if (typeof places[at] === 'number') {
+      sinceGap++;
+      latest = at;
+    } else if (places[at] === null || at === places.length) {
+      if (sinceGap === 1) lone.push(latest);
+      sinceGap = 0;
+    }
   }
-  const stride = Math.ceil(lone.length / MAX_DOTS);
-  return lone.filter((_, position) => position % stride === 0);
+  return lone;
 }
 
 function markNotFinite(plot: UPlot, { series, census }: Curves): void {

@@ -26,7 +26,11 @@ export function Remarks({ census: { nans, infinities, nonPositives = 0 }, limits
       )}
       {nonPositives > 0 && <li>Not drawn: {grouped(nonPositives)} at or below 0</li>}
       {unused.length > 0 && (
-        <li>Not used: {unused.map((bound) => `${bound} ${limits[bound]}`).join(', ')}</li>
+        <li>
+          {limits.min === limits.max
+            ? 'Min and max are equal, so neither is used'
+            : `A ${unused.join(' or ')} at or below 0 is not used`}
+        </li>
       )}
       {children}
     </ul>

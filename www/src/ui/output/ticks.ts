@@ -28,7 +28,8 @@ export function linearTicks(low: number, high: number, count: number, leastStep 
   if (rough <= NARROWEST * Math.max(-low, high) || rough < 1e-300) return [low, high];
   const { digit, power } = roundStep(rough);
   const step = Number(`${digit}e${power}`);
-  const multiples = wholeNumbers(Math.ceil(low / step - SLACK), Math.floor(high / step + SLACK));
+  const slack = leastStep > 0 ? 0 : SLACK;
+  const multiples = wholeNumbers(Math.ceil(low / step - slack), Math.floor(high / step + slack));
   const ticks = multiples.map((multiple) => Number(`${multiple * digit}e${power}`));
   return ticks.length > 1 || step <= leastStep ? ticks : linearTicks(low, high, count + 1, leastStep);
 }

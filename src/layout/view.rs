@@ -1,9 +1,12 @@
 //! Shapes, and which bytes of an allocation a slice or region names.
 
+mod lattice;
+
 use std::{fmt, ops::Range};
 
 use super::Type;
 use crate::{Result, error::ensure};
+use lattice::Lattice;
 
 /// One to three extents, x fastest. Make one from a number or an array.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -140,23 +143,26 @@ impl View {
         start..start + width * stride
     }
 
+    /// Its bytes, with no regard to their type or shape.
+    pub fn lattice(&self) -> Lattice {
+        let [width, height, depth] = self.shape.size.map(i64::from);
+        let stride = i64::from(self.ty.stride());
+        let [row, plane] = self.pitch.map(|pitch| i64::from(pitch) * stride);
+        Lattice::run(self.offset.into(), width * stride).repeated(height, row).repeated(depth, plane)
+    }
+
     pub fn overlaps(&self, other: &View) -> bool {
         let (ours, theirs) = (self.span(), other.span());
         if self.allocation != other.allocation || ours.start.max(theirs.start) >= ours.end.min(theirs.end) {
             return false;
         }
-        let (mut a, mut b) = (0, 0);
-        while a < self.row_count() && b < other.row_count() {
-            let (ours, theirs) = (self.row(a), other.row(b));
-            if ours.end <= theirs.start {
-                a += 1;
-            } else if theirs.end <= ours.start {
-                b += 1;
-            } else {
-                return true;
-            }
-        }
-        false
+        (self.is_dense() && other.is_dense()) || self.lattice().overlaps(other.lattice())
+    }
+
+    /// Whether it has any of these bytes of its allocation.
+    pub fn meets(&self, bytes: &Range<u32>) -> bool {
+        let run = Lattice::run(bytes.start.into(), i64::from(bytes.end) - i64::from(bytes.start));
+        self.len() > 0 && !bytes.is_empty() && self.lattice().overlaps(run)
     }
 
     /// True only if every byte of `other` is in this view. Of two different regions it may say false wrongly.

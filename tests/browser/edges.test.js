@@ -3,6 +3,7 @@ import { copy, empty, fill, reduce } from 'kernelgraph';
 import { tabulate } from './support/data.js';
 import { expectContents, expectNodes, expectThrow } from './support/expect.js';
 import { finalize, graphOf, replay } from './support/graphs.js';
+import { isolatedRuntime } from './support/isolated.js';
 import { addValue, affine, appendDigit } from './support/kernels.js';
 import { buffer, gpu, ints } from './support/runtime.js';
 
@@ -80,5 +81,31 @@ describe('edges', () => {
     expectThrow('foreign', () => graph.addEdge(stranger, graph.nodes[0]));
     expectThrow('foreign', () => graph.add(empty(), { after: [stranger] }));
     expect(graph.nodes).to.have.length(1);
+  });
+});
+
+describe('many nodes on one buffer', () => {
+  it('have no edges if each fills a column, and the right results', async () => {
+    const grid = buffer('i32', [1000, 1000]);
+    const graph = graphOf(tabulate(Array, 1000, (x) => fill(grid.region([x, 0], [1, 1000]), x)));
+    expect(graph.roots).to.have.length(1000);
+    replay(await finalize(graph));
+    await expectContents([grid, (i) => i % 1000]);
+  });
+
+  it('take little memory if each reads it all and writes one element, and keep their order', async () => {
+    const COUNT = 8000;
+    const { gpu: own, wasmBytes } = await isolatedRuntime();
+    const next = await own.kernel(
+      '@kernel fn next(k: i32, all: array<i32>, one: array<i32>) { one[0] = all[k - 1] + 1; }',
+    );
+    const [all, graph] = [own.buffer('i32', COUNT), own.graph()];
+    const nodes = tabulate(Array, COUNT, (k) => graph.add(next({ k, all, one: all.slice(k, k + 1) })));
+    expect(
+      nodes.every((node, k) => k === 0 || k % 100 > 0 || node.predecessors.includes(nodes[k - 1])),
+    ).to.equal(true);
+    own.submit(await graph.finalize());
+    await expectContents([all, (k) => k + 1]);
+    expect(wasmBytes()).to.be.below(96 * 2 ** 20);
   });
 });

@@ -8,6 +8,10 @@ type Arrays<Buffers extends readonly Buffer[]> = {
   -readonly [Place in keyof Buffers]: ArrayOf<Buffers[Place]['type']>;
 };
 
+/** The runtime knows a second try at a failed task by its function. */
+const ids = new WeakMap<object, number>();
+let lastId = 0;
+
 /** A warning knows a function with no name by the start of its source. */
 const QUOTED_CHARACTERS = 60;
 
@@ -37,6 +41,8 @@ export function hostTask<
     written.objects.push(checked);
     return checked.map((buffer) => factsOf(buffer.type));
   });
+  if (!ids.has(task)) ids.set(task, ++lastId);
+  written.wire.push(ids.get(task) as number);
   async function run(contents: Uint8Array[]): Promise<Uint8Array[]> {
     const arrays = [...read, ...changed].map((type, place) => fromBytes(type, contents[place]));
     await (task as (...arrays: unknown[]) => unknown)(...arrays);

@@ -3,6 +3,7 @@
 use std::{
     any::Any,
     cell::{Cell, RefCell},
+    ops::Range,
     rc::Rc,
 };
 
@@ -102,6 +103,29 @@ thread_local! {
     pub(crate) static PADDING_EPOCH: Cell<u64> = const { Cell::new(0) };
 }
 
+/// Bytes that cannot be read until they are written again.
+#[derive(Clone)]
+pub(crate) struct Mark {
+    pub bytes: Range<u32>,
+    pub cause: Rc<Cause>,
+}
+
+pub(crate) struct Cause {
+    pub error: Error,
+    /// What should have been written.
+    pub view: View,
+    /// The run that should have written it, if that can be tried again.
+    pub attempt: Option<Attempt>,
+}
+
+/// One run of an executable, or of an eager command with host tasks.
+#[derive(Clone, Copy)]
+pub(crate) struct Attempt {
+    /// The same for all its runs.
+    pub work: u64,
+    pub ticket: u64,
+}
+
 pub(crate) struct Allocation {
     pub id: u64,
     pub owner: Owner,
@@ -113,8 +137,8 @@ pub(crate) struct Allocation {
     pub is_lent: Cell<bool>,
     /// Another view or a renderer can see the padding of its elements, so stores must spare it. Until then it is zero.
     pub shares_padding: Cell<bool>,
-    /// The parts that failed work should have written.
-    pub marks: RefCell<Vec<(View, Error)>>,
+    /// The parts that failed work should have written. They ascend, and do not overlap.
+    pub marks: RefCell<Vec<Mark>>,
     /// The device's memory, for an allocation that lasts.
     pub backing: RefCell<Option<Rc<dyn Any>>>,
 }

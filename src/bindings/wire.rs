@@ -72,7 +72,7 @@ impl<'a> Wire<'a> {
 
     fn attached(&mut self) -> Host {
         let object = self.attachments.map(|attachments| attachments.get(self.word()));
-        Host { function: None, object: object.unwrap_or_default(), is_weak: true }
+        Host { function: None, id: 0, object: object.unwrap_or_default(), is_weak: true }
     }
 
     fn list<T>(&mut self, item: fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
@@ -143,7 +143,7 @@ impl<'a> Wire<'a> {
 
     fn host(&mut self) -> Result<Command> {
         let (reads, writes) = (self.list(Self::object::<Buffer>)?, self.list(Self::object::<Buffer>)?);
-        let mut host = self.attached();
+        let mut host = Host { id: self.number() as u64, ..self.attached() };
         let weak = host.object.clone();
         host.function = Some(Box::new(move |arrays| {
             let arrays = array(&mut arrays.into_iter().map(JsValue::from));

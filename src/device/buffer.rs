@@ -8,7 +8,7 @@ use wasm_bindgen::JsValue;
 use super::{
     Runtime,
     queue::Item,
-    signal::{Signal, Task},
+    signal::Task,
     transfer::{Take, to_host, to_vec},
 };
 use crate::{Buffer, Result, Scalar, Shape, Type, Value, error::ensure, graph::note_change, resource::Life};
@@ -81,17 +81,20 @@ impl Buffer {
         runtime.note_wait(runtime.engine().order.issued.get());
         let (length, stride) = (self.len(), self.ty().host_stride());
         Ok(Box::pin(async move {
-            let bytes = result.wait().await?;
+            let bytes = result.await?;
             let Some((count, start)) = end else { return Ok(bytes) };
-            Ok(bytes.slice(0, to_vec::<u32>(&count.wait().await?)[0].saturating_sub(start).min(length) * stride))
+            Ok(bytes.slice(0, to_vec::<u32>(&count.await?)[0].saturating_sub(start).min(length) * stride))
         }))
     }
 
-    fn enqueue_read(&self, runtime: &Runtime, take: Take) -> Result<Signal<Uint8Array>> {
+    fn enqueue_read(&self, runtime: &Runtime, take: Take) -> Result<Task<Result<Uint8Array>>> {
         runtime.reclaim(&self.allocation, Some(&self.view), false)?;
         let (items, result) = runtime.read_items(self, take)?;
-        runtime.enqueue(items, Vec::new());
-        Ok(result)
+        let (ticket, runtime) = (runtime.enqueue(items, Vec::new()), runtime.clone());
+        Ok(Box::pin(async move {
+            // A region is first copied, which fails on a mark. This caller hears of that, so `finish` need not.
+            result.wait().await.inspect_err(|_| drop(runtime.engine().journal.failures.borrow_mut().verdict(ticket)))
+        }))
     }
 
     /// The numbers that make up the elements, as they are after all work submitted before this call.

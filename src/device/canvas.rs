@@ -49,7 +49,7 @@ impl Callee {
 pub fn show(from: &Buffer, canvas: &JsValue, scale: Option<[Argument; 2]>) -> Result<Command> {
     let scale = ["min", "max"].into_iter().zip(scale.into_iter().flatten());
     Command::call(
-        Callee::show(Host { function: None, object: canvas.clone(), is_weak: false })?,
+        Callee::show(Host { function: None, id: 0, object: canvas.clone(), is_weak: false })?,
         scale.fold(Call::new().arg("from", from), |call, (name, limit)| call.arg(name, limit)),
     )
 }

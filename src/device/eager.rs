@@ -74,7 +74,7 @@ impl Runtime {
             .enumerate()
             .map(|(number, bytes)| self.eager_scratch(number, *bytes))
             .collect::<Result<_>>()?;
-        let bound = self.bind(compiled, bindings, scratch, None)?;
+        let bound = self.bind(compiled, bindings, scratch, None, None)?;
         executables.iter().try_for_each(|executable| executable.fall_back_on_failure(&bound))?;
         Ok(bound)
     }

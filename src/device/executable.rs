@@ -19,7 +19,7 @@ use crate::{
     graph::{Bindings, Camera, Flattener, Operation, Published, Snapshot, note_change, note_child_changed},
     ops::{Callee, Interval, check_intervals},
     task::Script,
-    util::Map,
+    util::{Map, unique_id},
 };
 
 /// Earlier plans are kept for updates that go back and forth.
@@ -113,7 +113,8 @@ impl State {
         plans.retain(|known| !Rc::ptr_eq(known, &compiled));
         plans.insert(0, compiled.clone());
         plans.truncate(PLANS_KEPT);
-        let bound = runtime.bind(compiled, bindings, scratch, Some(table))?;
+        let id = old.and_then(|old| old.bound.executable).unwrap_or_else(unique_id);
+        let bound = runtime.bind(compiled, bindings, scratch, Some(table), Some(id))?;
         let words = bound.words();
         let changed = same.filter(|old| old.words == words).map_or(0..words.len(), |old| old.changed.clone());
         Ok(Self {

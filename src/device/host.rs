@@ -13,6 +13,8 @@ type Function = dyn Fn(Vec<Uint8Array>) -> Task<Result<Vec<Uint8Array>>>;
 pub(crate) struct Host {
     /// With none, the object is a canvas.
     pub function: Option<Box<Function>>,
+    /// The same for all host tasks with the same function of the user's.
+    pub id: u64,
     pub object: JsValue,
     /// The object is a `WeakRef`. JavaScript's functions and canvases may refer to the graph that holds them, and the
     /// collector cannot see a cycle that passes through wasm. So the package's own objects keep them alive, and each run.

@@ -20,6 +20,7 @@ use crate::{
     error::{ensure, error},
     graph::HostTask,
     layout::View,
+    util::unique_id,
 };
 
 /// Calls `function` with the bytes of `reads` and then of `writes`, as the host lays them out. It gives the new bytes
@@ -30,7 +31,7 @@ pub fn host_task<F: Future<Output = Result<Vec<Uint8Array>>> + 'static>(
     function: impl Fn(Vec<Uint8Array>) -> F + 'static,
 ) -> Result<Command> {
     let function = Box::new(move |arrays| Box::pin(function(arrays)) as Task<_>);
-    Host { function: Some(function), object: JsValue::UNDEFINED, is_weak: false }.task(reads, writes)
+    Host { function: Some(function), id: unique_id(), object: JsValue::UNDEFINED, is_weak: false }.task(reads, writes)
 }
 
 impl Host {

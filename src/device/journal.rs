@@ -16,12 +16,7 @@ use super::{
     signal::{Signal, Task, spawn},
     transfer::Read,
 };
-use crate::{
-    Buffer, Code, Result,
-    layout::View,
-    resource::{Allocation, Life},
-    task::Access,
-};
+use crate::{Buffer, Code, Result, resource::Life};
 
 /// Marks spread through a repeated segment for this many passes, at most.
 const PASSES_FOLLOWED: u32 = 64;
@@ -71,53 +66,6 @@ pub struct Journal {
     /// Every submission up to this one has its verdict.
     pub settled: Cell<u64>,
     pub failures: RefCell<Failures>,
-}
-
-impl Allocation {
-    pub(super) fn check_marks(&self, view: &View) -> Result {
-        let view = View { allocation: 0, ..view.clone() };
-        self.marks.borrow().iter().find(|mark| mark.0.overlaps(&view)).map_or(Ok(()), |mark| Err(mark.1.clone()))
-    }
-
-    pub(super) fn record(&self, access: &Access, outcome: &Result) {
-        let (view, mut marks) = (View { allocation: 0, ..access.view.clone() }, self.marks.borrow_mut());
-        if access.overwrites || outcome.is_err() {
-            marks.retain(|mark| !view.contains(&mark.0));
-        }
-        if let Err(error) = outcome {
-            const LEAD: &str = "this data should have come from work that failed";
-            let code = if error.code() == Code::Compile { Code::Gpu } else { error.code() };
-            marks.push((
-                view,
-                if error.message().starts_with(LEAD) {
-                    error.clone()
-                } else {
-                    error.reworded(code, format_args!("{LEAD}: {error}"))
-                },
-            ));
-        }
-    }
-}
-
-/// Follows the marks through the script's steps, and gives the first failure met.
-fn spread(bound: &Bound, origins: &[u32], outcome: &Result) -> Result {
-    let mut first = outcome.clone();
-    for step in origins.iter().map(|origin| &bound.compiled.script.steps[*origin as usize]) {
-        let (accesses, is_gated) =
-            (step.accesses(), matches!(step, crate::task::Step::Task(task) if task.gate.is_some()));
-        let allocation = |access: &Access| &bound.bindings.allocations[access.view.allocation as usize];
-        let inputs = accesses
-            .iter()
-            .filter(|access| access.loads)
-            .try_for_each(|access| allocation(access).check_marks(&access.view));
-        let outcome = outcome.clone().and(inputs);
-        for access in accesses.iter().filter(|access| access.writes) {
-            allocation(access)
-                .record(&Access { overwrites: access.overwrites && !is_gated, ..access.clone() }, &outcome);
-        }
-        first = first.and(outcome);
-    }
-    first
 }
 
 impl Runtime {
@@ -181,7 +129,7 @@ impl Runtime {
                         Ok(())
                     }
                     _ if is_clean => Ok(()),
-                    effect => follow(effect, outcome),
+                    effect => follow(effect, outcome, entry.ticket),
                 };
                 if let Err(error) = outcome {
                     journal.failures.borrow_mut().add(entry.ticket, error);
@@ -194,14 +142,14 @@ impl Runtime {
     }
 }
 
-fn follow(effect: Effect, outcome: Result) -> Result {
+fn follow(effect: Effect, outcome: Result, ticket: u64) -> Result {
     match effect {
         Effect::Step(bound, step, times) => {
             let origins = bound.compiled.plan.steps[step].origins();
             let mut first = Ok(());
             // Each pass may carry a mark further, so none is skipped after a failure.
             for _ in 0..times.min(PASSES_FOLLOWED) {
-                first = first.and(spread(&bound, origins, &outcome));
+                first = first.and(bound.spread_marks(origins, &outcome, ticket));
             }
             first
         }
@@ -216,7 +164,7 @@ fn follow(effect: Effect, outcome: Result) -> Result {
         }
         Effect::Create(_) if outcome.is_ok() => outcome,
         Effect::Write(buffer) | Effect::Create(buffer) => {
-            buffer.allocation.record(&Access::overwrite(&buffer.view), &outcome);
+            buffer.allocation.note_overwrite(&buffer.view, &outcome);
             outcome
         }
         Effect::Read(_) | Effect::Prove(_) => outcome,

@@ -17,6 +17,7 @@ mod inspect;
 mod journal;
 mod kernel;
 mod lending;
+mod marks;
 mod memory;
 mod picture;
 mod pipelines;

@@ -1,7 +1,7 @@
 //! A plan bound to buffers, and the loop that replays it.
 
 use std::{
-    cell::{Cell, RefCell},
+    cell::{Cell, OnceCell, RefCell},
     rc::Rc,
 };
 
@@ -45,6 +45,10 @@ pub struct Bound {
     pub scratch: Vec<Buffer>,
     /// Eager work has none, and passes its tables through the ring.
     pub table: Option<Rc<Table>>,
+    /// The id of its executable, if it has one.
+    pub executable: Option<u64>,
+    /// What tells its runs from other work, once a failure calls for that.
+    pub work: OnceCell<Option<u64>>,
     /// One for each dispatch.
     groups: Vec<Rc<Group>>,
     doubts: RefCell<Vec<Doubt>>,
@@ -154,6 +158,7 @@ impl Runtime {
         bindings: Bindings,
         scratch: Vec<Buffer>,
         table: Option<Rc<Table>>,
+        executable: Option<u64>,
     ) -> Result<Rc<Bound>> {
         let engine = self.engine();
         let lasting =
@@ -174,6 +179,8 @@ impl Runtime {
             bindings,
             scratch,
             table: table.clone(),
+            executable,
+            work: OnceCell::new(),
             groups: Vec::new(),
             doubts: RefCell::default(),
             made,

@@ -3,7 +3,7 @@
 use js_sys::Uint8Array;
 
 use super::{Runtime, journal::Effect, memory::Memory, queue::Item, signal::Signal, upload::Bytes};
-use crate::{Buffer, Result, Type, error::ensure, graph, task::Access};
+use crate::{Buffer, Result, Type, error::ensure, graph};
 
 /// Copies a read's bytes, which are in the GPU's layout and last only for the call, and gives its result.
 pub type Take = Box<dyn FnOnce(&Type, &Uint8Array) -> Uint8Array>;
@@ -226,7 +226,7 @@ impl Runtime {
             }
             Destination::HostMemory(ticket) => {
                 if let Err(error) = &bytes {
-                    buffer.allocation.record(&Access::overwrite(&buffer.view), &Err(error.clone()));
+                    buffer.allocation.note_overwrite(&buffer.view, &Err(error.clone()));
                 }
                 read.backing.loans.give_back(bytes, ticket)
             }

@@ -48,3 +48,22 @@ async fn a_buffer_is_refused_as_a_shaders_groups() -> Result {
     assert_fails(shader.call(Call::new().range_of(&gpu.buffer_from(&[6u32, 1, 1])?)), Code::Argument, "not a buffer");
     Ok(())
 }
+
+#[wasm_bindgen_test]
+async fn marks_go_with_a_second_try_or_with_writes_of_each_half() -> Result {
+    let gpu = runtime().await;
+    let (output, calls) = ([gpu.buffer(Scalar::I32, 2)?], std::cell::Cell::new(0));
+    let flaky = host_task(&[], &output, move |_| {
+        let succeeds = calls.replace(calls.get() + 1) == 1;
+        async move { if succeeds { Ok(vec![to_bytes(&[1, 2])]) } else { Err(Error::new(Code::HostTask, "not now")) } }
+    })?;
+    let executable = Style::Explicit.compile(&gpu, [flaky]).await?;
+    assert_fails(gpu.submit(&executable)?.done().await, Code::HostTask, "not now");
+    gpu.submit(&executable)?.done().await?;
+    assert_eq!(output[0].read::<i32>().await?, [1, 2]);
+    assert_fails(gpu.submit(&executable)?.done().await, Code::HostTask, "not now");
+    output[0].slice(0, 1)?.write(&[3])?;
+    output[0].slice(1, 2)?.write(&[4])?;
+    assert_eq!(output[0].read::<i32>().await?, [3, 4]);
+    Ok(())
+}

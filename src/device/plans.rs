@@ -42,7 +42,13 @@ impl Compiled {
     }
 }
 
-type Key = (Rc<Script>, Optimize);
+#[derive(PartialEq, Eq, Hash)]
+pub struct Key {
+    script: Rc<Script>,
+    optimize: Optimize,
+    is_eager: bool,
+}
+
 type Kept = RefCell<Cache<Key, Rc<Compiled>>>;
 
 /// A plan keeps its pipelines alive, so these are no larger than they need to be.
@@ -60,8 +66,9 @@ impl Default for Plans {
 
 impl Plans {
     /// The cache that keeps such a script's plan, if any does.
-    fn home(&self, script: &Script, is_eager: bool) -> Option<&Kept> {
-        match script.steps.len() {
+    fn home(&self, key: &Key) -> Option<&Kept> {
+        let is_eager = key.is_eager;
+        match key.script.steps.len() {
             ..=SHORT_SCRIPT_STEPS => Some(if is_eager { &self.short_eager } else { &self.short_graphs }),
             steps => (is_eager || steps <= KEPT_GRAPH_STEPS).then_some(&self.long),
         }
@@ -71,18 +78,19 @@ impl Plans {
 /// A script on its way to being compiled.
 pub enum Draft {
     Known(Rc<Compiled>),
-    New { key: Key, is_eager: bool, plan: Plan, found: Vec<Found> },
+    New { key: Key, plan: Plan, found: Vec<Found> },
 }
 
 impl Runtime {
     pub(super) fn plan(&self, script: Script, optimize: Optimize, is_eager: bool) -> Result<Draft> {
-        let key = (Rc::new(script), optimize);
-        let known = self.engine().plans.home(&key.0, is_eager).and_then(|home| home.borrow_mut().get(&key));
+        let key = Key { script: Rc::new(script), optimize, is_eager };
+        let known = self.engine().plans.home(&key).and_then(|home| home.borrow_mut().get(&key));
         if let Some(known) = known.filter(|known| !known.has_failed()) {
             return Ok(Draft::Known(known));
         }
-        let plan = plan::plan(&key.0, &self.0.target, optimize)?;
-        Ok(Draft::New { found: self.look_up(&plan), key, is_eager, plan })
+        let make_plan = if is_eager { plan::plan_eager } else { plan::plan };
+        let plan = make_plan(&key.script, &self.0.target, optimize)?;
+        Ok(Draft::New { found: self.look_up(&plan), key, plan })
     }
 
     /// Compiles side by side, if there are several to compile. Hold the result until `compile` has been called.
@@ -101,15 +109,15 @@ impl Runtime {
     pub(super) fn compile(&self, draft: Draft) -> Rc<Compiled> {
         match draft {
             Draft::Known(known) => known,
-            Draft::New { key, is_eager, plan, found } => {
-                let (engine, script) = (self.engine(), key.0.clone());
+            Draft::New { key, plan, found } => {
+                let (engine, script) = (self.engine(), key.script.clone());
                 let pipeline = |(found, program): (Found, &Rc<Program>)| {
                     found.unwrap_or_else(|shader| engine.pipeline(program, shader))
                 };
                 let pipelines = found.into_iter().zip(&plan.programs).map(pipeline).collect();
                 let compiled =
                     Rc::new(Compiled { written: script.written(), script, plan, pipelines, is_proven: false.into() });
-                if let Some(home) = engine.plans.home(&key.0, is_eager) {
+                if let Some(home) = engine.plans.home(&key) {
                     home.borrow_mut().insert(key, compiled.clone());
                 }
                 compiled

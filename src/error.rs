@@ -65,11 +65,24 @@ impl Code {
 #[derive(Clone, Debug)]
 pub struct Error(Rc<Facts>);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Facts {
     code: Code,
     message: String,
+    location: Option<Location>,
     cause: Option<Rc<dyn Any>>,
+}
+
+/// The place in a source that an error is about.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Location {
+    /// The source's name: `<kernel>` or `<shader>`.
+    pub file: String,
+    /// Counted from one.
+    pub line: u32,
+    /// Counted from one, in UTF-16 code units, as editors and JavaScript count.
+    pub column: u32,
 }
 
 impl PartialEq for Error {
@@ -85,7 +98,7 @@ impl Error {
     /// Makes an error, for instance in a host task.
     #[inline(never)]
     pub fn new(code: Code, message: impl fmt::Display) -> Self {
-        Self(Rc::new(Facts { code, message: message.to_string(), cause: None }))
+        Self(Rc::new(Facts { code, message: message.to_string(), location: None, cause: None }))
     }
 
     /// The kind of error.
@@ -98,18 +111,27 @@ impl Error {
         &self.0.message
     }
 
+    /// Where a compile error lies, if that is known.
+    pub fn location(&self) -> Option<&Location> {
+        self.0.location.as_ref()
+    }
+
+    pub(crate) fn at(self, location: Location) -> Self {
+        Self(Rc::new(Facts { location: Some(location), ..Facts::clone(&self.0) }))
+    }
+
     /// Puts `place` before the message.
     pub(crate) fn within(self, place: fmt::Arguments) -> Self {
         self.reworded(self.code(), format_args!("{place}: {self}"))
     }
 
     pub(crate) fn reworded(&self, code: Code, message: fmt::Arguments) -> Self {
-        Self(Rc::new(Facts { code, message: message.to_string(), cause: self.0.cause.clone() }))
+        Self(Rc::new(Facts { code, message: message.to_string(), ..Facts::clone(&self.0) }))
     }
 
     /// Keeps what JavaScript threw.
     pub(crate) fn caused_by(self, cause: Rc<dyn Any>) -> Self {
-        Self(Rc::new(Facts { code: self.code(), message: self.message().into(), cause: Some(cause) }))
+        Self(Rc::new(Facts { cause: Some(cause), ..Facts::clone(&self.0) }))
     }
 
     #[cfg(feature = "bindings")]

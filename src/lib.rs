@@ -57,7 +57,7 @@ mod wgsl;
 pub use device::{
     Dispatch, Element, Event, Executable, Plan, PowerPreference, Profile, Runtime, Timing, host_task, show,
 };
-pub use error::{Code, Error, Result};
+pub use error::{Code, Error, Location, Result};
 pub use graph::{Command, Graph, Node, choose, copy, empty, fill, loop_while, memset, reduce, repeat, when};
 pub use graph::{argmax, argmin, compact, histogram, scan, sort};
 pub use kernel::Operator;

@@ -162,7 +162,7 @@ impl Module<'_> {
         match spot {
             Spot::Variable { name, as_bits } => {
                 let value = if as_bits { self.reinterpret("value", &site.ty, &site.ty.bits()) } else { "value".into() };
-                match (form.is_predicated(), site.ty.components()) {
+                match (form.schedule.predicates, site.ty.components()) {
                     (false, _) => format!("{name} = {value};"),
                     (_, Some(_)) => format!("{name} = select({name}, {value}, kg_active);"),
                     (_, None) => format!("if (kg_active) {{ {name} = {value}; }}"),

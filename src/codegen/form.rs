@@ -3,45 +3,16 @@
 use super::{
     Module, coordinates,
     memory::{Address, decode, is_bulky, shifted},
-    prefixed, source_map, vec3,
+    number, vec3,
 };
 use crate::{
     Type,
-    kernel::{Hole, Role},
+    kernel::Role,
     plan::program::{Form, Index, Memory, Sequence, Slot, Work},
     util::put,
 };
 
 impl Module<'_> {
-    /// One of the kernel's functions, for this form's slots.
-    pub(super) fn kernel_function(&mut self, form: &Form, function: usize) -> String {
-        let number = self.declare(&form.instance);
-        let mut filled = vec![None; form.instance.sites.len() + form.instance.functions.len()];
-        self.fill(form, number, function, &mut filled)
-    }
-
-    fn fill(&mut self, form: &Form, number: usize, function: usize, filled: &mut [Option<String>]) -> String {
-        let (instance, mut text) = (&form.instance, String::new());
-        for character in instance.functions[function].text.chars() {
-            let hole = Hole::of(character);
-            let position = match hole {
-                Some(Hole::Site(site)) => site,
-                Some(Hole::Function(callee)) => instance.sites.len() + callee,
-                _ => {
-                    text.push(character);
-                    continue;
-                }
-            };
-            let name = filled[position].take().unwrap_or_else(|| match hole {
-                Some(Hole::Function(callee)) => self.fill(form, number, callee, filled),
-                _ => self.accessor(form, &instance.sites[position]),
-            });
-            text.push_str(&name);
-            filled[position] = Some(name);
-        }
-        self.function(&instance.functions[function].name, source_map::from_source(number, &prefixed(&text, number)))
-    }
-
     pub(super) fn constant(&mut self, form: &Form, parameter: usize) -> String {
         let ty = self.spell(&form.instance.uses[parameter].ty);
         self.variable("private", "constant", parameter, &ty)
@@ -81,6 +52,10 @@ impl Module<'_> {
             (Role::Builtin("local_invocation_id"), _) => coordinates("kg_thread", &group),
             (Role::Builtin("workgroup_id"), _) => "group".into(),
             (Role::Builtin("num_workgroups"), _) => "kg_table[phase + 1].xyz".into(),
+            (Role::Builtin("workgroup_index"), _) => return number("group", "kg_table[phase + 1]"),
+            (Role::Builtin("global_invocation_index"), _) => {
+                return number("kg_at", &format!("(kg_table[phase + 1].xyz * {group})"));
+            }
             (Role::Builtin(name), _) => return self.subgroup_builtin(name),
             _ => group,
         };
@@ -106,11 +81,10 @@ impl Module<'_> {
                     _ => {}
                 }
             }
-            let kernel = self.kernel_function(form, instance.body(form.variant));
-            put!(body, "{kernel}({});", arguments.trim_end_matches(", "));
-            body = match (self.body.tile.is_some() && form.index != Index::Zero, form.is_predicated()) {
+            body += &self.call_kernel(form, arguments);
+            body = match (self.body.tile.is_some() && form.index != Index::Zero, form.schedule.predicates) {
                 (false, _) => first_only(form, body),
-                (_, true) => format!("kg_active = kg_inside; {body}"),
+                (_, true) => body,
                 (_, false) => format!("if (kg_inside) {{ {body} }}"),
             };
         } else {

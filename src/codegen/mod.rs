@@ -8,6 +8,7 @@ mod algebra;
 mod atomic;
 mod entry;
 mod form;
+mod kernel;
 mod memory;
 mod phase;
 mod place;
@@ -23,8 +24,8 @@ pub use source_map::Shader;
 
 use crate::{
     Type,
-    kernel::{Hole, Instance},
-    plan::program::{Body, Memory, Program, Work},
+    kernel::Instance,
+    plan::program::{Body, Memory, Program},
     resource::Target,
     util::{Map, Shared, intern, put},
 };
@@ -67,15 +68,7 @@ pub fn generate(program: &Program, target: &Target) -> Shader {
     let mut directives = Vec::new();
     directives.extend(target.info.f16.then_some("enable f16"));
     directives.extend(module.uses_subgroups.then_some("enable subgroups"));
-    // Filters of diagnostics may clash. They matter only to a kernel that has groups, and a shader holds one at most.
-    let forms = || program.bodies.iter().flat_map(|body| &body.forms);
-    for instance in &module.instances {
-        let has_groups =
-            forms().any(|form| form.instance == *instance && form.work == Work::Items && form.group.is_some());
-        for directive in instance.directives.iter().filter(|line| has_groups || !line.starts_with("diagnostic")) {
-            intern(&mut directives, directive);
-        }
-    }
+    module.add_kernel_directives(&mut directives);
     let header: String = directives.iter().flat_map(|directive| [directive, ";\n"]).collect();
     let writable = (0..program.bindings).map(|binding| module.demand(Memory::Binding(binding)).writes).collect();
     Shader::assemble(&(header + &module.memories() + &module.text), &module.instances, writable)
@@ -119,18 +112,6 @@ impl Module<'_> {
         ty.wgsl()
     }
 
-    /// Declares what a kernel has at module scope, and gives the number that sets its names apart.
-    fn declare(&mut self, instance: &Shared<Instance>) -> usize {
-        let (known, number) = (self.instances.len(), intern(&mut self.instances, instance.clone()));
-        if number == known {
-            instance.types.iter().for_each(|ty| drop(self.spell(ty)));
-            let globals = prefixed(&instance.globals, number);
-            self.text.push_str(&source_map::from_source(number, &globals));
-            self.uses_subgroups |= instance.uses_subgroups;
-        }
-        number
-    }
-
     /// A subgroup built-in. The two that are uniform are passed as a parameter, which keeps them so.
     fn subgroup_builtin(&mut self, name: &'static str) -> String {
         intern(&mut self.builtins, name);
@@ -143,10 +124,6 @@ impl Module<'_> {
         let uniform = self.builtins.iter().filter(|name| !name.ends_with("_id"));
         uniform.flat_map(|name| [", kg_", name, suffix]).collect()
     }
-}
-
-fn prefixed(text: &str, instance: usize) -> String {
-    text.replace(Hole::Prefix.char(), &format!("kg_g{instance}_"))
 }
 
 fn vec3(values: [u32; 3]) -> String {

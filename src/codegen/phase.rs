@@ -7,7 +7,7 @@ use super::{
     memory::{Address, Destination},
     number,
     place::own,
-    prefixed, vec3,
+    vec3,
 };
 use crate::{
     Type,
@@ -99,10 +99,8 @@ impl Module<'_> {
             }
         }
         for form in &phase.reducing {
-            let instance = &self.body.forms[*form].instance;
-            for (name, ty) in &instance.workgroup_variables {
-                let name = prefixed(name, self.declare(instance));
-                put!(text, "if (kg_thread == 0) {{ {} }} ", self.clear(&name, ty, 0));
+            for (name, ty) in self.workgroup_variables(&self.body.forms[*form]) {
+                put!(text, "if (kg_thread == 0) {{ {} }} ", self.clear(&name, &ty, 0));
             }
         }
         if text.is_empty() {

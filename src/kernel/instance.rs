@@ -38,6 +38,19 @@ pub struct Instance {
     pub(super) analyses: RefCell<Cache<Vec<Option<Shape>>, Shared<Analysis>>>,
 }
 
+pub type FunctionId = usize;
+
+/// The transforms that the planner has chosen for a kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Schedule {
+    /// The passes that a loop over a buffer takes at a time.
+    pub unrolling: u32,
+    /// Indices into the kernel's own arrays stay within them, as a tile's rim runs the kernel on stale values.
+    pub clamps_indices: bool,
+    /// Branches become a flag that stores obey.
+    pub predicates: bool,
+}
+
 /// One of the texts of a kernel. Each takes over the changes of the one before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Hash)]
 pub enum Variant {
@@ -54,8 +67,8 @@ impl Instance {
         self.bodies.iter().rfind(|(variant, _)| *variant <= wanted).map_or(0, |(_, function)| *function)
     }
 
-    pub fn has_variant(&self, wanted: Variant) -> bool {
-        self.bodies.iter().any(|(variant, _)| *variant == wanted)
+    pub fn can_predicate(&self) -> bool {
+        self.bodies.iter().any(|(variant, _)| *variant == Variant::Predicated)
     }
 
     /// Whether it takes an atomic minimum or maximum of this scalar in a buffer.

@@ -9,7 +9,7 @@ use crate::{
 
 pub const MAX_PARAMETERS: usize = 128;
 const BUILTINS: &str = "global_invocation_id local_invocation_id local_invocation_index workgroup_id num_workgroups \
-    subgroup_invocation_id subgroup_size subgroup_id num_subgroups";
+    subgroup_invocation_id subgroup_size subgroup_id num_subgroups global_invocation_index workgroup_index";
 
 /// A built-in reduction operator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

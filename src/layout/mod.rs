@@ -12,7 +12,7 @@ mod view;
 
 use std::{fmt, hash::Hash, rc::Rc};
 
-use crate::util::put;
+use crate::util::{commas, put};
 pub(crate) use limits::{MAX_NESTING, MAX_VARIABLE_BYTES};
 pub use value::Value;
 pub use view::Shape;
@@ -132,6 +132,21 @@ pub(crate) struct Field<'a> {
     pub ty: Type,
     pub align: Option<u32>,
     pub size: Option<u32>,
+}
+
+impl Struct {
+    /// Its members, with what sets them apart from those of another struct of the same name.
+    fn beside(&self, other: &Struct) -> String {
+        let member = &mut |k: usize| {
+            let Member { name, ty, offset } = &self.members[k];
+            match other.members.get(k).filter(|theirs| theirs.name == *name) {
+                Some(theirs) if theirs.ty != *ty => format!("{name}: {}", ty.told_apart(&theirs.ty).0),
+                Some(theirs) if theirs.offset != *offset => format!("{name}: {ty} at byte {offset}"),
+                _ => format!("{name}: {ty}"),
+            }
+        };
+        format!("{} {{ {:.300} }} ({} bytes)", self.name, commas(self.members.len(), member), self.size)
+    }
 }
 
 impl PartialEq for Struct {
@@ -316,6 +331,21 @@ impl Type {
     pub(crate) fn accepts(&self, given: &Type) -> bool {
         let plain = |ty: &Type| if let Type::Atomic(scalar) = ty { Type::Scalar(*scalar) } else { ty.clone() };
         plain(self) == plain(given) || (*self == Type::Vector(U32, 2) && matches!(given, Type::Scalar(U64 | I64)))
+    }
+
+    /// The two as a message names them. Structs that only share their name show their members.
+    pub(crate) fn told_apart(&self, other: &Type) -> (String, String) {
+        let (ours, theirs) = (self.to_string(), other.to_string());
+        match (self, other) {
+            _ if ours != theirs => (ours, theirs),
+            (Type::Array(a, length), Type::Array(b, _)) => {
+                let within = |element: String| format!("array<{element}, {length}>").replace(", 0>", ">");
+                let (a, b) = a.told_apart(b);
+                (within(a), within(b))
+            }
+            (Type::Struct(a), Type::Struct(b)) => (a.beside(b), b.beside(a)),
+            _ => (ours, theirs),
+        }
     }
 
     /// The widened type as generated code spells it.

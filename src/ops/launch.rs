@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::{
     Buffer, Param, Result, Shape, Type, Value,
-    error::ensure,
+    error::{bail, ensure},
     kernel::{Instance, Role},
     layout::View,
     ops::{Argument, Interval, transfer},
@@ -69,7 +69,10 @@ impl Input {
     }
 
     pub fn elements(buffer: &Buffer, ty: &Type) -> Result<Self> {
-        ensure!(ty.accepts(buffer.ty()), Type, "a buffer of {ty} is wanted, and this one holds {}", buffer.ty());
+        if !ty.accepts(buffer.ty()) {
+            let (wanted, held) = ty.told_apart(buffer.ty());
+            bail!(Type, "a buffer of {wanted} is wanted, and this one holds {held}");
+        }
         Ok(Input::Buffer(buffer.retyped(ty.clone())))
     }
 }

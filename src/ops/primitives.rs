@@ -114,7 +114,7 @@ pub fn compact(launches: &mut Vec<Launch>, from: &Buffer, flags: &Buffer, to: &B
     let library = Library::Compact(small_scalar(flags, "the flags")?.into());
     count.check_word("the count")?;
     check_lengths(from, flags, "the input and the flags")?;
-    ensure!(from.ty() == to.ty(), Type, "cannot compact {} into {}", from.ty(), to.ty());
+    transfer::check_same_type(from, to)?;
     let most = from.len().min(flags.len());
     ensure!(to.len() >= most, Range, "the output must have room for all {most} elements, not {}", to.len());
     ensure!(!count.overlaps(to), Argument, "the count cannot lie within the output");

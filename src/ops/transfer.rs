@@ -58,8 +58,16 @@ pub fn set_aside(launches: &mut Vec<Launch>, from: &Buffer) -> Result<Buffer> {
     Ok(aside)
 }
 
+pub fn check_same_type(from: &Buffer, to: &Buffer) -> Result {
+    if from.ty() != to.ty() {
+        let (from, to) = from.ty().told_apart(to.ty());
+        crate::error::bail!(Type, "cannot copy {from} to {to}; convert in a kernel, or use view()");
+    }
+    Ok(())
+}
+
 pub fn copy(launches: &mut Vec<Launch>, from: &Buffer, to: &Buffer) -> Result {
-    ensure!(from.ty() == to.ty(), Type, "cannot copy {} to {}; convert in a kernel, or use view()", from.ty(), to.ty());
+    check_same_type(from, to)?;
     let counted = from.end.is_some() || to.end.is_some();
     ensure!(
         counted || from.len() == to.len(),
@@ -95,7 +103,10 @@ pub fn check_holds(ty: &Type, target: &Type, may_widen: bool) -> Result {
             && (to.is_signed() || !from.is_signed())
     };
     let fits = ty.accepts(target) || (may_widen && ty.components().zip(target.components()).is_some_and(widens));
-    ensure!(fits, Type, "combining {ty} needs a target of that type or a wider one, not {target}");
+    if !fits {
+        let (ty, target) = ty.told_apart(target);
+        crate::error::bail!(Type, "combining {ty} needs a target of that type or a wider one, not {target}");
+    }
     Ok(())
 }
 

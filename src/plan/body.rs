@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     Shape, Type,
-    kernel::{Reach, Role, Variant},
+    kernel::{Reach, Role, Schedule},
     layout::View,
     task::{End, Operand},
     util::intern,
@@ -263,12 +263,11 @@ impl Layout<'_> {
                 _ => Index::Coordinates,
             };
             let Setting { lanes, first_only, .. } = setting;
-            let variant = if self.planner.as_written {
-                Variant::AsWritten
-            } else if self.part.tile.is_some() && !setting.in_prologue && cost::suits_predication(task) {
-                Variant::Predicated
-            } else {
-                Variant::Tuned
+            let in_tile = self.part.tile.is_some() && !setting.in_prologue;
+            let schedule = Schedule {
+                unrolling: if self.planner.as_written { 1 } else { cost::UNROLLED_PASSES },
+                clamps_indices: in_tile,
+                predicates: in_tile && cost::suits_predication(task),
             };
             let form = Form {
                 instance: task.instance.clone(),
@@ -279,7 +278,7 @@ impl Layout<'_> {
                 group: task.group,
                 lanes,
                 first_only,
-                variant,
+                schedule,
                 rows: block.rows(),
             };
             calls.push((intern(&mut self.body.forms, form), block));

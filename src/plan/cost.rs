@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     Shape,
-    kernel::{Edge, Near, Reach, Variant},
+    kernel::{Edge, Near, Reach},
     layout::View,
     resource::Target,
     task::{Access, Task},
@@ -30,6 +30,8 @@ const AHEAD_GROUPS: u32 = 512;
 /// The elements of a buffer that stays in the nearest cache.
 pub const SMALL_TABLE: u32 = 256;
 const BLOCK_TRANSFER_BYTES: u32 = 1 << 16;
+/// The passes that a loop over a buffer takes at a time.
+pub const UNROLLED_PASSES: u32 = 4;
 /// A tile must promise at most this share of the plain time.
 pub const WORTHWHILE: f32 = 0.85;
 
@@ -193,7 +195,7 @@ pub fn suits_folding(scalar: &Part, consumer: &Part, target: &Target) -> bool {
 
 /// Both sides of every branch then run.
 pub fn suits_predication(task: &Task) -> bool {
-    task.instance.has_variant(Variant::Predicated) && (task.analysis.cost <= 160 || !task.analysis.branches)
+    task.instance.can_predicate() && (task.analysis.cost <= 160 || !task.analysis.branches)
 }
 
 /// With the shape in the code, the checks on a small table's indices fold away. Few items would not repay the compile.

@@ -14,7 +14,7 @@ use super::Reducer;
 pub use super::part::Work;
 use crate::{
     Type,
-    kernel::{Edge, Instance, Near, Variant},
+    kernel::{Edge, Instance, Near, Schedule},
     util::Shared,
 };
 
@@ -156,14 +156,8 @@ pub struct Form {
     pub lanes: u32,
     /// Only the group's first item runs it.
     pub first_only: bool,
-    pub variant: Variant,
+    pub schedule: Schedule,
     pub rows: u32,
-}
-
-impl Form {
-    pub fn is_predicated(&self) -> bool {
-        self.variant == Variant::Predicated
-    }
 }
 
 /// What a stage's `@index` is.

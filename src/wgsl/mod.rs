@@ -123,7 +123,8 @@ impl Source {
     pub fn error_on(&self, line: usize, message: fmt::Arguments) -> Error {
         let text = self.text[self.line_starts[line - 1]..].split(is_line_break).next().unwrap_or_default().trim();
         let end = text.char_indices().nth(200).map_or(text.len(), |(at, _)| at);
-        error!(Compile, "line {line}: {message}\n    {}", &text[..end])
+        let location = crate::Location { file: "<kernel>".into(), line: line as u32, column: 1 };
+        error!(Compile, "line {line}: {message}\n    {}", &text[..end]).at(location)
     }
 
     fn error_at(&self, offset: usize, message: fmt::Arguments) -> Error {

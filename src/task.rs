@@ -24,7 +24,7 @@ pub struct Task {
     /// A built-in kernel stores all of its last operand, though the analysis cannot tell.
     pub fills_last: bool,
     /// It updates a loop's gate, which is its last operand, and does nothing while that is shut.
-    pub ends_pass: bool,
+    pub ends_iteration: bool,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -51,7 +51,7 @@ pub struct End {
     pub start: u32,
 }
 
-/// Passes if a flag equals `value`, or with `differs` if it does not.
+/// Repetition if a flag equals `value`, or with `differs` if it does not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Test {
     pub value: u32,
@@ -127,7 +127,7 @@ impl Task {
             gate: None,
             transfer: None,
             fills_last: false,
-            ends_pass: false,
+            ends_iteration: false,
         }
     }
 
@@ -216,7 +216,7 @@ impl Task {
 
 /// The steps up to the matching `Step::End` run `count` times, if the value with this number passes the test.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Passes {
+pub struct Repetition {
     pub count: u32,
     pub condition: Option<(u32, Test)>,
 }
@@ -224,7 +224,7 @@ pub struct Passes {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Step {
     Task(Task),
-    Begin(Passes),
+    Begin(Repetition),
     End,
     /// A host task's number, and its buffers: those that it writes come last.
     Host {

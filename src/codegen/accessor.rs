@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     kernel::{Action, Indexing, Site, Step},
-    plan::program::{Form, Memory, Place, Slot},
+    plan::program::{Memory, Place, Slot, StageCode},
     util::{commas, put},
 };
 
@@ -25,7 +25,7 @@ enum Spot {
 }
 
 impl Module<'_> {
-    pub(super) fn accessor(&mut self, form: &Form, site: &Site) -> String {
+    pub(super) fn accessor(&mut self, form: &StageCode, site: &Site) -> String {
         let (slot, hint) = (&form.slots[site.parameter], &form.instance.parameters[site.parameter].name);
         let mut parameters = match site.index {
             Indexing::None => String::new(),
@@ -68,7 +68,7 @@ impl Module<'_> {
     }
 
     /// The spot that a site names, and the conditions under which it exists.
-    fn spot(&mut self, form: &Form, site: &Site) -> (Spot, Vec<String>) {
+    fn spot(&mut self, form: &StageCode, site: &Site) -> (Spot, Vec<String>) {
         let (is_vector, mut conditions) = (site.index == Indexing::Vector, Vec::new());
         let slot = &form.slots[site.parameter];
         let bytes = |this: &mut Self, place: usize, index: &str, is_vector: bool| Spot::Bytes {
@@ -140,7 +140,7 @@ impl Module<'_> {
         (spot, conditions)
     }
 
-    fn plain_accessor(&mut self, form: &Form, site: &Site, parameters: &str) -> String {
+    fn plain_accessor(&mut self, form: &StageCode, site: &Site, parameters: &str) -> String {
         let (spot, conditions) = self.spot(form, site);
         let inside = (!conditions.is_empty()).then(|| format!("({})", conditions.join(") & (")));
         let ty = site.ty.wgsl();
@@ -158,7 +158,7 @@ impl Module<'_> {
     }
 
     /// Stores `value`.
-    fn store_at(&mut self, form: &Form, site: &Site, spot: Spot) -> String {
+    fn store_at(&mut self, form: &StageCode, site: &Site, spot: Spot) -> String {
         match spot {
             Spot::Variable { name, as_bits } => {
                 let value = if as_bits { self.reinterpret("value", &site.ty, &site.ty.bits()) } else { "value".into() };
@@ -199,7 +199,7 @@ impl Module<'_> {
     }
 
     /// Moves a word's worth of narrow elements at once where they fill one, and else one by one.
-    fn word_accessor(&mut self, form: &Form, site: &Site, place: usize) -> String {
+    fn word_accessor(&mut self, form: &StageCode, site: &Site, place: usize) -> String {
         let (count, loads) = (4 / site.ty.stride(), site.action == Action::LoadWord);
         let (block, Place { memory, dense, .. }) = (site.ty.array(count), self.place(place));
         let each =

@@ -3,11 +3,11 @@
 use super::Module;
 use crate::{
     Type,
-    plan::{Reducer, program::Form},
+    plan::{Reducer, program::StageCode},
 };
 
 impl Module<'_> {
-    pub(super) fn identity(&mut self, form: &Form, reducer: &Reducer) -> String {
+    pub(super) fn identity(&mut self, form: &StageCode, reducer: &Reducer) -> String {
         match (reducer.algebra(), form.instance.uses[reducer.operand].identity) {
             (Some(algebra), _) => algebra.identity(),
             (None, Some(identity)) => self.kernel_function(form, identity) + "()",
@@ -16,7 +16,7 @@ impl Module<'_> {
     }
 
     /// The partial result for `value`, which is a `ty`.
-    pub(super) fn enter(&mut self, form: &Form, reducer: &Reducer, ty: &Type, value: &str) -> String {
+    pub(super) fn enter(&mut self, form: &StageCode, reducer: &Reducer, ty: &Type, value: &str) -> String {
         match (reducer.algebra(), form.instance.uses[reducer.operand].identity) {
             (Some(algebra), _) => format!("{}({value})", self.function("enter", algebra.enter(ty))),
             (None, Some(_)) => value.into(),
@@ -25,7 +25,7 @@ impl Module<'_> {
     }
 
     /// The name of the function that joins two partial results.
-    pub(super) fn join(&mut self, form: &Form, reducer: &Reducer) -> String {
+    pub(super) fn join(&mut self, form: &StageCode, reducer: &Reducer) -> String {
         let (usage, partial) = (&form.instance.uses[reducer.operand], self.spell(&reducer.partial));
         let function = match usage.operator.map(|operator| self.kernel_function(form, operator)) {
             Some(operator) if usage.identity.is_some() => return operator,
@@ -40,7 +40,7 @@ impl Module<'_> {
 }
 
 /// The target's value for the partial result `total`, and the condition under which there is one.
-pub fn leave(form: &Form, reducer: &Reducer) -> (String, &'static str) {
+pub fn leave(form: &StageCode, reducer: &Reducer) -> (String, &'static str) {
     match (reducer.algebra(), form.instance.uses[reducer.operand].identity) {
         (Some(algebra), _) => (algebra.leave(), "true"),
         (None, Some(_)) => ("total".into(), "true"),

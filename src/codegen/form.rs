@@ -8,12 +8,12 @@ use super::{
 use crate::{
     Type,
     kernel::Role,
-    plan::program::{Form, Index, Memory, Sequence, Slot, Work},
+    plan::program::{Index, Memory, Sequence, Slot, StageCode, Work},
     util::put,
 };
 
 impl Module<'_> {
-    pub(super) fn constant(&mut self, form: &Form, parameter: usize) -> String {
+    pub(super) fn constant(&mut self, form: &StageCode, parameter: usize) -> String {
         let ty = self.spell(&form.instance.uses[parameter].ty);
         self.variable("private", "constant", parameter, &ty)
     }
@@ -31,8 +31,8 @@ impl Module<'_> {
     }
 
     /// What the runtime passes for a parameter that describes the launch.
-    fn launch_value(&mut self, form: &Form, role: Role, ty: &Type) -> String {
-        let group = vec3(form.group.unwrap_or([1; 3]));
+    fn launch_value(&mut self, form: &StageCode, role: Role, ty: &Type) -> String {
+        let group = vec3(form.workgroup.unwrap_or([1; 3]));
         let vector = match (role, form.index) {
             (Role::Index | Role::Builtin("global_invocation_id"), index) => match index {
                 Index::Zero => "vec3u()".into(),
@@ -63,7 +63,7 @@ impl Module<'_> {
     }
 
     /// A function of the call's row and what that holds, the phase's row and the group.
-    fn form(&mut self, form: &Form) -> String {
+    fn form(&mut self, form: &StageCode) -> String {
         let (instance, mut body, mut arguments) = (&form.instance, String::new(), String::new());
         if form.work == Work::Items {
             for (position, slot) in form.slots.iter().enumerate() {
@@ -97,12 +97,12 @@ impl Module<'_> {
     /// Calls forms, from the table's row `first` on.
     pub(super) fn calls(&mut self, calls: &Sequence, first: &str, phase: &str, group: &str) -> String {
         self.sequence(calls, first, &mut |module, form| {
-            let form = &module.body.forms[form];
+            let form = &module.body.stages[form];
             (format!("{}(next, first, {phase}, {group}{});", module.form(form), module.passed("")), form.rows)
         })
     }
 }
 
-pub fn first_only(form: &Form, code: String) -> String {
+pub fn first_only(form: &StageCode, code: String) -> String {
     if form.first_only { format!("if (kg_thread == 0) {{ {code} }}") } else { code }
 }

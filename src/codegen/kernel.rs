@@ -4,13 +4,13 @@ use super::{Module, source_map};
 use crate::{
     Type,
     kernel::{FunctionId, Hole, Instance, Variant},
-    plan::program::{Form, Work},
+    plan::program::{StageCode, Work},
     util::{Shared, intern},
 };
 
 impl Module<'_> {
     /// The statement that runs the kernel. `arguments` has a value and a comma for each parameter that is not memory.
-    pub(super) fn call_kernel(&mut self, form: &Form, arguments: String) -> String {
+    pub(super) fn call_kernel(&mut self, form: &StageCode, arguments: String) -> String {
         let variant = match form.schedule {
             schedule if schedule.predicates => Variant::Predicated,
             schedule if schedule.unrolling > 1 => Variant::Tuned,
@@ -22,17 +22,17 @@ impl Module<'_> {
     }
 
     /// The kernel's own `var<workgroup>` declarations, by their names in the shader.
-    pub(super) fn workgroup_variables(&mut self, form: &Form) -> Vec<(String, Type)> {
+    pub(super) fn workgroup_variables(&mut self, form: &StageCode) -> Vec<(String, Type)> {
         let number = self.declare(&form.instance);
         form.instance.workgroup_variables.iter().map(|(name, ty)| (prefixed(name, number), ty.clone())).collect()
     }
 
     /// Filters of diagnostics may clash. They matter only to a kernel that has groups, and a shader holds one at most.
     pub(super) fn add_kernel_directives<'s>(&'s self, directives: &mut Vec<&'s str>) {
-        let forms = || self.program.bodies.iter().flat_map(|body| &body.forms);
+        let forms = || self.program.bodies.iter().flat_map(|body| &body.stages);
         for instance in &self.instances {
             let has_groups =
-                forms().any(|form| form.instance == *instance && form.work == Work::Items && form.group.is_some());
+                forms().any(|form| form.instance == *instance && form.work == Work::Items && form.workgroup.is_some());
             for directive in instance.directives.iter().filter(|line| has_groups || !line.starts_with("diagnostic")) {
                 intern(directives, directive);
             }
@@ -40,13 +40,13 @@ impl Module<'_> {
     }
 
     /// One of the kernel's functions, for this form's slots.
-    pub(super) fn kernel_function(&mut self, form: &Form, function: FunctionId) -> String {
+    pub(super) fn kernel_function(&mut self, form: &StageCode, function: FunctionId) -> String {
         let number = self.declare(&form.instance);
         let mut filled = vec![None; form.instance.sites.len() + form.instance.functions.len()];
         self.fill(form, number, function, &mut filled)
     }
 
-    fn fill(&mut self, form: &Form, number: usize, function: usize, filled: &mut [Option<String>]) -> String {
+    fn fill(&mut self, form: &StageCode, number: usize, function: usize, filled: &mut [Option<String>]) -> String {
         let (instance, mut text) = (&form.instance, String::new());
         for character in instance.functions[function].text.chars() {
             let hole = Hole::of(character);

@@ -99,7 +99,7 @@ impl Module<'_> {
             }
         }
         for form in &phase.reducing {
-            for (name, ty) in self.workgroup_variables(&self.body.forms[*form]) {
+            for (name, ty) in self.workgroup_variables(&self.body.stages[*form]) {
                 put!(text, "if (kg_thread == 0) {{ {} }} ", self.clear(&name, &ty, 0));
             }
         }
@@ -202,7 +202,7 @@ impl Module<'_> {
     pub(super) fn phase(&mut self, phase: &Loop) -> String {
         let (mut before, mut after) = (String::new(), String::new());
         for form in &phase.reducing {
-            self.reduction_frame(&self.body.forms[*form], &mut before, &mut after);
+            self.reduction_frame(&self.body.stages[*form], &mut before, &mut after);
         }
         let turns = if phase.strided {
             "for (var g = group.x; g < kg_table[row + 1].w; g += groups) {"

@@ -6,12 +6,12 @@ use crate::{
     kernel::{Indexing, Site},
     plan::{
         Reducer, Strategy,
-        program::{Form, Index, Slot, Work},
+        program::{Index, Slot, StageCode, Work},
     },
     util::put,
 };
 
-fn reducers(form: &Form) -> impl Iterator<Item = (&Reducer, usize, usize)> {
+fn reducers(form: &StageCode) -> impl Iterator<Item = (&Reducer, usize, usize)> {
     form.slots.iter().filter_map(|slot| match slot {
         Slot::Reduce { reducer, partials, target } => Some((reducer, *partials, *target)),
         _ => None,
@@ -38,7 +38,7 @@ impl Module<'_> {
     }
 
     /// The body of a `combine` site.
-    pub(super) fn combine(&mut self, form: &Form, site: &Site) -> String {
+    pub(super) fn combine(&mut self, form: &StageCode, site: &Site) -> String {
         let Some((reducer, partials, target)) = reducers(form).find(|found| found.0.operand == site.parameter) else {
             return String::new();
         };
@@ -105,7 +105,7 @@ impl Module<'_> {
     }
 
     /// Joins `value` over the whole group, in a fixed order, for every item of it.
-    fn group_total(&mut self, form: &Form, reducer: &Reducer, value: &str) -> String {
+    fn group_total(&mut self, form: &StageCode, reducer: &Reducer, value: &str) -> String {
         let (join, partial, threads) = (self.join(form, reducer), reducer.partial.wgsl(), self.program.threads);
         let size = reducer.window.min(threads.next_power_of_two());
         let window = self.variable("workgroup", "window", 0, &format!("array<{partial}, {size}>"));
@@ -131,7 +131,7 @@ impl Module<'_> {
     }
 
     /// What a group does before its items, and after them.
-    pub(super) fn reduction_frame(&mut self, form: &Form, before: &mut String, after: &mut String) {
+    pub(super) fn reduction_frame(&mut self, form: &StageCode, before: &mut String, after: &mut String) {
         for (reducer, partials, target) in reducers(form) {
             let (identity, bins, threads) =
                 (self.identity(form, reducer), self.bins(reducer, partials), self.program.threads);
@@ -182,7 +182,7 @@ impl Module<'_> {
     }
 
     /// Joins the copies of one bin, and stores it in the target.
-    pub(super) fn finish(&mut self, form: &Form) -> String {
+    pub(super) fn finish(&mut self, form: &StageCode) -> String {
         let Some((reducer, partials, target)) = reducers(form).next() else { return String::new() };
         let (join, identity, usage) =
             (self.join(form, reducer), self.identity(form, reducer), &form.instance.uses[reducer.operand]);

@@ -39,7 +39,7 @@ fn check(passes: &[&str], commands: impl Fn(&PaperDevice) -> Result<Vec<Command>
         for optimize in [Optimize::Off, Optimize::On, Optimize::Always] {
             let (plan, shaders) = device.compile(commands.clone(), optimize);
             assert!(!shaders.is_empty());
-            assert!(plan.dispatches.iter().flat_map(|dispatch| dispatch.groups).all(|groups| groups <= 65_535));
+            assert!(plan.dispatches.iter().flat_map(|dispatch| dispatch.workgroups).all(|groups| groups <= 65_535));
             let fired = plan.passes.names();
             assert!(optimize != Optimize::Always || passes.iter().all(|pass| fired.contains(pass)), "only {fired:?}");
             shaders.iter().filter(|wgsl| !checked.contains(*wgsl)).for_each(|wgsl| check_shader(wgsl, &device));

@@ -48,7 +48,7 @@ pub(crate) fn attached_to(snapshot: &crate::graph::Snapshot, found: &js_sys::Set
 pub struct HostStep<'a> {
     pub task: &'a HostTask,
     /// Its buffers as the plan places them.
-    pub homes: &'a [(plan::Home, View)],
+    pub homes: &'a [(plan::BufferId, View)],
     /// The same as the script names them.
     pub views: &'a [View],
     /// Those of them that it only reads, which come first.
@@ -57,7 +57,7 @@ pub struct HostStep<'a> {
 
 impl Bound {
     pub(super) fn host_step(&self, position: usize) -> HostStep<'_> {
-        if let plan::Step::Host(origin, homes) = &self.compiled.plan.steps[position]
+        if let plan::Instruction::Host(origin, homes) = &self.compiled.plan.instructions[position]
             && let task::Step::Host { number, views, reads } = &self.compiled.script.steps[*origin as usize]
         {
             return HostStep { task: &self.bindings.hosts[*number], homes, views, reads: &views[..*reads] };

@@ -145,7 +145,7 @@ impl Runtime {
 fn follow(effect: Effect, outcome: Result, ticket: u64) -> Result {
     match effect {
         Effect::Step(bound, step, times) => {
-            let origins = bound.compiled.plan.steps[step].origins();
+            let origins = bound.compiled.plan.instructions[step].origins();
             let mut first = Ok(());
             // Each pass may carry a mark further, so none is skipped after a failure.
             for _ in 0..times.min(PASSES_FOLLOWED) {

@@ -21,7 +21,7 @@ use crate::{
     Buffer, Result,
     graph::Bindings,
     ops::Given,
-    plan::{Home, Step},
+    plan::{BufferId, Instruction},
     resource::{Life, PADDING_EPOCH},
     task::{self, Storage},
 };
@@ -131,14 +131,14 @@ impl Bound {
 
     /// The steps that the params in this table skip.
     pub fn skipped(&self, table: &[u32]) -> Vec<u32> {
-        let skips = |(step, _): &(&Step, u32)| matches!(step, Step::Begin(task::Passes { condition: Some((word, test)), .. }, _) if !test.passes(table[*word as usize]));
-        self.compiled.plan.steps.iter().zip(0..).filter(skips).map(|entry| entry.1).collect()
+        let skips = |(step, _): &(&Instruction, u32)| matches!(step, Instruction::Begin(task::Repetition { condition: Some((word, test)), .. }, _) if !test.passes(table[*word as usize]));
+        self.compiled.plan.instructions.iter().zip(0..).filter(skips).map(|entry| entry.1).collect()
     }
 
-    pub fn buffer(&self, home: Home) -> &Rc<crate::resource::Allocation> {
+    pub fn buffer(&self, home: BufferId) -> &Rc<crate::resource::Allocation> {
         match home {
-            Home::Given(number) => &self.bindings.allocations[number as usize],
-            Home::Scratch(number) => &self.scratch[number as usize].allocation,
+            BufferId::Given(number) => &self.bindings.allocations[number as usize],
+            BufferId::Scratch(number) => &self.scratch[number as usize].allocation,
         }
     }
 }
@@ -242,9 +242,9 @@ impl Runtime {
             self.write_table(table, run.first_word, &std::mem::take(&mut run.words));
         }
         self.open_batch(&doubts);
-        while let Some(step) = plan.steps.get(run.step) {
+        while let Some(step) = plan.instructions.get(run.step) {
             match step {
-                Step::Run(dispatches, _) => {
+                Instruction::Run(dispatches, _) => {
                     let mut batch = engine.batch.borrow_mut();
                     for position in (dispatches.start + run.dispatch..dispatches.end).filter(|_| !is_doomed) {
                         let (dispatch, profiler) = (&plan.dispatches[position], run.profiler.clone());
@@ -259,7 +259,7 @@ impl Runtime {
                         }
                         let offset = staged.map_or(4 * dispatch.table, |words| batch.stage_table(words));
                         let profiler = profiler.filter(|profiler| profiler.begin(engine, &mut batch, position));
-                        batch.dispatch(engine, pipeline, &bound.groups[position], offset, dispatch.groups);
+                        batch.dispatch(engine, pipeline, &bound.groups[position], offset, dispatch.workgroups);
                         bound.table.iter().for_each(|table| table.batch.set(batch.number));
                         if let Some(profiler) = profiler.filter(|profiler| profiler.end(engine, &mut batch)) {
                             drop(batch);
@@ -272,14 +272,14 @@ impl Runtime {
                     run.dispatch = 0;
                     self.note(Effect::Step(bound.clone(), run.step, 1), None, ticket);
                 }
-                Step::Begin(_, end) if run.skipped.binary_search(&(run.step as u32)).is_ok() => run.step = *end,
-                Step::Begin(passes, _) => run.loops.push((run.step, passes.count)),
-                Step::End => match run.loops.last_mut() {
+                Instruction::Begin(_, end) if run.skipped.binary_search(&(run.step as u32)).is_ok() => run.step = *end,
+                Instruction::Begin(passes, _) => run.loops.push((run.step, passes.count)),
+                Instruction::End => match run.loops.last_mut() {
                     Some((begin, left @ 2..)) => (run.step, *left) = (*begin, *left - 1),
                     _ => drop(run.loops.pop()),
                 },
-                Step::Host(..) if self.try_show(&bound, run.step, ticket).is_some() => {}
-                Step::Host(..) => {
+                Instruction::Host(..) if self.try_show(&bound, run.step, ticket).is_some() => {}
+                Instruction::Host(..) => {
                     let task = self.run_host_task(bound.clone(), run.step, ticket);
                     run.step += 1;
                     return self.block(run, ticket, task);

@@ -12,7 +12,7 @@ use crate::{
     layout::View,
     ops::{Builtin, Callee, Given, Input, Interval, Launch, Library},
     resource::Allocation,
-    task::{Gate, Operand, Passes, Script, Step, Storage, Task, Test, Transfer},
+    task::{Gate, Operand, Repetition, Script, Step, Storage, Task, Test, Transfer},
     util::Map,
 };
 
@@ -196,7 +196,7 @@ impl<'a> Flattener<'a> {
         body: &mut dyn FnMut(&mut Self) -> Result,
     ) -> Result {
         let origin = self.origin;
-        self.push(Step::Begin(Passes { count, condition }));
+        self.push(Step::Begin(Repetition { count, condition }));
         body(self)?;
         self.origin = origin;
         self.push(Step::End);
@@ -287,7 +287,7 @@ impl<'a> Flattener<'a> {
         self.passes(max, None, &mut |this| {
             this.under(gate.clone(), body)?;
             this.origin = origin;
-            this.push(Step::Task(Task { ends_pass: true, ..end.clone() }));
+            this.push(Step::Task(Task { ends_iteration: true, ..end.clone() }));
             Ok(())
         })?;
         count.iter().try_for_each(|count| Transfer::Copy.task(whole(&made), count).map(|task| self.gated(task)))

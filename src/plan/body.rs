@@ -1,7 +1,7 @@
 //! Splits one part into its body, which is code, and its rows of the table.
 
 use super::{
-    Home, Pass, Passes, Planner, Strategy, cost,
+    BufferId, Pass, Passes, Planner, Strategy, cost,
     dealing::Dealing,
     part::{Part, Phase, Register, Stage, Work},
     placement::Placement,
@@ -22,7 +22,7 @@ struct Layout<'a> {
     placement: &'a mut Placement,
     part: &'a Part,
     threads: u32,
-    bindings: &'a mut Vec<Home>,
+    bindings: &'a mut Vec<BufferId>,
     body: Body,
     /// One for each of the body's places, with the start of a counted slice.
     views: Vec<(Place, View, u32)>,
@@ -83,7 +83,7 @@ pub(super) fn lay_out(
     placement: &mut Placement,
     part: &Part,
     threads: u32,
-    bindings: &mut Vec<Home>,
+    bindings: &mut Vec<BufferId>,
     table: &mut Block,
 ) -> Laid {
     let (body, views, geometry, uniforms, grid) = Default::default();
@@ -269,19 +269,19 @@ impl Layout<'_> {
                 clamps_indices: in_tile,
                 predicates: in_tile && cost::suits_predication(task),
             };
-            let form = Form {
+            let form = StageCode {
                 instance: task.instance.clone(),
                 work: stage.work,
                 slots,
                 index,
                 end: self.end(stage),
-                group: task.group,
+                workgroup: task.group,
                 lanes,
                 first_only,
                 schedule,
                 rows: block.rows(),
             };
-            calls.push((intern(&mut self.body.forms, form), block));
+            calls.push((intern(&mut self.body.stages, form), block));
         }
         sequence(&calls, table)
     }
@@ -333,7 +333,7 @@ impl Layout<'_> {
         let calls = self.calls(&phase.stages, setting, &mut block);
         let mut reducing = Vec::new();
         for form in calls.iter().flat_map(|(Run::Repeat(forms, _) | Run::Choose(forms, _))| forms) {
-            let Form { work, slots, .. } = &self.body.forms[*form];
+            let StageCode { work, slots, .. } = &self.body.stages[*form];
             if *work == Work::Items && slots.iter().any(|slot| matches!(slot, Slot::Reduce { .. })) {
                 intern(&mut reducing, *form);
             }

@@ -37,7 +37,7 @@ mod verify;
 use std::rc::Rc;
 
 pub use explain::{Pass, Passes, Reason};
-pub use placement::Home;
+pub use placement::BufferId;
 pub use reduction::{Reducer, Strategy};
 pub use table::TABLE_ALIGN_WORDS;
 
@@ -77,7 +77,7 @@ pub enum Optimize {
 
 #[derive(Default)]
 pub struct Plan {
-    pub steps: Vec<Step>,
+    pub instructions: Vec<Instruction>,
     pub dispatches: Vec<Dispatch>,
     pub programs: Vec<Rc<Program>>,
     /// Sizes, offsets and values for all dispatches, in rows of four words.
@@ -91,20 +91,20 @@ pub struct Plan {
     pub rationed: bool,
 }
 
-pub enum Step {
+pub enum Instruction {
     /// The dispatches in this range, which do the work of these steps of the script.
     Run(std::ops::Range<usize>, Vec<u32>),
     /// With the position of the matching `End`. The condition names a word of the table.
-    Begin(task::Passes, usize),
+    Begin(task::Repetition, usize),
     End,
     /// The script's step, and where each of its buffers lives.
-    Host(u32, Vec<(Home, View)>),
+    Host(u32, Vec<(BufferId, View)>),
 }
 
 pub struct Dispatch {
     pub program: usize,
-    pub bindings: Vec<Home>,
-    pub groups: [u32; 3],
+    pub bindings: Vec<BufferId>,
+    pub workgroups: [u32; 3],
     /// Its first word in the table.
     pub table: u32,
     /// The script's steps that it covers.
@@ -183,10 +183,10 @@ impl Planner<'_> {
                         table::lay_out(self, &parts, &mut placement, &mut known, &mut plan)?;
                     }
                     total = total.saturating_add(repeats.saturating_mul((plan.dispatches.len() - first) as u64));
-                    Step::Run(first..plan.dispatches.len(), origins)
+                    Instruction::Run(first..plan.dispatches.len(), origins)
                 }
                 Segment::Begin(passes) => {
-                    open.push((plan.steps.len(), repeats));
+                    open.push((plan.instructions.len(), repeats));
                     repeats = repeats.saturating_mul(passes.count.into());
                     let condition = passes.condition.map(|(value, test)| {
                         let word = plan.table.len();
@@ -194,26 +194,26 @@ impl Planner<'_> {
                         plan.table.resize(word + table::TABLE_ALIGN_WORDS, 0);
                         (word as u32, test)
                     });
-                    Step::Begin(task::Passes { condition, ..passes }, 0)
+                    Instruction::Begin(task::Repetition { condition, ..passes }, 0)
                 }
                 Segment::End => {
-                    let (here, (begin, outer)) = (plan.steps.len(), open.pop().unwrap_or_default());
-                    if let Step::Begin(_, end) = &mut plan.steps[begin] {
+                    let (here, (begin, outer)) = (plan.instructions.len(), open.pop().unwrap_or_default());
+                    if let Instruction::Begin(_, end) = &mut plan.instructions[begin] {
                         *end = here;
                     }
                     // A pass that dispatches nothing still takes the host some time.
                     (total, repeats) = (total.max(repeats), outer);
-                    Step::End
+                    Instruction::End
                 }
                 Segment::Host(origin) => {
                     let accesses = script.steps[origin as usize].accesses();
-                    Step::Host(
+                    Instruction::Host(
                         origin,
                         accesses.iter().map(|access| placement.locate(&access.view, &self.memories)).collect(),
                     )
                 }
             };
-            plan.steps.push(step);
+            plan.instructions.push(step);
         }
         ensure!(
             total <= MAX_DISPATCHES,
@@ -285,12 +285,12 @@ impl Planner<'_> {
 type TaskPass<P> = fn(&mut P, &mut Vec<Planned>);
 type PartPass<P> = fn(&mut P, Vec<Part>) -> Result<Vec<Part>>;
 
-impl Step {
+impl Instruction {
     /// The steps of the script whose work it does.
     pub fn origins(&self) -> &[u32] {
         match self {
-            Step::Run(_, origins) => origins,
-            Step::Host(origin, _) => std::slice::from_ref(origin),
+            Instruction::Run(_, origins) => origins,
+            Instruction::Host(origin, _) => std::slice::from_ref(origin),
             _ => &[],
         }
     }

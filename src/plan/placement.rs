@@ -5,7 +5,7 @@ use crate::{layout::View, resource::Life, util::Map};
 
 /// Where an allocation's bytes are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Home {
+pub enum BufferId {
     /// In the buffer that the bindings give for this number.
     Given(u32),
     /// In the plan's scratch buffer of this number.
@@ -63,10 +63,10 @@ impl Placement {
     }
 
     /// The view's buffer, and the view within that.
-    pub fn locate(&mut self, view: &View, memories: &Memories) -> (Home, View) {
+    pub fn locate(&mut self, view: &View, memories: &Memories) -> (BufferId, View) {
         let (allocation, memory) = (view.allocation, &memories[view.allocation]);
         if memory.life == Life::Lasting {
-            return (Home::Given(allocation), view.clone());
+            return (BufferId::Given(allocation), view.clone());
         }
         let (buffer, offset) = self.placed.get(&allocation).copied().unwrap_or_else(|| {
             let may_share = memory.local && (self.shares_temps || memory.life != Life::Temp);
@@ -84,6 +84,6 @@ impl Placement {
             self.placed.insert(allocation, (buffer, offset));
             (buffer, offset)
         });
-        (Home::Scratch(buffer), View { offset: offset + view.offset, ..view.clone() })
+        (BufferId::Scratch(buffer), View { offset: offset + view.offset, ..view.clone() })
     }
 }

@@ -31,7 +31,17 @@ pub struct Program {
     pub bodies: Vec<Body>,
     pub gate: Option<Guard>,
     pub bindings: u32,
+    pub uniform: Option<UniformBinding>,
     pub grid: Grid,
+}
+
+/// The one binding, besides the table, that is a uniform buffer. It is scratch, and the dispatch only reads it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct UniformBinding {
+    /// Its position among the bindings of the dispatch.
+    pub binding: u32,
+    /// The size to bind, a multiple of 16.
+    pub bytes: u32,
 }
 
 /// A gate. What is a constant of the code saves a skipped dispatch its look at the table.
@@ -59,7 +69,7 @@ pub enum Grid {
 #[derive(Default, PartialEq, Eq, Hash)]
 pub struct Body {
     pub places: Vec<Place>,
-    pub forms: Vec<Form>,
+    pub stages: Vec<StageCode>,
     /// Each mirror's words, where it is loaded from, and where it is stored.
     pub mirrors: Vec<(u32, Option<usize>, usize)>,
     /// Of forms.
@@ -144,14 +154,14 @@ pub enum Slot {
 
 /// A stage, less its values.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Form {
+pub struct StageCode {
     pub instance: Shared<Instance>,
     pub work: Work,
     pub slots: Vec<Slot>,
     pub index: Index,
     /// The place that holds where the range ends.
     pub end: Option<usize>,
-    pub group: Option<[u32; 3]>,
+    pub workgroup: Option<[u32; 3]>,
     /// The items of each register.
     pub lanes: u32,
     /// Only the group's first item runs it.

@@ -1,7 +1,7 @@
 //! Cuts a script at its loops and host tasks, and unrolls loops so that passes can work across their bodies.
 
 use super::{Optimize, part::Planned};
-use crate::task::{Passes, Script, Step};
+use crate::task::{Repetition, Script, Step};
 
 /// The tasks that one loop is unrolled to. The time to plan does not grow with a count past this.
 const UNROLLED_TASKS: u32 = 1024;
@@ -10,7 +10,7 @@ const UNROLLED_IN_ALL: u32 = 1 << 15;
 
 pub enum Segment {
     Tasks(Vec<Planned>),
-    Begin(Passes),
+    Begin(Repetition),
     End,
     Host(u32),
 }
@@ -44,7 +44,7 @@ pub fn split(script: &Script, optimize: Optimize) -> Vec<Segment> {
                         let times = ((budget / tasks.len() as u32) & !1).max(1);
                         let blocks = if passes.count > times { passes.count / times } else { 0 };
                         if blocks > 0 {
-                            segments.push(Segment::Begin(Passes { count: blocks, ..passes }));
+                            segments.push(Segment::Begin(Repetition { count: blocks, ..passes }));
                             extend(&mut segments, tasks, times);
                             segments.push(Segment::End);
                         }

@@ -36,7 +36,7 @@ impl Planner<'_> {
             needs.items_per_thread = items_per_thread(host);
             self.excess(&needs, 0).is_none()
         };
-        task.ends_pass
+        task.ends_iteration
             && end.stages().count() == 1
             && host.gate.as_ref().is_some_and(is_gate)
             && host.prologue.is_empty()

@@ -113,6 +113,7 @@ pub(super) fn lay_out(
         bodies,
         gate,
         bindings: bound,
+        uniform: None,
         grid: if grid.is_some() {
             Grid::Shaped
         } else if count == 1 && rows == 1 {
@@ -125,6 +126,6 @@ pub(super) fn lay_out(
     crate::util::sort_unique(&mut origins);
     passes.add_if(count > 1, Pass::Merge);
     let (groups, reason) = (grid.unwrap_or([total.div_ceil(rows), rows, 1]), parts.iter().find_map(|part| part.reason));
-    plan.dispatches.push(Dispatch { program, bindings, groups, table: start, origins, passes, reason });
+    plan.dispatches.push(Dispatch { program, bindings, workgroups: groups, table: start, origins, passes, reason });
     Ok(())
 }

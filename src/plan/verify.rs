@@ -144,7 +144,7 @@ fn check_part(part: &Part, planner: &Planner) -> Breach {
             part.needs.accesses.iter().any(sums)
         };
         require(stage.accesses.iter().all(is_summed), "a part's summary has all that its stages touch")?;
-        require(stage.task.gate == part.gate || stage.task.ends_pass, "a part's stages have its gate")?;
+        require(stage.task.gate == part.gate || stage.task.ends_iteration, "a part's stages have its gate")?;
     }
     let is_joined = part.stages().count() > 1;
     let footprint_fits = part.needs.footprint.fits(planner.target.limits.local_memory_bytes);

@@ -4,7 +4,7 @@
 
 mod graphs;
 
-use super::{Optimize, Plan, Step};
+use super::{Instruction, Optimize, Plan};
 use crate::{
     Command, Info, Limits, Result,
     testing::{DEFAULT_LIMITS, LARGE_LIMITS, PaperDevice, validate},
@@ -37,16 +37,16 @@ fn shortened<T: std::fmt::Debug>(items: &[T], shown: usize) -> String {
 
 fn describe(plan: &Plan) -> String {
     let mut text = format!("passes {:?}\nscratch {:?}\n", plan.passes.names(), plan.scratch);
-    for step in &plan.steps {
+    for step in &plan.instructions {
         match step {
-            Step::Begin(passes, _) => put!(text, "repeat {} if {:?}\n", passes.count, passes.condition),
-            Step::End => text += "end\n",
-            Step::Host(origin, _) => put!(text, "host task {origin}\n"),
-            Step::Run(dispatches, _) => {
+            Instruction::Begin(passes, _) => put!(text, "repeat {} if {:?}\n", passes.count, passes.condition),
+            Instruction::End => text += "end\n",
+            Instruction::Host(origin, _) => put!(text, "host task {origin}\n"),
+            Instruction::Run(dispatches, _) => {
                 for dispatch in &plan.dispatches[dispatches.clone()] {
                     let (program, table) = (dispatch.program, dispatch.table as usize);
                     let words = &plan.table[table..table + 4 * plan.programs[program].rows as usize];
-                    put!(text, "dispatch of shader {program} in {:?} groups\n", dispatch.groups);
+                    put!(text, "dispatch of shader {program} in {:?} groups\n", dispatch.workgroups);
                     put!(text, "  steps {} by {:?}\n", shortened(&dispatch.origins, 12), dispatch.passes.names());
                     put!(text, "  binds {:?}\n  table {}\n", dispatch.bindings, shortened(words, 64));
                     dispatch.reason.iter().for_each(|reason| put!(text, "  apart for {:?}\n", reason.why));

@@ -1,14 +1,16 @@
 //! Asks for a device with all the limits and useful features of its adapter.
 
-use wasm_bindgen::JsCast;
-use wgpu::Features;
+use js_sys::{Array, Object, Promise, Reflect, Set, futures::JsFuture};
+use wasm_bindgen::prelude::*;
 
-use super::raw;
+use super::raw::{self, get, object};
 use crate::{
     Code, Info, Limits, Result,
     error::{ensure, error},
     resource::Target,
 };
+
+const USEFUL_FEATURES: [&str; 3] = ["shader-f16", "subgroups", "timestamp-query"];
 
 /// Which adapter to prefer where there are several.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -20,60 +22,103 @@ pub enum PowerPreference {
     LowPower,
 }
 
+async fn ask(target: &JsValue, method: &str, options: JsValue) -> Result<JsValue> {
+    let asked = raw::call(target, method, &[options], Code::NoWebGpu)?;
+    let answer = JsFuture::from(Promise::resolve(&asked)).await;
+    answer.map_err(|thrown| raw::caught(Code::NoWebGpu, "WebGPU gave no device", thrown))
+}
+
+fn has(set: &JsValue, name: &str) -> bool {
+    set.is_object() && set.unchecked_ref::<Set>().has(&name.into())
+}
+
+/// A plain copy of the limits that the adapter lists. A browser refuses any that it does not know.
+fn listed_limits(adapter: &JsValue) -> JsValue {
+    let (limits, copy) = (get(adapter, "limits"), Object::new());
+    let mut holder: Object = limits.clone().unchecked_into();
+    while holder.is_object() {
+        for name in Object::keys(&holder) {
+            if let Some(limit) = Reflect::get(&limits, &name).ok().filter(|limit| limit.as_f64().is_some()) {
+                let _ = Reflect::set(&copy, &name, &limit);
+            }
+        }
+        holder = Object::get_prototype_of(&holder);
+    }
+    copy.into()
+}
+
+/// Makes wgpu wrap a device of ours. It cannot adopt one, and its own request names limits that Firefox 150 and older
+/// refuse. Its casts are unchecked, so a stand-in can answer that request. No other code runs while `gpu` has it.
+async fn hand_to_wgpu(gpu: &JsValue, device: &JsValue) -> Result<(wgpu::Device, wgpu::Queue)> {
+    let answering = |answer: JsValue| Closure::once_into_js(move || Promise::resolve(&answer));
+    let stand_in = object(&[("requestDevice", answering(device.clone()))]);
+    let method = object(&[("value", answering(stand_in)), ("configurable", true.into())]);
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
+    let (gpu, name, options) = (gpu.unchecked_ref::<Object>(), JsValue::from("requestAdapter"), Default::default());
+
+    let own_method = Object::get_own_property_descriptor(gpu, &name);
+    let is_replaced = Reflect::define_property(gpu, &name, method.unchecked_ref()) == Ok(true);
+    ensure!(is_replaced, NoWebGpu, "navigator.gpu is frozen, so the runtime cannot take its device");
+    let adapter = instance.request_adapter(&options);
+    let _ = match own_method.is_object() {
+        true => Reflect::define_property(gpu, &name, own_method.unchecked_ref()),
+        false => Reflect::delete_property(gpu, &name),
+    };
+
+    let adapter = adapter.await.map_err(|cause| error!(NoWebGpu, "wgpu took no adapter: {cause}"))?;
+    adapter.request_device(&Default::default()).await.map_err(|cause| error!(NoWebGpu, "wgpu took no device: {cause}"))
+}
+
+/// At most `u32::MAX`.
+pub fn limit_of(device: &JsValue, name: &str) -> u32 {
+    get(&get(device, "limits"), name).as_f64().unwrap_or_default() as u32
+}
+
+fn describe(gpu: &JsValue, adapter: &JsValue, device: &JsValue) -> Result<Target> {
+    let text = |name: &str| get(&get(device, "adapterInfo"), name).as_string().unwrap_or_default();
+    let (features, limit) = (get(device, "features"), |name| limit_of(device, name));
+    let info = Info {
+        vendor: text("vendor"),
+        architecture: text("architecture"),
+        description: text("description"),
+        software: get(adapter, "info.isFallbackAdapter").is_truthy(),
+        subgroups: has(&features, "subgroups"),
+        f16: has(&features, "shader-f16"),
+    };
+    let limits = Limits {
+        // Generated code addresses bytes with 32 bits.
+        buffer_bytes: limit("maxBufferSize").min(limit("maxStorageBufferBindingSize")) & !255,
+        buffers_per_kernel: limit("maxStorageBuffersPerShaderStage").min(64),
+        group_size: limit("maxComputeInvocationsPerWorkgroup").min(limit("maxComputeWorkgroupSizeX")),
+        local_memory_bytes: limit("maxComputeWorkgroupStorageSize"),
+    };
+    let subgroup_ids = info.subgroups && has(&get(gpu, "wgslLanguageFeatures"), "subgroup_id");
+    // Another format costs a copy, and in Firefox crashes the browser if the canvas is in the page.
+    let blue_first = raw::call(gpu, "getPreferredCanvasFormat", &[], Code::NoWebGpu)? == "bgra8unorm";
+    Ok(Target { limits, info, subgroup_ids, blue_first })
+}
+
 pub async fn request(preference: PowerPreference) -> Result<(wgpu::Device, wgpu::Queue, Target)> {
-    let gpu = raw::get(&js_sys::global(), "navigator.gpu");
+    let gpu = get(&js_sys::global(), "navigator.gpu");
     ensure!(
         gpu.is_object(),
         NoWebGpu,
         "WebGPU is not available: it needs a browser that has it, and https or localhost"
     );
-    let power_preference = match preference {
-        PowerPreference::HighPerformance => wgpu::PowerPreference::HighPerformance,
-        PowerPreference::LowPower => wgpu::PowerPreference::LowPower,
+    let preference = match preference {
+        PowerPreference::HighPerformance => "high-performance",
+        PowerPreference::LowPower => "low-power",
     };
-    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
-    let adapter =
-        instance.request_adapter(&wgpu::RequestAdapterOptions { power_preference, ..Default::default() }).await;
-    let adapter = adapter.map_err(|_| {
-        error!(NoWebGpu, "WebGPU has no adapter here: the GPU may be blocked, or turned off in the browser")
-    })?;
-    let (features, limits) = (
-        adapter.features() & (Features::SHADER_F16 | Features::SUBGROUP | Features::TIMESTAMP_QUERY),
-        adapter.limits(),
+    let adapter = ask(&gpu, "requestAdapter", object(&[("powerPreference", preference.into())])).await?;
+    ensure!(
+        adapter.is_object(),
+        NoWebGpu,
+        "WebGPU has no adapter here: the GPU may be blocked, or turned off in the browser"
     );
-    let descriptor =
-        wgpu::DeviceDescriptor { required_features: features, required_limits: limits.clone(), ..Default::default() };
-    let (device, queue) = adapter
-        .request_device(&descriptor)
-        .await
-        .map_err(|cause| error!(NoWebGpu, "WebGPU gave no device: {cause}"))?;
-
-    let text = |name: &str| {
-        device
-            .as_webgpu()
-            .and_then(|device| raw::get(&raw::get(device, "adapterInfo"), name).as_string())
-            .unwrap_or_default()
-    };
-    let info = Info {
-        vendor: text("vendor"),
-        architecture: text("architecture"),
-        description: text("description"),
-        software: adapter.get_info().device_type == wgpu::DeviceType::Cpu,
-        subgroups: features.contains(Features::SUBGROUP),
-        f16: features.contains(Features::SHADER_F16),
-    };
-    let limits = Limits {
-        // Generated code addresses bytes with 32 bits.
-        buffer_bytes: limits.max_buffer_size.min(limits.max_storage_buffer_binding_size).min(u32::MAX.into()) as u32
-            & !255,
-        buffers_per_kernel: limits.max_storage_buffers_per_shader_stage.min(64),
-        group_size: limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x),
-        local_memory_bytes: limits.max_compute_workgroup_storage_size,
-    };
-    let language = raw::get(&gpu, "wgslLanguageFeatures");
-    let subgroup_ids =
-        info.subgroups && language.is_object() && language.unchecked_ref::<js_sys::Set>().has(&"subgroup_id".into());
-    // Another format costs a copy, and in Firefox crashes the browser if the canvas is in the page.
-    let blue_first = raw::call(&gpu, "getPreferredCanvasFormat", &[], Code::NoWebGpu)? == "bgra8unorm";
-    Ok((device, queue, Target { limits, info, subgroup_ids, blue_first }))
+    let offered = get(&adapter, "features");
+    let features: Array = USEFUL_FEATURES.into_iter().filter(|name| has(&offered, name)).map(JsValue::from).collect();
+    let descriptor = object(&[("requiredFeatures", features.into()), ("requiredLimits", listed_limits(&adapter))]);
+    let raw_device = ask(&adapter, "requestDevice", descriptor).await?;
+    let (device, queue) = hand_to_wgpu(&gpu, &raw_device).await?;
+    Ok((device, queue, describe(&gpu, &adapter, &raw_device)?))
 }

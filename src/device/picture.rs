@@ -38,7 +38,7 @@ fn drawn(image: &JsValue, view: &View) -> Result<JsValue> {
 
 impl Runtime {
     pub(super) fn check_texture_size(&self, shape: Shape) -> Result {
-        let limit = self.engine().device.limits().max_texture_dimension_2d;
+        let limit = super::adapter::limit_of(&self.engine().raw_device, "maxTextureDimension2D");
         ensure!(
             shape.size.iter().all(|extent| *extent <= limit),
             Limit,

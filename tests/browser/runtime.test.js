@@ -1,8 +1,8 @@
 import { expect } from 'chai';
 import { init } from 'kernelgraph';
-import { expectFailure } from './support/expect.js';
+import { expectFailure, expectUsable } from './support/expect.js';
 import { intercepting } from './support/intercept.js';
-import { gpu } from './support/runtime.js';
+import { forThisTest, gpu } from './support/runtime.js';
 
 describe('the runtime', () => {
   it('describes its device', () => {
@@ -18,8 +18,41 @@ describe('the runtime', () => {
 
   it("asks for the adapter's limits", async () => {
     const { limits } = await navigator.gpu.requestAdapter();
-    for (const name of ['maxStorageBufferBindingSize', 'maxComputeWorkgroupStorageSize']) {
-      expect(gpu.device.limits[name], name).to.equal(limits[name]);
+    const { device } = forThisTest(await init());
+    expect(limits.maxBufferSize).to.be.above(0);
+    for (const name in limits) expect(device.limits[name], name).to.equal(limits[name]);
+  });
+
+  it('asks for no limit that the browser does not know', async () => {
+    const isKnown = (name) => !/In(Vertex|Fragment)Stage$/.test(name);
+    async function asOlderBrowser(requestAdapter, args) {
+      const adapter = await requestAdapter(...args);
+      const names = Object.keys(GPUSupportedLimits.prototype).filter(isKnown);
+      const limits = Object.fromEntries(names.map((name) => [name, adapter.limits[name]]));
+      function requestDevice(descriptor) {
+        expect(descriptor.requiredLimits).to.deep.equal(limits);
+        return GPUAdapter.prototype.requestDevice.call(adapter, descriptor);
+      }
+      return Object.defineProperties(adapter, {
+        limits: { value: limits },
+        requestDevice: { value: requestDevice },
+      });
+    }
+    await expectUsable(
+      forThisTest(await intercepting(GPU.prototype, ['requestAdapter'], asOlderBrowser, init)),
+    );
+  });
+
+  it("leaves navigator.gpu as it was, a page's own requestAdapter included", async () => {
+    forThisTest(await init());
+    expect(Object.getOwnPropertyNames(navigator.gpu)).to.deep.equal([]);
+    navigator.gpu.requestAdapter = GPU.prototype.requestAdapter.bind(navigator.gpu);
+    try {
+      const before = Object.getOwnPropertyDescriptors(navigator.gpu);
+      forThisTest(await init());
+      expect(Object.getOwnPropertyDescriptors(navigator.gpu)).to.deep.equal(before);
+    } finally {
+      delete navigator.gpu.requestAdapter;
     }
   });
 

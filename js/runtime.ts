@@ -82,7 +82,7 @@ export class Runtime extends Resource {
     this.lost = lost;
   }
 
-  /** The bytes of the buffers and executables that are alive. A few bounded pools are not counted. */
+  /** The bytes of live buffers and executables, and of what is queued behind a host task. Not a few bounded pools. */
   get memoryUsed(): number {
     return wasm.memory_used(this.handle);
   }

@@ -46,7 +46,7 @@ impl Runtime {
         self.check()?;
         let buffer = self.allocate(ty, shape, label.map(Into::into))?;
         let backing = buffer.allocation.backed()?;
-        backing.charge.replace(Some(self.charge(buffer.allocation.bytes.into())));
+        backing.charge.replace(self.charge_for(&buffer.allocation));
         self.enqueue(vec![Item::Created(buffer.clone(), backing.memory.exists.clone())], Vec::new());
         Ok(buffer)
     }

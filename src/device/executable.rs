@@ -14,7 +14,7 @@ use super::{
     signal::{Signal, spawn, wait_for_all},
 };
 use crate::{
-    Call, Command, Graph, Node, Optimize, Param, Result, Value,
+    Buffer, Call, Command, Graph, Node, Optimize, Param, Result, Value,
     error::{bail, error},
     graph::{Bindings, Camera, Flattener, Operation, Published, Snapshot, note_change, note_child_changed},
     ops::{Callee, Interval, check_intervals},
@@ -53,7 +53,7 @@ pub(super) struct State {
     /// What to go back to, until all that was made for `bound` is known to exist.
     fallback: Option<Rc<Snapshot>>,
     has_run: bool,
-    _charge: Charge,
+    _charges: Vec<Rc<Charge>>,
 }
 
 fn flatten(snapshot: &Snapshot) -> Result<(Script, Bindings)> {
@@ -107,8 +107,8 @@ impl State {
             Some(kept) if kept.allocation.bytes == *bytes => Ok(kept.clone()),
             _ => runtime.scratch(*bytes),
         };
-        let scratch = plan.scratch.iter().enumerate().map(scratch).collect::<Result<_>>()?;
-        let _charge = runtime.charge(plan.scratch.iter().chain([&bytes]).map(|bytes| u64::from(*bytes)).sum());
+        let scratch: Vec<Buffer> = plan.scratch.iter().enumerate().map(scratch).collect::<Result<_>>()?;
+        let _charges = runtime.charges(&scratch, bytes as usize);
         let mut plans = old.map(|old| old.plans.clone()).unwrap_or_default();
         plans.retain(|known| !Rc::ptr_eq(known, &compiled));
         plans.insert(0, compiled.clone());
@@ -127,7 +127,7 @@ impl State {
             is_stale: false,
             fallback: None,
             has_run: false,
-            _charge,
+            _charges,
         })
     }
 }

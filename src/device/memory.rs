@@ -2,7 +2,7 @@
 
 use std::{
     cell::{Cell, RefCell},
-    rc::Rc,
+    rc::{Rc, Weak},
 };
 
 use wgpu::BufferUsages as Usages;
@@ -24,6 +24,8 @@ pub struct Memory {
     pub buffer: wgpu::Buffer,
     /// Fails if the GPU had no room.
     pub exists: Signal,
+    /// Shared by all that hold it, so that it counts once.
+    charge: RefCell<Weak<Charge>>,
 }
 
 impl Drop for Memory {
@@ -37,7 +39,7 @@ impl Memory {
         let size = u64::from(bytes.max(1)).next_multiple_of(16);
         let descriptor = wgpu::BufferDescriptor { label, size, usage, mapped_at_creation: false };
         let (buffer, exists) = scopes.allocating(bytes, || scopes.device.create_buffer(&descriptor));
-        Self { id: unique_id(), buffer, exists }
+        Self { id: unique_id(), buffer, exists, charge: RefCell::default() }
     }
 
     pub fn doubt(&self) -> Doubt {
@@ -69,7 +71,7 @@ impl Drop for Charge {
 
 pub struct Backing {
     pub memory: Memory,
-    pub charge: RefCell<Option<Charge>>,
+    pub charge: RefCell<Option<Rc<Charge>>>,
     pub loans: Loans,
 }
 
@@ -92,6 +94,21 @@ impl Runtime {
         let used = &self.engine().memory_used;
         used.set(used.get() + bytes);
         Charge(used.clone(), bytes)
+    }
+
+    /// Makes the allocation count for as long as anyone holds its charge.
+    pub(super) fn charge_for(&self, allocation: &Allocation) -> Option<Rc<Charge>> {
+        let backing = allocation.backing()?;
+        let mut shared = backing.memory.charge.borrow_mut();
+        let charge = shared.upgrade().unwrap_or_else(|| Rc::new(self.charge(allocation.bytes.into())));
+        *shared = Rc::downgrade(&charge);
+        Some(charge)
+    }
+
+    /// For these buffers, and for so many bytes more.
+    pub(super) fn charges(&self, buffers: &[Buffer], bytes: usize) -> Vec<Rc<Charge>> {
+        let for_buffers = buffers.iter().filter_map(|buffer| self.charge_for(&buffer.allocation));
+        for_buffers.chain([Rc::new(self.charge(bytes as u64))]).collect()
     }
 
     /// A buffer that does not count toward `memory_used`.

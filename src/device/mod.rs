@@ -202,7 +202,8 @@ impl Runtime {
         self.0.target.limits
     }
 
-    /// The bytes of the buffers and executables that are alive. A few bounded pools are not counted.
+    /// The bytes of live buffers and executables, and of what is queued behind a host task. A few bounded pools are not
+    /// counted.
     pub fn memory_used(&self) -> u64 {
         if self.engine().is_disposed.get() { 0 } else { self.engine().memory_used.get() }
     }

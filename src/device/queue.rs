@@ -11,6 +11,7 @@ use js_sys::Uint8Array;
 use super::{
     Runtime,
     journal::Effect,
+    memory::Charge,
     run::Run,
     signal::{Signal, Task, spawn},
     transfer::Take,
@@ -30,9 +31,16 @@ pub enum Item {
     Finish(Vec<Buffer>),
 }
 
+struct Waiting {
+    item: Item,
+    ticket: u64,
+    /// For the memory that it keeps from being freed.
+    _charges: Vec<Rc<Charge>>,
+}
+
 #[derive(Default)]
 pub struct Queue {
-    waiting: RefCell<VecDeque<(Item, u64)>>,
+    waiting: RefCell<VecDeque<Waiting>>,
     pub is_blocked: Cell<bool>,
     /// The number of the last submission.
     pub issued: Cell<u64>,
@@ -52,15 +60,27 @@ impl Runtime {
                 item if !queue.is_blocked.get() => self.execute(item, ticket),
                 // The caller may change its array as soon as this returns.
                 Item::Write(buffer, bytes) => {
-                    queue.waiting.borrow_mut().push_back((Item::Write(buffer, bytes.slice(0, bytes.length())), ticket))
+                    let write = Item::Write(buffer, bytes.slice(0, bytes.length()));
+                    queue.waiting.borrow_mut().push_back(self.waiting(write, ticket));
                 }
-                item => queue.waiting.borrow_mut().push_back((item, ticket)),
+                item => queue.waiting.borrow_mut().push_back(self.waiting(item, ticket)),
             }
         }
         if self.engine().lost.borrow().is_some() {
             self.abandon_queue();
         }
         ticket
+    }
+
+    fn waiting(&self, item: Item, ticket: u64) -> Waiting {
+        let _charges = match &item {
+            Item::Run(run) => self.charges(&run.bound.scratch, run.bytes()),
+            Item::Write(_, bytes) => self.charges(&[], bytes.length() as usize),
+            Item::Created(buffer, _) => self.charge_for(&buffer.allocation).into_iter().collect(),
+            Item::Retire(allocation) => self.charge_for(allocation).into_iter().collect(),
+            Item::Read(..) | Item::Finish(_) => Vec::new(),
+        };
+        Waiting { item, ticket, _charges }
     }
 
     pub(super) fn execute(&self, item: Item, ticket: u64) {
@@ -96,13 +116,13 @@ impl Runtime {
     pub(super) fn block(&self, run: Box<Run>, ticket: u64, task: Task<()>) {
         let (queue, runtime) = (&self.engine().order, self.clone());
         queue.is_blocked.set(true);
-        queue.waiting.borrow_mut().push_front((Item::Run(run), ticket));
+        queue.waiting.borrow_mut().push_front(self.waiting(Item::Run(run), ticket));
         spawn(Box::pin(async move {
             task.await;
             let queue = &runtime.engine().order;
             queue.is_blocked.set(false);
             let next = || if queue.is_blocked.get() { None } else { queue.waiting.borrow_mut().pop_front() };
-            while let Some((item, ticket)) = next() {
+            while let Some(Waiting { item, ticket, .. }) = next() {
                 runtime.execute(item, ticket);
             }
         }));
@@ -110,7 +130,7 @@ impl Runtime {
 
     /// After the device is lost, nothing waits for a host task that may never end.
     pub(super) fn abandon_queue(&self) {
-        for (item, _) in self.engine().order.waiting.take() {
+        for Waiting { item, .. } in self.engine().order.waiting.take() {
             if let (Item::Read(.., result), Some(error)) = (item, self.engine().lost.borrow().clone()) {
                 result.set(Err(error));
             }

@@ -144,6 +144,11 @@ impl Bound {
 }
 
 impl Run {
+    /// What it takes of the host's memory.
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>() + size_of_val(&self.words[..])
+    }
+
     pub fn new(bound: Rc<Bound>, skipped: Vec<u32>, first_word: usize, words: Vec<u32>) -> Box<Self> {
         let _attached = bound.bindings.hosts.iter().map(|task| Host::of(&task.function).object()).collect();
         let (step, dispatch, loops, profiler) = Default::default();

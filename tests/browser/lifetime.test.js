@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { fill } from 'kernelgraph';
+import { fill, hostTask } from 'kernelgraph';
 import { expectContents, expectElements, expectFailure, expectThrow } from './support/expect.js';
 import { compile, finalize, graphOf, replay, run } from './support/graphs.js';
 import { addInto, addValue, appendDigit } from './support/kernels.js';
@@ -90,4 +90,45 @@ describe('lifetime', () => {
     expectThrow('disposed', () => own.buffer('i32', 1));
     await expectFailure('disposed', () => x.read());
   });
+});
+
+describe('memoryUsed, behind a host task', () => {
+  const MIB = 2 ** 20;
+  const FRAMES = {
+    writes(own) {
+      const [x, data] = [own.buffer('u8', MIB), new Uint8Array(MIB)];
+      return () => x.write(data);
+    },
+    'uploads of host memory'(own) {
+      const x = own.buffer(new Uint8Array(MIB), { memory: 'host' });
+      return () => void x.slice(0, 1).read();
+    },
+    images(own) {
+      const [x, canvas] = [own.buffer('u32', [512, 512]), new OffscreenCanvas(512, 512)];
+      canvas.getContext('2d').fillRect(0, 0, 1, 1);
+      return () => x.write(canvas);
+    },
+    'disposed buffers': (own) => () => own.buffer('u8', MIB).dispose(),
+    'the temps of disposed executables'(own) {
+      const graph = own.graph();
+      graph.add(fill(graph.temp('u8', MIB), 1));
+      return async () => {
+        using executable = await graph.finalize({ optimize: false });
+        for (let run = 0; run < 3; run++) own.submit(executable);
+      };
+    },
+  };
+  for (const [held, prepare] of Object.entries(FRAMES)) {
+    it(`counts ${held} until their turn has come`, async () => {
+      const [own, end] = [await ownRuntime(), Promise.withResolvers()];
+      const frame = await prepare(own);
+      const before = own.memoryUsed;
+      own.submit(hostTask(() => end.promise));
+      for (let count = 0; count < 4; count++) await frame();
+      expect(own.memoryUsed - before).to.be.within(4 * MIB, 4.1 * MIB);
+      end.resolve();
+      await own.finish();
+      expect(own.memoryUsed).to.equal(before);
+    });
+  }
 });

@@ -13,6 +13,17 @@ function expectTimes({ dispatches, resolution }) {
   }
 }
 
+function runtimeWith(hasTimestamps) {
+  const withoutTimestamps = (request, [{ requiredFeatures, ...rest }]) =>
+    request({ ...rest, requiredFeatures: requiredFeatures.filter((name) => name !== 'timestamp-query') });
+  return intercepting(
+    GPUAdapter.prototype,
+    hasTimestamps ? [] : ['requestDevice'],
+    withoutTimestamps,
+    ownRuntime,
+  );
+}
+
 describe('profile', () => {
   itInEveryMode('runs once, and times each dispatch of the plan with its nodes', async (optimize) => {
     const [x, y] = [buffer(ramp(WIDE)), buffer('i32', WIDE)];
@@ -29,14 +40,7 @@ describe('profile', () => {
 
   for (const hasTimestamps of [true, false]) {
     it(`counts passes through loops and host tasks, ${hasTimestamps ? 'on any device' : 'with no timestamps'}`, async () => {
-      const withoutTimestamps = (request, [{ requiredFeatures, ...rest }]) =>
-        request({ ...rest, requiredFeatures: requiredFeatures.filter((name) => name !== 'timestamp-query') });
-      const own = await intercepting(
-        GPUAdapter.prototype,
-        hasTimestamps ? [] : ['requestDevice'],
-        withoutTimestamps,
-        ownRuntime,
-      );
+      const own = await runtimeWith(hasTimestamps);
       const [add, y, graph] = [await own.kernel(ADD_VALUE), own.buffer('i32', 1), own.graph()];
       const adding = (a) => add({ a, y }, { range: 1 });
       graph.add([
@@ -49,6 +53,28 @@ describe('profile', () => {
       expect(profile.timestamps).to.equal(hasTimestamps && gpu.device.features.has('timestamp-query'));
       expectTimes(profile);
       await expectContents([y, [133]]);
+    });
+  }
+
+  for (const hasTimestamps of [true, false]) {
+    it(`gives slow work a time above zero and within its run's, ${hasTimestamps ? 'on any device' : 'with no timestamps'}`, async () => {
+      const own = await runtimeWith(hasTimestamps);
+      const churn = await own.kernel(`
+        @kernel fn churn(@index i: u32, rounds: u32, x: array<u32>) {
+          for (var k = 0u; k < rounds; k++) { x[i] = (x[i] ^ (x[i] >> 7)) * 747796405u + k; }
+        }`);
+      const [x, skipped, graph] = [own.buffer('u32', 2 ** 16), own.param(0), own.graph()];
+      const slow = churn({ rounds: own.info.software ? 200 : 20_000, x }, { range: x });
+      graph.add([when(skipped, slow), slow, when(skipped, slow), slow]);
+      const executable = await graph.finalize({ optimize: false });
+      const start = performance.now();
+      const { dispatches, resolution } = await executable.profile();
+      const elapsed = performance.now() - start;
+      const times = dispatches.map(({ milliseconds }) => milliseconds);
+      expect(times.map(Math.sign), `${times}`).to.deep.equal([0, 1, 0, 1]);
+      expect(resolution).to.be.above(0);
+      // The clocks may each be rounded to a millisecond.
+      expect(times[1] + times[3]).to.be.at.most(elapsed + 3);
     });
   }
 

@@ -115,8 +115,8 @@ impl Runtime {
     pub(super) fn allocate(&self, ty: Type, shape: Shape, label: Option<String>) -> Result<Buffer> {
         let buffer = Buffer::allocate(&self.owner(), ty, shape, Life::Lasting, label)?;
         let allocation = &buffer.allocation;
-        let usage =
-            Usages::STORAGE | Usages::VERTEX | Usages::INDEX | Usages::INDIRECT | Usages::COPY_SRC | Usages::COPY_DST;
+        let for_renderers = Usages::VERTEX | Usages::INDEX | Usages::INDIRECT;
+        let usage = Usages::STORAGE | Usages::UNIFORM | Usages::COPY_SRC | Usages::COPY_DST | for_renderers;
         let memory = Memory::new(&self.engine().scopes, allocation.bytes, usage, allocation.label.as_deref());
         allocation.backing.replace(Some(Rc::new(Backing {
             memory,

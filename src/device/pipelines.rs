@@ -10,7 +10,10 @@ use super::{Engine, Runtime, memory::Memory, raw, signal::Signal};
 use crate::{
     Result,
     codegen::{self, Shader},
-    plan::{Plan, program::Program},
+    plan::{
+        Plan,
+        program::{Program, UniformBinding},
+    },
     util::{Cache, commas, unique_id},
 };
 
@@ -25,6 +28,7 @@ pub struct Pipeline {
     pub compute: wgpu::ComputePipeline,
     layout: Rc<Layout>,
     pub rows: u32,
+    uniform: Option<UniformBinding>,
     pub shader: Rc<Shader>,
     pub compiled: Signal,
 }
@@ -35,7 +39,7 @@ pub struct Group {
 }
 
 pub struct Caches {
-    layouts: RefCell<Cache<Vec<u64>, Rc<Layout>>>,
+    layouts: RefCell<Cache<Vec<BufferBindingType>, Rc<Layout>>>,
     pipelines: RefCell<Cache<Rc<Program>, Rc<Pipeline>>>,
     groups: RefCell<Cache<Vec<u64>, Rc<Group>>>,
     /// For canvases. It is `undefined` until one needs it.
@@ -53,17 +57,24 @@ impl Default for Caches {
     }
 }
 
+/// The table comes first.
+fn binding_types(program: &Program, shader: &Shader) -> Vec<BufferBindingType> {
+    let type_of = |(writes, position): (&bool, u32)| match program.uniform {
+        Some(uniform) if uniform.binding == position => BufferBindingType::Uniform,
+        _ => BufferBindingType::Storage { read_only: !writes },
+    };
+    [BufferBindingType::Uniform].into_iter().chain(shader.writable.iter().zip(0..).map(type_of)).collect()
+}
+
 impl Engine {
-    fn layout(&self, writable: &[bool]) -> Rc<Layout> {
-        let (mut layouts, key) =
-            (self.caches.layouts.borrow_mut(), writable.iter().map(|writes| u64::from(*writes)).collect());
-        layouts.get(&key).unwrap_or_else(|| {
+    fn layout(&self, types: Vec<BufferBindingType>) -> Rc<Layout> {
+        let mut layouts = self.caches.layouts.borrow_mut();
+        layouts.get(&types).unwrap_or_else(|| {
             let entry = |(ty, binding)| {
                 let ty = wgpu::BindingType::Buffer { ty, has_dynamic_offset: binding == 0, min_binding_size: None };
                 wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None }
             };
-            let storage = writable.iter().map(|writes| BufferBindingType::Storage { read_only: !writes });
-            let entries: Vec<_> = [BufferBindingType::Uniform].into_iter().chain(storage).zip(0..).map(entry).collect();
+            let entries: Vec<_> = types.iter().copied().zip(0..).map(entry).collect();
             let group = self
                 .device
                 .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
@@ -71,7 +82,7 @@ impl Engine {
                 bind_group_layouts: &[Some(&group)],
                 ..Default::default()
             });
-            layouts.insert(key, Rc::new(Layout { id: unique_id(), group, pipeline }))
+            layouts.insert(types, Rc::new(Layout { id: unique_id(), group, pipeline }))
         })
     }
 
@@ -94,7 +105,8 @@ impl Engine {
     }
 
     pub(super) fn pipeline(&self, program: &Rc<Program>, shader: Rc<Shader>) -> Rc<Pipeline> {
-        let (layout, (module, verdict)) = (self.layout(&shader.writable), self.module(shader.clone()));
+        let layout = self.layout(binding_types(program, &shader));
+        let (module, verdict) = self.module(shader.clone());
         let descriptor = wgpu::ComputePipelineDescriptor {
             label: None,
             layout: Some(&layout.pipeline),
@@ -110,24 +122,33 @@ impl Engine {
             verdict.await?;
             valid.await.and(built.await).map_err(|error| source.error(None, error.message()))
         }));
-        let pipeline = Rc::new(Pipeline { id: unique_id(), compute, layout, rows: program.rows, shader, compiled });
+        let pipeline = Rc::new(Pipeline {
+            id: unique_id(),
+            compute,
+            layout,
+            rows: program.rows,
+            uniform: program.uniform,
+            shader,
+            compiled,
+        });
         self.caches.pipelines.borrow_mut().insert(program.clone(), pipeline)
     }
 
     /// wgpu compiles only in turn. This compiles the same pipeline on the browser's threads, and wgpu's call then
     /// finds it in the browser's cache for as long as the result is held.
-    pub(super) fn warm(&self, shader: &Shader) -> Result<JsFuture> {
+    pub(super) fn warm(&self, program: &Program, shader: &Shader) -> Result<JsFuture> {
         let create = |method, descriptor| raw::gpu_call(&self.raw_device, method, &[descriptor]);
+        let types = binding_types(program, shader);
         let entry = &mut |k: usize| {
-            let ty = match k.checked_sub(1).map(|k| shader.writable[k]) {
-                None => r#"uniform","hasDynamicOffset":"true"#,
-                Some(true) => "storage",
-                Some(false) => "read-only-storage",
+            let ty = match types[k] {
+                BufferBindingType::Uniform => "uniform",
+                BufferBindingType::Storage { read_only: false } => "storage",
+                BufferBindingType::Storage { read_only: true } => "read-only-storage",
             };
-            format!(r#"{{"binding":{k},"visibility":4,"buffer":{{"type":"{ty}"}}}}"#)
+            format!(r#"{{"binding":{k},"visibility":4,"buffer":{{"type":"{ty}","hasDynamicOffset":{}}}}}"#, k == 0)
         };
-        let entries = js_sys::JSON::parse(&format!(r#"{{"entries":[{}]}}"#, commas(shader.writable.len() + 1, entry)))
-            .unwrap_or_default();
+        let entries =
+            js_sys::JSON::parse(&format!(r#"{{"entries":[{}]}}"#, commas(types.len(), entry))).unwrap_or_default();
         let groups = js_sys::Array::of1(&create("createBindGroupLayout", entries)?);
         let layout = create("createPipelineLayout", raw::object(&[("bindGroupLayouts", groups.into())]))?;
         let code = raw::object(&[("code", shader.text[..].into())]);
@@ -137,7 +158,8 @@ impl Engine {
     }
 
     pub(super) fn group(&self, pipeline: &Pipeline, table: &Memory, buffers: &[&Memory]) -> Rc<Group> {
-        let key = [pipeline.layout.id, pipeline.rows.into(), table.id]
+        let uniform_bytes = pipeline.uniform.map_or(0, |uniform| uniform.bytes);
+        let key = [pipeline.layout.id, pipeline.rows.into(), uniform_bytes.into(), table.id]
             .into_iter()
             .chain(buffers.iter().map(|memory| memory.id))
             .collect();
@@ -145,7 +167,12 @@ impl Engine {
         groups.get(&key).unwrap_or_else(|| {
             let mut entries = Vec::with_capacity(buffers.len() + 1);
             for (memory, binding) in [table].iter().chain(buffers).zip(0..) {
-                let size = wgpu::BufferSize::new(if binding == 0 { 16 * u64::from(pipeline.rows) } else { 0 });
+                // A uniform's buffer may be larger than such a binding can be.
+                let size = match pipeline.uniform {
+                    _ if binding == 0 => wgpu::BufferSize::new(16 * u64::from(pipeline.rows)),
+                    Some(uniform) if uniform.binding + 1 == binding => wgpu::BufferSize::new(uniform.bytes.into()),
+                    _ => None,
+                };
                 let resource =
                     wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer: &memory.buffer, offset: 0, size });
                 entries.push(wgpu::BindGroupEntry { binding, resource });

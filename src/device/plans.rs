@@ -95,10 +95,12 @@ impl Runtime {
 
     /// Compiles side by side, if there are several to compile. Hold the result until `compile` has been called.
     pub(super) async fn warm(&self, draft: &Draft) -> Vec<JsValue> {
-        let Draft::New { found, .. } = draft else { return Vec::new() };
-        let missing: Vec<&Rc<Shader>> = found.iter().filter_map(|found| found.as_ref().err()).collect();
-        let started: Vec<JsFuture> =
-            missing.iter().filter(|_| missing.len() > 1).flat_map(|shader| self.engine().warm(shader)).collect();
+        let Draft::New { plan, found, .. } = draft else { return Vec::new() };
+        let programs = plan.programs.iter().zip(found);
+        let missing: Vec<(&Rc<Program>, &Rc<Shader>)> =
+            programs.filter_map(|(program, found)| Some((program, found.as_ref().err()?))).collect();
+        let warm = |(program, shader): &(&Rc<Program>, &Rc<Shader>)| self.engine().warm(program, shader);
+        let started: Vec<JsFuture> = missing.iter().filter(|_| missing.len() > 1).flat_map(warm).collect();
         let mut pipelines = Vec::new();
         for pipeline in started {
             pipelines.extend(pipeline.await);

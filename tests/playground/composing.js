@@ -88,8 +88,8 @@ export function composing(user) {
     assert.equal(await totalAfterRun(), 130);
     await user.fill('buffer samples', { Name: 'total', Shape: '5000, 5000' });
     assert.deepEqual(await user.texts('.definition .fault'), [
-      "Not changed: the name 'total' is used twice.",
-      "Not changed: the buffer 'samples' passes the limit of 16,777,216 elements.",
+      "Not changed: the name 'total' is used twice; choose another.",
+      "Not changed: the buffer 'samples' passes the limit of 16,777,216 elements; make its shape smaller.",
     ]);
   });
 }

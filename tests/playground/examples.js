@@ -8,20 +8,19 @@ import { named } from './support/playground.js';
 /** By file name. Each starts when its example has run once. */
 const CHECKS = {
   async 'scenario-1-update'(user) {
-    const expectB = async (valueAt) => {
+    const expectOnly = async (changed, valueAt, other) => {
+      assert.deepEqual(await user.numbers(changed), tabulate(1024, valueAt));
       assert.deepEqual(
-        await user.numbers('a'),
-        tabulate(1024, (i) => 11 * i + 330),
+        await user.numbers(other),
+        tabulate(1024, (i) => i + 10),
       );
-      assert.deepEqual(await user.numbers('b'), tabulate(1024, valueAt));
     };
-    await expectB((i) => i + 10);
+    await expectOnly('a', (i) => 11 * i + 330, 'b');
 
     await user.press('Node addTwiceIndex');
     await user.fill('Selected node', { data: 'b', 'local slots': '128', groupSize: '128' });
     assert.match(await user.text(named('Last change')), /^Updated in place \(/);
-    await user.press('Run');
-    await expectB((i) => 11 * i + 650);
+    await expectOnly('b', (i) => 11 * i + 650, 'a');
   },
 
   async 'scenario-2-fills'(user) {

@@ -154,7 +154,8 @@ export function running(user) {
     'an adapter': 'GPU.prototype.requestAdapter = async () => null',
   })) {
     it(`says what to do without ${lack}, and still shows the graph`, async () => {
-      await user.visit('#example=life', { script });
+      await user.visit('#example=life', { script, animate: true });
+      assert.equal(await user.text('.state'), 'Not running');
       assert.match(await user.text('.banner'), /needs WebGPU.*enable-unsafe-webgpu/);
       assert.deepEqual(await user.texts('.card strong'), ['evolve', 'copy', 'reduce']);
     });

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import Papa from 'papaparse';
 import { named } from '../../../bench/playground/visitor.js';
 import { launchBrowser } from '../../../scripts/lib/browsers.js';
@@ -98,6 +99,35 @@ export class Playground {
     await this.press(title, 'dialog');
   }
 
+  /** Follows a link to the document in the open page, and presses Run. */
+  async runDocument(doc) {
+    const main = await this.page.$('main');
+    const payload = gzipSync(JSON.stringify(doc)).toString('base64url');
+    // A link to where the page is already would do nothing.
+    await this.page.evaluate(`history.replaceState(null, '', '#'); location.hash = 'doc=${payload}'`);
+    await this.page.waitForFunction((main) => !main.isConnected, {}, main);
+    await this.press('Run');
+  }
+
+  async reload() {
+    await this.page.reload();
+    await this.settle();
+  }
+
+  /** Answers the browser's next question, and gives its text. */
+  answer(accepts) {
+    return new Promise((resolve) =>
+      this.page.once('dialog', (dialog) =>
+        (accepts ? dialog.accept() : dialog.dismiss()).then(() => resolve(dialog.message())),
+      ),
+    );
+  }
+
+  async pressKeys(...keys) {
+    for (const key of keys) await this.page.keyboard.press(key);
+    await this.settle();
+  }
+
   async pressWithControl(key, options) {
     await this.page.keyboard.down('Control');
     await this.page.keyboard.press(key, options);
@@ -110,12 +140,25 @@ export class Playground {
     await this.page.keyboard.sendCharacter(text);
   }
 
+  async field(within, label) {
+    const form = await this.page.waitForSelector(named(within));
+    return form.waitForSelector(`xpath/.//label[.="${label}"]/../input`);
+  }
+
+  async valueOf(within, label) {
+    return (await this.field(within, label)).evaluate((input) => input.value);
+  }
+
+  /** Leaves the text in the field, not yet entered. */
+  async typeInto(within, label, text) {
+    await (await this.field(within, label)).focus();
+    await this.overtype(text);
+  }
+
   /** Fills in text fields by their labels. */
   async fill(within, values) {
     for (const [label, text] of Object.entries(values)) {
-      const form = await this.page.waitForSelector(named(within));
-      await (await form.waitForSelector(`xpath/.//label[.="${label}"]/../input`)).focus();
-      await this.overtype(text);
+      await this.typeInto(within, label, text);
       await this.page.keyboard.press('Enter');
     }
     await this.settle();
@@ -148,6 +191,10 @@ export class Playground {
     return this.page.waitForFunction(isShown, { polling: 50 }, selector, text);
   }
 
+  async table(buffer) {
+    return (await this.texts(`${named(`${buffer} as table`)} td`)).map(Number);
+  }
+
   async runs() {
     return parseInt((await this.text(named('Runs'))).replaceAll(',', ''));
   }
@@ -167,8 +214,8 @@ export class Playground {
   }
 
   /** What a picture shows, as RGBA8 with red lowest. */
-  pixels(view) {
-    return this.page.$eval(`${named(view)} canvas`, (canvas) => {
+  async pixels(view) {
+    return (await this.page.waitForSelector(`${named(view)} canvas`)).evaluate((canvas) => {
       const { width, height } = canvas;
       const context = new globalThis.OffscreenCanvas(width, height).getContext('2d');
       context.drawImage(canvas, 0, 0);

@@ -43,15 +43,48 @@ export function addBuffer(
   showBuffer(doc, name, kind);
 }
 
-/** Each kind of control, with a value that suits it. */
-export const CONTROLS = {
-  none: { control: undefined },
-  slider: { value: 1, control: { kind: 'slider', min: 0, max: 10, step: 0.1 } },
-  pointer: { value: [-1, -1, 0, 0], control: { kind: 'pointer' } },
-} satisfies Record<string, Partial<DocParam>>;
+type Slider = Extract<DocParam['control'], { kind: 'slider' }>;
+
+/** From 0 to the next power of ten, in steps that meet the value. */
+function sliderAround(value: number): Slider {
+  const [digits, exponent] = (Math.abs(value) || 1).toExponential().split('e');
+  const powerOfTen = (power: number): number => Number(`1e${Number(exponent) + power}`);
+  const decimals = digits.split('.').at(1)?.length ?? 0;
+  const max = powerOfTen(1);
+  return { kind: 'slider', min: value < 0 ? -max : 0, max, step: powerOfTen(-Math.max(1, decimals)) };
+}
+
+export const CONTROL_KINDS = ['none', 'slider', 'pointer'] as const;
+
+/** The param keeps its value, if the control can hold it. */
+export function setControl(param: DocParam, kind: (typeof CONTROL_KINDS)[number]): void {
+  if (kind === 'slider') {
+    if (typeof param.value !== 'number') param.value = 1;
+    param.control = sliderAround(param.value);
+  } else if (kind === 'pointer') {
+    if (!Array.isArray(param.value) || param.value.length !== 4) param.value = [-1, -1, 0, 0];
+    param.control = { kind };
+  } else {
+    delete param.control;
+  }
+}
+
+/** A slider grows to reach the value. */
+export function setValue(param: DocParam, value: DocParam['value']): void {
+  param.value = value;
+  if (param.control?.kind !== 'slider' || typeof value !== 'number') return;
+  param.control.min = Math.min(param.control.min, value);
+  param.control.max = Math.max(param.control.max, value);
+}
+
+export function setSliderBound(param: DocParam, bound: 'min' | 'max' | 'step', to: number | undefined): void {
+  const slider = Object.assign(param.control as Slider, { [bound]: to });
+  if (bound !== 'step' && slider.min >= slider.max)
+    throw new Error('Not changed: min must be less than max.');
+}
 
 export function addParam(doc: Doc): void {
-  doc.params.push({ name: freshName('a', valueNames(doc)), ...CONTROLS.slider });
+  doc.params.push({ name: freshName('a', valueNames(doc)), value: 1, control: sliderAround(1) });
 }
 
 export function removeValue(doc: Doc, name: string): void {

@@ -1,6 +1,6 @@
 // Finding things in a document.
 
-import type { Doc, DocNode, DocShape, Stage } from './schema.js';
+import type { Doc, DocNode, DocShape, Stage, Term } from './schema.js';
 
 export type Stages = Pick<Doc, Stage>;
 
@@ -28,6 +28,17 @@ export const named = <T extends { name: string }>(
   list: readonly T[],
   name: string | undefined,
 ): T | undefined => list.find((item) => item.name === name);
+
+function namesIn(term: Term): string[] {
+  if (typeof term === 'string') return [term];
+  if (typeof term !== 'object') return [];
+  if ('accumulate' in term) return namesIn(term.accumulate);
+  return 'buffer' in term ? [term.buffer, ...namesIn(term.end)] : [];
+}
+
+/** The buffers and params that these nodes and their bodies take as arguments. */
+export const namesUsedIn = (body: readonly DocNode[]): Set<string> =>
+  new Set(nodesIn(body).flatMap(({ args = {} }) => Object.values(args).flatMap(namesIn)));
 
 export const titleOf = (node: DocNode): string => node.label || node.kernel || node.type;
 

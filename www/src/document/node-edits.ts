@@ -1,20 +1,11 @@
 // Changes to a document's nodes and edges. Each works in place, on a draft.
 
+import { bindKernel } from './binding.js';
 import { COMMANDS, runsSource, type CommandType } from './commands.js';
 import { addKernel } from './definition-edits.js';
 import { reachable, statedEdges, successorsBy, type Edge } from './edges.js';
-import {
-  allNodes,
-  bodyHolding,
-  findNode,
-  freshName,
-  named,
-  titleOf,
-  valueNames,
-  type Stages,
-} from './lookup.js';
+import { allNodes, bodyHolding, findNode, freshName, nodesIn, titleOf, type Stages } from './lookup.js';
 import type { Doc, DocNode, Stage } from './schema.js';
-import { signatureOf } from './signature.js';
 
 /** A stage, or one body of a node. */
 export type Place = Stage | { readonly holder: string; readonly position: number };
@@ -35,21 +26,6 @@ export const freshId = (doc: Stages, type: CommandType): string =>
     type,
     allNodes(doc).map(({ id }) => id),
   );
-
-/** Makes the node call this kernel. It keeps the bindings that still apply, and binds the rest by name. */
-export function bindKernel(doc: Doc, node: DocNode, name: string): void {
-  const { args, locals, constants, hasIndex } = signatureOf(named(doc.kernels, name));
-  const only = <T>(names: readonly string[], record: Record<string, T> = {}): Record<string, T> =>
-    Object.fromEntries(Object.entries(record).filter(([key]) => names.includes(key)));
-  const namesakes = Object.fromEntries(valueNames(doc).map((value) => [value, value]));
-  node.kernel = name;
-  node.args = only([...args.keys()], { ...namesakes, ...node.args });
-  node.constants &&= only(constants, node.constants);
-  node.local &&= only(locals, node.local);
-  const buffer = doc.buffers.find((candidate) => args.has(candidate.name));
-  if (node.type === 'shader') node.groups ??= [1];
-  else if (hasIndex && buffer) node.range ??= { shapeOf: buffer.name };
-}
 
 function newNode(doc: Doc, id: string, type: CommandType): DocNode {
   const { hasOperator, bodies } = COMMANDS[type];
@@ -84,31 +60,75 @@ export function removeNode(doc: Doc, id: string): void {
   );
 }
 
-/** Edges join nodes of one graph only, so the node leaves its own behind. */
+function runAfter(node: DocNode, earlier: readonly string[] = []): void {
+  if (earlier.length > 0) node.after = [...new Set([...(node.after ?? []), ...earlier])];
+}
+
+/** The nodes that run after `id` also run after these. */
+function extendFollowers(body: readonly DocNode[], id: string, earlier: readonly string[]): void {
+  for (const sibling of body) if (sibling.after?.includes(id)) runAfter(sibling, earlier);
+}
+
+const holds = ({ bodies = [] }: DocNode, node: DocNode): boolean => nodesIn(bodies.flat()).includes(node);
+
+/**
+ * The node keeps its turn among the others as nearly as it can. Edges join nodes of one graph only, so it leaves its
+ * own behind, and takes those of a wrapper that it steps out of.
+ */
 export function moveNode(doc: Doc, id: string, place: Place): void {
   const node = findNode(doc, id)!;
+  const body = bodyAt(doc, place);
+  const wrapper = body.find((other) => holds(other, node));
+  const order = allNodes(doc);
+  // A wrapper is listed before its contents, but only those have a turn.
+  const earlier = new Set(order.slice(0, order.indexOf(node)).filter((other) => !holds(other, node)));
+  const position = body.filter((other) => nodesIn([other]).some((inner) => earlier.has(inner))).length;
   removeNode(doc, id);
   delete node.after;
-  bodyAt(doc, place).push(node);
+  body.splice(position, 0, node);
+  if (!wrapper) return;
+  runAfter(node, wrapper.after);
+  extendFollowers(body, wrapper.id, [id]);
 }
 
 /** Changes the order added, which is the direction of automatic edges. */
-export function shiftNode(doc: Doc, id: string, by: -1 | 1): void {
+export function shiftNode(doc: Doc, id: string, by: -1 | 1, automatic: readonly Edge[]): void {
   const body = bodyHolding(doc, id);
-  const position = body.findIndex((node) => node.id === id);
-  body.splice(position + by, 0, ...body.splice(position, 1));
+  const position = body.findIndex((node) => node.id === id) + Math.min(by, 0);
+  const [earlier, later] = body.slice(position, position + 2);
+  const others = automatic.filter(([from, to]) => from !== earlier.id || to !== later.id);
+  if (others.length < automatic.length && edgeRefusal(doc, [later.id, earlier.id], others)) {
+    throw new Error(
+      `Not moved: a stated edge keeps '${titleOf(later)}' after '${titleOf(earlier)}'. Remove it first.`,
+    );
+  }
+  body.splice(position, 2, later, earlier);
+}
+
+/** The `heirs` take the node's place and its stated edges. */
+function replaceNode(doc: Doc, node: DocNode, heirs: readonly DocNode[]): void {
+  const body = bodyHolding(doc, node.id);
+  const followed = new Set(heirs.flatMap(({ after = [] }) => after));
+  const lastIds = heirs.map(({ id }) => id).filter((id) => !followed.has(id));
+  extendFollowers(body, node.id, heirs.length > 0 ? lastIds : (node.after ?? []));
+  for (const heir of heirs) if (!heir.after?.length) runAfter(heir, node.after);
+  body.splice(body.indexOf(node), 0, ...heirs);
+  removeNode(doc, node.id);
 }
 
 /** Puts a new node in this one's place, with its edges, and this one inside it. */
 export function wrapNode(doc: Doc, id: string, wrapperId: string, type: CommandType): void {
-  const [body, node, wrapper] = [bodyHolding(doc, id), findNode(doc, id)!, newNode(doc, wrapperId, type)];
-  body[body.indexOf(node)] = wrapper;
-  wrapper.bodies![0].push(node);
-  wrapper.after = node.after;
+  const node = findNode(doc, id)!;
+  const wrapper = newNode(doc, wrapperId, type);
+  replaceNode(doc, node, [wrapper]);
   delete node.after;
-  for (const sibling of body) {
-    if (sibling.after) sibling.after = sibling.after.map((earlier) => (earlier === id ? wrapperId : earlier));
-  }
+  wrapper.bodies![0].push(node);
+}
+
+/** Puts the nodes of a wrapper's bodies in its place, with its edges. */
+export function unwrapNode(doc: Doc, id: string): void {
+  const wrapper = findNode(doc, id)!;
+  replaceNode(doc, wrapper, wrapper.bodies!.flat());
 }
 
 export function edgeRefusal(doc: Doc, [from, to]: Edge, automatic: readonly Edge[]): string | undefined {
@@ -122,6 +142,5 @@ export function edgeRefusal(doc: Doc, [from, to]: Edge, automatic: readonly Edge
 export function addEdge(doc: Doc, edge: Edge, automatic: readonly Edge[]): void {
   const refusal = edgeRefusal(doc, edge, automatic);
   if (refusal) throw new Error(refusal);
-  const later = findNode(doc, edge[1])!;
-  later.after = [...new Set([...(later.after ?? []), edge[0]])];
+  runAfter(findNode(doc, edge[1])!, [edge[0]]);
 }

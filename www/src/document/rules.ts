@@ -14,7 +14,7 @@ const SOURCE_FIELDS: Partial<Record<CommandType, string[]>> = {
 function* repeats(what: string, names: readonly string[]): Generator<string> {
   const seen = new Set<string>();
   for (const name of names) {
-    if (seen.has(name)) yield `the ${what} '${name}' is used twice`;
+    if (seen.has(name)) yield `the ${what} '${name}' is used twice; choose another`;
     seen.add(name);
   }
 }
@@ -42,13 +42,13 @@ function* nodeFaults(node: DocNode, siblings: ReadonlySet<string>): Generator<st
 
 function* bufferFaults({ name, type, shape, temp, data }: DocBuffer): Generator<string> {
   if (Array.isArray(shape) && product(shape) > LIMITS.bufferElements)
-    yield `the buffer '${name}' passes the limit of ${grouped(LIMITS.bufferElements)} elements`;
+    yield `the buffer '${name}' passes the limit of ${grouped(LIMITS.bufferElements)} elements; make its shape smaller`;
   if (!data) return;
-  if (temp) yield `the temp '${name}' cannot have data`;
+  if (temp) yield `the temp '${name}' cannot have data; clear its data first`;
   if (Array.isArray(data)) return;
   const pixels = Array.isArray(shape) ? product(shape) : NaN;
   if (type !== 'u32' || data.rgba.length !== 4 * Math.ceil((4 * pixels) / 3))
-    yield `the pixels of '${name}' need a u32 buffer of their own size`;
+    yield `the pixels of '${name}' need a u32 buffer of their own size; clear its data first`;
 }
 
 export function* faultsOf(doc: Doc): Generator<string> {
@@ -62,7 +62,8 @@ export function* faultsOf(doc: Doc): Generator<string> {
   );
   for (const buffer of doc.buffers) yield* bufferFaults(buffer);
   for (const { name, value, control } of doc.params) {
-    if (control?.kind === 'slider' && typeof value !== 'number') yield `the slider '${name}' needs a number`;
+    if (control?.kind === 'slider' && typeof value !== 'number')
+      yield `the slider '${name}' needs one number; for another value, set its control to none`;
   }
   for (const body of allBodies(doc)) {
     const siblings = new Set(body.map(({ id }) => id));

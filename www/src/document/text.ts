@@ -1,6 +1,7 @@
 // Documents to JSON and back. Files, links and autosaves all come in through here.
 
 import * as z from 'zod';
+import { describeIssue, plainMessage } from './issues.js';
 import { LIMITS } from './limits.js';
 import { faultsOf } from './rules.js';
 import { documentSchema, FORMAT, VERSION, type Doc, type DocBuffer } from './schema.js';
@@ -17,29 +18,39 @@ function nestsPast(value: unknown, depth: number): boolean {
   return depth === 0 || children.some((child) => nestsPast(child, depth - 1));
 }
 
-/** Empties the lists that `doc` shares with a document that was checked before. */
-const changesOf = (doc: Doc, sound: Doc): unknown =>
-  Object.fromEntries(
-    Object.entries(doc).map(([key, part]) => [
-      key,
-      Array.isArray(part) && part === sound[key as keyof Doc] ? [] : part,
-    ]),
+/** Leaves out the lists and the data that `doc` shares with a document that was checked before. */
+function changesOf(doc: Doc, sound: Doc): unknown {
+  const soundData = new Set(sound.buffers.map(({ data }) => data));
+  const buffers = doc.buffers.map((buffer) =>
+    soundData.has(buffer.data) ? { ...buffer, data: undefined } : buffer,
   );
+  const sharedLists = Object.entries(doc).filter(
+    ([key, part]) => Array.isArray(part) && part === sound[key as keyof Doc],
+  );
+  return { ...doc, buffers, ...Object.fromEntries(sharedLists.map(([key]) => [key, []])) };
+}
+
+interface Fault {
+  readonly text: string;
+  /** Where it is in the JSON. */
+  readonly path?: readonly PropertyKey[];
+}
 
 /** The first thing that keeps `doc` from being a document, or else the schema's reading of its `unchecked` parts. */
-function check(doc: Doc, unchecked: unknown): string | Doc {
+function check(doc: Doc, unchecked: unknown): Fault | Doc {
   // The schema recurses, so depth comes first.
-  if (nestsPast(unchecked, LIMITS.jsonDepth)) return `it nests more than ${LIMITS.jsonDepth} levels deep`;
-  const { data, error } = documentSchema.safeParse(unchecked);
-  if (!error) return (faultsOf(doc).next().value as string | undefined) ?? data;
-  const [{ path, message }] = error.issues;
-  return path.length > 0 ? `${message} (at ${z.core.toDotPath(path)})` : message;
+  if (nestsPast(unchecked, LIMITS.jsonDepth))
+    return { text: `it nests more than ${LIMITS.jsonDepth} levels deep` };
+  const { data, error } = documentSchema.safeParse(unchecked, { error: plainMessage });
+  if (error) return { text: describeIssue(doc, error.issues[0]), path: error.issues[0].path };
+  const [text] = faultsOf(doc);
+  return text ? { text } : data;
 }
 
 /** The first fault of `doc`, if it has one. `sound` is a document that it was made from. */
 export function faultOf(doc: Doc, sound: Doc): string | undefined {
   const outcome = check(doc, changesOf(doc, sound));
-  return typeof outcome === 'string' ? outcome : undefined;
+  return 'text' in outcome ? outcome.text : undefined;
 }
 
 export function parseDocument(text: string): Doc {
@@ -58,18 +69,22 @@ export function parseDocument(text: string): Doc {
     );
   }
   const outcome = check(value as Doc, value);
-  if (typeof outcome === 'string') throw new Error(`It is damaged: ${outcome}.`);
-  return outcome;
+  if (!('text' in outcome)) return outcome;
+  const place = outcome.path?.length ? ` (at ${z.core.toDotPath(outcome.path)})` : '';
+  throw new Error(`It is damaged: ${outcome.text}${place}.`);
 }
 
-/** Data runs to megabytes, and every edit is saved, so each buffer is written once. */
-const written = new WeakMap<DocBuffer, Blob>();
+/** Data runs to megabytes, and every edit is saved, so each buffer's is written once. */
+const written = new WeakMap<object, Blob>();
+
+function partsOf({ data, ...rest }: DocBuffer): BlobPart[] {
+  if (!data) return [JSON.stringify(rest)];
+  if (!written.has(data)) written.set(data, new Blob([JSON.stringify(data)]));
+  return [JSON.stringify(rest).slice(0, -1), ',"data":', written.get(data)!, '}'];
+}
 
 function withData({ buffers, ...rest }: Doc): Blob {
-  const parts = buffers.flatMap((buffer) => {
-    if (!written.has(buffer)) written.set(buffer, new Blob([JSON.stringify(buffer)]));
-    return [',', written.get(buffer)!];
-  });
+  const parts = buffers.flatMap((buffer) => [',', ...partsOf(buffer)]);
   return new Blob([JSON.stringify(rest).slice(0, -1), ',"buffers":[', ...parts.slice(1), ']}']);
 }
 

@@ -2,14 +2,13 @@
 
 import type { Buffer, Graph, Kernel, Node, Param, Runtime } from 'kernelgraph';
 import type { Edge } from '../document/edges.js';
-import { nodesIn } from '../document/lookup.js';
 import type { Doc } from '../document/schema.js';
 import { describeBuffer, describeGraph, describeKernel, describeParam } from '../program/describe.js';
 import { Evaluator } from '../program/evaluate.js';
 import { messageOf, type Problem } from './problems.js';
 
 export interface Findings {
-  /** Of both stages, stated and automatic. */
+  /** The automatic ones of both stages. */
   readonly edges: readonly Edge[];
   readonly problems: readonly Problem[];
 }
@@ -25,13 +24,6 @@ export interface Build extends Findings {
 }
 
 const table = <T>(): Record<string, T> => Object.create(null) as Record<string, T>;
-
-function edgesAmong(nodes: ReadonlyMap<string, Node>): Edge[] {
-  const ids = new Map([...nodes].map(([id, node]) => [node, id]));
-  return [...nodes].flatMap(([id, node]) =>
-    node.predecessors.map((earlier): Edge => [ids.get(earlier)!, id]),
-  );
-}
 
 export class Builder {
   /** `update` needs the very same kernels, so those of the last build are kept. */
@@ -86,7 +78,7 @@ export class Builder {
     evaluator.populate(graph, describeGraph(doc, doc.graph));
     const nodes = [...evaluator.nodes];
     const setup = evaluator.populate(gpu.graph(), describeGraph(doc, doc.setup));
-    return { doc, buffers, params, setup, graph, nodes, edges: edgesAmong(evaluator.nodes), problems };
+    return { doc, buffers, params, setup, graph, nodes, edges: evaluator.automaticEdges, problems };
   }
 
   /** Temps stand in for the buffers, so this takes no GPU memory. */
@@ -98,25 +90,4 @@ export class Builder {
 
 export function disposeBuffers({ buffers }: Build): void {
   for (const buffer of Object.values(buffers)) buffer.dispose();
-}
-
-/** Whether buffers that were set up for one document are still right for the other. */
-export function startsAlike(one: Doc, other: Doc): boolean {
-  const kernelsAtStart = ({ setup, buffers, kernels }: Doc): string => {
-    const users = [...nodesIn(setup), ...buffers.map(({ type }) => type)];
-    const names = users.map((user) => typeof user === 'object' && user.kernel);
-    return JSON.stringify(kernels.filter(({ name }) => names.includes(name)));
-  };
-  return (
-    one.buffers === other.buffers &&
-    one.setup === other.setup &&
-    kernelsAtStart(one) === kernelsAtStart(other)
-  );
-}
-
-/** Whether the documents give the same graphs, but for the values of params. */
-export function buildsAlike(one: Doc, other: Doc): boolean {
-  const paramNames = ({ params }: Doc): string => params.map(({ name }) => name).join();
-  const parts = ['kernels', 'buffers', 'setup', 'graph'] as const;
-  return parts.every((part) => one[part] === other[part]) && paramNames(one) === paramNames(other);
 }

@@ -8,17 +8,29 @@ import {
   type Runtime,
   type Value,
 } from 'kernelgraph';
-import { named, nodesIn } from '../document/lookup.js';
+import type { Edge } from '../document/edges.js';
+import { buildsAlike, startsAlike } from '../document/likeness.js';
+import { named, namesUsedIn } from '../document/lookup.js';
 import type { Doc } from '../document/schema.js';
 import { describeLiteral } from '../program/describe.js';
-import { Builder, buildsAlike, disposeBuffers, startsAlike, type Build, type Findings } from './build.js';
+import { Builder, type Build, type Findings } from './build.js';
 import { summarizePlan, type PlanSummary } from './plan-summary.js';
+import { withPresumedEdges, type Examined } from './presumed-edges.js';
 import { lineOf, messageOf, type Problem } from './problems.js';
+import { Start } from './start.js';
 
 interface Outcome extends Findings {
   /** Missing if the document has problems, and the last good version stays. */
   readonly change?: 'update' | 'finalize';
   readonly restarted?: boolean;
+}
+
+/** How the buffers came by what they hold. */
+export interface Provenance {
+  /** The document of the last run, or of Setup if there was none. Missing if an older version ran in its place. */
+  readonly doc?: Doc;
+  /** Since Setup. */
+  readonly runs: number;
 }
 
 interface Version {
@@ -42,6 +54,10 @@ function lateProblem({ kernels }: Doc, error: unknown): Problem {
 export class Machine {
   readonly builder: Builder;
   #version: Version | undefined;
+  #start: Start | undefined;
+  #provenance: Provenance = { runs: 0 };
+  /** The last version in which every node was sound, whether it ran or not. */
+  #sound: Examined | undefined;
   /** A failed run leaves its buffers marked, and may have undone an update. */
   #failed = false;
 
@@ -54,32 +70,54 @@ export class Machine {
     return this.#version?.build.doc;
   }
 
-  isCurrent(doc: Doc, optimize: boolean): boolean {
-    return !this.#failed && this.#version?.optimize === optimize && buildsAlike(this.#version.build.doc, doc);
+  get provenance(): Provenance {
+    return this.#provenance;
   }
 
-  async adopt(doc: Doc, optimize: boolean, restart: boolean): Promise<Outcome> {
+  /** Whether the executable can run `doc` as it is. It is given the params' values to find out. */
+  accepts(doc: Doc, optimize: boolean): boolean {
+    if (this.#failed || this.#version?.optimize !== optimize) return false;
+    return buildsAlike(this.#version.build.doc, doc) && this.setParams(doc).length === 0;
+  }
+
+  /** The document's automatic edges. Finding them runs nothing. */
+  async examine(doc: Doc): Promise<readonly Edge[]> {
+    return this.#edgesOf({ ...(await this.builder.examine(doc)), doc });
+  }
+
+  #edgesOf({ doc, edges, problems }: Examined): readonly Edge[] {
+    const found = { doc, edges, problems };
+    if (problems.every(({ about }) => about !== 'node')) this.#sound = found;
+    return withPresumedEdges(found, this.#sound);
+  }
+
+  async adopt(doc: Doc, optimize: boolean): Promise<Outcome> {
     const last = this.#version;
-    const keeps = last && !restart && !this.#failed && startsAlike(last.build.doc, doc);
+    const keeps = last && !this.#failed && startsAlike(last.build.doc, doc);
     const build = await this.builder.build(doc, keeps ? last.build.buffers : undefined);
-    const { edges } = build;
+    const start = keeps ? undefined : new Start(this.gpu, build);
+    const edges = this.#edgesOf(build);
     let { problems } = build;
     try {
       if (problems.length === 0) {
-        if (!keeps && doc.setup.length > 0) await this.gpu.submit(build.setup).done;
+        await start?.reach();
         this.#version = this.#updated(build, optimize) ?? (await this.#finalized(build, optimize));
       }
     } catch (error) {
       problems = [lateProblem(doc, error)];
     }
     if (problems.length > 0) {
-      if (!keeps) disposeBuffers(build);
+      start?.dispose();
       return { problems, edges };
     }
     this.#failed = false;
     const inPlace = last?.executable === this.#version?.executable;
     if (!inPlace) last?.executable.dispose();
-    if (last && !keeps) disposeBuffers(last.build);
+    if (start) {
+      this.#start?.dispose();
+      this.#start = start;
+      this.#provenance = { doc, runs: 0 };
+    }
     return { problems, edges, change: inPlace ? 'update' : 'finalize', restarted: !keeps };
   }
 
@@ -109,10 +147,10 @@ export class Machine {
   }
 
   /** Gives the executable the values that `doc` has for its params, and the pointer's. */
-  setParams(doc: Doc, pointer: readonly number[] | undefined): Problem[] {
+  setParams(doc: Doc, pointer?: readonly number[]): Problem[] {
     if (!this.#version) return [];
     const { build, executable } = this.#version;
-    const used = new Set(nodesIn(build.doc.graph).flatMap(({ args = {} }) => Object.values(args)));
+    const used = namesUsedIn(build.doc.graph);
     return doc.params.flatMap(({ name, value, control }): Problem[] => {
       if (!used.has(name) || !build.params[name]) return [];
       try {
@@ -125,13 +163,27 @@ export class Machine {
     });
   }
 
-  async run(): Promise<void> {
+  /** Runs the last good version, on behalf of `doc`. */
+  async run(doc: Doc): Promise<void> {
+    if (!this.#version) return;
+    const { build, executable } = this.#version;
+    this.#provenance = {
+      doc: buildsAlike(build.doc, doc) ? doc : undefined,
+      runs: this.#provenance.runs + 1,
+    };
     try {
-      if (this.#version) await this.gpu.submit(this.#version.executable).done;
+      await this.gpu.submit(executable).done;
     } catch (error) {
       this.#failed = true;
       throw error;
     }
+  }
+
+  /** Takes the buffers back to where Setup left them. */
+  async startOver(): Promise<void> {
+    if (this.#provenance.runs === 0) return;
+    await this.#start?.goBack();
+    this.#provenance = { doc: this.doc, runs: 0 };
   }
 
   /** Gives nothing for a temp, or a buffer that the running version lacks. */
@@ -142,7 +194,7 @@ export class Machine {
 
   clear(): void {
     this.#version?.executable.dispose();
-    if (this.#version) disposeBuffers(this.#version.build);
-    this.#version = undefined;
+    this.#start?.dispose();
+    this.#version = this.#start = this.#sound = undefined;
   }
 }

@@ -1,5 +1,6 @@
 import * as kernelgraph from 'kernelgraph';
 import type { Command, Graph, Node, Runtime } from 'kernelgraph';
+import type { Edge } from '../document/edges.js';
 import { Call, GraphOf, Reference, type Expression } from './expression.js';
 import { pixels } from './pixels.js';
 
@@ -9,6 +10,7 @@ type Scope = Readonly<Record<string, unknown>> & { readonly gpu: Runtime };
 export class Evaluator {
   /** By id, in an order that depends only on the shape of the graphs. */
   readonly nodes = new Map<string, Node>();
+  readonly automaticEdges: Edge[] = [];
   readonly #scope: Scope;
   readonly #report: (id: string, error: unknown) => void;
 
@@ -44,6 +46,7 @@ export class Evaluator {
         this.nodes.set(id, graph.add(kernelgraph.empty()));
       }
     }
+    this.#noteEdgesAmong(nodes.map(({ id }) => id));
     for (const [from, to] of edges) {
       try {
         graph.addEdge(this.nodes.get(from)!, this.nodes.get(to)!);
@@ -52,6 +55,13 @@ export class Evaluator {
       }
     }
     return graph;
+  }
+
+  #noteEdgesAmong(ids: readonly string[]): void {
+    const idOf = new Map(ids.map((id) => [this.nodes.get(id)!, id]));
+    for (const [node, id] of idOf) {
+      for (const earlier of node.predecessors) this.automaticEdges.push([idOf.get(earlier)!, id]);
+    }
   }
 
   #resolve(path: readonly string[]): unknown {

@@ -6,7 +6,7 @@ import { findNode, stageOf } from '../document/lookup.js';
 import { blankDocument, type Doc, type Stage } from '../document/schema.js';
 import { faultOf } from '../document/text.js';
 import { messageOf } from '../engine/problems.js';
-import { warn } from './notices.js';
+import { dismiss, warn } from './notices.js';
 
 type Tab = 'Code' | 'Data' | 'Compiler';
 
@@ -24,7 +24,10 @@ interface EditorState {
   readonly kernelName?: string;
 }
 
-const MAX_UNDO = 200;
+/** Works in place, on a draft. It may throw a refusal. */
+export type Change = (draft: Doc) => unknown;
+
+const MAX_UNDO = 1000;
 const GESTURE_MILLISECONDS = 1000;
 
 const unselected = {
@@ -52,43 +55,67 @@ export function replaceDocument(doc: Doc, trusted: boolean): void {
   useEditor.setState(({ opening }) => ({ ...unselected, doc, trusted, opening: opening + 1 }));
 }
 
-/**
- * Applies a change, or gives the reason why not: the document always stays one that can be opened again.
- * Changes in quick succession with the same `gesture` are undone together.
- */
-export function tryEdit(change: (draft: Doc) => unknown, gesture?: string): string | undefined {
-  const { doc: before, past } = useEditor.getState();
-  let doc: Doc;
+/** The changed document, or the reason why not: it always stays one that can be opened again. */
+export function outcomeOf(before: Doc, change: Change): Doc | string {
   try {
-    doc = produce(before, (draft) => void change(draft));
+    const doc = produce(before, (draft) => void change(draft));
+    const fault = doc !== before && faultOf(doc, before);
+    return fault ? `Not changed: ${fault}.` : doc;
   } catch (error) {
     return messageOf(error);
   }
+}
+
+const changedKernel = (doc: Doc, before: Doc): string | undefined =>
+  doc.kernels.find((kernel) => !before.kernels.includes(kernel))?.name;
+
+/** Applies a change, or gives its refusal. Changes in quick succession with one `gesture` are undone together. */
+export function tryEdit(change: Change, gesture?: string): string | undefined {
+  const { doc: before, past, kernelName } = useEditor.getState();
+  const doc = outcomeOf(before, change);
+  if (typeof doc === 'string') return doc;
   if (doc === before) return undefined;
-  const fault = faultOf(doc, before);
-  if (fault) return `Not changed: ${fault}.`;
   const at = performance.now();
   const continues = lastGesture && lastGesture.name === gesture && at - lastGesture.at < GESTURE_MILLISECONDS;
   lastGesture = gesture ? { name: gesture, at } : undefined;
-  useEditor.setState({ doc, past: continues ? past : [...past.slice(1 - MAX_UNDO), before], future: [] });
+  dismiss('action');
+  useEditor.setState({
+    doc,
+    past: continues ? past : [...past.slice(1 - MAX_UNDO), before],
+    future: [],
+    kernelName: changedKernel(doc, before) ?? kernelName,
+  });
   return undefined;
 }
 
-export function edit(change: (draft: Doc) => unknown, gesture?: string): void {
+export function edit(change: Change, gesture?: string): void {
   const refusal = tryEdit(change, gesture);
   if (refusal) warn(refusal);
 }
 
-function travel(from: 'past' | 'future', to: 'past' | 'future'): void {
-  lastGesture = undefined;
-  useEditor.setState((state) => {
-    const doc = state[from].at(-1);
-    return doc ? { doc, [from]: state[from].slice(0, -1), [to]: [...state[to], state.doc] } : state;
-  });
+/** What to bring up, so that a step through the history does not go unseen. */
+function sightOfChange(doc: Doc, before: Doc): Partial<EditorState> {
+  const kernelName = changedKernel(doc, before);
+  if (kernelName) return { tab: 'Code', kernelName };
+  if (doc.buffers !== before.buffers) return { tab: 'Data' };
+  const stages = (['graph', 'setup'] as const).filter((stage) => doc[stage] !== before[stage]);
+  if (stages.length !== 1 || stages[0] === useEditor.getState().stage) return {};
+  return { stage: stages[0], nodeId: undefined };
 }
 
-export const undo = (): void => travel('past', 'future');
-export const redo = (): void => travel('future', 'past');
+export function travel(from: 'past' | 'future', to: 'past' | 'future'): void {
+  const state = useEditor.getState();
+  const doc = state[from].at(-1);
+  if (!doc) return;
+  lastGesture = undefined;
+  dismiss('action');
+  useEditor.setState({
+    ...sightOfChange(doc, state.doc),
+    doc,
+    [from]: state[from].slice(0, -1),
+    [to]: [...state[to], state.doc],
+  });
+}
 
 /** Also brings up the node's stage and kernel. */
 export function selectNode(nodeId: string | undefined): void {

@@ -1,38 +1,29 @@
 // What each kind of edit means for the running document.
 
-import { buildsAlike } from '../engine/build.js';
+import { buildsAlike, runsAlike } from '../document/likeness.js';
 import { useEditor } from './editor.js';
-import { clearMachine, countPending } from './queue.js';
+import { clearMachine } from './queue.js';
 import { useRun } from './run-state.js';
-import { refresh, refreshViews, replayIfStill } from './session.js';
+import { refresh, refreshAfter, refreshViews } from './session.js';
 
 /** Long enough that a word is not compiled letter by letter. */
 const TYPING_MILLISECONDS = 250;
 
-let waiting: ReturnType<typeof setTimeout> | undefined;
-
-function refreshAfter(milliseconds: number): void {
-  if (waiting === undefined) countPending(1);
-  clearTimeout(waiting);
-  waiting = setTimeout(() => {
-    waiting = undefined;
-    refresh();
-    countPending(-1);
-  }, milliseconds);
-}
-
 export function followEdits(): void {
-  useEditor.subscribe(({ doc, opening, trusted }, before) => {
-    if (opening !== before.opening) {
+  useEditor.subscribe(({ doc, opening, trusted }, { doc: before, opening: lastOpening }) => {
+    if (opening !== lastOpening) {
       clearMachine();
+      useRun.setState({ optimize: true });
       if (!trusted) refresh();
-      return;
+    } else if (!buildsAlike(doc, before)) {
+      refreshAfter(doc.kernels === before.kernels ? 0 : TYPING_MILLISECONDS);
+    } else if (trusted && !runsAlike(doc, before)) {
+      if (useRun.getState().plan) useRun.setState({ change: 'Param set, with no compile' });
+      refresh();
+    } else if (before.animated && !doc.animated) {
+      refresh();
+    } else if (doc.views !== before.views) {
+      refreshViews();
     }
-    if (!buildsAlike(doc, before.doc))
-      return refreshAfter(doc.kernels === before.doc.kernels ? 0 : TYPING_MILLISECONDS);
-    if (doc.views !== before.doc.views) refreshViews();
-    if (doc.params === before.doc.params || !useRun.getState().plan) return;
-    useRun.setState({ change: 'Param set, with no compile' });
-    replayIfStill();
   });
 }

@@ -26,7 +26,7 @@ async function startMachine(): Promise<Machine> {
       starting = undefined;
       useEditor.setState({ trusted: false });
       clearMachine(useRun.getState().edges);
-      warn('The GPU device was lost. Your document is safe; press Run to start again.');
+      warn('The GPU device was lost. Your document is safe; press Run to start again.', 'device');
     });
     return new Machine(gpu);
   } catch (error) {

@@ -3,12 +3,13 @@
 import type { Info } from 'kernelgraph';
 import { create } from 'zustand';
 import type { Edge } from '../document/edges.js';
+import type { Provenance } from '../engine/machine.js';
 import type { Measurement } from '../engine/measure.js';
 import type { PlanSummary } from '../engine/plan-summary.js';
 import type { Problem } from '../engine/problems.js';
 import type { Shown } from '../engine/views.js';
 
-interface RunState extends Shown {
+export interface RunState extends Shown {
   /** Why there is no WebGPU, if there is none. */
   readonly unsupported?: string;
   readonly adapter?: Info;
@@ -17,9 +18,12 @@ interface RunState extends Shown {
   readonly pending: number;
   readonly activity?: string;
   readonly playing: boolean;
+  /** Since the buffers were made or reset. */
   readonly runs: number;
+  /** Of what the views show. */
+  readonly provenance?: Provenance;
   readonly problems: readonly Problem[];
-  /** Stated and automatic. Only the runtime knows them, so there are none without WebGPU. */
+  /** The automatic ones. Only the runtime knows them, so there are none without WebGPU. */
   readonly edges?: readonly Edge[];
   readonly plan?: PlanSummary;
   /** How the last edit reached the executable. */
@@ -29,6 +33,7 @@ interface RunState extends Shown {
 
 export const NOTHING_RUN = {
   runs: 0,
+  provenance: undefined,
   problems: [],
   edges: undefined,
   plan: undefined,

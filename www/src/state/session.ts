@@ -1,40 +1,42 @@
-// Running the open document.
+// Running the open document. One that is not animated is still: unless it plays, it shows Setup and one run.
 
-import type { Edge } from '../document/edges.js';
 import { named } from '../document/lookup.js';
 import type { Doc } from '../document/schema.js';
-import type { Findings } from '../engine/build.js';
 import { readContents, type Contents } from '../engine/contents.js';
 import type { Machine } from '../engine/machine.js';
 import { measure } from '../engine/measure.js';
 import { look } from '../engine/views.js';
 import { useEditor } from './editor.js';
+import { dismiss, dismissError } from './notices.js';
 import { takePointer } from './pointer.js';
-import { enqueue, enqueueFrame } from './queue.js';
+import { countPending, enqueue, enqueueFrame } from './queue.js';
 import { useRun } from './run-state.js';
 
 const CHANGES = { update: 'Updated in place', finalize: 'Finalized anew' };
 
 const openDoc = (): Doc => useEditor.getState().doc;
-const trust = (): void => useEditor.setState({ trusted: true });
+const hasProblems = (): boolean => useRun.getState().problems.length > 0;
+const isStill = (): boolean => !openDoc().animated && !useRun.getState().playing;
+
+function trust(): void {
+  if (useEditor.getState().trusted) return;
+  useEditor.setState({ trusted: true });
+  dismiss('device');
+  dismissError();
+}
 
 async function show(machine: Machine): Promise<void> {
-  useRun.setState(await look(machine, openDoc().views));
+  const { provenance } = machine;
+  useRun.setState({ ...(await look(machine, openDoc().views)), provenance });
 }
 
-/** A broken node has no automatic edges. It keeps those it had, so that the drawing holds still during typing. */
-function edgesToShow({ edges, problems }: Findings): Edge[] {
-  const broken = new Set(problems.filter(({ about }) => about === 'node').map(({ name }) => name));
-  const held = (useRun.getState().edges ?? []).filter((edge) => edge.some((id) => broken.has(id)));
-  return [...new Map([...edges, ...held].map((edge) => [String(edge), edge])).values()];
-}
-
-async function adopt(machine: Machine, doc: Doc, restart: boolean): Promise<void> {
+async function catchUp(machine: Machine): Promise<void> {
+  const { optimize } = useRun.getState();
+  if (!hasProblems() && machine.accepts(openDoc(), optimize)) return;
   useRun.setState({ activity: 'Compiling' });
   const start = performance.now();
-  const outcome = await machine.adopt(doc, useRun.getState().optimize, restart);
-  const { problems, change, restarted } = outcome;
-  useRun.setState({ problems, edges: edgesToShow(outcome) });
+  const { problems, edges, change, restarted } = await machine.adopt(openDoc(), optimize);
+  useRun.setState({ problems, edges, change: undefined });
   if (!change) return;
   useRun.setState({
     plan: machine.plan,
@@ -42,12 +44,6 @@ async function adopt(machine: Machine, doc: Doc, restart: boolean): Promise<void
     change: `${CHANGES[change]}${restarted ? ', on fresh buffers' : ''} (${Math.ceil(performance.now() - start)} ms)`,
     ...(restarted && { runs: 0 }),
   });
-}
-
-async function catchUp(machine: Machine, restart = false): Promise<void> {
-  const { optimize, problems } = useRun.getState();
-  const doc = openDoc();
-  if (restart || problems.length > 0 || !machine.isCurrent(doc, optimize)) await adopt(machine, doc, restart);
 }
 
 async function step(machine: Machine): Promise<void> {
@@ -58,8 +54,10 @@ async function step(machine: Machine): Promise<void> {
     useRun.setState({ problems: [...problems.filter(({ about }) => about !== 'param'), ...refused] });
   }
   // Reads queue behind the run, so one wait for the GPU serves both.
-  const [, shown] = await Promise.all([machine.run(), look(machine, openDoc().views)]);
-  useRun.setState(({ runs }) => ({ ...shown, runs: runs + 1 }));
+  const running = machine.run(openDoc());
+  const { provenance } = machine;
+  const [shown] = await Promise.all([look(machine, openDoc().views), running]);
+  useRun.setState(({ runs }) => ({ ...shown, provenance, runs: runs + 1 }));
 }
 
 export function runOnce(): void {
@@ -67,6 +65,7 @@ export function runOnce(): void {
   void enqueue(async (machine) => {
     await catchUp(machine);
     useRun.setState({ activity: 'Running' });
+    if (isStill()) await machine.startOver();
     await step(machine);
   });
 }
@@ -74,6 +73,7 @@ export function runOnce(): void {
 let plays = 0;
 
 export async function play(): Promise<void> {
+  if (useRun.getState().unsupported) return;
   const ours = ++plays;
   trust();
   useRun.setState({ playing: true });
@@ -93,36 +93,51 @@ export function pause(): void {
   void enqueue(() => Promise.resolve());
 }
 
+/** With errors in the open document, it is the last good version that starts over. */
 export function reset(): void {
   void enqueue(async (machine) => {
-    await catchUp(machine, true);
-    const { problems, edges } = useRun.getState();
-    // With errors in the open document, it is the last good version that starts over.
-    if (problems.length > 0 && machine.doc) {
-      await adopt(machine, machine.doc, true);
-      useRun.setState({ problems, edges });
-    }
+    await catchUp(machine);
+    await machine.startOver();
+    useRun.setState({ runs: 0 });
     await show(machine);
   });
 }
 
-async function findEdges({ builder }: Machine): Promise<void> {
-  useRun.setState({ edges: edgesToShow(await builder.examine(openDoc())) });
+async function follow(machine: Machine): Promise<void> {
+  if (!useEditor.getState().trusted) return useRun.setState({ edges: await machine.examine(openDoc()) });
+  await catchUp(machine);
+  if (isStill() && !hasProblems()) {
+    await machine.startOver();
+    await step(machine);
+  } else if (!useRun.getState().playing) await show(machine);
 }
+
+let refreshes = 0;
+let delayed: ReturnType<typeof setTimeout> | undefined;
 
 /** Brings what is shown up to date with the document. One that may not run yet gets only its edges. */
 export function refresh(): void {
-  if (!useEditor.getState().trusted) return void enqueue(findEdges, { needsTrust: false });
-  void enqueue(async (machine) => {
-    const hadRun = useRun.getState().runs > 0;
-    await catchUp(machine);
-    // Fresh buffers would leave a still document's results blank.
-    const isBlanked = hadRun && useRun.getState().runs === 0 && !openDoc().animated;
-    await (isBlanked ? step(machine) : show(machine));
-  });
+  const ours = ++refreshes;
+  // Of those that wait their turn together, the last does the work.
+  void enqueue(async (machine) => (ours === refreshes ? follow(machine) : undefined), { needsTrust: false });
+  if (delayed !== undefined) countPending(-1);
+  clearTimeout(delayed);
+  delayed = undefined;
+}
+
+/** Each call puts off the last one's refresh. */
+export function refreshAfter(milliseconds: number): void {
+  if (delayed === undefined) countPending(1);
+  clearTimeout(delayed);
+  delayed = setTimeout(refresh, milliseconds);
 }
 
 export const refreshViews = (): void => void enqueue(show);
+
+/** A still document answers the pointer by running again. */
+export function replayIfStill(): void {
+  if (isStill() && useEditor.getState().trusted && !hasProblems()) refresh();
+}
 
 export function setOptimize(optimize: boolean): void {
   useRun.setState({ optimize });
@@ -130,17 +145,20 @@ export function setOptimize(optimize: boolean): void {
 }
 
 export function measureSpeed(): void {
-  void enqueue(async ({ builder, doc }) => {
+  void enqueue(async (machine) => {
+    const { optimize } = useRun.getState();
+    // Params may have been set since the last good version was built.
+    const doc = machine.accepts(openDoc(), optimize) ? openDoc() : machine.doc;
     if (!doc) return;
     useRun.setState({ activity: 'Measuring' });
-    useRun.setState({ measurement: await measure(builder, doc, useRun.getState().optimize) });
+    useRun.setState({ measurement: await measure(machine.builder, doc, optimize) });
   });
 }
 
 export async function readBuffer(name: string): Promise<Contents> {
+  if (delayed !== undefined) refresh();
   let outcome: Contents | string = 'It has no contents yet: run the graph first.';
   await enqueue(async (machine) => {
-    await catchUp(machine);
     const buffer = machine.buffer(name);
     if (!buffer) return;
     const isCurrent = named(machine.doc!.buffers, name) === named(openDoc().buffers, name);
@@ -150,16 +168,4 @@ export async function readBuffer(name: string): Promise<Contents> {
   });
   if (typeof outcome === 'string') throw new Error(outcome);
   return outcome;
-}
-
-let replayQueued = false;
-
-/** A still document answers a slider or the pointer by running once more. */
-export function replayIfStill(): void {
-  if (replayQueued || useRun.getState().playing || openDoc().animated) return;
-  replayQueued = true;
-  void enqueue(async (machine) => {
-    replayQueued = false;
-    await step(machine);
-  }).then(() => (replayQueued = false));
 }

@@ -1,6 +1,7 @@
-import { useId, useState } from 'react';
+import { useId, useLayoutEffect, useMemo, useState } from 'react';
 import type { Doc } from '../document/schema.js';
-import { tryEdit } from '../state/editor.js';
+import { outcomeOf, tryEdit, useEditor } from '../state/editor.js';
+import { listTypedText } from '../state/typing.js';
 
 export function Fault({ children }: { children: string | undefined }) {
   return children ? (
@@ -13,50 +14,78 @@ export function Fault({ children }: { children: string | undefined }) {
 interface TextFieldProps {
   label: string;
   value: string;
-  /** Changes the document. If it throws, or the result is invalid, the text stays with the reason beside it. */
+  /** Changes the document, and nothing else. If it throws, or the result is invalid, the text stays with the reason. */
   apply: (draft: Doc, text: string) => unknown;
   placeholder?: string;
   suggestions?: readonly string[];
   className?: string;
 }
 
+interface Typed {
+  readonly text: string;
+  readonly over: Doc;
+  readonly wasRefused?: boolean;
+}
+
+/** Holds a field's text until it is entered. A refused one is judged anew at each edit, and goes with its refusal. */
+function useTypedText(value: string, apply: TextFieldProps['apply']) {
+  const [typed, setTyped] = useState<Typed>();
+  const base = useEditor(({ doc }) => typed && doc);
+  const change = (draft: Doc): unknown => typed && typed.text !== value && apply(draft, typed.text);
+  const outcome = useMemo(() => base && outcomeOf(base, change), [base, typed]);
+  const refusal = typed?.wasRefused && typeof outcome === 'string' ? outcome : undefined;
+  const drop = (): void => setTyped(undefined);
+  if (typed?.wasRefused && !refusal) drop();
+
+  useLayoutEffect(
+    () => typed && listTypedText({ typedOver: typed.over, base: base!, outcome: outcome!, drop }),
+    [typed, base, outcome],
+  );
+  return {
+    text: typed?.text ?? value,
+    refusal,
+    drop,
+    type: (text: string) => setTyped({ text, over: useEditor.getState().doc }),
+    enter: () => setTyped(typed && tryEdit(change) ? { ...typed, wasRefused: true } : undefined),
+  };
+}
+
 /** Takes effect on Enter, or when the focus leaves. */
 export function TextField({ label, value, apply, placeholder, suggestions, className = '' }: TextFieldProps) {
   const id = useId();
-  const [typed, setTyped] = useState<{ text: string; refusal?: string }>();
-  const commit = (): void => {
-    if (!typed) return;
-    const refusal = typed.text === value ? undefined : tryEdit((draft) => apply(draft, typed.text));
-    setTyped(refusal ? { ...typed, refusal } : undefined);
-  };
+  const { text, refusal, type, enter, drop } = useTypedText(value, apply);
+  // The refusal stands outside the field, which may be too narrow for it.
   return (
-    <div className={`field ${className}`}>
-      <label htmlFor={id}>{label}</label>
-      <input
-        id={id}
-        value={typed?.text ?? value}
-        placeholder={placeholder}
-        list={suggestions && `${id}-list`}
-        aria-invalid={Boolean(typed?.refusal)}
-        autoComplete="off"
-        autoCapitalize="off"
-        spellCheck={false}
-        onChange={({ target }) => setTyped({ text: target.value })}
-        onBlur={commit}
-        onKeyDown={({ key }) => {
-          if (key === 'Enter') commit();
-          if (key === 'Escape') setTyped(undefined);
-        }}
-      />
-      {suggestions && (
-        <datalist id={`${id}-list`}>
-          {suggestions.map((suggestion) => (
-            <option key={suggestion} value={suggestion} />
-          ))}
-        </datalist>
-      )}
-      <Fault>{typed?.refusal}</Fault>
-    </div>
+    <>
+      <div className={`field ${className}`}>
+        <label htmlFor={id}>{label}</label>
+        <input
+          id={id}
+          value={text}
+          placeholder={placeholder}
+          list={suggestions && `${id}-list`}
+          aria-invalid={Boolean(refusal)}
+          autoComplete="off"
+          autoCapitalize="off"
+          spellCheck={false}
+          onChange={({ target }) => type(target.value)}
+          onBlur={enter}
+          onKeyDown={({ key, nativeEvent }) => {
+            if (nativeEvent.isComposing) return;
+            if (key === 'Enter') enter();
+            if (key === 'Escape') drop();
+          }}
+        />
+        {suggestions && (
+          <datalist id={`${id}-list`}>
+            {suggestions.map((suggestion) => (
+              <option key={suggestion} value={suggestion} />
+            ))}
+          </datalist>
+        )}
+      </div>
+      <Fault>{refusal}</Fault>
+    </>
   );
 }
 
@@ -67,7 +96,8 @@ interface NumberFieldProps extends Pick<TextFieldProps, 'label' | 'placeholder'>
 
 export function NumberField({ value, apply, ...rest }: NumberFieldProps) {
   const applyText = (draft: Doc, text: string): void => {
-    if (!Number.isFinite(Number(text))) throw new Error(`'${text}' is not a number.`);
+    if (!Number.isFinite(Number(text)))
+      throw new Error(`'${text}' is not a number. Write one as 2.5 or 1e-3.`);
     apply(draft, text.trim() ? Number(text) : undefined);
   };
   return <TextField {...rest} value={String(value ?? '')} apply={applyText} />;

@@ -7,6 +7,7 @@ import { edit, useDoc, useEditor } from '../../state/editor.js';
 import { useRun } from '../../state/run-state.js';
 import { Button, Tabs } from '../buttons.js';
 import { Fault, TextField } from '../fields.js';
+import { useRowKeys } from '../use-row-keys.js';
 import { SourceEditor } from './source-editor.js';
 
 const show = (kernelName: string): void => useEditor.setState({ kernelName });
@@ -14,27 +15,28 @@ const show = (kernelName: string): void => useEditor.setState({ kernelName });
 function KernelEditor({ kernel: { name, source, entry }, uses }: { kernel: DocKernel; uses: number }) {
   const error = useRun((state) => problemWith(state.problems, 'kernel', name));
   const own = (draft: Doc): DocKernel => named(draft.kernels, name)!;
-  const rename = (draft: Doc, to: string): void => {
-    renameKernel(draft, name, to);
-    if (!named(useEditor.getState().doc.kernels, to)) queueMicrotask(() => show(to));
-  };
   return (
     <>
       <SourceEditor
         label={`Source of ${name}`}
         source={source}
         error={error}
-        onChange={(text) => edit((draft) => (own(draft).source = text), `source ${name}`)}
+        onChange={(text, stroke) => edit((draft) => (own(draft).source = text), `source ${name} ${stroke}`)}
       />
       <Fault>{error}</Fault>
       <div className="kernel-details">
-        <TextField label="Kernel name" className="inline" value={name} apply={rename} />
+        <TextField
+          label="Kernel name"
+          className="inline"
+          value={name}
+          apply={(draft, to) => renameKernel(draft, name, to.trim())}
+        />
         <TextField
           label="Entry"
           className="inline"
           value={entry ?? ''}
           placeholder="the only one"
-          apply={(draft, text) => (own(draft).entry = text || undefined)}
+          apply={(draft, text) => (own(draft).entry = text.trim() || undefined)}
         />
         <Button
           label={`Delete ${name}`}
@@ -59,13 +61,15 @@ export function CodePanel() {
       doc.kernels,
       useEditor((state) => state.kernelName),
     ) ?? doc.kernels.at(0);
+  const names = doc.kernels.map(({ name }) => name);
+  const keys = useRowKeys(names);
   return (
     <div className="code">
       <div className="kernel-list">
         <Tabs
           label="Kernels"
           className="chips"
-          tabs={doc.kernels.map(({ name }) => name)}
+          tabs={names}
           current={kernel?.name}
           caption={(name) => (problemWith(problems, 'kernel', name) ? `${name} ⚠` : name)}
           onChoose={show}
@@ -78,14 +82,14 @@ export function CodePanel() {
               text={type}
               icon={Plus}
               className="quiet"
-              onClick={() => edit((draft) => show(addKernel(draft, type)))}
+              onClick={() => edit((draft) => addKernel(draft, type))}
             />
           ))}
         </div>
       </div>
       {kernel ? (
         <KernelEditor
-          key={kernel.name}
+          key={keys[names.indexOf(kernel.name)]}
           kernel={kernel}
           uses={allNodes(doc).filter((node) => node.kernel === kernel.name).length}
         />

@@ -1,8 +1,13 @@
 // Highlighting and completion for WGSL, and what the kernel language adds to it.
 
 import {
+  acceptCompletion,
+  autocompletion,
   completeAnyWord,
   completeFromList,
+  ifNotIn,
+  moveCompletionSelection,
+  selectedCompletion,
   snippetCompletion,
   type Completion,
 } from '@codemirror/autocomplete';
@@ -13,6 +18,8 @@ import {
   syntaxHighlighting,
   type StringStream,
 } from '@codemirror/language';
+import { Prec } from '@codemirror/state';
+import { keymap, type EditorView } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
 
 const words = (text: string): string[] => text.trim().split(/\s+/);
@@ -75,19 +82,26 @@ const language = StreamLanguage.define({
   languageData: { commentTokens: { line: '//' } },
 });
 
+const completeKnownWords = completeFromList([
+  ...completions(KEYWORDS, 'keyword'),
+  ...completions(TYPES, 'type'),
+  ...completions(FUNCTIONS, 'function'),
+  ...completions(BUILT_INS, 'constant'),
+  ...Object.entries(ATTRIBUTES).map(([label, text]) => snippetCompletion(text, { label, type: 'keyword' })),
+]);
+
+function acceptChosenOrFirst(view: EditorView): boolean {
+  if (!selectedCompletion(view.state)) moveCompletionSelection(true)(view);
+  return acceptCompletion(view);
+}
+
 export const kernelLanguage = new LanguageSupport(language, [
-  language.data.of({ autocomplete: completeAnyWord }),
-  language.data.of({
-    autocomplete: completeFromList([
-      ...completions(KEYWORDS, 'keyword'),
-      ...completions(TYPES, 'type'),
-      ...completions(FUNCTIONS, 'function'),
-      ...completions(BUILT_INS, 'constant'),
-      ...Object.entries(ATTRIBUTES).map(([label, text]) =>
-        snippetCompletion(text, { label, type: 'keyword' }),
-      ),
-    ]),
-  }),
+  [completeAnyWord, completeKnownWords].map((source) =>
+    language.data.of({ autocomplete: ifNotIn(['comment'], source) }),
+  ),
+  // Enter takes a suggestion only if the user has chosen one.
+  autocompletion({ selectOnOpen: false }),
+  Prec.high(keymap.of([{ key: 'Tab', run: acceptChosenOrFirst }])),
   syntaxHighlighting(
     HighlightStyle.define([
       { tag: tags.comment, class: 'token-comment' },

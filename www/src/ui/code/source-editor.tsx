@@ -1,17 +1,17 @@
 import { indentWithTab } from '@codemirror/commands';
 import { setDiagnostics, type Diagnostic } from '@codemirror/lint';
-import { EditorState, Transaction, type Text } from '@codemirror/state';
+import { EditorState, Transaction, type Extension, type Text, type TransactionSpec } from '@codemirror/state';
 import { EditorView, keymap } from '@codemirror/view';
 import { basicSetup } from 'codemirror';
-import { useEffect, useEffectEvent, useRef } from 'react';
+import { useEffect, useEffectEvent, useLayoutEffect, useReducer, useRef } from 'react';
 import { lineOf } from '../../engine/problems.js';
 import { kernelLanguage } from './language.js';
 
 interface Props {
   label: string;
   source: string;
-  /** Without it the editor is read-only. */
-  onChange?: (source: string) => void;
+  /** Without it the editor is read-only. Keys that type or delete on from one another have the same `stroke`. */
+  onChange?: (source: string, stroke: number) => void;
   error?: string;
 }
 
@@ -20,14 +20,56 @@ function diagnose(text: Text, message: string): Diagnostic {
   return { from: from + Math.max(0, line.search(/\S/)), to, message, severity: 'error' };
 }
 
+/** Changes only what differs, and puts the cursor there. */
+function rewriting(text: string, wanted: string): TransactionSpec {
+  const shorter = Math.min(text.length, wanted.length);
+  let from = 0;
+  while (from < shorter && text[from] === wanted[from]) from++;
+  let tail = 0;
+  while (tail < shorter - from && text.at(-1 - tail) === wanted.at(-1 - tail)) tail++;
+  return {
+    changes: { from, to: text.length - tail, insert: wanted.slice(from, wanted.length - tail) },
+    selection: { anchor: wanted.length - tail },
+    annotations: Transaction.remote.of(true),
+  };
+}
+
+const STROKE_EVENTS = ['input.type', 'delete.backward', 'delete.forward'];
+
+function reportChanges(report: NonNullable<Props['onChange']>): Extension {
+  let stroke = 0;
+  let lastEvent: string | undefined;
+  return EditorView.updateListener.of(({ transactions }) => {
+    for (const transaction of transactions) {
+      if (!transaction.docChanged && !transaction.selection) continue;
+      const event = STROKE_EVENTS.find((name) => transaction.isUserEvent(name));
+      if (!event || event !== lastEvent) stroke++;
+      lastEvent = event;
+      if (transaction.docChanged && !transaction.annotation(Transaction.remote))
+        report(transaction.newDoc.toString(), stroke);
+    }
+  });
+}
+
+/** The document's history is the only one. */
+const withoutHistory = EditorState.transactionExtender.of(() => ({
+  annotations: Transaction.addToHistory.of(false),
+}));
+
 export function SourceEditor({ label, source, onChange, error }: Props) {
   const parent = useRef<HTMLDivElement>(null);
   const editor = useRef<EditorView>(null);
-  const changed = useEffectEvent((text: string) => onChange?.(text));
+  // A change that the document refuses leaves `source` as it was, and has to be taken back all the same.
+  const [changes, countChange] = useReducer((count: number) => count + 1, 0);
+  const changed = useEffectEvent((text: string, stroke: number) => {
+    onChange?.(text, stroke);
+    countChange();
+  });
   const readOnly = !onChange;
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     const view = new EditorView({
+      doc: source,
       parent: parent.current!,
       extensions: [
         basicSetup,
@@ -36,24 +78,20 @@ export function SourceEditor({ label, source, onChange, error }: Props) {
         EditorView.lineWrapping,
         EditorState.readOnly.of(readOnly),
         EditorView.contentAttributes.of({ 'aria-label': label }),
-        EditorView.updateListener.of(({ docChanged, transactions, state }) => {
-          const isOurs = transactions.some((transaction) => transaction.annotation(Transaction.remote));
-          if (docChanged && !isOurs) changed(state.doc.toString());
-        }),
+        withoutHistory,
+        reportChanges(changed),
       ],
     });
     editor.current = view;
     return () => view.destroy();
   }, [label, readOnly]);
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     const view = editor.current!;
-    if (view.state.doc.toString() === source) return;
-    view.dispatch({
-      changes: { from: 0, to: view.state.doc.length, insert: source },
-      annotations: [Transaction.remote.of(true), Transaction.addToHistory.of(false)],
-    });
-  }, [source, label]);
+    const text = view.state.doc.toString();
+    const wanted = view.state.toText(source).toString();
+    if (text !== wanted) view.dispatch(rewriting(text, wanted), { scrollIntoView: true });
+  }, [source, changes]);
 
   useEffect(() => {
     const view = editor.current!;

@@ -9,7 +9,7 @@ import { measureSpeed, setOptimize } from '../../state/session.js';
 import { Button } from '../buttons.js';
 import { SourceEditor } from '../code/source-editor.js';
 import { Check } from '../fields.js';
-import { colorOf } from '../palette.js';
+import { dispatchColor } from '../palette.js';
 import { formatTime, Speed } from './speed.js';
 
 const LISTED_DISPATCHES = 200;
@@ -39,7 +39,7 @@ function Dispatches({ plan, profile }: { plan: PlanSummary; profile: Measurement
             title="Show the generated WGSL"
             onClick={() => setOpen(open === index ? undefined : index)}
           >
-            <span className="badge" style={{ background: colorOf(index) }}>
+            <span className="badge" style={{ background: dispatchColor(index) }}>
               {index + 1}
             </span>
             <span className="grow">

@@ -5,6 +5,7 @@ import { edit, useDoc } from '../../state/editor.js';
 import { Button } from '../buttons.js';
 import { Check, TextField } from '../fields.js';
 import { ImportButton } from '../import/import-button.js';
+import { useRowKeys } from '../use-row-keys.js';
 import { BufferRow } from './buffer-row.js';
 import { ParamRow } from './param-row.js';
 
@@ -15,7 +16,8 @@ export function DataPanel() {
   const structs = doc.kernels.flatMap((kernel) =>
     signatureOf(kernel).structs.map((struct) => `${kernel.name}.${struct}`),
   );
-  // Rows go by position, so that one keeps the focus while it is renamed.
+  const bufferKeys = useRowKeys(doc.buffers.map(({ name }) => name));
+  const paramKeys = useRowKeys(doc.params.map(({ name }) => name));
   return (
     <div className="stack scroll">
       <div className="heading">
@@ -29,7 +31,7 @@ export function DataPanel() {
       </div>
       <div className="definitions buffers">
         {doc.buffers.map((buffer, position) => (
-          <BufferRow key={position} buffer={buffer} types={[...COMMON_TYPES, ...structs]} />
+          <BufferRow key={bufferKeys[position]} buffer={buffer} types={[...COMMON_TYPES, ...structs]} />
         ))}
         {doc.buffers.length === 0 && (
           <p className="muted">Buffers hold the data on the GPU. A new one is all zeros.</p>
@@ -41,7 +43,7 @@ export function DataPanel() {
       </div>
       <div className="definitions">
         {doc.params.map((param, position) => (
-          <ParamRow key={position} param={param} />
+          <ParamRow key={paramKeys[position]} param={param} />
         ))}
         {doc.params.length === 0 && (
           <p className="muted">A param is a value that changes between runs, with no compile.</p>

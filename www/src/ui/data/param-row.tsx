@@ -1,4 +1,4 @@
-import { CONTROLS } from '../../document/definition-edits.js';
+import { CONTROL_KINDS, setControl, setSliderBound, setValue } from '../../document/definition-edits.js';
 import { named } from '../../document/lookup.js';
 import type { Doc, DocParam, Literal } from '../../document/schema.js';
 import { parseTerm, showTerm } from '../../document/term-text.js';
@@ -13,13 +13,13 @@ export function ParamRow({ param: { name, value, control } }: { param: DocParam 
       <TextField
         label="Value"
         value={showTerm(value)}
-        apply={(draft, text) => (own(draft).value = parseTerm(text) as Literal)}
+        apply={(draft, text) => setValue(own(draft), parseTerm(text) as Literal)}
       />
       <SelectField
         label="Control"
         value={control?.kind ?? 'none'}
-        options={['none', 'slider', 'pointer']}
-        onChoose={(kind) => edit((draft) => Object.assign(own(draft), CONTROLS[kind]))}
+        options={CONTROL_KINDS}
+        onChoose={(kind) => edit((draft) => setControl(own(draft), kind))}
       />
       {control?.kind === 'slider' &&
         (['min', 'max', 'step'] as const).map((bound) => (
@@ -27,7 +27,7 @@ export function ParamRow({ param: { name, value, control } }: { param: DocParam 
             key={bound}
             label={bound}
             value={control[bound]}
-            apply={(draft, to) => Object.assign(own(draft).control!, { [bound]: to })}
+            apply={(draft, to) => setSliderBound(own(draft), bound, to)}
           />
         ))}
     </Definition>

@@ -1,4 +1,5 @@
 import { ReactFlowProvider } from '@xyflow/react';
+import { useEffect, useRef } from 'react';
 import { useEditor } from '../../state/editor.js';
 import { useRun } from '../../state/run-state.js';
 import { Tabs } from '../buttons.js';
@@ -19,8 +20,12 @@ export function GraphPanel() {
   const body = useEditor((state) => state.doc[stage]);
   const isPlanned = useRun((state) => state.plan !== undefined);
   const unsupported = useRun((state) => state.unsupported);
+  const nodeId = useEditor((state) => state.nodeId);
+  const panel = useRef<HTMLElement>(null);
+  // On a narrow screen, the node's form takes the room where the node may have been.
+  useEffect(() => void (nodeId && panel.current?.scrollIntoView({ block: 'nearest' })), [nodeId]);
   return (
-    <section className="panel graph" aria-label="Graph">
+    <section ref={panel} className="panel graph" aria-label="Graph">
       <header>
         <Tabs
           label="Stage"

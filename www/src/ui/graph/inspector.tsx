@@ -24,6 +24,8 @@ export function Inspector() {
   if (!node) return null;
   const { id, type } = node;
   const body = bodyHolding(doc, id);
+  const shift = (by: -1 | 1): void =>
+    edit((draft) => shiftNode(draft, id, by, useRun.getState().edges ?? []));
   return (
     <section key={id} ref={section} tabIndex={-1} className="inspector" aria-label="Selected node">
       <header>
@@ -34,14 +36,14 @@ export function Inspector() {
           icon={ArrowUp}
           text=""
           disabled={body[0] === node}
-          onClick={() => edit((draft) => shiftNode(draft, id, -1))}
+          onClick={() => shift(-1)}
         />
         <Button
           label="Move later"
           icon={ArrowDown}
           text=""
           disabled={body.at(-1) === node}
-          onClick={() => edit((draft) => shiftNode(draft, id, 1))}
+          onClick={() => shift(1)}
         />
         <Button
           label="Delete node"

@@ -7,7 +7,7 @@ import { showTerm } from '../../document/term-text.js';
 import { problemWith } from '../../engine/problems.js';
 import { selectNode, useEditor } from '../../state/editor.js';
 import { useRun } from '../../state/run-state.js';
-import { colorOf } from '../palette.js';
+import { dispatchColor } from '../palette.js';
 import type { Box } from './layout.js';
 
 export type CardNode = Node<{ box: Box }, 'card'>;
@@ -24,7 +24,7 @@ export function NodeCard({ data: { box } }: NodeProps<CardNode>) {
   const dispatches = useRun((state) => state.plan?.dispatchesOf.get(node.id)) ?? [];
   const numbers = dispatches.map((index) => index + 1);
   const style =
-    dispatches.length > 0 ? ({ '--dispatch': colorOf(dispatches[0]) } as CSSProperties) : undefined;
+    dispatches.length > 0 ? ({ '--dispatch': dispatchColor(dispatches[0]) } as CSSProperties) : undefined;
   return (
     <div className={`card ${bodies.length > 0 ? 'holder' : ''} ${problem ? 'broken' : ''}`} style={style}>
       <Handle type="target" position={Position.Top} />

@@ -1,8 +1,8 @@
 // The inspector's form for what a node does: its kernel, arguments and sizes.
 
+import { bindArgument, bindKernel } from '../../document/binding.js';
 import { argumentNames, COMMANDS, OPERATORS, runsSource } from '../../document/commands.js';
 import { findNode, named, valueNames } from '../../document/lookup.js';
-import { bindKernel } from '../../document/node-edits.js';
 import type { Doc, DocNode, Term } from '../../document/schema.js';
 import { signatureOf } from '../../document/signature.js';
 import { parseSize, parseTerm, showSize, showTerm } from '../../document/term-text.js';
@@ -34,7 +34,11 @@ export function NodeFields({ node }: { node: DocNode }) {
         value={show(bound.get(name))}
         placeholder={signature.args.get(name) ?? (COMMANDS[type].optional?.includes(name) ? 'optional' : '')}
         suggestions={table === 'args' ? valueNames(doc) : undefined}
-        apply={(draft, text) => put((own(draft)[table] ??= {}), name, parse(text))}
+        apply={(draft, text) =>
+          table === 'args'
+            ? bindArgument(draft, own(draft), name, parse(text))
+            : put((own(draft)[table] ??= {}), name, parse(text))
+        }
       />
     ));
   };

@@ -1,11 +1,11 @@
 // The inspector's form for where a node stands: its bodies, and what holds it.
 
-import { Minus, Plus } from 'lucide-react';
+import { Minus, Plus, Ungroup } from 'lucide-react';
 import { memo } from 'react';
 import { useShallow } from 'zustand/react/shallow';
 import { COMMAND_TYPES, COMMANDS } from '../../document/commands.js';
 import { allNodes, bodyHolding, findNode, nodesIn, type Stages } from '../../document/lookup.js';
-import { bodyAt, freshId, moveNode, wrapNode, type Place } from '../../document/node-edits.js';
+import { bodyAt, freshId, moveNode, unwrapNode, wrapNode, type Place } from '../../document/node-edits.js';
 import type { DocNode } from '../../document/schema.js';
 import { edit, selectNode, useEditor } from '../../state/editor.js';
 import { Button } from '../buttons.js';
@@ -31,8 +31,12 @@ function placesFor(doc: Stages, node: DocNode): { place: Place; caption: string 
 export function NodeBodies({ node: { id, type, bodies = [] } }: { node: DocNode }) {
   const facts = COMMANDS[type].bodies;
   if (!facts) return null;
-  const change = (how: (bodies: DocNode[][]) => unknown) => () =>
+  const change = (how: (bodies: DocNode[][]) => unknown): void =>
     edit((draft) => how(findNode(draft, id)!.bodies!));
+  const unwrap = (): void => {
+    edit((draft) => unwrapNode(draft, id));
+    selectNode(bodies.flat().at(0)?.id);
+  };
   return (
     <div className="cluster wrap">
       {bodies.map((_, position) => (
@@ -43,11 +47,16 @@ export function NodeBodies({ node: { id, type, bodies = [] } }: { node: DocNode 
         />
       ))}
       {bodies.length < facts.max && (
-        <Button label="Another body" icon={Plus} onClick={change((all) => all.push([]))} />
+        <Button label="Another body" icon={Plus} onClick={() => change((all) => all.push([]))} />
       )}
       {bodies.length > facts.min && (
-        <Button label="Remove the last body" icon={Minus} onClick={change((all) => all.pop())} />
+        <Button
+          label="Remove the last body"
+          icon={Minus}
+          onClick={({ detail: clicks }) => clicks < 2 && change((all) => all.pop())}
+        />
       )}
+      <Button label="Unwrap" title="Put its nodes in its place" icon={Ungroup} onClick={unwrap} />
     </div>
   );
 }

@@ -39,14 +39,16 @@ function Problems({ problems }: { problems: readonly Problem[] }) {
       {listed.map((problem, position) => {
         const { about, name, message } = problem;
         const node = about === 'node' && findNode(doc, name);
+        const title = node ? titleOf(node) : name;
+        const [summary] = message.split('\n');
         return (
           <p key={position}>
             {name && (
               <button type="button" className="link" onClick={() => reveal(problem)}>
-                {node ? titleOf(node) : name}:
+                {title}:
               </button>
             )}{' '}
-            {message.split('\n')[0]}
+            {summary.startsWith(`${title}: `) ? summary.slice(title.length + 2) : summary}
           </p>
         );
       })}

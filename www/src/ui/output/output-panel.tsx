@@ -5,8 +5,10 @@ import { named } from '../../document/lookup.js';
 import type { DocParam } from '../../document/schema.js';
 import { edit, useDoc } from '../../state/editor.js';
 import { Button } from '../buttons.js';
+import { useRowKeys } from '../use-row-keys.js';
 import { Banner } from './banners.js';
 import { ViewCard } from './view-card.js';
+import { ViewMark } from './view-mark.js';
 
 function Slider({ param: { name, value, control } }: { param: DocParam }) {
   if (control?.kind !== 'slider' || typeof value !== 'number') return null;
@@ -33,6 +35,7 @@ export function OutputPanel() {
   const { title, description, params, views, buffers } = useDoc();
   const visible = buffers.filter(({ temp }) => !temp).map(({ name }) => name);
   const next = visible.find((name) => views.every(({ buffer }) => buffer !== name)) ?? visible[0];
+  const viewKeys = useRowKeys(views);
   return (
     <section className="panel output" aria-label="Output">
       <header>
@@ -46,12 +49,16 @@ export function OutputPanel() {
       </header>
       <div className="stack scroll">
         {description && <p className="muted">{description}</p>}
-        <Banner />
         {params.map((param) => (
           <Slider key={param.name} param={param} />
         ))}
+        {/* Below the sliders, which it would otherwise move in the middle of a drag. */}
+        <Banner />
         {views.map((view, position) => (
-          <ViewCard key={position} view={view} position={position} buffers={visible} />
+          <div key={viewKeys[position]} className="marked">
+            <ViewMark />
+            <ViewCard view={view} position={position} buffers={visible} />
+          </div>
         ))}
         {views.length === 0 && <p className="placeholder">Views of your buffers appear here.</p>}
       </div>

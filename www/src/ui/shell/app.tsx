@@ -9,7 +9,7 @@ import { DataPanel } from '../data/data-panel.js';
 import { GraphPanel } from '../graph/graph-panel.js';
 import { Inspector } from '../graph/inspector.js';
 import { OutputPanel } from '../output/output-panel.js';
-import { NoticeBar, StatusBar } from './status.js';
+import { Notices, StatusBar } from './status.js';
 import { Toolbar } from './toolbar.js';
 
 const PANELS = { Code: CodePanel, Data: DataPanel, Compiler: CompilerPanel };
@@ -28,7 +28,6 @@ function Workbench() {
         />
       </header>
       <Panel />
-      <Inspector />
     </section>
   );
 }
@@ -36,7 +35,7 @@ function Workbench() {
 /** Apart from the panels, so that they are not rendered again for each run. */
 function Main({ children }: { children: ReactNode }) {
   const isRunning = useRun((state) => state.pending > 0);
-  const isWorking = useNotice((state) => state.task !== undefined);
+  const isWorking = useNotice((state) => state.tasks.length > 0);
   const busy = isRunning || isWorking;
   return (
     <>
@@ -54,12 +53,15 @@ export function App() {
     <>
       <Toolbar />
       <Main key={opening}>
-        <GraphPanel />
-        <Workbench />
-        <OutputPanel />
+        <div className="panels">
+          <GraphPanel />
+          <Workbench />
+          <OutputPanel />
+        </div>
+        <Inspector />
       </Main>
+      <Notices />
       <StatusBar />
-      <NoticeBar />
     </>
   );
 }

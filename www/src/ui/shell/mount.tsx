@@ -1,8 +1,8 @@
 import { createRoot } from 'react-dom/client';
 import { App } from './app.js';
-import { listenForShortcuts } from './shortcuts.js';
+import { listenForInput } from './input.js';
 
 export function mount(): void {
-  listenForShortcuts();
+  listenForInput();
   createRoot(document.getElementById('root')!).render(<App />);
 }

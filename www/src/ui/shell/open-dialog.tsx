@@ -1,8 +1,9 @@
 import { Download, FolderOpen, Trash2 } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import { download, fileStem } from '../../files/bytes.js';
-import { deleteDraft, listDrafts, type Draft } from '../../files/drafts.js';
+import { listDrafts, type Draft } from '../../files/drafts.js';
 import { EXAMPLES } from '../../files/examples.js';
+import { discardDraft, useAutosave } from '../../state/autosave.js';
 import { attempt } from '../../state/notices.js';
 import { openDraft, openExample, openFile } from '../../state/workspace.js';
 import { Button, FileButton } from '../buttons.js';
@@ -15,13 +16,14 @@ const EXAMPLE_GROUPS = Map.groupBy(EXAMPLES, ([name]) =>
 export function OpenDialog({ onClose }: { onClose: () => void }) {
   const [drafts, setDrafts] = useState<Draft[]>([]);
   const list = async (): Promise<void> => setDrafts(await listDrafts());
-  useEffect(() => void attempt('list autosaved work', list), []);
+  const own = useAutosave((state) => state.draft);
+  useEffect(() => void attempt('list autosaved work', list), [own]);
   const closeAnd = (open: () => unknown): void => {
     onClose();
     open();
   };
   const remove = ({ id, title }: Draft): void => {
-    if (confirm(`Delete "${title}" for good?`)) void attempt('delete it', () => deleteDraft(id).then(list));
+    if (confirm(`Delete "${title}" for good?`)) void attempt('delete it', () => discardDraft(id).then(list));
   };
   return (
     <Dialog title="Open" onClose={onClose}>
@@ -42,7 +44,7 @@ export function OpenDialog({ onClose }: { onClose: () => void }) {
           <div key={draft.id} className="cluster">
             <Choice
               title={`Restore ${draft.title}`}
-              detail={new Date(draft.savedAt).toLocaleString()}
+              detail={`${new Date(draft.savedAt).toLocaleString()}${draft.id === own?.id ? ' · open now' : ''}`}
               onChoose={() => closeAnd(() => openDraft(draft))}
             />
             <Button

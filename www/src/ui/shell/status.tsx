@@ -3,12 +3,23 @@ import { grouped } from '../../document/limits.js';
 import { useAutosave } from '../../state/autosave.js';
 import { dismiss, useNotice } from '../../state/notices.js';
 import { useRun } from '../../state/run-state.js';
+import { isRefused, useTyping } from '../../state/typing.js';
 import { Button } from '../buttons.js';
 
+function SaveStatus() {
+  const status = useAutosave((state) => state.status);
+  const hasRefusedText = useTyping(({ texts }) => texts.some(isRefused));
+  const lack = status === 'Not saved' ? status : hasRefusedText && 'A field is not saved';
+  return (
+    <span role="status" aria-label="Autosave" className={lack ? 'unsaved' : ''}>
+      {lack || status}
+    </span>
+  );
+}
+
 export function StatusBar() {
-  const { activity, playing, runs, change, plan, adapter, problems } = useRun();
-  const task = useNotice((state) => state.task);
-  const saved = useAutosave((state) => state.status);
+  const { activity, playing, runs, change, plan, adapter, problems, optimize } = useRun();
+  const task = useNotice((state) => state.tasks.at(-1));
   const resting = playing ? 'Playing' : plan ? 'Ready' : 'Not running';
   const work = activity ?? (task && `Working to ${task}`);
   return (
@@ -22,9 +33,8 @@ export function StatusBar() {
       <span role="timer" aria-label="Runs" className="grow">
         {plan && `${grouped(runs)} ${runs === 1 ? 'run' : 'runs'}`}
       </span>
-      <span role="status" aria-label="Autosave">
-        {saved}
-      </span>
+      {!optimize && <span>Optimize is off</span>}
+      <SaveStatus />
       {adapter && (
         <span className="adapter">
           {adapter.vendor} {adapter.architecture}
@@ -35,14 +45,12 @@ export function StatusBar() {
   );
 }
 
-/** A notice stays until it is dismissed, since even a good import may have left something out. */
-export function NoticeBar() {
-  const notice = useNotice((state) => state.notice);
-  if (!notice) return null;
-  return (
-    <div className={`notice ${notice.isError ? 'bad' : ''}`} role={notice.isError ? 'alert' : 'status'}>
-      <p>{notice.text}</p>
-      <Button label="Dismiss" icon={X} text="" onClick={dismiss} />
+/** They take room of their own, so that they cover nothing. */
+export function Notices() {
+  return useNotice((state) => state.notices).map(({ topic, text, isError }) => (
+    <div key={topic} className={`notice ${isError ? 'bad' : ''}`} role={isError ? 'alert' : 'status'}>
+      <p>{text}</p>
+      <Button label="Dismiss" icon={X} text="" onClick={() => dismiss(topic)} />
     </div>
-  );
+  ));
 }

@@ -17,7 +17,8 @@ import { useState, type ReactNode } from 'react';
 import { toLink } from '../../files/link.js';
 import logo from '../../logo.svg';
 import { exportModule } from '../../program/module.js';
-import { redo, undo, useEditor } from '../../state/editor.js';
+import { useEditor } from '../../state/editor.js';
+import { redo, undo, useCanRedo, useCanUndo } from '../../state/history.js';
 import { attempt } from '../../state/notices.js';
 import { useRun } from '../../state/run-state.js';
 import { pause, play, reset, runOnce } from '../../state/session.js';
@@ -54,8 +55,8 @@ function Transport() {
 }
 
 export function Toolbar() {
-  const canUndo = useEditor((state) => state.past.length > 0);
-  const canRedo = useEditor((state) => state.future.length > 0);
+  const canUndo = useCanUndo();
+  const canRedo = useCanRedo();
   const dark = useDark();
   const [dialog, setDialog] = useState<ReactNode>();
   const close = (): void => setDialog(undefined);
@@ -79,7 +80,7 @@ export function Toolbar() {
             icon={FolderOpen}
             onClick={() => setDialog(<OpenDialog onClose={close} />)}
           />
-          <Button label="New" icon={FilePlus} onClick={openBlank} />
+          <Button label="New" icon={FilePlus} onClick={() => void openBlank()} />
           <Button label="Save" icon={Save} onClick={() => void saveFile()} />
         </div>
         <Transport />

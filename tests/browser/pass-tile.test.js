@@ -1,36 +1,87 @@
 import { expect } from 'chai';
-import { firstDifferenceInReads } from '../random/difference.js';
-import { STENCILS } from '../random/kernels/stencils.js';
-import { launchOf } from '../random/motifs.js';
-import { runOnCpu } from '../random/run-on-cpu.js';
-import { runOnGpu } from '../random/run-on-gpu.js';
+import { copy } from 'kernelgraph';
+import { Builder } from '../random/builder.js';
+import { mapValues } from '../random/commands/tree.js';
+import { volume } from '../random/elements.js';
+import { Memory } from '../random/model/memory.js';
 import { tabulate } from './support/data.js';
 import { expectContents } from './support/expect.js';
 import { runWithPass } from './support/graphs.js';
-import { buffer, gpu, kernel } from './support/runtime.js';
+import { buffer, forThisTest, gpu, kernel } from './support/runtime.js';
+import { STENCILS } from './support/stencils.js';
 
 // Each spans several of the largest tiles on every axis, with a ragged edge.
 const SHAPES = { 1: [8301], 2: [133, 70], 3: [35, 19, 18] };
 
+const KERNELS = {
+  ...STENCILS,
+  addInto: {
+    source: '@kernel fn add(@index i: u32, a: i32, x: array<i32>, y: array<i32>) { y[i] += x[i] ^ a; }',
+    item: ({ a, x, y }, i) => y.set(i, y.get(i) + (x.get(i) ^ a)),
+  },
+  gather: {
+    source: `@kernel fn gather(@index i: u32, x: array<i32>, y: array<i32>) {
+      y[i] = x[u32(y[i]) % (arrayLength(&x) + 2u)] + i32(i);
+    }`,
+    item: ({ x, y }, i) => y.set(i, x.get((y.get(i) >>> 0) % (x.length + 2)) + i),
+  },
+  bump: {
+    source: '@kernel fn bump(a: i32, c: array<i32>) { c[0] += a + 1; }',
+    item: ({ a, c }) => c.set(0, c.get(0) + a + 1),
+  },
+};
+
 const [A, B, F] = ['a', 'b', 'f'].map((name) => ({ buffer: name }));
 
-const sweeps = (name, range, count, [even, odd] = [A, B]) =>
+const int = (value) => ({ type: 'i32', value });
+
+function twinOf(elements) {
+  const { length, shape } = elements;
+  const [width, height, depth] = shape;
+  const get = (index) => elements.part(index).get();
+  const set = (index, value) => elements.part(index).set(value);
+  return { length, width, height, depth, get, set, at: (x, y = 0, z = 0) => get([x, y, z]) };
+}
+
+/** A step has `run`, for the CPU, and `build`. Its `a` is a value, unless it is a sweep. */
+const launchOf = (name, args, options) => ({
+  run(memory) {
+    const open = (argument, key) =>
+      key === 'a' && !STENCILS[name] ? memory.value(argument) : twinOf(memory.open(argument));
+    const opened = mapValues(args, open);
+    for (let index = 0; index < volume(options?.range ?? []); index++) KERNELS[name].item(opened, index);
+  },
+  build: async (builder) => (await kernel(KERNELS[name].source))(builder.args({ args }), options),
+});
+
+const copyOf = (from, to) => ({
+  run: (memory) => memory.open(to).assign(memory.open(from).toArray()),
+  build: (builder) => copy(builder.argument(from), builder.argument(to)),
+});
+
+const sweeps = (name, range, count, [even, odd, f = F] = [A, B]) =>
   tabulate(Array, count, (turn) =>
-    launchOf(name, turn % 2 ? { a: odd, f: F, b: even } : { a: even, f: F, b: odd }, { range }),
+    launchOf(name, turn % 2 ? { a: odd, f, b: even } : { a: even, f, b: odd }, { range }),
   );
 
-/** Runs commands on `a`, `b`, `f` and any others in `shapes` twice, checks all whole, and gives the passes that fired. */
-async function checkSweeps(shape, commands, shapes = {}) {
-  const noise = (name, seed) => [name, { type: 'i32', shape: shapes[name] ?? shape, seed }];
-  const program = {
-    buffers: Object.fromEntries(Object.keys({ a: shape, b: shape, f: shape, ...shapes }).map(noise)),
-    params: {},
-    commands,
-    actions: [{ kind: 'submit' }, { kind: 'submit' }, { kind: 'read' }],
-  };
-  const { reads, passes } = await runOnGpu(program, { gpu, kernel, optimize: 'always' });
-  expect(firstDifferenceInReads(reads, runOnCpu(program))).to.equal(undefined);
-  return passes;
+/** Runs steps on `a`, `b`, `f` and any others in `shapes` twice, checks all whole, and gives the passes that fired. */
+async function checkSweeps(shape, steps, shapes = {}) {
+  const noise = ([name, size], seed) => [name, { type: 'i32', shape: size, seed }];
+  const buffers = Object.fromEntries(Object.entries({ a: shape, b: shape, f: shape, ...shapes }).map(noise));
+  const program = { buffers, params: {} };
+  const builder = forThisTest(new Builder({ gpu, program, types: {}, optimize: 'always' }));
+  const graph = gpu.graph();
+  for (const step of steps) graph.add(await step.build(builder));
+  const executable = await builder.finalize(graph);
+  const memory = new Memory(program);
+  for (let run = 0; run < 2; run++) {
+    gpu.submit(executable);
+    for (const step of steps) step.run(memory);
+  }
+  await expectContents(
+    ...Object.entries(memory.snapshot()).map(([name, contents]) => [builder.raw[name], contents]),
+  );
+  return executable.plan.passes;
 }
 
 describe('stencil tiling', function () {
@@ -66,11 +117,8 @@ describe('stencil tiling', function () {
   it('lets a linear last stage update a region with gaps', async () => {
     const size = SHAPES[2];
     const y = { ...F, region: { origin: [1, 2], size } };
-    const steps = sweeps('planeEarlyReturn', size, 4).map((step) => ({
-      ...step,
-      args: { ...step.args, f: y },
-    }));
-    const update = launchOf('addInto', { a: 5, x: A, y }, { range: [size[0] * size[1]] });
+    const steps = sweeps('planeEarlyReturn', size, 4, [A, B, y]);
+    const update = launchOf('addInto', { a: int(5), x: A, y }, { range: [size[0] * size[1]] });
     const passes = await checkSweeps(size, [...steps, update], { f: size.map((extent) => extent + 3) });
     expect(passes).to.include('tile');
   });
@@ -80,7 +128,7 @@ describe('stencil tiling', function () {
     const items = { range: [SHAPES[2][0] * SHAPES[2][1]] };
     const commands = [
       ...sweeps('planeZeroOutside', SHAPES[2], 2),
-      launchOf('bump', { a: 3, c }),
+      launchOf('bump', { a: int(3), c }),
       launchOf('gather', { x: A, y }, items),
       launchOf('addInto', { a: c, x: A, y }, items),
     ];
@@ -90,12 +138,7 @@ describe('stencil tiling', function () {
 
   it('sees a side input change between sweeps', async () => {
     const pair = sweeps('planeZeroOutside', SHAPES[2], 2);
-    const passes = await checkSweeps(SHAPES[2], [
-      ...pair,
-      ...pair,
-      { kind: 'copy', args: { from: A, to: F } },
-      ...pair,
-    ]);
+    const passes = await checkSweeps(SHAPES[2], [...pair, ...pair, copyOf(A, F), ...pair]);
     expect(passes).to.include('tile');
   });
 

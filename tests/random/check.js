@@ -1,61 +1,122 @@
-import { firstDifferenceInReads } from './difference.js';
+import { withTimeLimit } from '../../scripts/page/time-limit.js';
+import { DEVICES, initAs } from '../browser/support/devices.js';
+import { hasStrayed } from '../browser/support/stray-indices.js';
+import { compileKernels } from './builder.js';
+import { coverageOfPlan, coverageOfProgram } from './coverage.js';
+import { firstDifferenceInBuffers } from './difference.js';
 import { generate } from './generate.js';
+import { Indefinite } from './model/indefinite.js';
+import { runOnCpu } from './model/run.js';
 import { describeProgram } from './program.js';
-import { runOnCpu } from './run-on-cpu.js';
 import { runOnGpu } from './run-on-gpu.js';
 import { shrink } from './shrink.js';
 
-const MODES = [false, true, 'always'];
+const HANG_SECONDS = 120;
+const WRONG_RESULT = 'wrong result';
+const STRAY_INDEX = 'generated code used an index out of bounds';
 
-/** Runs a program in one mode. Gives the passes that fired and, if it went wrong, the `fault`. */
-async function checkMode(program, expected, options) {
+export const IS_FIREFOX = navigator.userAgent.includes('Firefox');
+// Firefox works out both sides of a constant `&&`, against WGSL's rule, and refuses the shader.
+const NOT_IN_FIREFOX = 'kernel: guardedConstantIndex';
+
+const deviceOf = (seed) => DEVICES[seed % DEVICES.length];
+
+/** Every graph runs with every legal pass, and in one other mode. Consecutive seeds pair each device with each mode. */
+const modesOf = (seed) => [[true, true, false][Math.floor(seed / DEVICES.length) % 3], 'always'];
+
+function firstDifference({ reads, hosted }, expected, { buffers, actions }) {
+  for (const [place, read] of reads.entries()) {
+    const difference = firstDifferenceInBuffers(read, expected[place], buffers);
+    if (difference) return `read ${place}, ${difference}`;
+  }
+  const inHostMemory =
+    actions.at(-1)?.kind === 'read' && firstDifferenceInBuffers(hosted, expected.at(-1), buffers);
+  return inHostMemory ? `host memory, ${inHostMemory}` : undefined;
+}
+
+/** Runs a program in one mode. Gives what `runOnGpu` does, with any `fault` and the `kind` of that. */
+async function attempt(
+  program,
+  expected,
+  { gpu, device, optimize, compiling = compileKernels(gpu, program) },
+) {
+  const run = async () => runOnGpu(program, { gpu, optimize, ...(await compiling) });
   try {
-    const { reads, passes } = await runOnGpu(program, options);
-    return { passes, fault: firstDifferenceInReads(reads, expected) };
+    const outcome = await withTimeLimit(HANG_SECONDS, run());
+    if (device === 'phone' && (await hasStrayed())) return { kind: STRAY_INDEX, fault: STRAY_INDEX };
+    return { ...outcome, kind: WRONG_RESULT, fault: firstDifference(outcome, expected, program) };
   } catch (error) {
-    return { passes: [], fault: `${error.code ?? error.name}: ${error.message}` };
+    const fault = `${error.code ?? error.name}: ${error.message}`;
+    // Names and numbers change as a program shrinks.
+    return {
+      fault,
+      kind: fault.split('\n')[0].replace(/'.*?'|\d+/g, ''),
+      isFatal: [undefined, 'device-lost'].includes(error.code),
+    };
   }
 }
 
-async function report({ seed, optimize, fault }, runtime) {
-  const faultOf = async (program) =>
-    (await checkMode(program, runOnCpu(program), { ...runtime, optimize })).fault;
-  const shrunk = await shrink(generate(seed), faultOf);
-  return [
-    `Seed ${seed} fails with optimize: ${optimize}; ${fault}`,
-    `Shrunk, it gives: ${(await faultOf(shrunk)) ?? 'no fault this time'}`,
-    describeProgram(shrunk),
-  ].join('\n');
+async function report(failure, runtime) {
+  const { seed, program, optimize } = failure;
+  const run = (candidate, mode = optimize) =>
+    attempt(candidate, runOnCpu(candidate), { ...runtime, optimize: mode });
+  async function failsAlike(candidate) {
+    try {
+      const { kind, fault } = await run(candidate);
+      return Boolean(fault) && kind === failure.kind;
+    } catch (error) {
+      if (!(error instanceof Indefinite)) throw error;
+    }
+  }
+  const lines = [
+    `Seed ${seed} fails on the device '${runtime.device}' with optimize: ${optimize}; ${failure.fault}`,
+    `To repeat it: --set seed=${seed} --set graphs=1`,
+  ];
+  // A device that hangs or is lost can shrink nothing.
+  if (failure.isFatal) return [...lines, describeProgram(program)].join('\n');
+  const shrunk = await shrink(program, failsAlike);
+  for (const mode of new Set([optimize, false])) {
+    lines.push(
+      `Shrunk, with optimize: ${mode}, it gives: ${(await run(shrunk, mode)).fault ?? 'the right result'}`,
+    );
+  }
+  return [...lines, describeProgram(shrunk)].join('\n');
 }
 
 /**
- * Checks the graphs of `count` seeds, several at a time so that pipelines compile in parallel.
- * Every mode must equal the CPU model, and so `optimize: false`, which is blamed first.
- * Gives the number of graphs in which each pass fired, or throws at the first failure.
+ * Checks the graphs of these seeds against the CPU model. Each device takes its seeds in turn, beside the others.
+ * Gives each seed's coverage, or throws once `mostFailures` have failed.
  */
-export async function checkRandomGraphs({ firstSeed, count, concurrency, ...runtime }) {
-  const fired = {};
-  const failures = [];
-  let nextSeed = firstSeed;
+export async function checkRandomGraphs(seeds, { mostFailures = 1 } = {}) {
+  const coverage = new Map();
+  const reports = [];
+  let failures = 0;
 
-  async function checkSeed(seed) {
-    const program = generate(seed);
-    const expected = runOnCpu(program);
-    const outcomes = await Promise.all(
-      MODES.map((optimize) => checkMode(program, expected, { ...runtime, optimize })),
-    );
-    const failed = outcomes.findIndex(({ fault }) => fault);
-    if (failed >= 0) failures.push({ seed, optimize: MODES[failed], ...outcomes[failed] });
-    for (const pass of new Set(outcomes.flatMap(({ passes }) => passes))) {
-      fired[pass] = (fired[pass] ?? 0) + 1;
+  async function checkSeed(seed, runtime) {
+    const generated = generate(seed);
+    const { program, expected } = generated;
+    const covered = coverageOfProgram(generated);
+    if (IS_FIREFOX && covered.includes(NOT_IN_FIREFOX)) return undefined;
+    const compiling = compileKernels(runtime.gpu, program);
+    for (const optimize of modesOf(seed)) {
+      const outcome = await attempt(program, expected, { ...runtime, optimize, compiling });
+      if (outcome.fault) {
+        failures += 1;
+        return reports.push(await report({ seed, program, optimize, ...outcome }, runtime));
+      }
+      covered.push(...coverageOfPlan(program, outcome));
+    }
+    coverage.set(seed, new Set(covered));
+  }
+
+  async function checkOn(device) {
+    using gpu = await initAs(device);
+    for (const seed of seeds.filter((each) => deviceOf(each) === device)) {
+      if (failures < mostFailures) await checkSeed(seed, { gpu, device });
     }
   }
 
-  async function work() {
-    while (nextSeed < firstSeed + count && failures.length === 0) await checkSeed(nextSeed++);
-  }
-
-  await Promise.all(Array.from({ length: concurrency }, work));
-  if (failures.length > 0) throw new Error(await report(failures[0], runtime));
-  return fired;
+  await Promise.all(DEVICES.map(checkOn));
+  if (reports.length > 0) throw new Error(reports.join('\n\n'));
+  return coverage;
 }

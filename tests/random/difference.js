@@ -1,3 +1,5 @@
+import { familyOf } from './elements.js';
+
 const show = (value) => (typeof value === 'object' ? JSON.stringify(value) : `${value}`);
 
 function isSame(actual, expected, tolerance) {
@@ -20,12 +22,21 @@ export function firstDifference(actual, expected, tolerance = 0) {
   }
 }
 
-/** The same for the reads of two runs of one program. */
-export function firstDifferenceInReads(actual, expected) {
-  for (const [read, buffers] of expected.entries()) {
-    for (const [name, contents] of Object.entries(buffers)) {
-      const difference = firstDifference(actual[read][name], contents);
-      if (difference) return `read ${read}, buffer ${name}: ${difference}`;
-    }
+const NEGATIVE_ZERO = 0x80000000;
+
+/** WGSL lets a zero have either sign, and a struct that mixes floats with integers may be read as words. */
+function comparable(contents, { type, isViewed }) {
+  return isViewed && familyOf(type) === type
+    ? contents.map((word) => (word === NEGATIVE_ZERO ? 0 : word))
+    : contents;
+}
+
+/** The same for the contents of each buffer that `actual` has. */
+export function firstDifferenceInBuffers(actual, expected, buffers) {
+  for (const name of Object.keys(actual)) {
+    const difference = firstDifference(
+      ...[actual, expected].map((each) => comparable(each[name], buffers[name])),
+    );
+    if (difference) return `buffer ${name}: ${difference}`;
   }
 }

@@ -1,9 +1,9 @@
 // A part names some elements of a buffer:
 // `{ buffer, view?: { type, shape }, slice?: [start, end], region?: { origin, size } }`.
 // The view applies first, and then the slice or the region. With `end`, a one-element part, the slice stops at
-// the count in it, and `slice` is the most that it can be.
+// the count in it, and `slice` is the most that it can be. As a reduction's target it may have `accumulates`.
 
-import { elementBytes, volume } from './elements.js';
+import { layoutOf, volume } from './elements.js';
 
 export const isPart = (value) => value?.buffer !== undefined;
 
@@ -36,7 +36,7 @@ export function addressing(part, buffers) {
 
 function byteSpan(part, buffers) {
   const addressOf = addressing(part, buffers);
-  const bytes = elementBytes(typeOf(part, buffers));
+  const bytes = layoutOf(typeOf(part, buffers)).stride;
   return [addressOf(0) * bytes, (addressOf(lengthOf(part, buffers) - 1) + 1) * bytes];
 }
 

@@ -27,6 +27,11 @@ export class Random {
     return choices[this.between(0, choices.length - 1)];
   }
 
+  shuffled(choices) {
+    const left = [...choices];
+    return choices.map(() => left.splice(this.between(0, left.length - 1), 1)[0]);
+  }
+
   /** Calls `make` between `low` and `high` times, and joins what it gives. */
   several(low, high, make) {
     return Array.from({ length: this.between(low, high) }, (_, index) => make(index)).flat();

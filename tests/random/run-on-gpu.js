@@ -1,125 +1,112 @@
-import * as api from 'kernelgraph';
-import { buildCommands, flatten, mapValues, scheduleOf } from './commands.js';
-import { initialContents } from './elements.js';
-import { KERNELS } from './kernels/index.js';
-import { isPart } from './parts.js';
+import { Builder } from './builder.js';
+import { flatten, scheduleOf } from './commands/tree.js';
+import { toHost } from './elements.js';
+import { hostArray, hostData, noisyValues, withNoise } from './model/contents.js';
+import { lengthOf, typeOf } from './parts.js';
 import { commandsAfter } from './program.js';
 
-/** Turns a program's plain data into real buffers, params and graphs, and owns them. */
-class Builder {
-  api = api;
-  #owned = [];
-  #temps = {};
+/** One run of a program's actions. */
+class Run {
+  pending = [];
+  reads = [];
+  paramsSet = {};
+  /** The commands or the graph of each action that has some. */
+  prepared = new Map();
 
-  constructor({ gpu, program, kernels, optimize }) {
-    Object.assign(this, { gpu, program, kernels, optimize });
-    this.params = mapValues(program.params, (value) => gpu.param(value));
-    this.buffers = {};
-    for (const [label, buffer] of Object.entries(program.buffers)) {
-      if (buffer.temp) continue;
-      const options = { type: this.#type(buffer), shape: buffer.shape, label };
-      this.buffers[label] = this.#own(gpu.buffer(initialContents(buffer), options));
+  constructor(builder) {
+    this.builder = builder;
+    this.program = builder.program;
+  }
+
+  /** Builds all ahead, so that nothing is awaited between actions. */
+  async prepare() {
+    const { builder, program } = this;
+    const { built, family } = await builder.graph(program.commands);
+    this.executable = builder.executable = await builder.finalize(built);
+    this.schedule = this.executable.schedule;
+    for (const action of program.actions) {
+      if (action.kind === 'submit') this.prepared.set(action, await builder.eager(action.body));
+      if (action.kind === 'update')
+        this.prepared.set(action, await builder.graph(commandsAfter(action, program)));
     }
+    builder.family = family;
   }
 
-  argument(argument, accumulates) {
-    if (!isPart(argument)) return argument.param ? this.params[argument.param] : argument;
-    const { buffer, view, slice, end, region } = argument;
-    let part = this.buffers[buffer] ?? this.#temps[buffer];
-    if (view) part = part.view(view.type, view.shape);
-    if (slice) part = part.slice(slice[0], end ? this.argument(end) : slice[1]);
-    if (region) part = part.region(region.origin, region.size);
-    return accumulates ? api.accumulate(part) : part;
+  /** A rejection is reported at the end, and must not count as unhandled until then. */
+  later(promise, list = this.pending) {
+    promise.catch(() => {});
+    list.push(promise);
   }
+}
 
-  async graph(commands) {
-    const graph = this.gpu.graph();
-    this.#temps = mapValues(
-      this.program.buffers,
-      (buffer) => buffer.temp && graph.temp(this.#type(buffer), buffer.shape),
+const WAITS = {
+  read: (buffer) => buffer.read(),
+  done: (buffer, run) => Promise.all(run.pending),
+};
+
+const ACTIONS = {
+  submit(action, run) {
+    const { built } = run.prepared.get(action);
+    run.later(run.builder.gpu.submit(built.length === 1 ? built[0] : built).done);
+  },
+  set({ param, value }, run) {
+    run.paramsSet[param] = value;
+    run.executable.set(run.builder.params[param], toHost(run.program.params[param].type, value));
+  },
+  update(action, run) {
+    const { built, family } = run.prepared.get(action);
+    run.executable.update(built);
+    run.builder.family = family;
+    // The model keeps the values that were set, whatever the adopted graph says.
+    for (const [param, value] of Object.entries(run.paramsSet)) ACTIONS.set({ param, value }, run);
+  },
+  updateNode({ id, enabled }, { builder, program, executable, schedule }) {
+    const node = schedule[scheduleOf(program.commands).findIndex((command) => command.id === id)];
+    const { change } = flatten(program.commands).find((command) => command.id === id);
+    executable.updateNode(
+      node,
+      enabled === undefined ? { args: builder.args(change), ...change.launch } : { enabled },
     );
-    for (const command of await buildCommands(commands, this)) graph.add(command);
-    return graph;
-  }
+  },
+  write({ part, seed }, { builder, program }) {
+    const type = typeOf(part, program.buffers);
+    const values = noisyValues({ type, length: lengthOf(part, program.buffers) }, seed);
+    builder.argument(part).write(hostData(type, values));
+  },
+  async edit({ buffer: name, seed, after }, run) {
+    const { raw, arrays } = run.builder;
+    const buffer = run.program.buffers[name];
+    if (buffer.isHosted) await WAITS[after](raw[name], run);
+    const array = buffer.isHosted ? arrays[name] : await raw[name].map();
+    hostArray(buffer, withNoise({ ...buffer, seed })).forEach((element, index) => (array[index] = element));
+  },
+  read(action, run) {
+    const reads = Object.entries(run.builder.raw).map(async ([name, buffer]) => [name, await buffer.read()]);
+    const all = Promise.all(reads).then(Object.fromEntries);
+    run.later(all, run.reads);
+    run.later(all);
+  },
+};
 
-  async finalize(graph) {
-    return this.#own(await graph.finalize({ optimize: this.optimize }));
-  }
-
-  async readAll() {
-    const reads = Object.entries(this.buffers).map(async ([name, buffer]) => [name, await buffer.read()]);
-    return Object.fromEntries(await Promise.all(reads));
-  }
-
-  dispose() {
-    for (const resource of this.#owned) resource.dispose();
-  }
-
-  #type({ type }) {
-    return type === 'Record' ? this.kernels.pack.types.Record : type;
-  }
-
-  #own(resource) {
-    this.#owned.push(resource);
-    return resource;
-  }
-}
-
-async function loadKernels({ commands }, { kernel, shader }) {
-  const names = new Set(['pack', ...flatten(commands).flatMap(({ name }) => name ?? [])]);
-  const load = ({ source, groupSize }) => (groupSize ? shader : kernel)(source);
-  const loading = [...names].map(async (name) => [name, await load(KERNELS[name])]);
-  return Object.fromEntries(await Promise.all(loading));
-}
-
-async function performActions(builder) {
-  const { gpu, program, params } = builder;
-  const executable = await builder.finalize(await builder.graph(program.commands));
-  const graphs = new Map();
-  for (const action of program.actions.filter(({ kind }) => kind === 'update')) {
-    graphs.set(action, await builder.graph(commandsAfter(action, program)));
-  }
-
-  const { passes } = executable.plan;
-  const { schedule } = executable;
-  const values = { ...program.params };
-  const runs = [];
-  const reads = [];
-  const perform = {
-    submit: () => runs.push(gpu.submit(executable).done),
-    set({ param, value }) {
-      values[param] = value;
-      executable.set(params[param], value);
-    },
-    update(action) {
-      executable.update(graphs.get(action));
-      // The model keeps the values that were set, whatever the adopted graph says.
-      for (const [name, value] of Object.entries(values)) executable.set(params[name], value);
-    },
-    updateNode({ place, enabled }) {
-      const { changedArgs } = scheduleOf(program.commands)[place];
-      const changes =
-        enabled === undefined
-          ? { args: mapValues(changedArgs, (argument) => builder.argument(argument)) }
-          : { enabled };
-      executable.updateNode(schedule[place], changes);
-    },
-    read: () => reads.push(builder.readAll()),
-  };
-  for (const action of program.actions) perform[action.kind](action);
-  await Promise.all([...runs, ...reads]);
-  return { reads: await Promise.all(reads), passes };
-}
-
-/**
- * Gives the buffers' contents at each read, and the passes of the first plan.
- * `kernel` and `shader` are the runtime's, behind a cache.
- */
-export async function runOnGpu(program, { gpu, optimize, ...compilers }) {
-  const kernels = await loadKernels(program, compilers);
-  const builder = new Builder({ gpu, program, kernels, optimize });
+/** Gives the buffers' contents at each read, the `hosted` arrays at the end, and the first `plan` and `schedule`. */
+export async function runOnGpu(program, options) {
+  const builder = new Builder({ ...options, program });
   try {
-    return await performActions(builder);
+    const run = new Run(builder);
+    await run.prepare();
+    const { plan } = run.executable;
+    for (const action of program.actions) {
+      const waiting = ACTIONS[action.kind](action, run);
+      if (waiting) await waiting;
+    }
+    await Promise.all(run.pending);
+    const hosted = Object.entries(builder.arrays).filter(([name]) => program.buffers[name].isHosted);
+    return {
+      reads: await Promise.all(run.reads),
+      hosted: Object.fromEntries(hosted),
+      plan,
+      schedule: run.schedule,
+    };
   } finally {
     builder.dispose();
   }

@@ -1,4 +1,4 @@
-import { READS_ANY, READS_OWN, WRITES_OWN } from './roles.js';
+// Sweeps of each kind that can be tiled. Each has its `source`, and `item(args, index)`: its twin on the CPU.
 
 const clamp = (index, size) => Math.min(Math.max(index, 0), size - 1);
 const wrap = (index, size) => (index + size) % size;
@@ -11,7 +11,6 @@ function stencil({ index, prelude = '', body, result }) {
     source: `${prelude}
       @kernel fn sweep(@index p: ${index}, @range n: ${index},
                        a: array<i32>, f: array<i32>, b: array<i32>) { ${body} }`,
-    roles: { a: READS_ANY, f: READS_OWN, b: WRITES_OWN },
     item({ a, f, b }, i) {
       const row = Math.floor(i / b.width);
       const layer = Math.floor(row / b.height);

@@ -1,0 +1,37 @@
+import { isPart } from '../parts.js';
+
+export const mapValues = (object, change) =>
+  Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));
+
+/** The commands, and all that are nested in them. */
+export const flatten = (commands) => commands.flatMap((command) => [command, ...flatten(command.body ?? [])]);
+
+/** Changes each command, the nested ones first. */
+export const mapCommands = (commands, change) =>
+  commands.map((command) =>
+    change(command.body ? { ...command, body: mapCommands(command.body, change) } : command),
+  );
+
+/** The commands that stand in an executable's `schedule`, in its order. */
+export const scheduleOf = (commands) =>
+  commands.flatMap((command) => {
+    const inner = scheduleOf(command.body ?? []);
+    if (command.kind !== 'subgraph') return [command, ...inner];
+    return command.isUsedTwice ? [...inner, ...inner] : inner;
+  });
+
+/** The command as an update leaves it. */
+export function changed({ change = {}, ...command }) {
+  const merged = (field) => command[field] && { [field]: { ...command[field], ...change[field] } };
+  return { ...command, ...change, ...merged('args'), ...merged('launch') };
+}
+
+/** Every argument, range and count, before and after an update. */
+export const argumentsOf = (commands) =>
+  flatten(commands)
+    .flatMap((command) => [command, changed(command)])
+    .flatMap(({ args = {}, launch }) => [
+      ...Object.values(args),
+      ...(isPart(launch?.range) ? [launch.range] : []),
+    ])
+    .flatMap((argument) => (argument.end ? [argument, argument.end] : argument));

@@ -1,0 +1,163 @@
+// What one checked graph has tried, as a set of names. CI's seeds must reach all of `GOALS` together.
+
+import { KIND_NAMES } from './commands/index.js';
+import { argumentsOf, flatten, scheduleOf } from './commands/tree.js';
+import { familyOf, isNarrow, isTight } from './elements.js';
+import { EDGES } from './kernels/indices.js';
+import { FEATURES } from './kernels/make.js';
+import { ACTION_NAMES } from './model/run.js';
+import { MOTIFS } from './motifs/index.js';
+import { allCommands } from './program.js';
+
+const PASSES = [
+  'fuse',
+  'constant',
+  'dead-store',
+  'fold',
+  'merge',
+  'tile',
+  'serial',
+  'swap',
+  'temp',
+  'vectorize',
+];
+
+/** What the kernels of a dispatch must have had, by the pass that made it. */
+const FEATURES_BY_PASS = {
+  tile: [
+    ...Object.keys(EDGES),
+    'borderReturn',
+    'offsetLoop',
+    'coordinateLoop',
+    'guardedConstantIndex',
+    'loadingHelper',
+    'ifElse',
+  ],
+  fuse: ['earlyReturn', 'privateState', 'switchStatement', 'storingHelper', 'partStore', 'namedBoundLoop'],
+  vectorize: ['earlyReturn', 'privateState', 'elementPointer'],
+  serial: ['earlyReturn', 'privateState', 'lookupNext'],
+};
+
+/** The paths that a size or a cost selects, each known by what it leaves in a dispatch's WGSL. */
+const PATHS = {
+  'four lanes': /first = block \* 4;/,
+  'eight lanes': /first = block \* 8;/,
+  'sixteen lanes': /first = block \* 16;/,
+  'several steps': /step < 4;/,
+  'loads ahead': /let ahead\d/,
+  'groups that take turns': /g \+= groups/,
+  'a fixed shape': /^(?![^]*\/\/ tile \d)[^]*< (13|256)u\b/,
+  'a fill in blocks': /fill_blocks/,
+  'a copy in blocks': /copy_blocks/,
+  'a loop over the table': /turn < \d+; turn\+\+\) \{\s+\{ let first/,
+  'calls that the table chooses': /switch \(choice\)/,
+  'a loop of four passes at a time': /\) >= 4\) \{/,
+  'branches as a flag': /kg_active = kg_outer & kg_test/,
+  'a tile of one cell to a thread': /, [23]\d\d>; \/\/ tile/,
+  'a tile of strips': /, \d{4}>; \/\/ tile/,
+  "an item's own bins": /var<private> \w+: array<.*, [2-9]>; \/\/ bins/,
+  'bins in columns': /let k = bin \* \d+ \+ kg_thread/,
+  'shared atomic bins': /array<atomic<u32>, \d+>; \/\/ bins/,
+  'a copy of the bins for each item': /kg_copies = groups/,
+  'atomic bins in memory': /bitcast<\w+>\(.* \^ bitcast<u32>\(.*\)\)\); \}/,
+  'a scan of several groups': /sum_spans/,
+  'a sort of wide values': /_gather\b/,
+};
+
+const typesOf = ({ buffers }) => Object.values(buffers).map(({ type }) => type);
+const changesOf = ({ commands }) => flatten(commands).flatMap(({ change }) => change ?? []);
+const hasAction = ({ actions }, test) => actions.some(test);
+const holdsExecutable = ({ body = [] }) =>
+  body.some((command) => flatten(command.body ?? []).some(({ kind }) => kind === 'executable'));
+
+/** Other things that a program may have. */
+const TRAITS = {
+  floats: (program) => typesOf(program).includes('f32'),
+  vectors: (program) => typesOf(program).some((type) => type.startsWith('vec')),
+  'narrow integers': (program) => typesOf(program).some((type) => isNarrow(type) && isTight(type)),
+  'structs of floats and integers': (program) => typesOf(program).some((type) => familyOf(type) === type),
+  'padding with noise': ({ buffers }) => Object.values(buffers).some(({ isViewed }) => isViewed),
+  views: (program) => argumentsOf(allCommands(program)).some(({ view }) => view),
+  regions: (program) => argumentsOf(allCommands(program)).some(({ region }) => region),
+  'a value that holds an array': ({ kernels }) =>
+    Object.values(kernels).some(({ parameters }) =>
+      parameters.some(({ role, type }) => role === 'value' && /array|Row/.test(type)),
+    ),
+  'type parameters': ({ kernels }) =>
+    Object.values(kernels).some(({ parameters }) => parameters.some(({ generic }) => generic)),
+  'an update of a range': (program) => changesOf(program).some(({ launch }) => launch),
+  'an update of a count': (program) => changesOf(program).some(({ count }) => count !== undefined),
+  'host memory changed after a read': (program) => hasAction(program, ({ after }) => after === 'read'),
+  'host memory changed after a wait': (program) => hasAction(program, ({ after }) => after === 'done'),
+  'a set inside eager control': (program) =>
+    hasAction(program, holdsExecutable) && hasAction(program, ({ kind }) => kind === 'set'),
+  'an update inside eager control': (program) =>
+    hasAction(program, holdsExecutable) && hasAction(program, ({ kind }) => kind.startsWith('update')),
+};
+
+const named = (group, names) => names.map((name) => `${group}: ${name}`);
+
+/** The goals that a program reaches whatever the plan. */
+export const PROGRAM_GOALS = [
+  ...named('motif', Object.keys(MOTIFS)),
+  ...named('kernel', FEATURES),
+  ...named('command', KIND_NAMES),
+  ...named('action', ACTION_NAMES),
+  ...named('trait', Object.keys(TRAITS)),
+];
+
+export const PASS_GOALS = named('pass', PASSES);
+
+export const GOALS = [
+  ...PROGRAM_GOALS,
+  ...PASS_GOALS,
+  ...named('path', Object.keys(PATHS)),
+  ...Object.entries(FEATURES_BY_PASS).flatMap(([pass, features]) => named(pass, features)),
+];
+
+export const coverageOfProgram = ({ program, motifs }) => [
+  ...named('motif', motifs),
+  ...named(
+    'kernel',
+    Object.values(program.kernels).flatMap(({ features }) => features),
+  ),
+  ...named(
+    'command',
+    flatten(allCommands(program)).map(({ kind }) => kind),
+  ),
+  ...named(
+    'action',
+    program.actions.map(({ kind }) => kind),
+  ),
+  ...named(
+    'trait',
+    Object.keys(TRAITS).filter((trait) => TRAITS[trait](program)),
+  ),
+];
+
+export function coverageOfPlan({ commands, kernels }, { plan, schedule }) {
+  const scheduled = scheduleOf(commands);
+  const featuresOf = (node) => kernels[scheduled[schedule.indexOf(node)]?.name]?.features ?? [];
+  const ofDispatch = ({ wgsl, passes, nodes }) => [
+    ...named(
+      'path',
+      Object.keys(PATHS).filter((path) => PATHS[path].test(wgsl)),
+    ),
+    ...passes.flatMap((pass) => named(pass, [...new Set(nodes.flatMap(featuresOf))])),
+  ];
+  return [...named('pass', plan.passes), ...plan.dispatches.flatMap(ofDispatch)];
+}
+
+/** A few seeds that reach every goal that any does, the most useful first. `coverage` has a set for each seed. */
+export function coveringSeeds(coverage, goals = GOALS) {
+  const gainOf = (seed) => goals.filter((goal) => coverage.get(seed).has(goal)).length;
+  const best = [...coverage.keys()].reduce((a, b) => (gainOf(b) > gainOf(a) ? b : a));
+  if (gainOf(best) === 0) return [];
+  return [
+    best,
+    ...coveringSeeds(
+      coverage,
+      goals.filter((goal) => !coverage.get(best).has(goal)),
+    ),
+  ];
+}

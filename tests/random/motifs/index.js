@@ -1,0 +1,14 @@
+// A motif makes a few commands that tempt one pass, or one kind of fault, and links them to what came before through
+// the scene. Each file lists its motifs by how often to draw them.
+
+import { CONTROL } from './control.js';
+import { NEIGHBOURS } from './neighbours.js';
+import { POINTWISE } from './pointwise.js';
+import { PRIMITIVES } from './primitives.js';
+import { REDUCTIONS } from './reductions.js';
+
+const WEIGHTED = [...POINTWISE, ...NEIGHBOURS, ...REDUCTIONS, ...PRIMITIVES, ...CONTROL];
+
+export const MOTIFS = Object.assign({}, ...WEIGHTED.map(([, motifs]) => motifs));
+
+export const DECK = WEIGHTED.flatMap(([weight, motifs]) => Array(weight).fill(Object.keys(motifs)).flat());

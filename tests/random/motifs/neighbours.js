@@ -1,0 +1,154 @@
+// Motifs whose items reach elements other than their own.
+
+import { isNarrow, layoutOf } from '../elements.js';
+import { ROW } from '../kernels/indices.js';
+import { PAST_ONE_GROUP } from '../scene.js';
+import { copyOf, gathering, launchOf, link, outputs, reads, revalued, writes } from './launch.js';
+
+const STENCIL_STYLES = ['straight', 'straight', 'bounded', 'bounded', 'bounded', 'any'];
+// A tile rewrites each of these, and runs it on cells that are no items.
+const STENCIL_STATEMENTS = [
+  'borderReturn',
+  'ifElse',
+  'offsetLoop',
+  'coordinateLoop',
+  'copyBetweenArrays',
+  'guardedConstantIndex',
+  'loadingHelper',
+];
+const WALKS = ['namedBoundLoop', 'lengthLoop', 'pointerBoundLoop', 'shrinkingBoundLoop'];
+const GROUP_SIZES = [1, 3, 5, 7, 11, 15, 32, 60, 64];
+
+function stencil(scene, from, output) {
+  const { random } = scene;
+  const uses = {
+    x: reads(from, 'near'),
+    ...(random.chance(0.4) && { z: reads(scene.field()) }),
+    ...(random.chance(0.15) && { t: reads(scene.table(), 'any') }),
+    y: output,
+  };
+  const wanted = random.several(0, 1, () => random.pick(STENCIL_STATEMENTS));
+  return launchOf(scene, uses, { range: scene.shape, style: random.pick(STENCIL_STYLES), wanted });
+}
+
+function sweepsInTurn(scene) {
+  const { random } = scene;
+  const count = random.between(2, random.chance(0.15) && scene.length < 2500 ? 19 : 5);
+  const type = scene.typeThat((each) => layoutOf(each).size <= 32);
+  return scene.apart(() => {
+    const ends = [scene.input(type), scene.field(type)];
+    const models = random.several(1, random.chance(0.2) ? 2 : 1, () =>
+      stencil(scene, ends[0], outputs(scene, ends[1], 0.5)),
+    );
+    return Array.from({ length: count }, (_, turn) => {
+      const { args, ...model } = revalued(scene, models[turn % models.length]);
+      return { ...model, args: { ...args, x: ends[turn % 2], y: scene.wrote(ends[1 - (turn % 2)]) } };
+    });
+  });
+}
+
+const sweeps = (scene) => scene.withItems(PAST_ONE_GROUP, () => sweepsInTurn(scene));
+
+function stepAndCopyBack(scene) {
+  const { random } = scene;
+  const state = random.chance(0.5) ? scene.input() : scene.whole(scene.anyType());
+  const next = scene.create(scene.typeOf(state), scene.shape, true);
+  const y = outputs(scene, next, 0.85);
+  const steps = [
+    () => stencil(scene, state, y),
+    () => launchOf(scene, { x: reads(state, random.pick(['any', 'own'])), y }, { range: [scene.length] }),
+  ];
+  const pair = [...scene.apart(random.pick(steps)), copyOf(next, scene.wrote(state))];
+  return [...random.several(2, 5, () => pair), ...(random.chance(0.2) ? link(scene, { x: next }) : [])];
+}
+
+const lookups = (scene) => scene.random.several(1, 2, () => gathering(scene, scene.input(), 'any'));
+
+/** Loops that walk a buffer, which may take several passes at a time. */
+function walks(scene) {
+  const walked = scene.random.chance(0.5) ? scene.input() : scene.table();
+  return gathering(scene, walked, 'any', { style: 'looping', wanted: [scene.random.pick(WALKS)] });
+}
+
+/** An item loads what it has stored in its own row, and another kernel reads the rows. */
+function ownRows(scene) {
+  const rows = scene.whole(scene.anyType(), [ROW * scene.length]);
+  return [
+    launchOf(
+      scene,
+      { x: reads(scene.input()), y: writes(rows, 'row') },
+      { range: [scene.length], style: 'looping' },
+    ),
+    ...gathering(scene, rows, scene.random.pick(['row', 'any'])),
+  ];
+}
+
+const mirrored = (scene) =>
+  scene.apart(() =>
+    launchOf(
+      scene,
+      { x: reads(scene.input()), y: writes(scene.output(), 'mirror') },
+      { range: scene.anyRange() },
+    ),
+  );
+
+function atomics(scene) {
+  const { random } = scene;
+  const type = random.pick(['i32', 'u32']);
+  const reach = random.pick(['any', 'own']);
+  const traits = { isAtomic: true, operator: random.pick(['add', 'add', 'min', 'max', 'and', 'or', 'xor']) };
+  const [counting] = scene.apart(() => {
+    const counts = reach === 'own' ? scene.field(type) : scene.table(type);
+    const uses = {
+      x: reads(scene.input()),
+      counts: writes(counts, reach, traits),
+      y: writes(scene.output()),
+    };
+    return launchOf(scene, uses, { range: scene.anyRange(), wanted: ['atomicResult'] });
+  });
+  return [counting, ...gathering(scene, counting.args.counts, reach)];
+}
+
+export function groupedLaunch({ random, shape, length }) {
+  const range = random.chance(0.4) ? shape : [length];
+  const divisors = (extent) =>
+    GROUP_SIZES.filter((size) => extent % size === 0 && size ** range.length <= 256);
+  return {
+    range,
+    groupSize: range.map((extent) => random.pick(divisors(extent).slice(-2))),
+    cooperates: random.chance(0.8),
+  };
+}
+
+const grouped = (scene) => gathering(scene, scene.input(), 'own', groupedLaunch(scene));
+
+function plainShader(scene) {
+  const { random } = scene;
+  const options = {
+    range: [scene.length],
+    groupSize: [random.pick([32, 48, 64])],
+    cooperates: random.chance(0.3),
+    isShader: true,
+  };
+  const wideType = () => scene.typeThat((type) => !isNarrow(type));
+  return scene.apart(() => {
+    const x = reads(scene.input(wideType()), random.pick(['own', 'own', 'any']));
+    return launchOf(scene, { x, y: writes(scene.output(wideType())) }, options);
+  });
+}
+
+/** A plain shader of one item, whose storage variable is a struct. */
+function shaderOnStruct(scene) {
+  const type = scene.random.pick(['Row', 'Header', 'Nest']);
+  const words = scene.whole('i32', [layoutOf(type).size / 4]);
+  const uses = { state: { argument: words, role: 'variable', type, writes: true } };
+  const options = { range: [1], groupSize: [1], isShader: true, wanted: ['storageByValue'] };
+  return [launchOf(scene, uses, options), ...gathering(scene, words, 'any')];
+}
+
+export const NEIGHBOURS = [
+  [12, { sweeps }],
+  [4, { stepAndCopyBack, walks }],
+  [2, { lookups, grouped, plainShader }],
+  [1, { ownRows, mirrored, atomics, shaderOnStruct }],
+];

@@ -1,20 +1,21 @@
+// `--set graphs=N --set seed=S` runs N seeds from S on, and `--set failures=K` goes on until K have failed.
 import { expect } from 'chai';
 import { checkRandomGraphs, IS_FIREFOX } from '../random/check.js';
-import { coveringSeeds, GOALS, PASS_GOALS } from '../random/coverage.js';
-import { SEEDS } from '../random/seeds.js';
+import { coveringSeeds, GOALS, LARGE_GROUP_GOALS, PASS_GOALS } from '../random/coverage.js';
+import { CHROMIUM_SEEDS, FIREFOX_SEEDS } from '../random/seeds.js';
 import { tabulate } from './support/data.js';
 
-const { graphs, seed: firstSeed = 1, failures } = globalThis.testOptions ?? {};
+const { graphs, seed: firstSeed, failures } = globalThis.testOptions ?? {};
 
+// Firefox leaves some graphs out, and only its software adapter has large groups.
+const REQUIRED = IS_FIREFOX ? [...PASS_GOALS, ...LARGE_GROUP_GOALS] : GOALS;
 // With this many graphs, a goal that is never reached is a hole in the generator and not chance.
 const GRAPHS_FOR_EVERY_GOAL = 2000;
 const MILLISECONDS_PER_GRAPH = 10_000;
 
-// Firefox leaves some graphs out.
-const REQUIRED = IS_FIREFOX ? PASS_GOALS : GOALS;
+const graphsWith = (goal, coverage) => [...coverage.values()].filter((reached) => reached.has(goal)).length;
 
-const missedBy = (coverage, goals) =>
-  goals.filter((goal) => ![...coverage.values()].some((set) => set.has(goal)));
+const missedBy = (coverage, goals = REQUIRED) => goals.filter((goal) => graphsWith(goal, coverage) === 0);
 
 function check(test, seeds) {
   test.timeout(300_000 + MILLISECONDS_PER_GRAPH * seeds.length);
@@ -22,21 +23,24 @@ function check(test, seeds) {
 }
 
 describe('random graphs', () => {
-  if (graphs === undefined && globalThis.testOptions?.seed === undefined) {
-    it("give the CPU model's result, with every kind of kernel, every pass and every path", async function () {
-      const coverage = await check(this, SEEDS);
-      expect(missedBy(coverage, REQUIRED), 'see tests/random/seeds.js for these').to.deep.equal([]);
+  if (graphs === undefined && firstSeed === undefined) {
+    it("give the CPU model's result, and reach every goal", async function () {
+      const coverage = await check(this, IS_FIREFOX ? FIREFOX_SEEDS : CHROMIUM_SEEDS);
+      expect(missedBy(coverage), 'tests/random/seeds.js says how to reach these').to.deep.equal([]);
     });
     return;
   }
 
-  const seeds = tabulate(Array, graphs ?? 1, (place) => firstSeed + place);
-  it(`give the CPU model's result (${seeds.length} from seed ${firstSeed})`, async function () {
+  const seeds = tabulate(Array, graphs ?? 1, (place) => (firstSeed ?? 1) + place);
+  it(`give the CPU model's result (${seeds.length} from seed ${seeds[0]})`, async function () {
     const coverage = await check(this, seeds);
-    const graphsWith = (goal) => `${goal} (${[...coverage.values()].filter((set) => set.has(goal)).length})`;
-    console.log(`Graphs with each ${PASS_GOALS.map(graphsWith).join(', ')}`);
-    console.log(`Not reached: ${missedBy(coverage, GOALS).join(', ') || 'nothing'}`);
-    console.log(`Seeds that reach the rest: ${coveringSeeds(coverage).join(', ')}`);
-    if (seeds.length >= GRAPHS_FOR_EVERY_GOAL) expect(missedBy(coverage, REQUIRED)).to.deep.equal([]);
+    if (coverage.size < 2) return;
+    const counts = PASS_GOALS.map((goal) => `${goal} (${graphsWith(goal, coverage)})`);
+    console.log(`Graphs with each ${counts.join(', ')}`);
+    console.log(
+      `Not reached: ${missedBy(coverage, [...GOALS, ...LARGE_GROUP_GOALS]).join(', ') || 'nothing'}`,
+    );
+    console.log(`Seeds that reach the rest: ${coveringSeeds(coverage, REQUIRED).join(', ')}`);
+    if (seeds.length >= GRAPHS_FOR_EVERY_GOAL) expect(missedBy(coverage)).to.deep.equal([]);
   });
 });

@@ -107,5 +107,8 @@ export function makeActions(scene, commands, isUpdated) {
   const read = { kind: 'read' };
   const first = [submit(), ...(random.chance(0.5) ? [read] : [])];
   const changes = (turn) => (isUpdated ? updates(scene, scheduleOf(commands), turn) : []);
-  return [...first, ...random.several(1, isUpdated ? 2 : 1, (turn) => [...again(changes(turn)), read])];
+  const later = random.several(1, isUpdated ? 2 : 1, (turn) => [...again(changes(turn)), read]);
+  // Control flow may have skipped the executable every time.
+  const last = body.includes(EXECUTABLE) ? [] : [{ kind: 'submit', body: [EXECUTABLE] }, read];
+  return [...first, ...later, ...last];
 }

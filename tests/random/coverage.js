@@ -32,6 +32,7 @@ const FEATURES_BY_PASS = {
     'guardedConstantIndex',
     'loadingHelper',
     'ifElse',
+    'zeroedVariable',
   ],
   fuse: ['earlyReturn', 'privateState', 'switchStatement', 'storingHelper', 'partStore', 'namedBoundLoop'],
   vectorize: ['earlyReturn', 'privateState', 'elementPointer'],
@@ -63,6 +64,14 @@ const PATHS = {
   'a scan of several groups': /sum_spans/,
   'a sort of wide values': /_gather\b/,
 };
+
+/** The same, for a device whose groups may have 1,024 threads. SwiftShader's may not. */
+const LARGE_GROUP_PATHS = {
+  'shared bins in a large group': /array<atomic<u32>, \d+>; \/\/ bins[^]*workgroup_size\(1024/,
+  'a tile in a large group': /\/\/ tile \d[^]*workgroup_size\((512|768|1024)/,
+};
+
+const ALL_PATHS = { ...PATHS, ...LARGE_GROUP_PATHS };
 
 const typesOf = ({ buffers }) => Object.values(buffers).map(({ type }) => type);
 const changesOf = ({ commands }) => flatten(commands).flatMap(({ change }) => change ?? []);
@@ -97,8 +106,7 @@ const TRAITS = {
 
 const named = (group, names) => names.map((name) => `${group}: ${name}`);
 
-/** The goals that a program reaches whatever the plan. */
-export const PROGRAM_GOALS = [
+const PROGRAM_GOALS = [
   ...named('motif', Object.keys(MOTIFS)),
   ...named('kernel', FEATURES),
   ...named('command', KIND_NAMES),
@@ -107,6 +115,8 @@ export const PROGRAM_GOALS = [
 ];
 
 export const PASS_GOALS = named('pass', PASSES);
+
+export const LARGE_GROUP_GOALS = named('path', Object.keys(LARGE_GROUP_PATHS));
 
 export const GOALS = [
   ...PROGRAM_GOALS,
@@ -141,7 +151,7 @@ export function coverageOfPlan({ commands, kernels }, { plan, schedule }) {
   const ofDispatch = ({ wgsl, passes, nodes }) => [
     ...named(
       'path',
-      Object.keys(PATHS).filter((path) => PATHS[path].test(wgsl)),
+      Object.keys(ALL_PATHS).filter((path) => ALL_PATHS[path].test(wgsl)),
     ),
     ...passes.flatMap((pass) => named(pass, [...new Set(nodes.flatMap(featuresOf))])),
   ];
@@ -149,7 +159,7 @@ export function coverageOfPlan({ commands, kernels }, { plan, schedule }) {
 }
 
 /** A few seeds that reach every goal that any does, the most useful first. `coverage` has a set for each seed. */
-export function coveringSeeds(coverage, goals = GOALS) {
+export function coveringSeeds(coverage, goals) {
   const gainOf = (seed) => goals.filter((goal) => coverage.get(seed).has(goal)).length;
   const best = [...coverage.keys()].reduce((a, b) => (gainOf(b) > gainOf(a) ? b : a));
   if (gainOf(best) === 0) return [];

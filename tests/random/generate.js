@@ -22,7 +22,7 @@ function numbered(commands) {
 
 function draw(random) {
   const scene = new Scene(random, { motifs: MOTIFS, deck: DECK });
-  const made = [...random.several(1, 3, () => scene.motif()), ...keepResult(scene)];
+  const made = random.several(1, 3, () => [...scene.motif(), ...keepResult(scene)]);
   const isUpdated = random.chance(0.4);
   const commands = numbered(isUpdated ? withChanges(scene, made) : made);
   const actions = makeActions(scene, commands, isUpdated);
@@ -42,7 +42,8 @@ export function generate(seed) {
     try {
       return { ...drawn, expected: runOnCpu(drawn.program), refusals };
     } catch (error) {
-      if (!(error instanceof Indefinite)) throw error;
+      if (!(error instanceof Indefinite))
+        throw new Error(`The model fails on seed ${seed}.`, { cause: error });
       refusals.push(error.message);
     }
   }

@@ -42,7 +42,7 @@ export class Scene {
   motifsUsed = new Set();
   /** The `part` that was written last, and the scene's `shape` at that time. */
   latest = undefined;
-  /** Around the command being made: the graphs whose temps it may use, the levels of control, and any flag on the GPU. */
+  /** Around the next command: the graphs whose temps it may use, the levels of control, and any flag on the GPU. */
   graphs = [MAIN];
   depth = 0;
   isGated = false;

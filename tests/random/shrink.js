@@ -1,5 +1,5 @@
 import { mapCommands, mapValues } from './commands/tree.js';
-import { isScalar, widened } from './elements.js';
+import { widened } from './elements.js';
 import { literal, nodesOf } from './kernels/syntax.js';
 import { withoutUnused } from './program.js';
 
@@ -24,8 +24,8 @@ function* withSimplerField(object, field, simpler) {
 
 function* simplerCommand(command) {
   if (command.change) yield { ...command, change: undefined };
-  if (command.isUsedTwice) yield { ...command, isUsedTwice: false };
   if (command.count > 2) yield { ...command, count: 2 };
+  if (command.isUsedTwice) yield { ...command, isUsedTwice: false };
   for (const simpler of withSimplerField(command, 'body', simplerCommands)) {
     if (command.kind !== 'when' || simpler.body.length <= 2) yield simpler;
   }
@@ -46,7 +46,7 @@ const sameTyped = ({ args = [] }, type) =>
 function* simplerExpression(node) {
   if (node.type && node.kind !== 'literal') {
     yield* sameTyped(node, node.type);
-    if (['i32', 'u32', 'f32'].includes(node.type) && isScalar(node.type)) yield literal(node.type, 1);
+    if (['i32', 'u32', 'f32'].includes(node.type)) yield literal(node.type, 1);
   }
   yield* withSimplerField(node, 'args', (args) => withSimplerItem(args, simplerExpression));
 }
@@ -134,20 +134,19 @@ export async function shrink(original, fails) {
   let program = original;
   let tries = 0;
 
-  /** Goes on from the place of the last success, as the changes before it have just been tried. */
-  async function runStage(stage) {
-    for (let skipped = 0, place = 0; ; skipped = place - 1, place = 0) {
-      let found;
-      for (const candidate of stage(program)) {
-        if (place++ < skipped) continue;
-        if (tries >= MOST_TRIES) return;
-        const outcome = await fails(withoutUnused(candidate));
-        tries += Number(outcome !== undefined);
-        if (outcome) found = withoutUnused(candidate);
-        if (outcome) break;
+  /** After a success it goes on from the same place, as the changes before that have just been tried. */
+  async function runStage(stage, start = 0) {
+    let place = -1;
+    for (const simpler of stage(program)) {
+      if (++place < start) continue;
+      if (tries >= MOST_TRIES) return;
+      const candidate = withoutUnused(simpler);
+      const outcome = await fails(candidate);
+      if (outcome !== undefined) tries += 1;
+      if (outcome) {
+        program = candidate;
+        return runStage(stage, place);
       }
-      if (!found) return;
-      program = found;
     }
   }
 

@@ -1,7 +1,17 @@
 import { runKernel } from '../model/launch.js';
 import { isSamePart, mayOverlap } from '../parts.js';
 
-const hostTaskFunction = (x, y) => y.forEach((_, index) => (y[index] += x[x.length - 1 - index]));
+const SLOW_MILLISECONDS = 5;
+
+function addReversed(x, y) {
+  for (let index = 0; index < y.length; index++) y[index] += x[x.length - 1 - index];
+}
+
+/** Later calls must queue behind it. */
+async function addReversedSlowly(x, y) {
+  await new Promise((resolve) => setTimeout(resolve, SLOW_MILLISECONDS));
+  addReversed(x, y);
+}
 
 /** The kinds of command that run a user's code. */
 export const LAUNCHES = {
@@ -22,12 +32,15 @@ export const LAUNCHES = {
   hostTask: {
     run({ args }, memory) {
       const y = memory.open(args.y).toArray();
-      hostTaskFunction(memory.open(args.x).toArray(), y);
+      addReversed(memory.open(args.x).toArray(), y);
       memory.open(args.y).assign(y);
     },
     build(command, builder) {
       const { x, y } = builder.args(command);
-      return builder.api.hostTask(hostTaskFunction, { reads: [x], writes: [y] });
+      return builder.api.hostTask(command.isSlow ? addReversedSlowly : addReversed, {
+        reads: [x],
+        writes: [y],
+      });
     },
   },
 };

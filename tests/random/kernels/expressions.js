@@ -119,11 +119,10 @@ export function converted(scope, node, type) {
   return construct(type, ...parts.map(partFrom));
 }
 
-const isTame = ({ kind, args }) =>
-  kind === 'construct'
-    ? args.every((each) => !isFloat(each.type) || isTame(each))
-    : !UNTAMED_KINDS.includes(kind);
-const UNTAMED_KINDS = ['unary', 'binary', 'call', 'swizzle'];
+function isTame({ kind, args }) {
+  if (kind === 'construct') return args.every((each) => !isFloat(each.type) || isTame(each));
+  return !['unary', 'binary', 'call', 'swizzle'].includes(kind);
+}
 
 export function tamed(node) {
   if (!isFloat(node.type) || isTame(node)) return node;

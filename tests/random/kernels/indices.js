@@ -127,13 +127,35 @@ export const LOOKUPS = {
     scope.draft.item.rank === 0 ? undefined : shifted(itemNumber(scope), scope.random.pick([-1, 5])),
 };
 
+const acrossItems = (make) => (scope, counter) => {
+  const { item } = scope.draft;
+  if (item.rank === 0) return undefined;
+  return make(
+    cast(counter.type, scope.random.pick(coordinates(item))),
+    counter,
+    scope.random.pick([2, 7, 16]),
+  );
+};
+
+/** Indices that move with a loop's counter, as in a sum over all elements or a product of matrices. */
+export const WALKS = {
+  walkFromStart: (scope, counter) => counter,
+  walkRow: acrossItems((coordinate, counter, width) => binary(binary(coordinate, '*', width), '+', counter)),
+  walkColumn: acrossItems((coordinate, counter, width) =>
+    binary(binary(counter, '*', width), '+', binary(coordinate, '%', width)),
+  ),
+};
+
 const counterIn = (scope) => scope.variables.findLast(({ isCounter }) => isCounter)?.node;
 
 /** For each reach that a buffer may have, an index with that reach. Only `any` may name another item's element. */
 export const REACHES = {
   own,
   near,
-  any: (scope, buffer) => (scope.random.chance(0.7) && counterIn(scope)) || scope.choose(LOOKUPS, buffer),
+  any: (scope, buffer) =>
+    counterIn(scope) && scope.random.chance(0.7)
+      ? scope.choose(WALKS, counterIn(scope))
+      : scope.choose(LOOKUPS, buffer),
   mirror: (scope, buffer) => binary(binary(lengthOf(buffer), '-', 1), '-', cast('u32', itemNumber(scope))),
   row(scope) {
     const column = counterIn(scope)

@@ -1,5 +1,6 @@
 // Makers of loops, and of the bodies that tempt a compiler to reorder or split them.
 
+import { volume } from '../elements.js';
 import { anyStore, body, canNest, gather, statements } from './blocks.js';
 import { blend, converted, integerType, leaf, override, small, tamed } from './expressions.js';
 import { coordinates } from './indices.js';
@@ -22,6 +23,8 @@ import {
 } from './syntax.js';
 
 const MOST_PASSES = 30;
+const LONG_PASSES = 150;
+const FEW_ITEMS = 300;
 
 const hasRoom = (scope, passes) => canNest(scope) && scope.passes * passes <= MOST_PASSES;
 
@@ -66,7 +69,7 @@ export const PASSES = {
  * Gives a loop of at most `passes` with the variables that it needs. `assemble` takes the counter, its declaration
  * and the body.
  */
-export function counted(scope, { passes, first, isOffset }, assemble) {
+function counted(scope, { passes, first, isOffset }, assemble) {
   const type = scope.random.pick(['i32', 'u32', 'f32']);
   const [kept, keptDeclaration] = scope.declare('var', type, tamed(converted(scope, leaf(scope), type)));
   const inner = scope.inner({ passes: scope.passes * passes });
@@ -80,7 +83,7 @@ export function counted(scope, { passes, first, isOffset }, assemble) {
 }
 
 /** `for (var k = first; k < end; k++)`. */
-export const upTo = (scope, end, passes, first = literal(end.type, 0)) =>
+const upTo = (scope, end, passes, first = literal(end.type, 0)) =>
   counted(scope, { passes, first }, (k, start, made) =>
     forLoop(start, binary(k, '<', end), step(k, '++'), made),
   );
@@ -133,6 +136,19 @@ export const LOOPS = {
     const port = scope.ports.find(({ reach }) => reach === 'any');
     return port && upToNamed(scope, apply('min', lengthOf(port.node), unsigned(passes)), passes);
   }),
+  /** Long enough to share among threads. Only few items can afford it. */
+  longLoop(scope) {
+    const { random, draft } = scope;
+    const port = scope.ports.find(({ reach }) => reach === 'any');
+    if (!port || scope.passes > 1 || !canNest(scope) || volume(draft.item.range) > FEW_ITEMS)
+      return undefined;
+    const ends = [
+      () => apply('min', lengthOf(port.node), unsigned(LONG_PASSES)),
+      () => literal(integerType(scope), random.between(33, LONG_PASSES)),
+      () => small(scope, integerType(scope), LONG_PASSES),
+    ];
+    return upToNamed(scope, random.pick(ends)(), LONG_PASSES);
+  },
   downwardLoop: needing(5, (scope, passes) =>
     counted(scope, { passes, first: small(scope, 'i32', passes - 1) }, (k, start, made) =>
       forLoop(start, binary(k, '>=', 0), step(k, '--'), made),

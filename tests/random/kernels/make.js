@@ -5,7 +5,7 @@ import { startTotal, statements, storesOf, withDeclared } from './blocks.js';
 import { CONSTANTS, expression, EXPRESSIONS, localType, tamed, variable } from './expressions.js';
 import { EXCHANGES, LANE, SHARED_MEMORIES } from './groups.js';
 import { CALLS, LOOPING_CALLS } from './helpers.js';
-import { EDGES, LOOKUPS } from './indices.js';
+import { EDGES, LOOKUPS, WALKS } from './indices.js';
 import { BOUNDED_LOOPS, LOOPS, PASSES } from './loops.js';
 import { ASSIGNMENTS, portOf, PORTS } from './ports.js';
 import { Draft, Scope } from './scope.js';
@@ -26,7 +26,18 @@ const STYLES = {
   any: [COMMON, ALL, ALL],
 };
 
-const TABLES = [ALL, PASSES, EXPRESSIONS, CONSTANTS, ASSIGNMENTS, EDGES, LOOKUPS, SHARED_MEMORIES, EXCHANGES];
+const TABLES = [
+  ALL,
+  PASSES,
+  EXPRESSIONS,
+  CONSTANTS,
+  ASSIGNMENTS,
+  EDGES,
+  LOOKUPS,
+  WALKS,
+  SHARED_MEMORIES,
+  EXCHANGES,
+];
 
 /** All that a kernel's `features` may list. */
 export const FEATURES = TABLES.flatMap(Object.keys);
@@ -37,7 +48,7 @@ const GROUP_BUILT_INS = { workgroup_id: 'group', num_workgroups: 'groups', local
 /** A few makers from each table. A kernel with few kinds of statement has each of them often. */
 function someMakers(random, tables, wanted) {
   const drawFrom = (table) =>
-    random.shuffled(Object.keys(table)).slice(0, random.between(1, table === COMMON ? 1 : 3));
+    random.shuffled(Object.keys(table)).slice(0, table === COMMON ? 1 : random.between(1, 3));
   const drawn = tables.flatMap(drawFrom);
   return Object.fromEntries([...drawn, ...wanted].map((name) => [name, ALL[name]]));
 }
@@ -108,7 +119,7 @@ export function makeKernel(
   const draft = new Draft(random, { item: describeItem(random, range, isShader), isShader });
   const scope = new Scope(draft);
   const all = [...placeParameters(draft, groupSize), ...parameters];
-  const isValue = ({ role }) => !(role in PORTS) && role !== 'range';
+  const isValue = ({ role }) => !(role in PORTS);
   scope.variables = all.filter(isValue).map(({ name, type }) => ({ node: named(name, type) }));
   scope.ports = parameters.filter(({ role }) => role in PORTS).map(portOf);
   scope.makers = someMakers(random, STYLES[style], wanted);

@@ -1,5 +1,6 @@
-// A port is a kernel's way to some memory: `{ node, element, place?, load?, store? }`. `place(scope)` makes a reference to an
-// element, `load(scope)` an expression, and `store(scope, ingredients)` a statement whose value depends on those nodes.
+// A port is a kernel's way to some memory: `{ node, element, place?, load?, store? }`. `place(scope)` makes a
+// reference to an element, `load(scope)` an expression, and `store(scope, ingredients)` a statement whose value
+// depends on those nodes.
 
 import { isFloat, isNumeric, isScalar, layoutOf, widened } from '../elements.js';
 import { anyPart, blend, tamed } from './expressions.js';

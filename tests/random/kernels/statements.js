@@ -43,8 +43,7 @@ const COMMENTS = [
 
 export const condition = (scope) => expression(scope, 'bool', scope.random.between(0, 1));
 
-export const mutableIn = (scope) =>
-  scope.random.pick(scope.variables.filter(({ isMutable }) => isMutable)).node;
+const mutableIn = (scope) => scope.random.pick(scope.variables.filter(({ isMutable }) => isMutable)).node;
 
 const anyOf = (scope, choices) => (choices.length > 0 ? scope.random.pick(choices) : undefined);
 

@@ -1,10 +1,10 @@
 // Turns expressions into closures over a frame: `{ locals, globals, item }`. It shares nothing with the printer.
 
-import { layoutOf, zeroOf } from '../elements.js';
+import { layoutOf } from '../elements.js';
 import { OPERATORS } from '../operators.js';
 import { constructorOf, FOLDS, operation, WRAPS } from './arithmetic.js';
 import { demand } from './indefinite.js';
-import { ANY_ORDER, Elements } from './storage.js';
+import { ANY_ORDER } from './storage.js';
 
 function pick(values, place) {
   demand(place >= 0 && place < values.length, 'an index is out of range');
@@ -63,7 +63,6 @@ function slot({ name }, names) {
 const placeIn = (node, names) => (node.kind === 'member' ? () => node.place : value(node.args[1], names));
 
 export function reference(node, names) {
-  if (node.kind === 'swizzle') return swizzled(reference(node.args[0], names), node.places);
   demand(isReference(node, names), 'a value stands for a reference');
   if (node.kind === 'name') return slot(node, names);
   if (node.kind === 'dereference') return value(node.args[0], names);
@@ -72,21 +71,9 @@ export function reference(node, names) {
   return (frame) => whole(frame).part(place(frame));
 }
 
-const swizzled = (vectorIn, places) => (frame) => {
-  const vector = vectorIn(frame);
-  return {
-    get: () => places.map((place) => vector.part(place).get()),
-    set: (values) => places.forEach((place, k) => vector.part(place).set(values[k])),
-  };
-};
-
 function blockCopy(from, fromStart, to, toStart, count) {
-  const isInside = (end, place) => end instanceof Elements || place < end.get().length;
-  const zero = () => zeroOf(from.type ?? to.type ?? 'i32');
-  const values = Array.from({ length: count }, (_, k) =>
-    isInside(from, fromStart + k) ? from.part(fromStart + k).get() : zero(),
-  );
-  values.forEach((each, k) => isInside(to, toStart + k) && to.part(toStart + k).set(each));
+  const values = Array.from({ length: count }, (_, k) => from.part(fromStart + k).get());
+  values.forEach((each, k) => to.part(toStart + k).set(each));
 }
 
 /** A call with no type drops its result, and then the order of items cannot matter. */
@@ -109,7 +96,6 @@ const ON_REFERENCES = {
   combine: ([target, operand]) => target.combine(operand),
   copy: (args) => blockCopy(...args),
   atomicLoad: ([place]) => place.get(),
-  atomicStore: ([place, operand]) => place.set(operand),
 };
 
 const values = (nodes, names) => {

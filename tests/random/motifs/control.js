@@ -97,7 +97,13 @@ function ownTemp(scene) {
 function hostTask(scene) {
   if (scene.isGated) return link(scene);
   const integerType = () => scene.typeThat((type) => type in INTEGER_ARRAYS);
-  return [{ kind: 'hostTask', args: { x: scene.input(integerType()), y: scene.output(integerType()) } }];
+  return [
+    {
+      kind: 'hostTask',
+      isSlow: scene.random.chance(0.5),
+      args: { x: scene.input(integerType()), y: scene.output(integerType()) },
+    },
+  ];
 }
 
 const emptyNode = () => [{ kind: 'empty' }];

@@ -13,10 +13,12 @@ const STENCIL_STATEMENTS = [
   'offsetLoop',
   'coordinateLoop',
   'copyBetweenArrays',
+  'zeroedVariable',
   'guardedConstantIndex',
   'loadingHelper',
 ];
-const WALKS = ['namedBoundLoop', 'lengthLoop', 'pointerBoundLoop', 'shrinkingBoundLoop'];
+const WALKING_LOOPS = ['namedBoundLoop', 'lengthLoop', 'pointerBoundLoop', 'shrinkingBoundLoop'];
+const FEW_ITEMS = [[1], [7], [33], [9, 7], [18, 16]];
 const GROUP_SIZES = [1, 3, 5, 7, 11, 15, 32, 60, 64];
 
 function stencil(scene, from, output) {
@@ -67,7 +69,27 @@ const lookups = (scene) => scene.random.several(1, 2, () => gathering(scene, sce
 /** Loops that walk a buffer, which may take several passes at a time. */
 function walks(scene) {
   const walked = scene.random.chance(0.5) ? scene.input() : scene.table();
-  return gathering(scene, walked, 'any', { style: 'looping', wanted: [scene.random.pick(WALKS)] });
+  return gathering(scene, walked, 'any', { style: 'looping', wanted: [scene.random.pick(WALKING_LOOPS)] });
+}
+
+/** Few items with long loops, as in a product of a matrix and a vector. */
+function longWalks(scene) {
+  const { random } = scene;
+  const walked = () => reads(scene.whole(scene.anyType(), [random.pick([100, 256, 1100])]), 'any');
+  return scene.with({ shape: random.pick(FEW_ITEMS) }, () =>
+    scene.apart(() => {
+      const uses = {
+        x: walked(),
+        ...(random.chance(0.5) && { t: walked() }),
+        y: outputs(scene, scene.output()),
+      };
+      return launchOf(scene, uses, {
+        range: scene.anyRange(),
+        style: random.pick(['straight', 'any']),
+        wanted: ['longLoop'],
+      });
+    }),
+  );
 }
 
 /** An item loads what it has stored in its own row, and another kernel reads the rows. */
@@ -149,6 +171,6 @@ function shaderOnStruct(scene) {
 export const NEIGHBOURS = [
   [12, { sweeps }],
   [4, { stepAndCopyBack, walks }],
-  [2, { lookups, grouped, plainShader }],
-  [1, { ownRows, mirrored, atomics, shaderOnStruct }],
+  [2, { lookups, longWalks, atomics, grouped, plainShader }],
+  [1, { ownRows, mirrored, shaderOnStruct }],
 ];

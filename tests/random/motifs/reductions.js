@@ -98,7 +98,7 @@ function loneItem(scene) {
 const lightTotal = (scene) =>
   scene.withItems(MANY, () => scene.apart(() => builtInTotal(scene, scene.whole(scene.typeThat(isNumeric)))));
 
-function binThenUse(scene) {
+function binsOfAnySize(scene) {
   const { random } = scene;
   const chosen = reducer(scene);
   const isVast = isScalar(chosen.type) && !JOINS[chosen.operator] && random.chance(0.25);
@@ -115,6 +115,9 @@ function binThenUse(scene) {
     ...(usesEachBin ? scene.with({ shape }, () => link(scene, { x: bins })) : gathering(scene, bins, 'any')),
   ];
 }
+
+const binThenUse = (scene) =>
+  scene.random.chance(0.4) ? scene.withItems(MANY, () => binsOfAnySize(scene)) : binsOfAnySize(scene);
 
 export const REDUCTIONS = [
   [5, { reduceThenUse }],

@@ -1,5 +1,5 @@
 import { checkNoSurplus, choice, options, refuse } from './check.js';
-import { KernelGraphError, type ErrorCode } from './error.js';
+import { KernelGraphError } from './error.js';
 import { Runtime } from './runtime.js';
 import load, { set_error_maker, start } from './wasm/kernelgraph.js';
 
@@ -28,7 +28,7 @@ async function loadOnce(source: unknown): Promise<void> {
     );
   }
   set_error_maker(
-    (code: ErrorCode, message: string, cause: unknown) => new KernelGraphError(code, message, cause),
+    (...facts: ConstructorParameters<typeof KernelGraphError>) => new KernelGraphError(...facts),
   );
 }
 

@@ -7,24 +7,30 @@ use wasm_bindgen::prelude::*;
 
 use super::handles::register;
 use crate::{
-    Error, Node, Result, Type,
+    Error, Location, Node, Result, Type,
     device::{Task, raw},
     util::Map,
 };
 
 thread_local!(static MAKE_ERROR: RefCell<Option<Function>> = const { RefCell::new(None) });
 
-/// `make` takes a code, a message and a cause.
+/// `make` takes a code, a message, a cause and a location.
 #[wasm_bindgen]
 pub fn set_error_maker(make: Function) {
     MAKE_ERROR.set(Some(make));
 }
 
+fn location(Location { file, line, column }: &Location) -> JsValue {
+    raw::object(&[("file", file.into()), ("line", (*line).into()), ("column", (*column).into())])
+}
+
 impl From<Error> for JsValue {
     fn from(error: Error) -> Self {
         let cause = error.cause().and_then(|cause| cause.downcast_ref::<JsValue>()).cloned().unwrap_or_default();
-        let (code, message) = (error.code().name().into(), JsValue::from(error.message()));
-        let made = MAKE_ERROR.with_borrow(|make| Some(make.as_ref()?.call3(&JsValue::NULL, &code, &message, &cause)));
+        let message = JsValue::from(error.message());
+        let location = error.location().map(location).unwrap_or_default();
+        let facts = Array::of4(&error.code().name().into(), &message, &cause, &location);
+        let made = MAKE_ERROR.with_borrow(|make| Some(make.as_ref()?.apply(&JsValue::NULL, &facts)));
         made.and_then(std::result::Result::ok).unwrap_or(message)
     }
 }

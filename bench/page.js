@@ -1,4 +1,5 @@
 // What the benchmark driver calls in the page.
+import { withOtherBuild } from './harness/other-build.js';
 import { runContenders } from './harness/row.js';
 import { judge } from './harness/targets.js';
 import { surveyRows } from './survey/rows.js';
@@ -60,9 +61,13 @@ export async function listRows(settings) {
   return rows.map(({ name, work, freshPage }) => ({ name, work, freshPage }));
 }
 
-export async function runRow(name, settings) {
+export async function findRow(name, settings) {
   rows ??= await makeRows(settings);
-  const row = rows.find((row) => row.name === name);
+  return rows.find((row) => row.name === name);
+}
+
+export async function runRow(name, settings) {
+  const row = await withOtherBuild(await findRow(name, settings), settings);
   const contenders = await runContenders(row, settings);
   return { contenders, targets: judge(row.targets, contenders, settings) };
 }

@@ -5,6 +5,8 @@
 //   --survey       the survey's rows instead: every feature at three sizes, ranked against a reference
 //   --browser NAME chromium, the default, or firefox
 //   --list         only print the names of the rows
+//   --against DIR  time the build in DIR, a dist folder, beside ours: its contenders' names begin with "other"
+//   --no-against   leave out that build, in a bundle that has one
 //   --no-peers     leave out the other libraries
 //   --no-rust      leave out the survey's Rust contenders, and their build
 //   --explain      print kernelgraph's plan for each row
@@ -23,7 +25,16 @@ import { drive, parseOptions } from './drivers/bench.js';
 import { present } from './lib/bench-outputs.js';
 import { buildRustContenders } from './lib/bench-rust.js';
 import { main } from './lib/main.js';
+import { projectWithBuild } from './lib/package.js';
 import { runOrBundle, siteOptions } from './lib/site.js';
+
+const PAGE = `export * from './bench/page.js';`;
+
+const OTHER_BUILD = `
+  import { provideOtherBuild } from './bench/harness/other-build.js';
+  provideOtherBuild(() => import(new URL('other/page.js', import.meta.url).href));`;
+
+const otherSite = (dist) => ({ folder: 'other', pageSource: PAGE, project: projectWithBuild(dist) });
 
 await main(async () => {
   const options = parseOptions({
@@ -31,6 +42,7 @@ await main(async () => {
     extraOptions: {
       ...siteOptions,
       from: { type: 'string', multiple: true },
+      against: { type: 'string' },
       'no-rust': { type: 'boolean' },
     },
   });
@@ -39,7 +51,8 @@ await main(async () => {
   const rust = options.survey && !options['no-rust'] ? await buildRustContenders(options) : '';
   return runOrBundle({
     name: 'bench',
-    pageSource: `${rust} export * from './bench/page.js';`,
+    pageSource: `${rust} ${options.against ? OTHER_BUILD : ''} ${PAGE}`,
+    subsites: options.against ? [otherSite(options.against)] : [],
     drive,
     options,
   });

@@ -44,7 +44,10 @@ function makeKit(gpu, defer) {
 }
 
 /** Makes a contender's set-up function from one that takes the runtime with its helpers, and `defer`. */
-export const withKernelgraph = (setUp) => async (defer) => {
-  runtime ??= init({ powerPreference: 'high-performance' });
-  return setUp(makeKit(await runtime, defer), defer);
-};
+export function withKernelgraph(setUp) {
+  async function setUpContender(defer) {
+    runtime ??= init({ powerPreference: 'high-performance' });
+    return setUp(makeKit(await runtime, defer), defer);
+  }
+  return Object.assign(setUpContender, { isComparedAcrossBuilds: true });
+}

@@ -94,6 +94,7 @@ function firstResultRow(settings) {
         return {
           unbatched: true,
           async run() {
+            // Each run of each contender draws its own, so none finds its shaders in a cache.
             const expression = `${pointwise.OPERATIONS.damp.wgsl} + ${unseenConstant()}`;
             const damp = await gpu.kernel(pointwise.kernelSource('damp', expression));
             const commands = steps.map(({ a }) => damp({ a, values }, { range: values.length }));

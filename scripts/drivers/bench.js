@@ -21,6 +21,7 @@ export function parseOptions({ gpuByDefault, extraOptions = {} }) {
       list: { type: 'boolean' },
       browser: { type: 'string', default: 'chromium' },
       'no-peers': { type: 'boolean' },
+      'no-against': { type: 'boolean' },
       explain: { type: 'boolean' },
       rounds: { type: 'string' },
       json: { type: 'string' },
@@ -34,7 +35,8 @@ export function parseOptions({ gpuByDefault, extraOptions = {} }) {
   const rounds = Number(values.rounds ?? (values.smoke ? 1 : pace.rounds));
   if (!Number.isInteger(rounds) || rounds < 1) throw new ScriptError('--rounds takes a whole number from 1.');
   const gpu = wantsGpu(values, gpuByDefault);
-  return { ...values, ...pace, rounds, gpu, peers: !values['no-peers'], patterns: positionals };
+  const included = { peers: !values['no-peers'], otherBuild: !values['no-against'] };
+  return { ...values, ...pace, ...included, rounds, gpu, patterns: positionals };
 }
 
 function selectRows(rows, patterns) {
@@ -49,9 +51,19 @@ function selectRows(rows, patterns) {
 }
 
 export async function drive(site, options) {
-  const { browser, gpu, survey, smoke, peers, explain, rounds, batchMs, patterns, list, json } = options;
+  const { browser, gpu, survey, smoke, peers, otherBuild, explain, rounds, batchMs, patterns, list, json } =
+    options;
   const limits = LIMIT_SECONDS[gpu ? 'gpu' : 'software'];
-  const settings = { survey, smoke, peers, explain, rounds, batchMs, stepLimitSeconds: limits.step };
+  const settings = {
+    survey,
+    smoke,
+    peers,
+    otherBuild,
+    explain,
+    rounds,
+    batchMs,
+    stepLimitSeconds: limits.step,
+  };
   const open = () => BrowserTab.open(site, { browser, gpu });
   const results = { survey, smoke, rounds, rows: [] };
   let tab = await open();

@@ -1,5 +1,6 @@
 // The results as the tables of docs/performance.md. Prettier lines up the columns.
 import {
+  buildComparisons,
   contenderOf,
   describeRun,
   figure,
@@ -108,7 +109,32 @@ function surveyTables(rows) {
   ];
 }
 
+const comparisonTable = (comparisons) =>
+  table(
+    'Against the other build',
+    ['Row', 'Ours:', 'Other:', 'Speed-up:'],
+    comparisons.map(({ name, ours, other, speed }) => [
+      `\`${name}\``,
+      figure(ours.milliseconds),
+      figure(other.milliseconds),
+      `${speed.toFixed(2)}×`,
+    ]),
+  );
+
+function withoutOtherBuild(row) {
+  const otherNames = buildComparisons([row]).map(({ other }) => other.name);
+  return {
+    ...row,
+    contenders: row.contenders.filter(({ name }) => !otherNames.includes(name)),
+    targets: row.targets.filter(({ contenders }) => !contenders.some((name) => otherNames.includes(name))),
+  };
+}
+
 export function formatMarkdown(run) {
-  const tables = (run.survey ? surveyTables : benchmarkTables)(run.rows.filter(({ failed }) => !failed));
-  return [`${describeRun(run)}. Times are in milliseconds.`, ...tables].join('\n\n');
+  const rows = run.rows.filter(({ failed }) => !failed);
+  return [
+    `${describeRun(run)}. Times are in milliseconds.`,
+    ...(run.survey ? surveyTables : benchmarkTables)(rows.map(withoutOtherBuild)),
+    ...comparisonTable(buildComparisons(rows)),
+  ].join('\n\n');
 }

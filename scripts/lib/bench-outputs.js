@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { drawChart } from './bench-chart.js';
 import { formatMarkdown } from './bench-markdown.js';
 import { medianRun } from './bench-medians.js';
-import { formatRanking, formatSummary } from './bench-report.js';
+import { buildComparisons, formatBuildComparisons, formatRanking, formatSummary } from './bench-report.js';
 import { ScriptError } from './main.js';
 
 /** The command-line options of `present`. */
@@ -24,6 +24,8 @@ export function present(runs, { markdown, chart, hardware }) {
   }
   const run = { ...medianRun(runs), hardware };
   if (run.survey && !markdown) console.log(formatRanking(run.rows));
+  const comparisons = buildComparisons(run.rows);
+  if (comparisons.length > 0 && !markdown) console.log(formatBuildComparisons(comparisons));
   console.log(markdown ? formatMarkdown(run) : formatSummary(run.rows));
   if (chart) writeFileSync(chart, drawChart(run));
   return run.rows.every(({ failed }) => !failed);

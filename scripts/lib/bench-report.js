@@ -1,4 +1,6 @@
 // The text that the benchmarks print.
+import { inOtherBuild } from '../../bench/harness/other-build.js';
+
 export const figure = (value) =>
   value.toLocaleString('en', { maximumSignificantDigits: value >= 1000 ? 4 : 3 });
 
@@ -59,6 +61,27 @@ export function formatRanking(rows) {
     `${met === false ? '!' : ' '}${value.toFixed(2).padStart(7)}×  ${row.name.padEnd(30)}${timed(ours)}${timed(reference)}`.trimEnd(),
   );
   return ["Our time over the reference's, worst first. A ! marks a missed target.", ...lines, ''].join('\n');
+}
+
+/** Each of our contenders that the other build also ran, with our speed against it. */
+export const buildComparisons = (rows) =>
+  rows
+    .filter(({ failed }) => !failed)
+    .flatMap((row) =>
+      row.contenders.flatMap((ours) => {
+        const other = contenderOf(row, inOtherBuild(ours.name));
+        const name = ours.name === 'kernelgraph' ? row.name : `${row.name}, ${ours.name}`;
+        return other ? [{ name, ours, other, speed: other.milliseconds / ours.milliseconds }] : [];
+      }),
+    );
+
+export function formatBuildComparisons(comparisons) {
+  const timed = ({ milliseconds }) => `${figure(milliseconds)} ms`.padStart(12);
+  const lines = comparisons.map(
+    ({ name, ours, other, speed }) =>
+      `${speed.toFixed(2).padStart(7)}×  ${name.padEnd(36)}${timed(ours)}${timed(other)}`,
+  );
+  return ["Our speed against the other build, our time, and the other build's.", ...lines, ''].join('\n');
 }
 
 export function formatSummary(rows) {

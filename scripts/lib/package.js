@@ -18,18 +18,26 @@ export function packTarball() {
 
 export const packageIn = (project) => join(project, 'node_modules', 'kernelgraph');
 
+function emptyProject() {
+  const project = temporaryFolder();
+  mkdirSync(packageIn(project), { recursive: true });
+  return project;
+}
+
+/** Gives the folder of a project whose package has the build in the folder `dist`. */
+export function projectWithBuild(dist) {
+  if (!existsSync(join(dist, 'index.js')))
+    throw new ScriptError(`There is no build in ${dist}. \`npm run build\` writes one to dist/.`);
+  const project = emptyProject();
+  cpSync(inRepo('package.json'), join(packageIn(project), 'package.json'));
+  cpSync(dist, join(packageIn(project), 'dist'), { recursive: true, dereference: true });
+  return project;
+}
+
 /** Gives the folder of a project that has the package: the tarball, or with `dist` the last build as it is. */
 export function projectWithPackage({ dist = false } = {}) {
-  const project = temporaryFolder();
-  const installed = packageIn(project);
-  mkdirSync(installed, { recursive: true });
-  if (dist) {
-    if (!existsSync(inRepo('dist')))
-      throw new ScriptError('There is no dist/ yet. Run `npm run build` first.');
-    for (const name of ['package.json', 'dist'])
-      cpSync(inRepo(name), join(installed, name), { recursive: true });
-  } else {
-    tar.extract({ file: packTarball(), cwd: installed, strip: 1, sync: true });
-  }
+  if (dist) return projectWithBuild(inRepo('dist'));
+  const project = emptyProject();
+  tar.extract({ file: packTarball(), cwd: packageIn(project), strip: 1, sync: true });
   return project;
 }

@@ -69,12 +69,15 @@ async function bundleDriver(name, folder) {
 
 /**
  * Builds a site whose page.js is `pageSource`, and calls `drive` on it. With `options.bundle` it writes the site
- * and the driver called `name` into that folder instead.
+ * and the driver called `name` into that folder instead. Each of `subsites` is a `folder` of the site, with a
+ * `pageSource` of its own and the package of its own `project`.
  */
-export async function runOrBundle({ name, pageSource, drive, options }) {
+export async function runOrBundle({ name, pageSource, subsites = [], drive, options }) {
   const folder = options.bundle ? resolve(options.bundle) : temporaryFolder();
   const site = join(folder, `${name}-site`);
   await buildSite(site, pageSource, projectWithPackage(options));
+  for (const subsite of subsites)
+    await buildSite(join(site, subsite.folder), subsite.pageSource, subsite.project);
   if (!options.bundle) return drive(site, options);
   await bundleDriver(name, folder);
   announce(`Run it anywhere with: node ${join(options.bundle, `${name}.mjs`)}`);

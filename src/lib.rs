@@ -50,6 +50,7 @@ mod resource;
 mod task;
 #[cfg(all(any(test, fuzzing), not(target_arch = "wasm32")))]
 mod testing;
+mod tuning;
 mod util;
 mod wgsl;
 

@@ -1,4 +1,5 @@
-//! The unit of work that the planner sees: one launch, with numbers in place of its buffers and values.
+//! The planner's input. A *task* is one launch of a kernel, with numbers in place of its buffers and values. A *script*
+//! is a list of steps: tasks, host tasks, and the beginnings and ends of loops. Results are as if they ran in that order.
 
 use crate::{
     Shape, Type,
@@ -16,7 +17,7 @@ pub struct Task {
     pub operands: Vec<Operand>,
     pub range: Shape,
     /// Set only if the kernel can tell how items are grouped.
-    pub group: Option<[u32; 3]>,
+    pub workgroup: Option<[u32; 3]>,
     /// Ends the range early.
     pub end: Option<End>,
     pub gate: Option<Gate>,
@@ -122,7 +123,7 @@ impl Task {
             analysis,
             operands,
             range,
-            group: None,
+            workgroup: None,
             end,
             gate: None,
             transfer: None,
@@ -141,17 +142,22 @@ impl Task {
         }
     }
 
+    pub fn reduces(&self) -> bool {
+        self.operands.iter().any(|operand| matches!(operand, Operand::Target { .. }))
+    }
+
     /// What the items touch. Reductions write their targets afterward: see `target`.
     pub fn item_accesses(&self) -> Vec<Access> {
         let mut accesses = Vec::with_capacity(self.operands.len());
         for (position, operand) in self.operands.iter().enumerate() {
             let Operand::View(view, end) = operand else { continue };
-            let (usage, touch) = (&self.instance.uses[position], self.analysis.touches[position]);
+            let usage = &self.instance.uses[position];
+            let touch = self.analysis.touches[position];
             accesses.extend(end.iter().map(|end| Access::read(&end.count)));
             if !usage.reads && !usage.writes && self.instance.parameters[position].role.is_memory() {
                 continue;
             }
-            let (count, operand) = (self.range.count(), Some(position));
+            let count = self.range.count();
             let (view, reach) = match touch.reach {
                 Reach::Own if view.is_dense() => (view.line(count), Reach::Own),
                 Reach::Own if view.len() > count => (view.clone(), Reach::Any),
@@ -162,7 +168,7 @@ impl Task {
                 touch.overwrites && reach == Reach::Own || self.fills_last && position + 1 == self.operands.len();
             accesses.push(Access {
                 view,
-                operand,
+                operand: Some(position),
                 reach,
                 loads: touch.loads || !usage.writes,
                 writes: usage.writes,
@@ -281,11 +287,9 @@ impl Script {
                 _ => Operand::None,
             }
         };
-        let (operands, group) = (
-            instance.parameters.iter().zip(&instance.uses).map(operand).collect(),
-            instance.sees_groups().then_some([1; 3]),
-        );
-        let task = Task { group, ..Task::new(instance, operands, 2.into(), None) };
+        let operands = instance.parameters.iter().zip(&instance.uses).map(operand).collect();
+        let workgroup = instance.sees_groups().then_some([1; 3]);
+        let task = Task { workgroup, ..Task::new(instance, operands, 2.into(), None) };
         Self {
             steps: vec![Step::Task(task)],
             storage: vec![Storage { bytes: 0, life: Life::Lasting, shares_padding: false }; 2],

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     kernel::{Action, Indexing, Site, Step},
-    plan::program::{Memory, Place, Slot, StageCode},
+    plan::program::{ItemIndex, Place, Slot, Space, StageCode},
     util::{commas, put},
 };
 
@@ -37,8 +37,9 @@ impl Module<'_> {
         }
         let (ty, forwarded) = (site.ty.wgsl(), parameters.replace(": u32", "").replace(": vec3u", ""));
         let geometry = match slot {
-            Slot::Memory { place, .. } | Slot::Constant { place, .. } | Slot::Reduce { target: place, .. } => *place,
-            Slot::Own { place, .. } | Slot::Register { place, .. } => place.unwrap_or_default(),
+            Slot::Memory { place, .. } | Slot::Constant { place, .. } => *place,
+            Slot::Reduce(reduction) => reduction.target,
+            Slot::Own { shape, .. } | Slot::Register { shape, .. } => shape.unwrap_or_default(),
             _ => 0,
         };
         let rest = match site.action {
@@ -88,18 +89,19 @@ impl Module<'_> {
                 }
                 spot = bytes(self, place, "i", is_vector);
             }
-            Slot::Own { own: place, by_coordinates, .. } => {
+            Slot::Own { own: place, found_by, .. } => {
+                let by_coordinates = found_by == ItemIndex::Coordinates;
                 spot = bytes(self, place, own(by_coordinates), by_coordinates)
             }
             Slot::Constant { place, .. } => {
                 conditions.push(self.inside(place, "i", is_vector));
                 spot = Spot::Variable { name: self.constant(form, site.parameter), as_bits: false };
             }
-            Slot::Register { number, near: Some(near), .. } if site.action == Action::Load => {
+            Slot::Register { number, neighbours: Some(near), .. } if site.action == Action::Load => {
                 spot = in_register(self.neighbour(number, near, is_vector, &mut conditions));
             }
             Slot::Register { number, .. } => {
-                spot = in_register(self.register(number, element, form.lanes) + "[kg_lane]");
+                spot = in_register(self.register(number, element, form.adjacent_items) + "[kg_lane]");
             }
             _ => {}
         }
@@ -130,10 +132,10 @@ impl Module<'_> {
                 },
             };
         }
-        let is_shared = matches!(spot, Spot::Bytes { to: Destination { memory: Memory::Binding(_), .. }, .. });
+        let is_shared = matches!(spot, Spot::Bytes { to: Destination { memory: Space::Binding(_), .. }, .. });
         if site.action == Action::Store
             && is_shared
-            && matches!(slot, Slot::Memory { leader: true, .. } | Slot::Own { leader: true, .. })
+            && matches!(slot, Slot::Memory { leader_stores: true, .. } | Slot::Own { leader_stores: true, .. })
         {
             conditions.push("kg_leader".into());
         }
@@ -181,7 +183,7 @@ impl Module<'_> {
     /// Returns what lies at the spot, or zero unless that is `inside`.
     fn load_at(&mut self, site: &Site, spot: Spot, inside: Option<String>) -> String {
         // Faster than a branch. Every buffer has room for one vector at its start.
-        let is_mirror = matches!(spot, Spot::Bytes { to: Destination { memory: Memory::Mirror(_), .. }, .. });
+        let is_mirror = matches!(spot, Spot::Bytes { to: Destination { memory: Space::Mirror(_), .. }, .. });
         let selects = inside.is_some() && site.ty.components().is_some() && !is_mirror;
         let value = match spot {
             Spot::Variable { name, as_bits: true } => self.reinterpret(&name, &site.ty.bits(), &site.ty),
@@ -201,7 +203,7 @@ impl Module<'_> {
     /// Moves a word's worth of narrow elements at once where they fill one, and else one by one.
     fn word_accessor(&mut self, form: &StageCode, site: &Site, place: usize) -> String {
         let (count, loads) = (4 / site.ty.stride(), site.action == Action::LoadWord);
-        let (block, Place { memory, dense, .. }) = (site.ty.array(count), self.place(place));
+        let (block, Place { space: memory, is_dense: dense, .. }) = (site.ty.array(count), self.place(place));
         let each =
             self.accessor(form, &Site { action: if loads { Action::Load } else { Action::Store }, ..site.clone() });
         let (at, length, ty) = (self.address(place, "i", false).in_units(1), self.length(place), block.wgsl());

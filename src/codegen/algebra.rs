@@ -3,7 +3,7 @@
 use super::Module;
 use crate::{
     Type,
-    plan::{Reducer, program::StageCode},
+    plan::program::{Reducer, StageCode},
 };
 
 impl Module<'_> {

@@ -3,7 +3,7 @@
 //! Safari 27.0 does not compile `atomicCompareExchangeWeak`, so generated code does without it wherever WGSL allows.
 
 use super::{Module, memory::Address};
-use crate::{Scalar, Type, plan::program::Memory};
+use crate::{Scalar, Type, plan::program::Space};
 
 impl Module<'_> {
     /// A function, less its name, that applies `atomic{name}` to the word at `at` if that is `inside` its buffer.
@@ -12,7 +12,7 @@ impl Module<'_> {
         name: &str,
         ty: &Type,
         parameters: &str,
-        (memory, at): (Memory, &Address),
+        (memory, at): (Space, &Address),
         inside: &str,
     ) -> String {
         let (ty, orders) = (ty.bits(), matches!(name, "Min" | "Max"));

@@ -3,7 +3,7 @@
 use super::{Module, memory::Address};
 use crate::{
     Type,
-    plan::program::{Grid, Guard, Memory, Run},
+    plan::program::{GateCode, Grid, MirrorCode, Run, Space},
     util::put,
 };
 
@@ -30,8 +30,8 @@ impl Module<'_> {
         let (body, mut text) = (self.body, String::new());
         let mut row = 2 * body.places.len() as u32;
         let mut stores = String::new();
-        for (mirror, (words, from, to)) in body.mirrors.iter().enumerate() {
-            let name = self.open(Memory::Mirror(mirror), 4, false, true).0;
+        for (mirror, MirrorCode { words, load: from, store: to }) in body.mirrors.iter().enumerate() {
+            let name = self.open(Space::Mirror(mirror), 4, false, true).0;
             for word in 0..*words {
                 let (index, copy) = (format!("{word}u"), format!("{name}[{word}]"));
                 text.extend(from.map(|from| format!("{copy} = {}; ", self.load_element(from, &index, false))));
@@ -48,8 +48,8 @@ impl Module<'_> {
             row += body.prologue_rows;
         }
         let (before, after) = if body.tile.is_some() { self.tile_frame() } else { Default::default() };
-        let is_serial =
-            body.tile.is_none() && !matches!(&body.order[..], [Run::Repeat(phases, 1)] if phases.len() == 1);
+        let is_serial = body.tile.is_none()
+            && !matches!(&body.order[..], [Run::Repeat { callees: phases, times: 1 }] if phases.len() == 1);
         let phases = self.sequence(&body.order, &format!("base + {row}"), &mut |module, phase| {
             let (name, barrier) =
                 (module.phase(&body.phases[phase]), if is_serial { " storageBarrier();" } else { "" });
@@ -64,15 +64,15 @@ impl Module<'_> {
 
     pub(super) fn entry(&mut self) {
         let (program, mut text) = (self.program, String::new());
-        if let Some(Guard { binding, is_first, value, differs }) = program.gate {
+        if let Some(GateCode { binding, is_at_start: is_first, value, differs }) = program.gate {
             let mut flag = self.load(
-                Memory::Binding(binding),
+                Space::Binding(binding),
                 &Type::U32,
                 4,
                 &Address::new(if is_first { "0u" } else { "kg_table[0].x" }),
             );
             // The one group that ends a loop's pass writes the gate, and barriers need a look at it that all share.
-            if self.demand(Memory::Binding(binding)).writes {
+            if self.demand(Space::Binding(binding)).writes {
                 let shared = self.variable("workgroup", "gate", 0, "u32");
                 put!(text, "  if (thread == 0) {{ {shared} = {flag}; }}\n");
                 flag = format!("workgroupUniformLoad(&{shared})");
@@ -86,8 +86,8 @@ impl Module<'_> {
             parts.push(self.part());
         }
         let passed = self.passed("");
-        text += if program.grid == Grid::Folded { "  let number = group.x + group.y * groups.x;\n" } else { "" };
-        if program.grid != Grid::Folded {
+        text += if program.grid == Grid::Rows { "  let number = group.x + group.y * groups.x;\n" } else { "" };
+        if program.grid != Grid::Rows {
             put!(text, "  {}(2, group, groups.x{passed});\n", parts[0]);
         } else if program.parts == 1 {
             put!(
@@ -130,7 +130,7 @@ impl Module<'_> {
             self.text,
             "@compute @workgroup_size({})\nfn main(@builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u, \
              @builtin(local_invocation_index) thread: u32{inputs}) {{\n  {start}\n{text}}}\n",
-            program.threads
+            program.workgroup_size
         );
     }
 }

@@ -8,7 +8,7 @@ use super::{
 use crate::{
     Type,
     kernel::Role,
-    plan::program::{Index, Memory, Sequence, Slot, StageCode, Work},
+    plan::program::{ItemIndex, TileCode, Sequence, Slot, Space, StageCode, Work},
     util::put,
 };
 
@@ -22,7 +22,7 @@ impl Module<'_> {
         self.spell(ty);
         if is_bulky(ty) {
             let at = Address::new("0u").plus("row", 16).plus(&format!("{word}u"), 4);
-            return self.load(Memory::Table, ty, 4, &at);
+            return self.load(Space::Table, ty, 4, &at);
         }
         decode(ty, 4 * word, &|offset| {
             let row = if offset < 16 { "first".into() } else { format!("kg_table[row + {}]", offset / 16) };
@@ -35,17 +35,19 @@ impl Module<'_> {
         let group = vec3(form.workgroup.unwrap_or([1; 3]));
         let vector = match (role, form.index) {
             (Role::Index | Role::Builtin("global_invocation_id"), index) => match index {
-                Index::Zero => "vec3u()".into(),
-                Index::Number => "vec3u(kg_item, 0, 0)".into(),
-                Index::Coordinates => "kg_at".into(),
+                None => "vec3u()".into(),
+                Some(ItemIndex::Number) => "vec3u(kg_item, 0, 0)".into(),
+                Some(ItemIndex::Coordinates) => "kg_at".into(),
             },
-            (Role::Range, Index::Zero) => "vec3u(1)".into(),
+            (Role::Range, None) => "vec3u(1)".into(),
             (Role::Range, index) => match (form.end, &self.body.tile) {
                 (Some(end), _) => self.shape(end),
-                (_, Some((tile, _))) => {
-                    vec3(if index == Index::Number { [tile.range.iter().product(), 1, 1] } else { tile.range })
-                }
-                _ if index == Index::Number => "vec3u(kg_table[phase].w, 1, 1)".into(),
+                (_, Some(TileCode { tile, .. })) => vec3(if index == Some(ItemIndex::Number) {
+                    [tile.range.iter().product(), 1, 1]
+                } else {
+                    tile.range
+                }),
+                _ if index == Some(ItemIndex::Number) => "vec3u(kg_table[phase].w, 1, 1)".into(),
                 _ => "kg_table[phase].xyz".into(),
             },
             (Role::Builtin("local_invocation_index"), _) => return "kg_thread".into(),
@@ -71,7 +73,7 @@ impl Module<'_> {
                 match slot {
                     Slot::Value(word) => put!(arguments, "{}, ", self.table_value(ty, *word)),
                     Slot::Loaded(place) => put!(arguments, "{}, ", self.load_element_as(ty, *place, "0u", false)),
-                    Slot::Memory { place, .. } if matches!(self.place(*place).memory, Memory::Values(_)) => {
+                    Slot::Memory { place, .. } if matches!(self.place(*place).space, Space::Call { .. }) => {
                         body += "kg_row = row; "
                     }
                     Slot::Constant { word, .. } => {
@@ -82,7 +84,7 @@ impl Module<'_> {
                 }
             }
             body += &self.call_kernel(form, arguments);
-            body = match (self.body.tile.is_some() && form.index != Index::Zero, form.schedule.predicates) {
+            body = match (self.body.tile.is_some() && form.index.is_some(), form.schedule.predicates) {
                 (false, _) => first_only(form, body),
                 (_, true) => body,
                 (_, false) => format!("if (kg_inside) {{ {body} }}"),
@@ -104,5 +106,5 @@ impl Module<'_> {
 }
 
 pub fn first_only(form: &StageCode, code: String) -> String {
-    if form.first_only { format!("if (kg_thread == 0) {{ {code} }}") } else { code }
+    if form.first_thread_only { format!("if (kg_thread == 0) {{ {code} }}") } else { code }
 }

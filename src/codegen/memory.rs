@@ -4,7 +4,7 @@ use super::Module;
 use crate::{
     Scalar, Type,
     layout::MAX_VARIABLE_BYTES,
-    plan::program::Memory,
+    plan::program::Space,
     util::{commas, put},
 };
 
@@ -30,7 +30,7 @@ impl Demand {
 /// Where a value goes.
 #[derive(Clone, Copy)]
 pub struct Destination {
-    pub memory: Memory,
+    pub memory: Space,
     /// The address is a multiple of this.
     pub align: u32,
     /// The value's bytes, with any padding after it that belongs to nothing else.
@@ -145,7 +145,7 @@ pub fn shifted(word: String, offset: u32) -> String {
 }
 
 impl Module<'_> {
-    pub(super) fn demand(&mut self, memory: Memory) -> &mut Demand {
+    pub(super) fn demand(&mut self, memory: Space) -> &mut Demand {
         let position = self.demands.iter().position(|entry| entry.0 == memory).unwrap_or(self.demands.len());
         if position == self.demands.len() {
             let demand =
@@ -156,23 +156,23 @@ impl Module<'_> {
     }
 
     /// Asks for units of at most `unit` bytes, and gives the memory's name and what it turns out to be.
-    pub(super) fn open(&mut self, memory: Memory, unit: u32, atomic: bool, writes: bool) -> (String, Demand) {
+    pub(super) fn open(&mut self, memory: Space, unit: u32, atomic: bool, writes: bool) -> (String, Demand) {
         let demand = self.demand(memory);
         demand.writes |= writes;
-        demand.atomic |= atomic && !matches!(memory, Memory::Mirror(_));
+        demand.atomic |= atomic && !matches!(memory, Space::Mirror(_));
         demand.unit = match memory {
-            Memory::Table | Memory::Values(_) => 16,
-            Memory::Mirror(_) => 4,
+            Space::Table | Space::Call { .. } => 16,
+            Space::Mirror(_) => 4,
             _ => demand.unit.min(if atomic { 4 } else { unit.max(4) }),
         };
         let demand = *demand;
         let name = match memory {
-            Memory::Binding(binding) => format!("kg_buffer{binding}"),
-            Memory::Local(parameter, _) => format!("kg_local{parameter}"),
-            Memory::Mirror(mirror) => {
-                self.variable("private", "mirror", mirror, &format!("array<u32, {}>", self.body.mirrors[mirror].0))
+            Space::Binding(binding) => format!("kg_buffer{binding}"),
+            Space::Local { parameter, .. } => format!("kg_local{parameter}"),
+            Space::Mirror(mirror) => {
+                self.variable("private", "mirror", mirror, &format!("array<u32, {}>", self.body.mirrors[mirror].words))
             }
-            Memory::Table | Memory::Values(_) | Memory::None => "kg_table".into(),
+            Space::Table | Space::Call { .. } | Space::None => "kg_table".into(),
         };
         (name, demand)
     }
@@ -183,7 +183,7 @@ impl Module<'_> {
         for (memory, demand) in &self.demands {
             let unit = if demand.atomic { format!("atomic<{}>", demand.word()) } else { unit_type(demand.unit) };
             match memory {
-                Memory::Binding(binding) => {
+                Space::Binding(binding) => {
                     let access = if demand.writes { "read_write" } else { "read" };
                     put!(
                         text,
@@ -191,7 +191,7 @@ impl Module<'_> {
                         binding + 1
                     );
                 }
-                Memory::Local(parameter, bytes) => put!(
+                Space::Local { parameter, bytes } => put!(
                     text,
                     "var<workgroup> kg_local{parameter}: array<{unit}, {}>;\n",
                     bytes.div_ceil(demand.unit).max(1)
@@ -203,7 +203,7 @@ impl Module<'_> {
     }
 
     /// Loads a `ty` from byte `at`, which is a multiple of `align`.
-    pub(super) fn load(&mut self, memory: Memory, ty: &Type, align: u32, at: &Address) -> String {
+    pub(super) fn load(&mut self, memory: Space, ty: &Type, align: u32, at: &Address) -> String {
         if is_bulky(ty) {
             return self.load_in_parts(memory, ty, aligned(align, at.skip), at);
         }
@@ -233,7 +233,7 @@ impl Module<'_> {
         format!("{}({})", self.function("load", rest), at.in_units(if align >= unit { unit } else { 1 }))
     }
 
-    fn load_in_parts(&mut self, memory: Memory, ty: &Type, align: u32, at: &Address) -> String {
+    fn load_in_parts(&mut self, memory: Space, ty: &Type, align: u32, at: &Address) -> String {
         let spelled = self.spell(ty);
         let body = match ty.element().filter(|_| ty.register_size() <= MAX_VARIABLE_BYTES) {
             Some((element, length)) => {
@@ -311,7 +311,7 @@ impl Module<'_> {
     }
 
     /// For a value whose words other items may store to. The code counts `at` in bytes.
-    fn store_within_words(&mut self, memory: Memory, ty: &Type) -> String {
+    fn store_within_words(&mut self, memory: Space, ty: &Type) -> String {
         let (name, demand) = self.open(memory, 4, true, true);
         let (mut scalars, mut body) = (Vec::new(), String::new());
         encode(ty, 0, "value", &mut scalars);

@@ -25,7 +25,7 @@ pub use source_map::Shader;
 use crate::{
     Type,
     kernel::Instance,
-    plan::program::{Body, Memory, Program},
+    plan::program::{Body, Program, Space},
     resource::Target,
     util::{Map, Shared, intern, put},
 };
@@ -40,7 +40,7 @@ struct Module<'a> {
     names: Map<String, String>,
     instances: Vec<Shared<Instance>>,
     structs: Vec<Type>,
-    demands: Vec<(Memory, Demand)>,
+    demands: Vec<(Space, Demand)>,
     /// The subgroup built-ins that the entry point must take.
     builtins: Vec<&'static str>,
     uses_subgroups: bool,
@@ -70,7 +70,7 @@ pub fn generate(program: &Program, target: &Target) -> Shader {
     directives.extend(module.uses_subgroups.then_some("enable subgroups"));
     module.add_kernel_directives(&mut directives);
     let header: String = directives.iter().flat_map(|directive| [directive, ";\n"]).collect();
-    let writable = (0..program.bindings).map(|binding| module.demand(Memory::Binding(binding)).writes).collect();
+    let writable = (0..program.bindings).map(|binding| module.demand(Space::Binding(binding)).writes).collect();
     Shader::assemble(&(header + &module.memories() + &module.text), &module.instances, writable)
 }
 

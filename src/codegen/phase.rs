@@ -11,21 +11,23 @@ use super::{
 };
 use crate::{
     Type,
-    plan::program::{Grid, Held, Loop, Memory, PHASE_HEADER_ROWS, Style},
+    plan::program::{Grid, ItemIndex, PhaseCode, RegisterCode, Space, Style, Work},
+    plan::table::phase::HEADER_ROWS,
     util::{commas, put},
 };
 
 impl Module<'_> {
     /// The load and the store of a register's current lane.
-    pub(super) fn transfer(&mut self, number: usize, held: &Held, lanes: u32) -> (String, String) {
-        let (lane, index) = (self.register(number, &held.ty, lanes) + "[kg_lane]", own(held.by_coordinates));
+    pub(super) fn transfer(&mut self, number: usize, held: &RegisterCode, lanes: u32) -> (String, String) {
+        let (lane, index) =
+            (self.register(number, &held.ty, lanes) + "[kg_lane]", own(held.found_by == ItemIndex::Coordinates));
         let ty = held.ty.held();
         let load = held.load.map(|place| {
-            let value = self.load_element_as(&ty, place, index, held.by_coordinates);
+            let value = self.load_element_as(&ty, place, index, held.found_by == ItemIndex::Coordinates);
             format!("{lane} = {value}; ")
         });
         let store = held.store.map(|place| {
-            let at = self.address(place, index, held.by_coordinates);
+            let at = self.address(place, index, held.found_by == ItemIndex::Coordinates);
             self.store(self.destination(place), &ty, &at, &lane) + " "
         });
         (load.unwrap_or_default(), store.unwrap_or_default())
@@ -33,14 +35,14 @@ impl Module<'_> {
 
     /// The block of items that a thread takes in a step of turn `g`.
     fn block_number(&self, steps: u32, step: &dyn Display) -> String {
-        format!("((g * {steps} + {step}) * {} + kg_thread)", self.program.threads)
+        format!("((g * {steps} + {step}) * {} + kg_thread)", self.program.workgroup_size)
     }
 
     /// As `transfer`, for all lanes as one vector from item `first`. With several steps, their loads go in `ahead`.
     fn block_transfer(
         &mut self,
         number: usize,
-        held: &Held,
+        held: &RegisterCode,
         lanes: u32,
         steps: u32,
         ahead: &mut String,
@@ -52,7 +54,7 @@ impl Module<'_> {
             let blocks: Vec<String> = (0..steps).map(within_range).collect();
             let mut load_block = |index: &str| {
                 let at = Address::new(&self.offset(place)).plus(index, bytes);
-                self.load(self.place(place).memory, &block, bytes, &at)
+                self.load(self.place(place).space, &block, bytes, &at)
             };
             let value = if steps > 1 {
                 let each = &mut |step: usize| load_block(&blocks[step]);
@@ -74,18 +76,25 @@ impl Module<'_> {
     }
 
     /// A call that runs the phase's stages for the current item.
-    pub(super) fn item(&mut self, phase: &Loop, group: &str) -> String {
-        let calls = self.calls(&phase.calls, &format!("row + {PHASE_HEADER_ROWS}"), "row", "group");
+    pub(super) fn item(&mut self, phase: &PhaseCode, group: &str) -> String {
+        let calls = self.calls(&phase.calls, &format!("row + {HEADER_ROWS}"), "row", "group");
         let rest = format!("(row: u32, group: vec3u{}) {calls}", self.passed(": u32"));
         format!("{}(row, {group}{});", self.function("item", rest), self.passed(""))
     }
 
+    fn reducing_stages(&self, phase: &PhaseCode) -> Vec<usize> {
+        let reduces = |stage: &usize| {
+            self.body.stages[*stage].work == Work::Items && self.body.stages[*stage].reductions().next().is_some()
+        };
+        phase.stages.iter().copied().filter(reduces).collect()
+    }
+
     /// Workgroup memory starts at zero only for a group's first turn.
-    fn clear_workgroup_memory(&mut self, phase: &Loop) -> String {
-        let (threads, mut text) = (self.program.threads, String::new());
+    fn clear_workgroup_memory(&mut self, phase: &PhaseCode) -> String {
+        let (threads, mut text) = (self.program.workgroup_size, String::new());
         for place in &self.body.places {
-            if let Memory::Local(_, bytes) = place.memory {
-                let (name, demand) = self.open(place.memory, 16, false, true);
+            if let Space::Local { bytes, .. } = place.space {
+                let (name, demand) = self.open(place.space, 16, false, true);
                 let clear = if demand.atomic {
                     format!("atomicStore(&{name}[k], 0);")
                 } else {
@@ -98,7 +107,7 @@ impl Module<'_> {
                 );
             }
         }
-        for form in &phase.reducing {
+        for form in &self.reducing_stages(phase) {
             for (name, ty) in self.workgroup_variables(&self.body.stages[*form]) {
                 put!(text, "if (kg_thread == 0) {{ {} }} ", self.clear(&name, &ty, 0));
             }
@@ -132,7 +141,7 @@ impl Module<'_> {
     }
 
     /// A thread's items, from `first` on, which is inside the range.
-    fn items_in_line(&mut self, phase: &Loop, lanes: u32, loads: &str, stores: &str) -> String {
+    fn items_in_line(&mut self, phase: &PhaseCode, lanes: u32, loads: &str, stores: &str) -> String {
         let item = self.item(phase, "group");
         // The divisions take long to compile, even where they are then dropped.
         let has_coordinates = [&self.text, loads, stores].iter().any(|text| text.contains("kg_at"));
@@ -157,12 +166,12 @@ impl Module<'_> {
     }
 
     /// What one group does in each step of turn `g`. What it does before them goes in `ahead`.
-    fn turn(&mut self, phase: &Loop, ahead: &mut String) -> String {
-        let lanes = if let Style::Line { lanes } = phase.style { lanes } else { 1 };
+    fn turn(&mut self, phase: &PhaseCode, ahead: &mut String) -> String {
+        let lanes = phase.items_per_thread.adjacent;
         let (mut loads, mut stores) = (String::new(), String::new());
         for (number, held) in phase.registers.iter().enumerate() {
             let (load, store) = if lanes > 1 {
-                self.block_transfer(number, held, lanes, phase.steps, ahead)
+                self.block_transfer(number, held, lanes, phase.items_per_thread.rounds, ahead)
             } else {
                 self.transfer(number, held, 1)
             };
@@ -171,18 +180,18 @@ impl Module<'_> {
         }
         let count = phase.end.map_or("range.w".into(), |end| self.length(end));
         match &phase.style {
-            Style::Line { .. } => {
-                let block = self.block_number(phase.steps, &"step");
+            Style::Line => {
+                let block = self.block_number(phase.items_per_thread.rounds, &"step");
                 format!(
                     "let count = {count}; let block = {block}; let first = block * {lanes};\n    if (first < count) {{ {} }}",
                     self.items_in_line(phase, lanes, &loads, &stores)
                 )
             }
-            Style::Boxes { size, whole, in_line } => {
-                let clear = if phase.strided { self.clear_workgroup_memory(phase) } else { String::new() };
+            Style::Boxes { size, fills_range: whole, is_one_row: in_line } => {
+                let clear = if phase.is_strided { self.clear_workgroup_memory(phase) } else { String::new() };
                 let corner =
                     if *in_line { "vec3u(g, 0, 0)".into() } else { self.group_coordinates("kg_table[row + 1]") };
-                let (size, steps, item) = (vec3(*size), phase.steps, self.item(phase, "corner"));
+                let (size, steps, item) = (vec3(*size), phase.items_per_thread.rounds, self.item(phase, "corner"));
                 let inside =
                     if *whole { "true".into() } else { format!("all(kg_at < range.xyz) && kg_item < {count}") };
                 format!(
@@ -194,28 +203,29 @@ impl Module<'_> {
             Style::Together => {
                 format!("kg_item = g; kg_at = {}; {}", coordinates("g", "range"), self.item(phase, "group"))
             }
-            Style::Cells { shown } => self.sweep(phase, shown),
+            Style::Tile { exchanges: shown } => self.sweep(phase, shown),
         }
     }
 
     /// A function of the phase's row, the group and the number of groups.
-    pub(super) fn phase(&mut self, phase: &Loop) -> String {
+    pub(super) fn phase(&mut self, phase: &PhaseCode) -> String {
         let (mut before, mut after) = (String::new(), String::new());
-        for form in &phase.reducing {
+        for form in &self.reducing_stages(phase) {
             self.reduction_frame(&self.body.stages[*form], &mut before, &mut after);
         }
-        let turns = if phase.strided {
+        let turns = if phase.is_strided {
             "for (var g = group.x; g < kg_table[row + 1].w; g += groups) {"
         } else {
             "{ let g = group.x;"
         };
         let mut steps = String::new();
         let (turn, passed) = (self.turn(phase, &mut steps), self.passed(": u32"));
-        if phase.steps > 1 && steps.is_empty() {
-            put!(steps, " for (var step = 0u; step < {}; step++) {{\n    {turn}\n  }}", phase.steps);
+        if phase.items_per_thread.rounds > 1 && steps.is_empty() {
+            put!(steps, " for (var step = 0u; step < {}; step++) {{\n    {turn}\n  }}", phase.items_per_thread.rounds);
         } else {
             // Written out, so that what was loaded ahead stays in registers.
-            (0..phase.steps).for_each(|step| put!(steps, " {{ const step = {step}u;\n    {turn}\n  }}"));
+            (0..phase.items_per_thread.rounds)
+                .for_each(|step| put!(steps, " {{ const step = {step}u;\n    {turn}\n  }}"));
         }
         let rest = format!(
             "(row: u32, group: vec3u, groups: u32{passed}) {{\n  let range = kg_table[row];{before}\n  {turns}{steps} }}{after}\n}}"

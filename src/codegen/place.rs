@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     Type,
-    plan::program::{Memory, Place},
+    plan::program::{Place, Space},
 };
 
 impl<'a> Module<'a> {
@@ -26,8 +26,8 @@ impl<'a> Module<'a> {
 
     pub(super) fn offset(&self, place: usize) -> String {
         match self.place(place) {
-            Place { memory: Memory::Values(row), .. } => format!("(16 * (kg_row + {row}))"),
-            Place { at_start: true, .. } => "0u".into(),
+            Place { space: Space::Call { row }, .. } => format!("(16 * (kg_row + {row}))"),
+            Place { is_at_start: true, .. } => "0u".into(),
             _ => self.row(place, 0) + ".x",
         }
     }
@@ -61,8 +61,8 @@ impl<'a> Module<'a> {
     /// The element's distance from the first, in elements.
     pub(super) fn element(&mut self, place: usize, index: &str, is_vector: bool) -> String {
         match (self.place(place), is_vector) {
-            (Place { dense: true, .. }, false) => index.into(),
-            (Place { dense: true, .. }, true) => super::number(index, &self.shape(place)),
+            (Place { is_dense: true, .. }, false) => index.into(),
+            (Place { is_dense: true, .. }, true) => super::number(index, &self.shape(place)),
             _ => {
                 let at = if is_vector { index.into() } else { coordinates(index, &self.shape(place)) };
                 format!("dot({at}, vec3u(1, {}.zw))", self.row(place, 0))
@@ -82,12 +82,12 @@ impl<'a> Module<'a> {
     /// The same, as a type with the same layout.
     pub(super) fn load_element_as(&mut self, ty: &Type, place: usize, index: &str, is_vector: bool) -> String {
         let at = self.address(place, index, is_vector);
-        self.load(self.place(place).memory, ty, self.place(place).align, &at)
+        self.load(self.place(place).space, ty, self.place(place).align, &at)
     }
 
     /// Where a whole element of the place goes.
     pub(super) fn destination(&self, place: usize) -> Destination {
-        let Place { memory, ref ty, align, spares_padding, .. } = *self.place(place);
+        let Place { space: memory, ref ty, align, spares_padding, .. } = *self.place(place);
         Destination { memory, align, bytes: ty.stride(), spares_padding }
     }
 

@@ -4,16 +4,13 @@ use super::{Module, algebra::leave, atomic::join_by_exchange, form::first_only};
 use crate::{
     Type,
     kernel::{Indexing, Site},
-    plan::{
-        Reducer, Strategy,
-        program::{Index, Slot, StageCode, Work},
-    },
+    plan::program::{Reducer, ReductionCode, Slot, Space, StageCode, Strategy, Work},
     util::put,
 };
 
 fn reducers(form: &StageCode) -> impl Iterator<Item = (&Reducer, usize, usize)> {
     form.slots.iter().filter_map(|slot| match slot {
-        Slot::Reduce { reducer, partials, target } => Some((reducer, *partials, *target)),
+        Slot::Reduce(ReductionCode { reducer, partials, target }) => Some((reducer, *partials, *target)),
         _ => None,
     })
 }
@@ -22,11 +19,11 @@ impl Module<'_> {
     /// The bins of an item or of a group. The place of the partial results sets them apart from others.
     fn bins(&mut self, reducer: &Reducer, partials: usize) -> String {
         match reducer.strategy {
-            Strategy::Private(bins) => {
+            Strategy::Private { bins } => {
                 let ty = self.spell(&reducer.partial.array(bins));
                 self.variable("private", "bins", partials, &ty)
             }
-            Strategy::Shared(bins) => {
+            Strategy::Shared { bins } => {
                 self.variable("workgroup", "bins", partials, &format!("array<atomic<u32>, {bins}>"))
             }
             Strategy::Columns { bins, threads } => {
@@ -46,22 +43,22 @@ impl Module<'_> {
         let (value, atomic) = (self.enter(form, reducer, &site.ty, "value"), reducer.builtin().unwrap_or_default());
         let update = match reducer.strategy {
             // An index that varies would move the bins from registers to memory.
-            Strategy::Private(count @ 2..) if reducer.partial.components().is_some() => {
+            Strategy::Private { bins: count @ 2.. } if reducer.partial.components().is_some() => {
                 let update =
                     |k| format!(" {bins}[{k}] = select({bins}[{k}], {join}({bins}[{k}], entered), bin == {k});");
                 format!("let entered = {value};{}", (0..count).map(update).collect::<String>())
             }
-            Strategy::Private(_) => format!("{bins}[bin] = {join}({bins}[bin], {value});"),
+            Strategy::Private { .. } => format!("{bins}[bin] = {join}({bins}[bin], {value});"),
             Strategy::Columns { threads, .. } => {
                 format!("let k = bin * {threads} + kg_thread; {bins}[k] = {join}({bins}[k], {value});")
             }
-            Strategy::Shared(_) => format!("atomic{atomic}(&{bins}[bin], u32({value}));"),
-            Strategy::PerItem => {
+            Strategy::Shared { .. } => format!("atomic{atomic}(&{bins}[bin], u32({value}));"),
+            Strategy::PerThread => {
                 let joined = format!("{join}({}, {value})", self.load_element(partials, "k", false));
                 format!("let k = bin * kg_copies + kg_copy; {}", self.store_element(partials, "k", false, &joined))
             }
             Strategy::Atomic => {
-                let memory = self.open(self.place(partials).memory, 4, true, true).0;
+                let memory = self.open(self.place(partials).space, 4, true, true).0;
                 let word = format!("&{memory}[{}]", self.address(partials, "bin", false).in_units(4));
                 if reducer.is_native() {
                     format!("atomic{atomic}({word}, u32({value}));")
@@ -87,7 +84,7 @@ impl Module<'_> {
 
     /// Joins each row of workgroup memory into its first cell. A round folds all rows to a quarter, and all items share it.
     fn fold_rows(&self, cells: &str, join: &str, rows: u32, pitch: u32, mut width: u32) -> String {
-        let (threads, mut text) = (self.program.threads, String::new());
+        let (threads, mut text) = (self.program.workgroup_size, String::new());
         while width > 1 {
             let next = width.div_ceil(4);
             put!(
@@ -106,7 +103,7 @@ impl Module<'_> {
 
     /// Joins `value` over the whole group, in a fixed order, for every item of it.
     fn group_total(&mut self, form: &StageCode, reducer: &Reducer, value: &str) -> String {
-        let (join, partial, threads) = (self.join(form, reducer), reducer.partial.wgsl(), self.program.threads);
+        let (join, partial, threads) = (self.join(form, reducer), reducer.partial.wgsl(), self.program.workgroup_size);
         let size = reducer.window.min(threads.next_power_of_two());
         let window = self.variable("workgroup", "window", 0, &format!("array<{partial}, {size}>"));
         // No subgroup has fewer than four items.
@@ -134,9 +131,9 @@ impl Module<'_> {
     pub(super) fn reduction_frame(&mut self, form: &StageCode, before: &mut String, after: &mut String) {
         for (reducer, partials, target) in reducers(form) {
             let (identity, bins, threads) =
-                (self.identity(form, reducer), self.bins(reducer, partials), self.program.threads);
+                (self.identity(form, reducer), self.bins(reducer, partials), self.program.workgroup_size);
             match reducer.strategy {
-                Strategy::Private(count) => {
+                Strategy::Private { bins: count } => {
                     for bin in 0..count {
                         let total = self.group_total(form, reducer, &format!("{bins}[{bin}]"));
                         let store =
@@ -158,7 +155,7 @@ impl Module<'_> {
                         self.fold_rows(&bins, &join, count, pitch, threads)
                     );
                 }
-                Strategy::Shared(count) => {
+                Strategy::Shared { bins: count } => {
                     let each = format!("for (var bin = kg_thread; bin < {count}; bin += {threads})");
                     let total = format!("{}(atomicLoad(&{bins}[bin]))", reducer.partial);
                     put!(*before, "\n  {each} {{ atomicStore(&{bins}[bin], 0u); }} workgroupBarrier();");
@@ -168,7 +165,7 @@ impl Module<'_> {
                         self.store_element(partials, "(bin * groups + group.x)", false, &total)
                     );
                 }
-                Strategy::PerItem => {
+                Strategy::PerThread => {
                     let (count, clear) = (
                         self.length(target),
                         self.store_element(partials, "(bin * kg_copies + kg_copy)", false, &identity),
@@ -188,17 +185,17 @@ impl Module<'_> {
             (self.join(form, reducer), self.identity(form, reducer), &form.instance.uses[reducer.operand]);
         let copy = if reducer.strategy == Strategy::Atomic {
             let at = self.address(partials, "bin", false);
-            let bits = self.load(self.place(partials).memory, &Type::U32, 4, &at);
+            let bits = self.load(self.place(partials).space, &Type::U32, 4, &at);
             format!("bitcast<{}>({bits} ^ bitcast<u32>({identity}))", reducer.partial)
         } else {
             self.load_element(partials, "(bin * copies + k)", false)
         };
         let together = form.work == Work::FinishTogether;
-        let (first, step) = if together { ("kg_thread", self.program.threads) } else { ("0u", 1) };
+        let (first, step) = if together { ("kg_thread", self.program.workgroup_size) } else { ("0u", 1) };
         let mut text = format!(
             "let bin = {}; let copies = first.x; var total = {identity}; \
              for (var k = {first}; k < copies; k += {step}) {{ total = {join}(total, {copy}); }} ",
-            if form.index == Index::Zero { "0u" } else { "kg_item" }
+            if form.index.is_none() { "0u" } else { "kg_item" }
         );
         if together {
             put!(text, "total = {}; ", self.group_total(form, reducer, "total"));
@@ -212,8 +209,7 @@ impl Module<'_> {
             .map(|(ty, value)| format!("total = {join}({}, total); ", self.enter(form, reducer, ty, &value)))
             .unwrap_or_default();
         let ((value, is_present), inside) = (leave(form, reducer), self.inside(target, "bin", false));
-        let is_shared =
-            form.index == Index::Zero && matches!(self.place(target).memory, crate::plan::program::Memory::Binding(_));
+        let is_shared = form.index.is_none() && matches!(self.place(target).space, Space::Binding(_));
         let (leader, store) =
             (if is_shared { " && kg_leader" } else { "" }, self.store_element(target, "bin", false, &value));
         text + &first_only(form, format!("if ({inside}) {{ {start}if ({is_present}{leader}) {{ {store} }} }}"))

@@ -27,10 +27,10 @@ impl Module<'_> {
     ) -> String {
         let mut text = String::new();
         for run in runs {
-            let (Run::Repeat(callees, times) | Run::Choose(callees, times)) = run;
+            let (Run::Repeat { callees, times } | Run::Choose { callees, calls: times }) = run;
             let (calls, mut body): (Vec<_>, _) =
                 (callees.iter().map(|callee| call(self, *callee)).collect(), String::new());
-            if let Run::Choose(..) = run {
+            if let Run::Choose { .. } = run {
                 text += " var choice = 0u; var ahead: array<vec4u, 4>;";
                 put!(
                     body,

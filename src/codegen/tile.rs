@@ -2,8 +2,8 @@
 
 use super::{Module, coordinates, number, vec3};
 use crate::{
-    kernel::{Edge, Near},
-    plan::program::{Held, Loop, Tile},
+    kernel::Edge,
+    plan::program::{Exchange, Neighbours, PhaseCode, Tile, TileCode},
     util::put,
 };
 
@@ -26,12 +26,12 @@ impl Tile {
 }
 
 impl<'a> Module<'a> {
-    fn tile(&self) -> &'a (Tile, Vec<Held>) {
+    fn tile(&self) -> &'a TileCode {
         self.body.tile.as_ref().expect("only a tiled body has cells")
     }
 
     fn area(&mut self, register: usize, area: usize) -> String {
-        let (tile, registers) = self.tile();
+        let TileCode { tile, registers } = self.tile();
         let ty = self.spell(&registers[register].ty.held().array(tile.padded_cells()));
         self.variable("workgroup", "tile", area, &ty)
     }
@@ -40,7 +40,7 @@ impl<'a> Module<'a> {
     ///
     /// They take the coordinates of an item too, as what is known of a kernel's indices and loops holds only for those.
     fn enter_lane(&mut self) -> String {
-        let tile = &self.tile().0;
+        let tile = &self.tile().tile;
         let (range, count) = (vec3(tile.range), tile.range.iter().product::<u32>());
         let item = number("kg_at", &range);
         let body = match tile.edge {
@@ -74,26 +74,26 @@ impl<'a> Module<'a> {
 
     fn each_lane(&mut self, code: &dyn Fn(u32) -> String) -> String {
         let enter = self.enter_lane();
-        (0..self.tile().0.lanes).map(|lane| format!("\n    {enter}({lane}); {}", code(lane))).collect()
+        (0..self.tile().tile.items_per_thread).map(|lane| format!("\n    {enter}({lane}); {}", code(lane))).collect()
     }
 
     /// What the tile does before its first phase, and after its last.
     pub(super) fn tile_frame(&mut self) -> (String, String) {
-        let ((tile, registers), mut loads, mut stores) = (self.tile(), String::new(), String::new());
+        let (TileCode { tile, registers }, mut loads, mut stores) = (self.tile(), String::new(), String::new());
         for (number, held) in registers.iter().enumerate() {
-            let (load, store) = self.transfer(number, held, tile.lanes);
+            let (load, store) = self.transfer(number, held, tile.items_per_thread);
             loads += &load;
             stores += &store;
         }
         let [size, interior, halo] = [tile.size(), tile.interior(), tile.halo].map(vec3);
         let (along, padding) = (tile.along(), tile.padding());
         // The bound lets the driver drop the browser's checks on each index into the tile.
-        let last = padding + tile.size().iter().product::<u32>() - 1 - (tile.lanes - 1) * tile.lane_pitch();
+        let last = padding + tile.size().iter().product::<u32>() - 1 - (tile.items_per_thread - 1) * tile.lane_pitch();
         let before = format!(
             "\n  let g = group.x; let local = {} * (vec3u(1) + {along} * {});\n  kg_corner = {} * {interior} + local - {halo}; kg_cell = min({padding} + {}, {last});{}",
             coordinates("kg_thread", &vec3(tile.threads)),
-            tile.lanes - 1,
-            self.group_coordinates(&vec3(tile.groups())),
+            tile.items_per_thread - 1,
+            self.group_coordinates(&vec3(tile.grid())),
             number("local", &size),
             self.each_lane(&|_| format!("if (kg_inside) {{ {loads}}}")),
         );
@@ -107,11 +107,12 @@ impl<'a> Module<'a> {
         (before, self.each_lane(&store))
     }
 
-    pub(super) fn sweep(&mut self, phase: &Loop, shown: &[(usize, usize)]) -> String {
-        let ((tile, registers), mut text) = (self.tile(), String::new());
-        for &(number, area) in shown {
-            let (area, register) = (self.area(number, area), self.register(number, &registers[number].ty, tile.lanes));
-            for lane in 0..tile.lanes {
+    pub(super) fn sweep(&mut self, phase: &PhaseCode, shown: &[Exchange]) -> String {
+        let (TileCode { tile, registers }, mut text) = (self.tile(), String::new());
+        for &Exchange { register: number, area } in shown {
+            let (area, register) =
+                (self.area(number, area), self.register(number, &registers[number].ty, tile.items_per_thread));
+            for lane in 0..tile.items_per_thread {
                 put!(text, "{area}[kg_cell + {}] = {register}[{lane}]; ", lane * tile.lane_pitch());
             }
         }
@@ -124,11 +125,11 @@ impl<'a> Module<'a> {
     pub(super) fn neighbour(
         &mut self,
         register: usize,
-        (near, area): (Near, usize),
+        Neighbours { near, area }: Neighbours,
         is_vector: bool,
         conditions: &mut Vec<String>,
     ) -> String {
-        let (tile, registers) = self.tile();
+        let TileCode { tile, registers } = self.tile();
         let ([width, height, _], range, ty) = (tile.range, vec3(tile.range), &registers[register].ty);
         if tile.edge == Edge::Wrapped || (tile.edge == Edge::Helical && is_vector) {
             conditions.push(if is_vector {
@@ -173,7 +174,8 @@ impl<'a> Module<'a> {
         }
         let mut value = format!("{}[{cell}]", self.area(register, area));
         if near.exact && tile.edge != Edge::Wrapped && ty.components().is_some() {
-            let (own, axis, lanes) = (self.register(register, ty, tile.lanes), tile.axis, tile.lanes);
+            let (own, axis, lanes) =
+                (self.register(register, ty, tile.items_per_thread), tile.axis, tile.items_per_thread);
             let aside: String = (0..axis).map(|other| format!(" & (d{other} == 0)")).collect();
             put!(body, " let lane = kg_lane + u32(d{axis});");
             value = format!("select({value}, {own}[min(lane, {lanes} - 1)], (lane < {lanes}){aside})");

@@ -35,7 +35,7 @@ pub fn launch(launches: &mut Vec<Launch>, kernel: &Kernel, call: &Call) -> Resul
     let (items, group) = grid(&instance, call, limits)?;
     let grouped = instance.sees_groups().then(|| group.unwrap_or(DEFAULT_GROUPS[items.shape.rank as usize - 1]));
     let task = assemble(launches, instance, inputs, items)?;
-    task.group = grouped;
+    task.workgroup = grouped;
     if group.is_none() {
         check_overruns(task)?;
     }

@@ -35,7 +35,7 @@ fn in_groups<'a>(
 ) -> Result<&'a mut Task> {
     let inputs = [&[Input::None, Input::None, Input::None], inputs].concat();
     let task = assemble(launches, builtin.instance(ty, constants)?, inputs, (groups * GROUP).into())?;
-    task.group = Some([GROUP, 1, 1]);
+    task.workgroup = Some([GROUP, 1, 1]);
     Ok(task)
 }
 

@@ -1,67 +1,79 @@
-//! What the passes did, and why they did no more, in words.
+//! A plan in words: what the passes did, and why they did no more.
 
-use super::Plan;
-use crate::util::{commas, put};
+use super::{
+    emit::plan::{Dispatch, Plan},
+    form::remarks::{Passes, Why},
+};
+use crate::util::put;
 
-#[derive(Clone, Copy)]
-pub enum Pass {
-    Fuse,
-    Constant,
-    DeadStore,
-    Fold,
-    Merge,
-    Tile,
-    Serial,
-    Swap,
-    Temp,
-    Vectorize,
-}
-
-const PASS_NAMES: [&str; 10] =
-    ["fuse", "constant", "dead-store", "fold", "merge", "tile", "serial", "swap", "temp", "vectorize"];
 /// How many different nodes a line names.
 const NAMED: usize = 6;
 
-#[derive(Clone, Copy, Default, PartialEq)]
-pub struct Passes(u32);
+/// Gives the node of a script's step: its place in the schedule, and its name.
+type NodeOf<'a> = &'a dyn Fn(u32) -> (u32, String);
+/// Gives an allocation's name, if it is the user's.
+type NameOf<'a> = &'a dyn Fn(u32) -> Option<String>;
 
-impl Passes {
-    pub fn add_if(&mut self, fired: bool, pass: Pass) {
-        self.0 |= u32::from(fired) << pass as u32;
-    }
-
-    pub fn with(self, other: Passes) -> Passes {
-        Passes(self.0 | other.0)
-    }
-
-    pub fn names(self) -> Vec<&'static str> {
-        (0..PASS_NAMES.len()).filter(|pass| self.0 >> pass & 1 != 0).map(|pass| PASS_NAMES[pass]).collect()
+impl Plan {
+    pub fn explain(&self, nodes: usize, node_of: NodeOf, name_of: NameOf) -> String {
+        let nodes = counted(nodes, "node", "nodes");
+        let dispatches = counted(self.dispatches.len(), "dispatch", "dispatches");
+        let mut text = format!("{nodes} in {dispatches}{}\n", in_brackets(self.passes));
+        if self.is_rationed {
+            text += "Few nodes were joined: this graph is so irregular that joining more would take long to compile.\n";
+        }
+        let lines: Vec<String> = self.dispatches.iter().map(|dispatch| describe(dispatch, node_of, name_of)).collect();
+        let mut first = 1;
+        for alike in lines.chunk_by(|a, b| a == b) {
+            put!(text, "{first}");
+            if alike.len() > 1 {
+                put!(text, "-{}", first + alike.len() - 1);
+            }
+            put!(text, ": {}\n", alike[0]);
+            first += alike.len();
+        }
+        text
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Why {
-    Range,
-    Groups,
-    Control,
-    Reduction,
-    Scattered,
-    Shifted,
-    Neighbours,
-    NeighboursOnSoftware,
-    NeighboursUntileable,
-    Bindings,
-    Size,
-    Duration,
+fn counted(count: usize, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
 }
 
-#[derive(Clone, Copy)]
-pub struct Reason {
-    pub why: Why,
-    /// The memory at which the two meet.
-    pub allocation: Option<u32>,
-    /// The step of the script that it could not join.
-    pub after: u32,
+fn in_brackets(passes: Passes) -> String {
+    let names = passes.names();
+    if names.is_empty() { String::new() } else { format!(" ({})", names.join(", ")) }
+}
+
+fn describe(dispatch: &Dispatch, node_of: NodeOf, name_of: NameOf) -> String {
+    let mut line = list_nodes(&dispatch.origins, node_of) + &in_brackets(dispatch.passes);
+    if let Some(reason) = dispatch.reason {
+        let (_, earlier) = node_of(reason.after);
+        let at = reason.allocation.and_then(name_of).map(|name| format!(" at {name}")).unwrap_or_default();
+        put!(line, "\n    apart from {earlier}{at}: {}", reason.why.text());
+    }
+    line
+}
+
+/// The first few names, each with how many nodes have it.
+fn list_nodes(origins: &[u32], node_of: NodeOf) -> String {
+    let mut nodes: Vec<(u32, String)> = origins.iter().map(|origin| node_of(*origin)).collect();
+    nodes.dedup_by_key(|(place, _)| *place);
+    let mut counts = Vec::<(String, usize)>::new();
+    let mut unnamed = 0;
+    for (_, name) in nodes {
+        match counts.iter().position(|(known, _)| *known == name) {
+            Some(position) => counts[position].1 += 1,
+            None if counts.len() < NAMED => counts.push((name, 1)),
+            None => unnamed += 1,
+        }
+    }
+    let with_count = |(name, count): (String, usize)| if count == 1 { name } else { format!("{count} × {name}") };
+    let mut text = counts.into_iter().map(with_count).collect::<Vec<_>>().join(", ");
+    if unnamed > 0 {
+        put!(text, " and {unnamed} more");
+    }
+    text
 }
 
 impl Why {
@@ -95,68 +107,5 @@ impl Why {
                  counts as long"
             }
         }
-    }
-}
-
-impl Plan {
-    /// `step` names the node of a script's step and gives its place in the schedule. `memory` names an allocation.
-    pub fn explain(
-        &self,
-        nodes: usize,
-        step: &dyn Fn(u32) -> (u32, String),
-        memory: &dyn Fn(u32) -> Option<String>,
-    ) -> String {
-        let plural = |count: usize, one: &str, many: &str| format!("{count} {}", if count == 1 { one } else { many });
-        let list = |passes: Passes| {
-            let names = passes.names();
-            if names.is_empty() {
-                String::new()
-            } else {
-                format!(" ({})", commas(names.len(), &mut |k| names[k].into()))
-            }
-        };
-        let mut text = format!(
-            "{} in {}{}\n",
-            plural(nodes, "node", "nodes"),
-            plural(self.dispatches.len(), "dispatch", "dispatches"),
-            list(self.passes)
-        );
-        if self.rationed {
-            text.push_str(
-                "Few nodes were joined: this graph is so irregular that joining more would take long to compile.\n",
-            );
-        }
-        let mut lines = Vec::<(usize, usize, String)>::new();
-        for (position, dispatch) in self.dispatches.iter().enumerate() {
-            let (mut names, mut last) = (Vec::<(String, usize)>::new(), None);
-            for (_, name) in
-                dispatch.origins.iter().map(|origin| step(*origin)).filter(|node| last.replace(node.0) != Some(node.0))
-            {
-                match names.iter_mut().take(NAMED).find(|entry| entry.0 == name) {
-                    Some(entry) => entry.1 += 1,
-                    None => names.push((name, 1)),
-                }
-            }
-            let mut name = |k: usize| {
-                if names[k].1 == 1 { names[k].0.clone() } else { format!("{} × {}", names[k].1, names[k].0) }
-            };
-            let mut line = commas(names.len().min(NAMED), &mut name);
-            if names.len() > NAMED {
-                put!(line, " and {} more", names.len() - NAMED);
-            }
-            line.push_str(&list(dispatch.passes));
-            if let Some(reason) = dispatch.reason {
-                let at = reason.allocation.and_then(memory).map(|name| format!(" at {name}")).unwrap_or_default();
-                put!(line, "\n    apart from {}{at}: {}", step(reason.after).1, reason.why.text());
-            }
-            match lines.last_mut().filter(|previous| previous.2 == line) {
-                Some(previous) => previous.1 = position + 1,
-                None => lines.push((position + 1, position + 1, line)),
-            }
-        }
-        for (first, last, line) in lines {
-            put!(text, "{first}{}: {line}\n", if first == last { String::new() } else { format!("-{last}") });
-        }
-        text
     }
 }

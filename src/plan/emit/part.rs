@@ -1,0 +1,157 @@
+//! Splits one part into its body, which is code, and its records in the table.
+
+use super::{
+    arguments::{Arguments, Surroundings, own_index},
+    places::Places,
+    program::{Body, ItemIndex, MirrorCode, PhaseCode, RegisterCode, StageCode, Style, TileCode},
+    sequence::{Call, sequence},
+    table::{Rows, call, phase},
+};
+use crate::{
+    Shape, Type,
+    plan::form::{
+        mapping::ThreadMapping,
+        part::{Mirror, Part, Tiling},
+        phase::{Phase, Register},
+        stage::{Stage, Work},
+    },
+    tuning::DeviceModel,
+    util::{Map, intern},
+};
+
+/// For each allocation of partial results, how many copies of its bins the latest reduction left there.
+pub type Copies = Map<u32, u32>;
+
+pub fn mapping_of(phase: &Phase) -> &ThreadMapping {
+    phase.mapping.as_ref().expect("the pass `mapping` always runs")
+}
+
+/// Appends the part's records to `table`.
+pub fn emit(part: &Part, places: Places, copies: &mut Copies, model: &DeviceModel, table: &mut Rows) -> Body {
+    let mut emitter = PartEmitter { part, places, copies, model, body: Body::default() };
+    let mut records = Rows::default();
+    emitter.body.mirrors = part.mirrors().iter().map(|mirror| emitter.mirror(mirror)).collect();
+    emitter.prologue(&mut records);
+    let phases = part.phases().iter().map(|phase| emitter.phase(phase)).collect();
+    emitter.body.order = sequence(phases, &mut records, &model.shaders);
+    if let Some(Tiling { tile, registers }) = part.tiling() {
+        emitter.body.tile = Some(TileCode { tile: *tile, registers: emitter.registers(registers, tile.range.into()) });
+    }
+    Body { places: emitter.places.finish(records, table), ..emitter.body }
+}
+
+struct PartEmitter<'a, 'p> {
+    part: &'a Part,
+    places: Places<'p>,
+    copies: &'a mut Copies,
+    model: &'a DeviceModel,
+    body: Body,
+}
+
+impl PartEmitter<'_, '_> {
+    fn mirror(&mut self, Mirror { view, snapshot }: &Mirror) -> MirrorCode {
+        let load = snapshot.as_ref().map(|snapshot| self.places.in_buffer(snapshot, None));
+        MirrorCode { words: view.len(), load, store: self.places.in_buffer(view, None) }
+    }
+
+    fn prologue(&mut self, records: &mut Rows) {
+        let around = Surroundings {
+            range: 1.into(),
+            registers: &[],
+            exchanges: &[],
+            adjacent_items: 1,
+            in_prologue: true,
+            first_thread_only: false,
+        };
+        let calls = self.part.prologue().iter().map(|stage| self.call(stage, around)).collect();
+        self.body.prologue = sequence(calls, records, &self.model.shaders);
+        self.body.prologue_rows = records.len();
+    }
+
+    fn phase(&mut self, phase: &Phase) -> Call {
+        let mapping = mapping_of(phase);
+        for reduction in phase.stages().iter().flat_map(Stage::started_reductions) {
+            let copies = reduction.reducer.strategy.copies(mapping.workgroups, self.part.workgroup_size);
+            self.copies.insert(reduction.partials.allocation, copies);
+        }
+        let around = Surroundings {
+            range: mapping.range,
+            registers: self.part.tiling().map_or(&phase.registers, |tiling| &tiling.registers),
+            exchanges: if let Style::Tile { exchanges } = &mapping.style { exchanges } else { &[] },
+            adjacent_items: mapping.items_per_thread.adjacent,
+            in_prologue: false,
+            first_thread_only: mapping.style == Style::Together,
+        };
+        let calls: Vec<Call> = phase.stages().iter().map(|stage| self.call(stage, around)).collect();
+        let mut stages = Vec::new();
+        for call in &calls {
+            intern(&mut stages, call.callee);
+        }
+        let mut record = phase_header(mapping);
+        let calls = sequence(calls, &mut record, &self.model.shaders);
+        let code = PhaseCode {
+            style: mapping.style.clone(),
+            items_per_thread: mapping.items_per_thread,
+            is_strided: mapping.is_strided,
+            registers: self.registers(&phase.registers, mapping.range),
+            calls,
+            stages,
+            end: self.counted_range(&phase.stages()[0]),
+            rows: record.len(),
+        };
+        Call { callee: intern(&mut self.body.phases, code), record }
+    }
+
+    fn call(&mut self, stage: &Stage, around: Surroundings) -> Call {
+        let task = &stage.task;
+        let mut record = Rows::default();
+        if stage.work != Work::Items {
+            record.set(call::COPIES, &[self.copies[&stage.reductions[0].partials.allocation]]);
+        }
+        let mut arguments = Arguments { stage, around, model: self.model, places: &mut self.places, call: &mut record };
+        let slots = (0..task.operands.len()).map(|position| arguments.slot(position)).collect();
+        // For `call::next_choice`.
+        record.words.push(0);
+        record.end_row();
+
+        let index = if task.range.rank == 1 { ItemIndex::Number } else { ItemIndex::Coordinates };
+        let code = StageCode {
+            instance: task.instance.clone(),
+            work: stage.work,
+            slots,
+            index: (!around.in_prologue).then_some(index),
+            end: self.counted_range(stage),
+            workgroup: task.workgroup,
+            adjacent_items: around.adjacent_items,
+            first_thread_only: around.first_thread_only,
+            schedule: stage.notes.schedule.expect("the pass `schedule` always runs"),
+            rows: record.len(),
+        };
+        Call { callee: intern(&mut self.body.stages, code), record }
+    }
+
+    /// A place whose length is that of the stage's range, if the GPU counts that.
+    fn counted_range(&mut self, stage: &Stage) -> Option<usize> {
+        let end = stage.task.end.as_ref().filter(|_| stage.work == Work::Items)?;
+        Some(self.places.of_shape(&Type::U32, stage.task.range, Some(end)))
+    }
+
+    fn registers(&mut self, registers: &[Register], range: Shape) -> Vec<RegisterCode> {
+        let code = |Register { view, load, store }: &Register| RegisterCode {
+            ty: view.ty.clone(),
+            load: load.as_ref().map(|view| self.places.of_view(view, None)),
+            store: store.as_ref().map(|view| self.places.of_view(view, None)),
+            found_by: own_index(view, range),
+        };
+        registers.iter().map(code).collect()
+    }
+}
+
+fn phase_header(mapping: &ThreadMapping) -> Rows {
+    let mut header = Rows::zeros(phase::HEADER_ROWS);
+    header.set(phase::RANGE, &mapping.range.size);
+    header.set(phase::ITEMS, &[mapping.range.count()]);
+    header.set(phase::GRID, &mapping.grid);
+    header.set(phase::SHARES, &[mapping.shares()]);
+    header
+}

@@ -1,0 +1,226 @@
+//! A part: phases that run in the same workgroups, with barriers between them.
+//!
+//! A barrier reaches only one workgroup. So a part with several phases is either *serial*, and has one workgroup, or
+//! *tiled*, and each workgroup works on a tile of its own.
+//!
+//! Whatever its resource usage depends on is private, and changes only through the methods that keep that up to date.
+//! Each way of joining parts has a method that tells what the usage would be, so that a pass can check the limits first.
+
+use super::{
+    phase::{Phase, Register},
+    remarks::{Passes, Reason},
+    stage::{Notes, PlannedTask, Stage},
+    tile::Tile,
+    usage::ResourceUsage,
+};
+use crate::{
+    layout::View,
+    task::{Access, Gate},
+    tuning::DeviceModel,
+};
+
+/// A few words that a prologue changes. Each thread works on a copy, and the first stores it.
+#[derive(Clone)]
+pub struct Mirror {
+    pub view: View,
+    /// Where the old contents are, safe from that store.
+    pub snapshot: Option<View>,
+}
+
+pub struct Tiling {
+    pub tile: Tile,
+    /// They live across the phases.
+    pub registers: Vec<Register>,
+}
+
+pub struct Part {
+    /// One-item stages that every thread runs first.
+    prologue: Vec<Stage>,
+    mirrors: Vec<Mirror>,
+    phases: Vec<Phase>,
+    tiling: Option<Tiling>,
+    /// None while it is that of the one phase.
+    usage: Option<ResourceUsage>,
+    pub gate: Option<Gate>,
+    /// Final after the pass `mapping`.
+    pub workgroup_size: u32,
+    pub passes: Passes,
+    /// Why it is not in an earlier part.
+    pub reason: Option<Reason>,
+}
+
+impl Part {
+    pub fn new(phase: Phase, model: &DeviceModel) -> Self {
+        Self {
+            prologue: Vec::new(),
+            mirrors: Vec::new(),
+            gate: phase.stages()[0].task.gate.clone(),
+            phases: vec![phase],
+            tiling: None,
+            usage: None,
+            workgroup_size: model.workgroups.size,
+            passes: Passes::default(),
+            reason: None,
+        }
+    }
+
+    /// For a task with no reduction.
+    pub fn of_task(PlannedTask { task, origin, passes }: PlannedTask, model: &DeviceModel) -> Self {
+        let (range, workgroup) = (task.range, task.workgroup);
+        Self { passes, ..Self::new(Phase::new(Stage::of_items(task, origin), range, workgroup, model), model) }
+    }
+
+    pub fn prologue(&self) -> &[Stage] {
+        &self.prologue
+    }
+
+    pub fn mirrors(&self) -> &[Mirror] {
+        &self.mirrors
+    }
+
+    pub fn phases(&self) -> &[Phase] {
+        &self.phases
+    }
+
+    pub fn phases_mut(&mut self) -> &mut [Phase] {
+        &mut self.phases
+    }
+
+    pub fn first_phase(&self) -> &Phase {
+        &self.phases[0]
+    }
+
+    /// Its one phase, if it is neither serial nor tiled.
+    pub fn only_phase(&self) -> Option<&Phase> {
+        self.phases.first().filter(|_| self.phases.len() == 1)
+    }
+
+    pub fn tiling(&self) -> Option<&Tiling> {
+        self.tiling.as_ref()
+    }
+
+    pub fn is_serial(&self) -> bool {
+        self.phases.len() > 1 && self.tiling.is_none()
+    }
+
+    pub fn stages(&self) -> impl Iterator<Item = &Stage> {
+        self.prologue.iter().chain(self.phases.iter().flat_map(Phase::stages))
+    }
+
+    pub fn first_origin(&self) -> u32 {
+        self.first_phase().stages()[0].origin
+    }
+
+    pub fn last_origin(&self) -> u32 {
+        self.phases.last().and_then(|phase| phase.stages().last()).map_or(0, |stage| stage.origin)
+    }
+
+    pub fn annotate_prologue(&mut self, annotate: &mut dyn FnMut(&Stage) -> Notes) {
+        self.prologue.iter_mut().for_each(|stage| stage.notes = annotate(stage));
+    }
+
+    pub fn usage(&self) -> &ResourceUsage {
+        self.usage.as_ref().unwrap_or(self.first_phase().usage())
+    }
+
+    /// The usage after `fuse`.
+    pub fn usage_if_fused(&self, later: &Part) -> ResourceUsage {
+        let mut usage = self.usage().clone();
+        usage.fuse(later.usage());
+        usage
+    }
+
+    /// Runs the stages of `later` after its own, in the same items. Each has one phase and no prologue.
+    pub fn fuse(&mut self, mut later: Part) {
+        self.passes.add_all(later.passes);
+        self.phases[0].fuse(later.phases.remove(0));
+    }
+
+    /// The usage after `append_serially`.
+    pub fn usage_if_serial(&self, later: &Part, model: &DeviceModel) -> ResourceUsage {
+        serial_usage(self.usage().clone(), self.first_phase(), later.first_phase(), model)
+    }
+
+    /// Runs the one phase of `later` after its own, in one workgroup.
+    pub fn append_serially(&mut self, mut later: Part, model: &DeviceModel) {
+        let so_far = self.usage.take().unwrap_or_else(|| self.first_phase().usage().clone());
+        self.usage = Some(serial_usage(so_far, self.first_phase(), later.first_phase(), model));
+        self.passes.add_all(later.passes);
+        self.phases.append(&mut later.phases);
+    }
+
+    /// Runs the phases of `later` after its own, on this tile.
+    pub fn tile(&mut self, later: impl Iterator<Item = Part>, tile: Tile, model: &DeviceModel) {
+        for mut part in later {
+            self.passes.add_all(part.passes);
+            self.phases.append(&mut part.phases);
+        }
+        self.tiling = Some(Tiling { tile, registers: Vec::new() });
+        self.update_usage(model);
+    }
+
+    /// Does nothing unless it is tiled.
+    pub fn edit_tile_registers(&mut self, model: &DeviceModel, edit: &mut dyn FnMut(&mut Vec<Register>)) {
+        if let Some(tiling) = &mut self.tiling {
+            edit(&mut tiling.registers);
+            self.update_usage(model);
+        }
+    }
+
+    /// The usage after `extend_prologue`.
+    pub fn usage_if_extended(&self, scalars: &[&Part], mirrors: &[Mirror], model: &DeviceModel) -> ResourceUsage {
+        let prologue: Vec<&Stage> = self.prologue.iter().chain(scalars.iter().flat_map(|part| part.stages())).collect();
+        self.derive_usage(&prologue, &[&self.mirrors, mirrors].concat(), model)
+    }
+
+    /// Has every thread run these parts of one item first.
+    pub fn extend_prologue(&mut self, scalars: Vec<Part>, mirrors: Vec<Mirror>, model: &DeviceModel) {
+        for part in scalars {
+            self.passes.add_all(part.passes);
+            self.prologue.extend(part.phases.into_iter().flat_map(Phase::into_stages));
+        }
+        self.mirrors.extend(mirrors);
+        self.update_usage(model);
+    }
+
+    fn update_usage(&mut self, model: &DeviceModel) {
+        self.usage = Some(self.usage_if_extended(&[], &[], model));
+    }
+
+    fn derive_usage(&self, prologue: &[&Stage], mirrors: &[Mirror], model: &DeviceModel) -> ResourceUsage {
+        let mut usage = ResourceUsage::of_stages(prologue.iter().copied(), None, model);
+        self.phases.iter().for_each(|phase| usage.append(phase.usage()));
+
+        let items_per_thread = match &self.tiling {
+            Some(tiling) => tiling.tile.items_per_thread,
+            None if self.is_serial() => self.phases.iter().map(|phase| share(phase, 1, model)).max().unwrap_or(1),
+            None if mirrors.is_empty() => 0,
+            None => share(self.first_phase(), model.most_workgroups(self.first_phase().count()), model),
+        };
+        usage.items_per_thread = usage.items_per_thread.max(items_per_thread);
+
+        for register in self.tiling.iter().flat_map(|tiling| &tiling.registers) {
+            let is_ping_pong = |view: &&View| **view != register.view;
+            register.load.iter().filter(is_ping_pong).for_each(|view| usage.add_access(&Access::read(view), 1));
+            register.store.iter().filter(is_ping_pong).for_each(|view| usage.add_access(&Access::update(view), 1));
+        }
+        for Mirror { view, snapshot } in mirrors {
+            usage.add_access(&Access::update(view), 1);
+            snapshot.iter().for_each(|snapshot| usage.add_access(&Access::read(snapshot), 1));
+            usage.views += 1;
+            usage.footprint.private_bytes = usage.footprint.private_bytes.saturating_add(4 * view.len());
+        }
+        usage
+    }
+}
+
+/// The items of the phase that fall to each thread of so many workgroups.
+fn share(phase: &Phase, workgroups: u32, model: &DeviceModel) -> u32 {
+    phase.count().div_ceil(workgroups * model.workgroups.size)
+}
+
+fn serial_usage(mut so_far: ResourceUsage, first: &Phase, next: &Phase, model: &DeviceModel) -> ResourceUsage {
+    so_far.append(next.usage());
+    so_far.items_per_thread = so_far.items_per_thread.max(share(first, 1, model)).max(share(next, 1, model));
+    so_far
+}

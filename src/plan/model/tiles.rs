@@ -1,0 +1,68 @@
+//! How long sweeps take with a tile and without, in microseconds.
+
+use crate::{
+    Shape,
+    kernel::{Edge, Near, Reach},
+    plan::form::{phase::Phase, tile::Tile, usage::ResourceUsage},
+    task::Access,
+    tuning::{Tiles, Timings},
+};
+
+/// What a tile of some consecutive phases would do for each cell.
+pub struct CellWork {
+    /// Of all phases, on one core.
+    pub time: f32,
+    pub phases: u32,
+    /// The bytes that are loaded from buffers, and that are likely to be stored.
+    pub traffic: u32,
+    pub register_bytes: u32,
+    /// Every neighbour lies at a constant offset.
+    pub has_constant_offsets: bool,
+    /// Its buffers must first be copied to their ping-pong buffers.
+    pub needs_copy: bool,
+}
+
+/// One phase in a dispatch of its own.
+pub fn untiled_time(usage: &ResourceUsage, range: Shape, timings: &Timings) -> f32 {
+    let wraps = |access: &Access| matches!(access.reach, Reach::Near(near) if near.edge == Edge::Wrapped);
+    let factor = if usage.accesses.iter().any(wraps) { timings.wrapping_factor } else { 1.0 };
+    let cost = (usage.cost as f32 + timings.item_start_cost) * factor;
+    let compute = range.count() as f32 * cost * timings.operation / timings.cores;
+
+    let bytes =
+        |access: &Access| access.view.span().len() as f32 * (f32::from(access.loads) + f32::from(access.writes));
+    let memory = usage.accesses.iter().map(bytes).sum::<f32>() / timings.bytes_per_microsecond;
+    timings.dispatch.max(timings.dispatch_gap + compute.max(memory))
+}
+
+/// One phase for one cell of a tile, on one core. `neighbours` says how it reads each exchanged view.
+pub fn sweep_time(phase: &Phase, neighbours: &[Near], timings: &Timings) -> f32 {
+    let cost = phase.usage().cost;
+    let lookups: u32 = phase.stages().iter().map(|stage| stage.task.analysis.lookups.min(timings.cheap_lookups)).sum();
+    let index_cost = cost.min(timings.lookup_cost * lookups);
+    let load_cost = timings.varying_offset_cost * neighbours.iter().filter(|near| !near.exact).count() as u32;
+    (index_cost + load_cost) as f32 * timings.index_operation + (cost - index_cost) as f32 * timings.operation
+}
+
+pub fn tiled_time(tile: &Tile, work: &CellWork, timings: &Timings) -> f32 {
+    let items = tile.range.iter().product::<u32>() as f32;
+    let memory = items * work.traffic as f32 / timings.bytes_per_microsecond;
+    let waves = (tile.grid().iter().product::<u32>() as f32 / timings.cores).ceil();
+    let cell = timings.cell_start + work.traffic as f32 * timings.cell_byte + work.time;
+    let compute = waves * tile.cells() as f32 * cell;
+    let copy = if work.needs_copy { timings.dispatch + memory } else { 0.0 };
+    timings.dispatch_gap + compute.max(memory) + work.phases as f32 * timings.barrier + copy
+}
+
+/// The best of the tiles that fit the device.
+pub fn best_tile(mut fitting: Vec<Tile>, work: &CellWork, tiles: &Tiles, timings: &Timings) -> Option<Tile> {
+    fitting.retain(|tile| {
+        tile.items_per_thread * work.register_bytes <= tiles.register_bytes
+            && (work.has_constant_offsets || tile.items_per_thread <= tiles.items_with_varying_offsets)
+    });
+    if tiles.picks_by_width {
+        let width = fitting.first()?.range[0] as usize;
+        return Some(fitting[width % fitting.len()]);
+    }
+    fitting.into_iter().min_by(|a, b| tiled_time(a, work, timings).total_cmp(&tiled_time(b, work, timings)))
+}

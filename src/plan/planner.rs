@@ -1,0 +1,196 @@
+//! Runs the passes on each segment of a script, and emits the plan.
+
+use super::{
+    emit::{builder::PlanBuilder, plan::Plan},
+    form::{
+        allocations::Allocations,
+        decisions::{Decision, Decisions, Request},
+        part::Part,
+        remarks::Passes,
+        stage::PlannedTask,
+        verify::Verifier,
+    },
+    passes::{
+        blocks, constants,
+        context::Context,
+        dead, fold, fuse, mapping, merge, ping_pong,
+        reductions::{self, RecentPartials},
+        registers, schedule,
+        segments::{self, Segment},
+        serial, swap, temps, tile,
+    },
+};
+use crate::{
+    Result,
+    resource::Target,
+    task::{Script, Step},
+    tuning::{DeviceModel, Scope},
+    util::Map,
+};
+
+/// How hard `finalize` tries.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Optimize {
+    /// Each command runs by itself, and each kernel as it is written. This is the reference for results.
+    Off,
+    /// Every pass that the cost model expects to pay.
+    #[default]
+    On,
+    /// Every legal pass, whatever it costs: for tests and experiments.
+    Always,
+}
+
+impl Optimize {
+    fn model(self, target: &Target) -> DeviceModel {
+        let device = DeviceModel::of(target);
+        match self {
+            Optimize::Off => device.reference(),
+            Optimize::On => device,
+            Optimize::Always => device.always(),
+        }
+    }
+}
+
+type TaskPass = fn(&mut Context, &mut Vec<PlannedTask>);
+type PartPass = fn(&mut Context, Vec<Part>) -> Result<Vec<Part>>;
+
+/// Each pass with its name, and the least scope in which it runs.
+const TASK_PASSES: [(&str, Scope, TaskPass); 3] = [
+    ("swap", Scope::Graph, swap::run),
+    ("constants", Scope::Graph, constants::run),
+    ("dead tasks", Scope::Graph, dead::drop_tasks),
+];
+
+/// Before these, `reductions` turns tasks into parts. After them, `merge` turns parts into dispatches.
+const PART_PASSES: [(&str, Scope, PartPass); 11] = [
+    ("fuse", Scope::Graph, fuse::run),
+    ("serial", Scope::Command, serial::run),
+    ("tile", Scope::Graph, tile::run),
+    ("registers", Scope::Command, registers::run),
+    ("dead stores", Scope::Graph, dead::drop_stores),
+    ("ping-pong", Scope::Graph, ping_pong::run),
+    ("fold", Scope::Graph, fold::run),
+    ("ends of iterations", Scope::Command, serial::join_ends_of_iterations),
+    ("blocks", Scope::Command, blocks::run),
+    ("mapping", Scope::Nothing, mapping::run),
+    ("schedule", Scope::Nothing, schedule::run),
+];
+
+pub fn plan(script: &Script, target: &Target, optimize: Optimize) -> Result<Plan> {
+    Ok(plan_within_budget(script, target, &optimize.model(target), None)?.0)
+}
+
+/// With `Optimize::Off` no commands are joined, but each is still tuned by itself.
+pub fn plan_eager(script: &Script, target: &Target, optimize: Optimize) -> Result<Plan> {
+    let model = if optimize == Optimize::Off { DeviceModel::of(target).eager() } else { optimize.model(target) };
+    Ok(plan_within_budget(script, target, &model, None)?.0)
+}
+
+/// As `plan`, but it grants the requests that are legal, and lists its decisions.
+#[cfg_attr(any(not(test), target_arch = "wasm32"), allow(dead_code, reason = "only native tests explore"))]
+pub fn explore(
+    script: &Script,
+    target: &Target,
+    optimize: Optimize,
+    requests: &[Request],
+) -> Result<(Plan, Vec<Decision>)> {
+    plan_within_budget(script, target, &optimize.model(target), Some(requests))
+}
+
+/// A graph so irregular that it would take too many shaders is planned again, with fewer kinds of stage to each.
+fn plan_within_budget(
+    script: &Script,
+    target: &Target,
+    model: &DeviceModel,
+    requests: Option<&[Request]>,
+) -> Result<(Plan, Vec<Decision>)> {
+    let kind_limits = model.shaders.kind_limits;
+    let mut attempt = 0;
+    loop {
+        let mut context = Context {
+            limits: target.limits,
+            model,
+            kind_limit: kind_limits[attempt],
+            allocations: Allocations::new(script),
+            decisions: Decisions::new(requests),
+            passes: Passes::default(),
+        };
+        let plan = Plan { is_rationed: attempt > 0, ..plan_script(&mut context, script)? };
+        attempt += 1;
+        if attempt == kind_limits.len() || plan.programs.len() <= model.shaders.spare + 2 * count_kernels(script) {
+            return Ok((plan, context.decisions.into_list()));
+        }
+    }
+}
+
+fn count_kernels(script: &Script) -> usize {
+    let kernels = script.steps.iter().filter_map(|step| match step {
+        Step::Task(task) => Some((&task.instance, ())),
+        _ => None,
+    });
+    kernels.collect::<Map<_, _>>().len()
+}
+
+fn plan_script(context: &mut Context, script: &Script) -> Result<Plan> {
+    let mut segments = segments::split(script, context.model);
+    if context.model.scope == Scope::Nothing {
+        forget_claims(&mut segments);
+    }
+    temps::run(context, &mut segments, script)?;
+
+    let mut builder = PlanBuilder::new(context.model);
+    let mut partials = RecentPartials::default();
+    for segment in segments {
+        match segment {
+            Segment::Tasks(tasks) => {
+                let origins = tasks.iter().map(|task| task.origin).collect();
+                let dispatches = run_passes(context, tasks, &mut partials)?;
+                builder.add_dispatches(context, dispatches, origins)?;
+            }
+            Segment::Begin(repetition) => builder.begin_loop(repetition),
+            Segment::End => builder.end_loop(),
+            Segment::Host(origin) => builder.add_host_task(context, origin, &script.steps[origin as usize]),
+        }
+    }
+    builder.finish(context)
+}
+
+/// Every index is then checked, every access goes to memory, and every temp is cleared.
+fn forget_claims(segments: &mut [Segment]) {
+    for segment in segments {
+        let Segment::Tasks(tasks) = segment else { continue };
+        for PlannedTask { task, .. } in tasks {
+            task.analysis = task.instance.without_claims(&task.analysis);
+        }
+    }
+}
+
+/// The parts of each of a segment's dispatches.
+fn run_passes(
+    context: &mut Context,
+    mut tasks: Vec<PlannedTask>,
+    partials: &mut RecentPartials,
+) -> Result<Vec<Vec<Part>>> {
+    let scope = context.model.scope;
+    let mut verifier = Verifier::new(&tasks, &context.allocations, context.limits, context.model);
+    for (name, least_scope, pass) in TASK_PASSES {
+        if scope >= least_scope {
+            pass(context, &mut tasks);
+            verifier.check_tasks(name, &tasks, &context.allocations);
+        }
+    }
+    let mut parts = reductions::run(context, tasks, partials)?;
+    verifier.number_stages(&mut parts);
+    for (name, least_scope, pass) in PART_PASSES {
+        if scope >= least_scope {
+            parts = pass(context, parts)?;
+            verifier.check_parts(name, &parts);
+        }
+    }
+    let dispatches = match scope {
+        Scope::Graph => merge::run(context, parts),
+        Scope::Command | Scope::Nothing => parts.into_iter().map(|part| vec![part]).collect(),
+    };
+    verifier.check_dispatches(&dispatches);
+    Ok(dispatches)
+}

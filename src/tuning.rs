@@ -1,0 +1,541 @@
+//! The device model: every number that is a matter of speed, and not of what is legal.
+//!
+//! This is plain data. `plan/model/` has the formulas that read it. [`GPU`] was measured through Chromium on an H100. A
+//! smaller GPU has less bandwidth for its cost of a dispatch, so what pays there pays on it too. The presets change a
+//! few of those numbers, so that no pass has to ask what kind of device or which mode it plans for.
+//!
+//! A *cost* is the kernel analysis's rough count of the operations of one item. Names in brackets are the benchmark
+//! rows that rely on a number.
+
+use crate::resource::Target;
+
+/// A bound that nothing reaches.
+pub const UNREACHABLE: u32 = u32::MAX;
+
+#[derive(Clone, Copy)]
+pub struct DeviceModel {
+    pub scope: Scope,
+    /// The device silently ends a thread's loops past `Watchdog::loop_iterations`, as Mesa's software adapter does.
+    pub limits_loops: bool,
+    pub workgroups: Workgroups,
+    pub vectors: Vectors,
+    pub rounds: Rounds,
+    pub kernels: Kernels,
+    pub registers: Registers,
+    pub reductions: Reductions,
+    pub joining: Joining,
+    /// With none, sweeps are never tiled.
+    pub tiles: Option<Tiles>,
+    pub timings: Timings,
+    pub watchdog: Watchdog,
+    pub shaders: Shaders,
+    pub effort: Effort,
+    pub primitives: Primitives,
+}
+
+/// How much the planner may change.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Scope {
+    /// Each kernel runs as it is written, and nothing relies on what the analysis claims of it.
+    Nothing,
+    /// Each command is tuned by itself.
+    Command,
+    /// Commands are joined too.
+    Graph,
+}
+
+/// Met by many items that are each cheap.
+#[derive(Clone, Copy)]
+pub struct Threshold {
+    pub most_cost: u32,
+    pub least_items: u32,
+}
+
+impl Threshold {
+    const ALWAYS: Self = Self::new(UNREACHABLE, 0);
+    const NEVER: Self = Self::new(0, UNREACHABLE);
+
+    const fn new(most_cost: u32, least_items: u32) -> Self {
+        Self { most_cost, least_items }
+    }
+
+    pub fn is_met(self, cost: u32, items: u32) -> bool {
+        cost <= self.most_cost && items >= self.least_items
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Workgroups {
+    /// The usual number of threads. Every device allows this many.
+    pub size: u32,
+    /// Where more threads pay, if the device allows them.
+    pub large_size: u32,
+    /// A serial part with more phases than this gets a large workgroup. (`steps`)
+    pub long_run_phases: usize,
+    /// The threads along x of a workgroup that takes a box of items. (`transpose`, `stencil-2d`)
+    pub box_width: u32,
+    /// The most workgroups, where each has a start or an end of its own to pay for. These fill a GPU, and one
+    /// workgroup can finish their partial results at once. (`reduce`, `cg`)
+    pub most: u32,
+    /// The same, where each loads for several rounds ahead. (`sum-add`)
+    pub most_loading_ahead: u32,
+    /// Takes the place of those two for a small launch.
+    pub few: Option<FewWorkgroups>,
+}
+
+impl Workgroups {
+    pub fn few_for(&self, items: u32) -> Option<u32> {
+        self.few.filter(|few| items <= few.up_to_items).map(|few| few.count)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct FewWorkgroups {
+    pub count: u32,
+    pub up_to_items: u32,
+}
+
+/// When a thread takes adjacent items, and moves their elements as one vector. Each item is one more copy of the code.
+#[derive(Clone, Copy)]
+pub struct Vectors {
+    /// Four items. (`pointwise`)
+    pub plain: Threshold,
+    /// Four that share their loads from a small table. (`kmeans`)
+    pub with_table: Threshold,
+    /// Four that reduce. (`reduce-kernel`, `histogram`)
+    pub reducing: Threshold,
+    /// Four whose narrow stores would otherwise need atomics. (`store-u8`, `stencil-u8`)
+    pub packing: Threshold,
+    /// (`modify-i16`)
+    pub eight: Threshold,
+    /// (`reduce-u8`)
+    pub sixteen: Threshold,
+    /// From this size on, a fill or copy moves blocks of 16 bytes. (`slice-fill`, `slice-copy-u8`)
+    pub block_transfer_bytes: u32,
+}
+
+/// When a thread takes several items that are a workgroup apart. It waits for the table before its first load, and
+/// then waits once for all of them.
+#[derive(Clone, Copy)]
+pub struct Rounds {
+    pub count: u32,
+    /// (`gather`, `grid`)
+    pub plain: Threshold,
+    /// Leaves out the phases that the memory system runs faster with one item to a thread. (`slice-kernel`, `copy-i32`)
+    pub minds_caches: bool,
+    /// A light reduction waits for memory, so its threads load for all rounds at once. (`sum-add`)
+    pub loading_ahead: Threshold,
+    pub most_registers_ahead: usize,
+}
+
+/// What happens to a kernel's own code.
+#[derive(Clone, Copy)]
+pub struct Kernels {
+    /// The iterations that a loop over a buffer takes at a time. (`n-body`)
+    pub unrolling: u32,
+    /// Up to this cost, a kernel in a tile runs both sides of every branch. (`jacobi-256`)
+    pub most_predicated_cost: u32,
+    /// The elements of a table that stays in the nearest cache.
+    pub small_table_length: u32,
+    /// With such a table's shape in the code, the checks on its indices fold away. Fewer items than these would not
+    /// repay the compile. (`kmeans`)
+    pub fixed_shape_items: u32,
+}
+
+#[derive(Clone, Copy)]
+pub struct Registers {
+    /// Larger elements stay in memory, where a kernel touches only the members that it needs.
+    pub largest_bytes: u32,
+    /// The same, for an element that only one stage uses. (`struct-member`)
+    pub largest_single_use_bytes: u32,
+}
+
+#[derive(Clone, Copy)]
+pub struct Reductions {
+    /// The most workgroups, beside `Workgroups::most`.
+    pub most_workgroups: u32,
+    /// More reductions in one phase would crowd the registers.
+    pub most_in_a_phase: u32,
+    /// More bins than these leave the threads' own variables, for atomics in workgroup memory. (`bins-u32`)
+    pub most_bins_without_atomics: u32,
+    /// The same, for columns of workgroup memory. (`bins-f32`, `kmeans`)
+    pub most_bins_without_columns: u32,
+    /// The most that a thread keeps in its own variables, where neither of those fits.
+    pub private_bins: u32,
+    pub private_bytes: u32,
+    /// The workgroup memory through which a workgroup joins its threads' results, at most.
+    pub window_bytes: u32,
+    /// The partial results of one reduction take about this much, at most.
+    pub partial_bytes: u32,
+    /// The most threads of a workgroup, if each has a copy of the bins in a buffer.
+    pub per_thread_workgroup_size: u32,
+    /// A copy of the bins should have an item to show for every so many of them.
+    pub bins_per_item: u32,
+    /// With columns, once there are this many workgroups, more items to each pay better than more of them. (`kmeans`)
+    pub column_workgroups: u32,
+    /// From here on, shared bins get large workgroups, which leave fewer copies to join. (`histogram-uniform`)
+    pub large_workgroup_items: u32,
+    /// One thread finishes a bin that has up to this many copies, or a copy for every so many bins.
+    pub few_copies: u32,
+    /// Partial results up to this size share one buffer, and so one binding. (`cg`)
+    pub packed_bytes: u32,
+}
+
+/// The most items that one workgroup takes by itself.
+#[derive(Clone, Copy)]
+pub enum ItemLimit {
+    Items(u32),
+    Operations { total: u32, least_cost: u32 },
+}
+
+/// Which parts share a dispatch.
+#[derive(Clone, Copy)]
+pub struct Joining {
+    /// For a phase of a serial part. (`steps`)
+    pub serial_items: ItemLimit,
+    pub serial_reducing_items: ItemLimit,
+    /// The bins that a serial part finishes in turn.
+    pub serial_bins: u32,
+    /// Every item repeats a folded stage, so it must be cheap. (`cg`)
+    pub folded_cost: u32,
+    /// The items of the part that it is folded into.
+    pub folding_items: u32,
+    /// The words of which every item then keeps a copy.
+    pub mirror_words: u32,
+    /// The items of a part that is merged with others. (`fan-out`)
+    pub merged_items: u32,
+    /// Merged parts may differ in their code.
+    pub merges_unlike_parts: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct TileShape {
+    pub threads: [u32; 3],
+    /// Along the range's last axis.
+    pub items_per_thread: u32,
+}
+
+/// (`jacobi-256`, `jacobi-2048`, `wave`, `fluid`, `image`)
+#[derive(Clone, Copy)]
+pub struct Tiles {
+    /// By the range's dimensions. More items to a thread were no faster, and take long to compile.
+    pub shapes: [&'static [TileShape]; 3],
+    /// The most phases in one tile.
+    pub depth: usize,
+    /// A tile must promise less than this share of the time without it.
+    pub worthwhile_share: f32,
+    /// The registers that a thread may fill.
+    pub register_bytes: u32,
+    /// More items to a thread pay only where the neighbours among them come from registers.
+    pub items_with_varying_offsets: u32,
+    /// What a tile only reads gets a register if its elements are this small, and the tile has fewer than so many.
+    pub input_bytes: u32,
+    pub registers_with_inputs: usize,
+    /// The range's width picks any shape that fits, as the large ones are fastest only on large ranges.
+    pub picks_by_width: bool,
+}
+
+/// For estimates of time, in microseconds.
+#[derive(Clone, Copy)]
+pub struct Timings {
+    /// The least that a dispatch takes, and how much of that its own work cannot hide.
+    pub dispatch: f32,
+    pub dispatch_gap: f32,
+    pub bytes_per_microsecond: f32,
+    pub cores: f32,
+    /// On one core: a unit of cost, and the same for index work, which a tile does once for each cell.
+    pub operation: f32,
+    pub index_operation: f32,
+    /// On one core: setting up a tile's cell, and each byte that it loads or stores.
+    pub cell_start: f32,
+    pub cell_byte: f32,
+    pub barrier: f32,
+    /// The cost of finding an item, outside a tile.
+    pub item_start_cost: f32,
+    /// Outside a tile, an index wraps by a division that is not by a constant, and costs this many times as much.
+    pub wrapping_factor: f32,
+    /// How much of a stencil's cost is taken to be index work, for each of its first few lookups.
+    pub lookup_cost: u32,
+    pub cheap_lookups: u32,
+    /// The cost of reading a view's neighbours at offsets that vary, when none comes from a register.
+    pub varying_offset_cost: u32,
+}
+
+/// How long joining commands may make a dispatch. A watchdog ends the device at about two seconds.
+#[derive(Clone, Copy)]
+pub struct Watchdog {
+    /// The cost of all items together: about 50 ms on a laptop.
+    pub operations: u64,
+    /// Of all loops in one thread. Mesa stops at 65,535. It also bounds the time of a few items with long loops.
+    pub loop_iterations: u32,
+    /// A loop without constant bounds may take nearly all of both, so no thread runs two such kernels in turn.
+    pub unbounded_percent: u32,
+    /// The items that a laptop runs at once. Up to these, kernels of unknown length take no longer side by side.
+    pub concurrent_items: u32,
+    /// The operations that fit in the time of a load that misses the caches, and the bytes that those hold.
+    pub miss_operations: u32,
+    pub cache_bytes: usize,
+}
+
+/// What bounds the time to compile.
+#[derive(Clone, Copy)]
+pub struct Shaders {
+    /// How many kinds of stage one shader may hold. A plan with too many shaders is made again with the next limit.
+    pub kind_limits: &'static [usize],
+    /// How many shaders a plan may have, beyond two for each kernel.
+    pub spare: usize,
+    /// The most rows of values, for a shader with more than two kinds of stage.
+    pub irregular_rows: u32,
+    /// Calls that repeat with up to this period become a loop, if they are at least so many. (`chain`)
+    pub longest_period: usize,
+    pub shortest_loop: usize,
+    /// Past this many calls in the code, the table chooses each call. (`chain-mixed`)
+    pub most_calls: usize,
+}
+
+/// How far passes look. These keep the time to plan linear in the tasks.
+#[derive(Clone, Copy)]
+pub struct Effort {
+    /// The tasks that one loop is unrolled to.
+    pub unrolled_tasks: u32,
+    /// Once this many tasks have come from unrolling, later loops get only the last number.
+    pub unrolled_tasks_in_all: u32,
+    pub late_unrolled_tasks: u32,
+    /// The parts that fusion tries as a producer or a sibling, and that folding tries to move.
+    pub neighbours: usize,
+    /// A part may join a run behind one of its last so many. A wider fan is better merged than run in turn.
+    pub run_tail: usize,
+    /// The dispatches that merging tries, both of the earliest that a part could join and of the latest.
+    pub merge_hosts: usize,
+    /// A part that writes a temp joins only the last so many, as a temp that starts early holds its storage longer.
+    pub merge_hosts_for_temps: usize,
+    /// The dead views remembered for one allocation.
+    pub dead_views: usize,
+}
+
+/// (`scan-large`, `compact`, `sort-medium`, `sort-large`)
+#[derive(Clone, Copy)]
+pub struct Primitives {
+    /// Enough to fill a GPU, and few enough that each can sum what those before it found.
+    pub scan_workgroups: u32,
+    /// A scan of up to this many tiles takes one workgroup, and one dispatch. (`scan-small`)
+    pub tiles_in_one_workgroup: u32,
+    /// The registers into which a thread of `compact` loads ahead.
+    pub compact_ahead_bytes: u32,
+    /// Each stores at 256 places at once, and with more of them those fall out of the cache half full.
+    pub sort_workgroups: u32,
+    pub keys_per_thread: u32,
+    /// A larger tile stores longer runs, but takes more than the 16 KiB that every device has.
+    pub keys_per_thread_if_many: u32,
+    pub many_keys: u32,
+}
+
+const fn tile(threads: [u32; 3], items_per_thread: u32) -> TileShape {
+    TileShape { threads, items_per_thread }
+}
+
+const GPU_TILES: Tiles = Tiles {
+    shapes: [
+        &[tile([256, 1, 1], 3), tile([1024, 1, 1], 3)],
+        &[
+            tile([16, 16, 1], 1),
+            tile([32, 8, 1], 4),
+            tile([48, 16, 1], 3),
+            tile([64, 8, 1], 4),
+            tile([64, 16, 1], 4),
+            tile([64, 16, 1], 5),
+        ],
+        &[tile([8, 8, 4], 3), tile([16, 16, 4], 4)],
+    ],
+    depth: 32,
+    worthwhile_share: 0.85,
+    register_bytes: 160,
+    items_with_varying_offsets: 4,
+    input_bytes: 4,
+    registers_with_inputs: 4,
+    picks_by_width: false,
+};
+
+pub const GPU: DeviceModel = DeviceModel {
+    scope: Scope::Graph,
+    limits_loops: false,
+    workgroups: Workgroups {
+        size: 256,
+        large_size: 1024,
+        long_run_phases: 3,
+        box_width: 32,
+        most: 1024,
+        most_loading_ahead: 512,
+        few: None,
+    },
+    vectors: Vectors {
+        plain: Threshold::new(48, 1 << 19),
+        with_table: Threshold::new(400, 1 << 19),
+        reducing: Threshold::new(800, 1 << 19),
+        packing: Threshold::new(400, 1 << 12),
+        eight: Threshold::new(16, 1 << 20),
+        sixteen: Threshold::new(16, 1 << 21),
+        block_transfer_bytes: 1 << 16,
+    },
+    rounds: Rounds {
+        count: 4,
+        plain: Threshold::new(1000, 1 << 20),
+        minds_caches: true,
+        loading_ahead: Threshold::new(48, 1 << 23),
+        most_registers_ahead: 2,
+    },
+    kernels: Kernels { unrolling: 4, most_predicated_cost: 160, small_table_length: 256, fixed_shape_items: 1 << 16 },
+    registers: Registers { largest_bytes: 64, largest_single_use_bytes: 16 },
+    reductions: Reductions {
+        most_workgroups: UNREACHABLE,
+        most_in_a_phase: 8,
+        most_bins_without_atomics: 4,
+        most_bins_without_columns: 2,
+        private_bins: 32,
+        private_bytes: 256,
+        window_bytes: 4096,
+        partial_bytes: 16 << 20,
+        per_thread_workgroup_size: 64,
+        bins_per_item: 4,
+        column_workgroups: 128,
+        large_workgroup_items: 1 << 18,
+        few_copies: 16,
+        packed_bytes: 16 << 10,
+    },
+    joining: Joining {
+        serial_items: ItemLimit::Operations { total: 32_768, least_cost: 8 },
+        serial_reducing_items: ItemLimit::Operations { total: 32_768, least_cost: 8 },
+        serial_bins: 4,
+        folded_cost: 128,
+        folding_items: UNREACHABLE,
+        mirror_words: 16,
+        merged_items: 1 << 20,
+        merges_unlike_parts: true,
+    },
+    tiles: Some(GPU_TILES),
+    timings: Timings {
+        dispatch: 2.9,
+        dispatch_gap: 2.4,
+        bytes_per_microsecond: 2.2e6,
+        cores: 132.0,
+        operation: 6e-6,
+        index_operation: 2.3e-6,
+        cell_start: 2e-4,
+        cell_byte: 2e-5,
+        barrier: 0.02,
+        item_start_cost: 12.0,
+        wrapping_factor: 3.0,
+        lookup_cost: 13,
+        cheap_lookups: 12,
+        varying_offset_cost: 14,
+    },
+    watchdog: Watchdog {
+        operations: 20_000_000_000,
+        loop_iterations: 65_000,
+        unbounded_percent: 98,
+        concurrent_items: 4096,
+        miss_operations: 32,
+        cache_bytes: 1 << 18,
+    },
+    shaders: Shaders {
+        kind_limits: &[32, 3, 1],
+        spare: 48,
+        irregular_rows: UNREACHABLE,
+        longest_period: 16,
+        shortest_loop: 6,
+        most_calls: 64,
+    },
+    effort: Effort {
+        unrolled_tasks: 1024,
+        unrolled_tasks_in_all: 1 << 15,
+        late_unrolled_tasks: 16,
+        neighbours: 8,
+        run_tail: 4,
+        merge_hosts: 4,
+        merge_hosts_for_temps: 2,
+        dead_views: 8,
+    },
+    primitives: Primitives {
+        scan_workgroups: 1024,
+        tiles_in_one_workgroup: 2,
+        compact_ahead_bytes: 80,
+        sort_workgroups: 512,
+        keys_per_thread: 8,
+        keys_per_thread_if_many: 16,
+        many_keys: 1 << 20,
+    },
+};
+
+impl DeviceModel {
+    pub(crate) fn of(target: &Target) -> Self {
+        if target.info.software { Self::software() } else { GPU }
+    }
+
+    /// An adapter on the CPU. A workgroup has one core, its threads take turns, and it runs both sides of a branch.
+    fn software() -> Self {
+        let mut model = Self { limits_loops: true, tiles: None, ..GPU };
+        model.rounds.plain = Threshold::NEVER;
+        // Barriers are dear, and a few workgroups fill the cores.
+        model.reductions.most_workgroups = 16;
+        model.reductions.large_workgroup_items = UNREACHABLE;
+        model.joining.serial_items = ItemLimit::Items(64);
+        model.joining.folding_items = 4096;
+        // Every workgroup runs the code of every part, and every case of a loop that the table steers.
+        model.joining.merged_items = model.workgroups.size;
+        model.joining.merges_unlike_parts = false;
+        model.shaders.irregular_rows = 64;
+        model
+    }
+
+    /// For `optimize: 'always'`: every legal pass applies, and small tests run the code that large launches get.
+    pub fn always(self) -> Self {
+        const LARGE: u32 = 2048;
+        let mut model = Self { limits_loops: self.limits_loops, ..GPU }.planned_once();
+        model.workgroups.few = Some(FewWorkgroups { count: 3, up_to_items: 1 << 16 });
+        model.vectors = Vectors {
+            plain: Threshold::ALWAYS,
+            with_table: Threshold::ALWAYS,
+            reducing: Threshold::ALWAYS,
+            packing: Threshold::ALWAYS,
+            eight: Threshold::new(UNREACHABLE, LARGE),
+            sixteen: Threshold::new(UNREACHABLE, LARGE),
+            block_transfer_bytes: LARGE,
+        };
+        model.rounds.plain = Threshold::new(UNREACHABLE, 2 * model.workgroups.size + 1);
+        model.rounds.minds_caches = false;
+        model.rounds.loading_ahead.least_items = LARGE;
+        model.kernels.fixed_shape_items = LARGE;
+        model.reductions.large_workgroup_items = LARGE;
+        model.joining.serial_items = ItemLimit::Items(1024);
+        model.joining.serial_reducing_items = ItemLimit::Items(1024);
+        model.joining.folded_cost = UNREACHABLE;
+        model.joining.merged_items = UNREACHABLE;
+        model.tiles = Some(Tiles { worthwhile_share: f32::INFINITY, picks_by_width: true, ..GPU_TILES });
+        model
+    }
+
+    /// For commands that are submitted with no graph. A new size must not bring a new shader.
+    pub fn eager(self) -> Self {
+        let mut model = Self { scope: Scope::Command, ..self }.planned_once();
+        model.kernels.fixed_shape_items = UNREACHABLE;
+        model
+    }
+
+    /// For `optimize: false`, which is the reference for results.
+    pub fn reference(self) -> Self {
+        let mut model = Self { scope: Scope::Nothing, ..self.eager() };
+        model.rounds.plain = Threshold::NEVER;
+        model.kernels.unrolling = 1;
+        model
+    }
+
+    /// For a phase whose workgroups each have a start or an end of their own to pay for.
+    pub fn most_workgroups(&self, items: u32) -> u32 {
+        self.workgroups.few_for(items).unwrap_or(self.workgroups.most)
+    }
+
+    fn planned_once(mut self) -> Self {
+        self.shaders.kind_limits = &self.shaders.kind_limits[..1];
+        self
+    }
+}

@@ -28,7 +28,7 @@ impl Module<'_> {
     /// A function of the part's first row, the group and the number of groups.
     fn part(&mut self) -> String {
         let (body, mut text) = (self.body, String::new());
-        let mut row = 2 * body.places.len() as u32;
+        let mut row = body.place_rows;
         let mut stores = String::new();
         for (mirror, MirrorCode { words, load: from, store: to }) in body.mirrors.iter().enumerate() {
             let name = self.open(Space::Mirror(mirror), 4, false, true).0;

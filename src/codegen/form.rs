@@ -8,7 +8,7 @@ use super::{
 use crate::{
     Type,
     kernel::Role,
-    plan::program::{ItemIndex, TileCode, Sequence, Slot, Space, StageCode, Work},
+    plan::program::{ItemIndex, Sequence, Slot, Space, StageCode, TileCode, Work},
     util::put,
 };
 

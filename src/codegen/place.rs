@@ -21,7 +21,7 @@ impl<'a> Module<'a> {
     }
 
     fn row(&self, place: usize, row: usize) -> String {
-        format!("kg_table[{} + {}]", self.base(), 2 * place + row)
+        format!("kg_table[{} + {}]", self.base(), self.place(place).row as usize + row)
     }
 
     pub(super) fn offset(&self, place: usize) -> String {

@@ -2,7 +2,7 @@
 
 use super::{
     Argument, Call, Launch,
-    launch::{Input, Items, assemble},
+    launch::{Input, Items, assemble, gather_uniforms},
     transfer,
 };
 use crate::{
@@ -11,7 +11,7 @@ use crate::{
     kernel::{Instance, Parameter, Role},
     layout::View,
     task::{Operand, Task},
-    util::{commas, intern},
+    util::{commas, sort_unique},
 };
 
 pub const MAX_ITEMS: u32 = 1 << 31;
@@ -19,7 +19,8 @@ pub const MAX_ITEMS: u32 = 1 << 31;
 const DEFAULT_GROUPS: [[u32; 3]; 3] = [[64, 1, 1], [8, 8, 1], [4, 4, 4]];
 
 pub fn launch(launches: &mut Vec<Launch>, kernel: &Kernel, call: &Call) -> Result {
-    let (definition, limits) = (&kernel.definition, &kernel.home.target.limits);
+    let definition = &kernel.definition;
+    let limits = &kernel.home.target.limits;
     let parameters = &definition.parameters[..];
     check_names(parameters, call.arguments.iter().map(|entry| &entry.0[..]), "argument", Role::is_argument)?;
     check_names(parameters, call.local.iter().map(|entry| &entry.0[..]), "local memory", |role| role == Role::Local)?;
@@ -34,18 +35,27 @@ pub fn launch(launches: &mut Vec<Launch>, kernel: &Kernel, call: &Call) -> Resul
     }
     let (items, group) = grid(&instance, call, limits)?;
     let grouped = instance.sees_groups().then(|| group.unwrap_or(DEFAULT_GROUPS[items.shape.rank as usize - 1]));
+    let has_uniform_binding = gather_uniforms(launches, &instance, &mut inputs, limits.buffers_per_kernel)?;
     let task = assemble(launches, instance, inputs, items)?;
     task.workgroup = grouped;
     if group.is_none() {
         check_overruns(task)?;
     }
-    let (bytes, limit) = (task.local_bytes(), limits.local_memory_bytes);
+    check_limits(task, has_uniform_binding, limits)
+}
+
+fn check_limits(task: &Task, has_uniform_binding: bool, limits: &Limits) -> Result {
+    let bytes = task.local_bytes();
+    let limit = limits.local_memory_bytes;
     ensure!(bytes <= limit.into(), Limit, "it asks for {bytes} bytes of local memory, and this device has {limit}");
-    let (limit, mut bound) = (limits.buffers_per_kernel as usize, Vec::new());
-    if 2 * task.operands.len() >= limit {
-        task.accesses().iter().for_each(|access| _ = intern(&mut bound, access.view.allocation));
+    let limit = limits.buffers_per_kernel as usize;
+    // An operand takes two buffers at most, so most calls need no count.
+    if 2 * task.operands.len() < limit {
+        return Ok(());
     }
-    let count = bound.len();
+    let mut allocations = task.accesses().iter().map(|access| access.view.allocation).collect();
+    sort_unique(&mut allocations);
+    let count = allocations.len().saturating_sub(has_uniform_binding.into());
     ensure!(
         count <= limit,
         Limit,

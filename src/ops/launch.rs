@@ -10,7 +10,7 @@ use crate::{
     ops::{Argument, Interval, transfer},
     resource::Allocation,
     task::{End, Operand, Task},
-    util::Shared,
+    util::{Shared, intern},
 };
 
 #[derive(Clone)]
@@ -107,6 +107,42 @@ impl Given {
     }
 }
 
+/// Uniforms that are given as buffers are read like any other, and so take storage bindings. If that would pass the
+/// limit, this copies them into one scratch buffer, which a dispatch can bind as a uniform. It says whether it did.
+pub fn gather_uniforms(
+    launches: &mut Vec<Launch>,
+    instance: &Instance,
+    inputs: &mut [Input],
+    limit: u32,
+) -> Result<bool> {
+    if inputs.len() <= limit as usize {
+        return Ok(false);
+    }
+    let mut allocations = Vec::new();
+    let mut uniforms = Vec::new();
+    for (input, parameter) in inputs.iter_mut().zip(&*instance.parameters) {
+        let (Input::Buffer(buffer) | Input::Target(buffer, _)) = input else { continue };
+        intern(&mut allocations, buffer.allocation.id);
+        if parameter.role == Role::Uniform {
+            uniforms.push(buffer);
+        }
+    }
+    if uniforms.is_empty() || allocations.len() <= limit as usize {
+        return Ok(false);
+    }
+    let room = |buffer: &Buffer| buffer.stride().next_multiple_of(16);
+    let bytes = uniforms.iter().fold(0u32, |bytes, buffer| bytes.saturating_add(room(buffer)));
+    let gathered = uniforms[0].scratch(Type::U32, bytes / 4)?;
+    let mut offset = 0;
+    for buffer in uniforms {
+        let copy = gathered.with_view(View::dense(0, buffer.ty().clone(), offset, 1.into()));
+        transfer::copy(launches, buffer, &copy)?;
+        offset += room(buffer);
+        *buffer = copy;
+    }
+    Ok(true)
+}
+
 /// Appends the launch, after copies of whatever it must read before it starts to write.
 pub fn assemble(
     launches: &mut Vec<Launch>,
@@ -121,7 +157,8 @@ pub fn assemble(
     let written = inputs.iter().zip(0..).filter_map(writes).collect();
     let mut assembly =
         Assembly { launches, written, instance: &instance, alone: items.shape.count() == 1, allocations: Vec::new() };
-    let (mut operands, mut values) = (Vec::with_capacity(inputs.len()), Vec::new());
+    let mut operands = Vec::with_capacity(inputs.len());
+    let mut values = Vec::new();
     for (position, input) in inputs.into_iter().enumerate() {
         operands.push(match input {
             Input::None => Operand::None,
@@ -142,7 +179,8 @@ pub fn assemble(
             }
         });
     }
-    let (end, allocations) = (assembly.end(&items.end)?, assembly.allocations);
+    let end = assembly.end(&items.end)?;
+    let allocations = assembly.allocations;
     launches.push(Launch {
         task: Task::new(instance, operands, items.shape, end),
         allocations,

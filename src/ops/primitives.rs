@@ -11,14 +11,13 @@ use crate::{
     algebra::Algebra,
     error::{bail, ensure},
     task::Task,
+    tuning::{self, Primitives},
 };
 
 /// As in prefix.wgsl.
 const GROUP: u32 = 256;
-/// Enough to fill a GPU, and few enough that each can sum what those before it found.
-const MOST_GROUPS: u32 = 1024;
-/// Each group of a sort stores at 256 places at once, and with more of them those fall out of the cache half full.
-const MOST_SORTING_GROUPS: u32 = 512;
+/// These sizes are the same in every preset, as a command is made before its mode is known.
+const TUNED: Primitives = tuning::GPU.primitives;
 /// As in sort.wgsl.
 const BAND: u32 = 32;
 /// With more, an estimate in `f32` could miss by more than one bin.
@@ -80,7 +79,11 @@ fn sum_spans(
 ) -> Result<(Input, u32, u32)> {
     // A tile and the group's sums fill the 16 KiB that every device has.
     let each = 64 / partial.stride() - 1;
-    let groups = if source.len() <= 2 * GROUP * each { 1 } else { groups_for(source.len(), each, MOST_GROUPS) };
+    let groups = if source.len() <= TUNED.tiles_in_one_workgroup * GROUP * each {
+        1
+    } else {
+        groups_for(source.len(), each, TUNED.scan_workgroups)
+    };
     let totals = elements(&source.scratch(partial, groups)?);
     if groups > 1 {
         in_groups(
@@ -132,8 +135,9 @@ pub fn compact(launches: &mut Vec<Launch>, from: &Buffer, flags: &Buffer, to: &B
     let bits = from.ty().bits();
     let [from, to] = [&from, to].map(|end| Input::Buffer(Buffer { end: None, ..end.retyped(bits.clone()) }));
     let inputs = [elements(&flags), totals, from, to, elements(&count.retyped(Type::U32))];
-    let ahead =
-        (1..=each).rfind(|ahead| each.is_multiple_of(*ahead) && bits.register_size() <= 80 / ahead).unwrap_or(1);
+    let ahead = (1..=each)
+        .rfind(|ahead| each.is_multiple_of(*ahead) && bits.register_size() <= TUNED.compact_ahead_bytes / ahead)
+        .unwrap_or(1);
     in_groups(launches, Builtin(library, "compact"), &bits, &[("EACH", each), ("AHEAD", ahead)], &inputs, groups)?
         .fills_last = true;
     Ok(())
@@ -185,10 +189,11 @@ fn sort_words(launches: &mut Vec<Launch>, key: Type, keys: &Buffer, values: Opti
     // A larger tile stores longer runs, but takes more than the 16 KiB that every device has.
     let has_room =
         keys.allocation.owner.0.as_ref().is_some_and(|home| home.target.limits.local_memory_bytes >= 24 << 10);
-    let each = if has_room && keys.len() >= 1 << 20 { 16 } else { 8 };
+    let each =
+        if has_room && keys.len() >= TUNED.many_keys { TUNED.keys_per_thread_if_many } else { TUNED.keys_per_thread };
     let constants = [("EACH", each), ("HAS_VALUES", values.is_some().into()), ("LAST_KEY", last_key)];
     let values = values.map_or_else(|| keys.scratch(Type::U32, 0), Ok)?;
-    let groups = groups_for(keys.len(), each, MOST_SORTING_GROUPS);
+    let groups = groups_for(keys.len(), each, TUNED.sort_workgroups);
     let (counts, band_words) = (elements(&keys.scratch(Type::U32, 256 * groups)?), 256 * groups.div_ceil(BAND));
     let bands = keys.scratch(Type::U32, 4 * band_words)?;
     transfer::fill(launches, &bands, &0.into())?;

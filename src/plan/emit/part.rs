@@ -37,7 +37,8 @@ pub fn emit(part: &Part, places: Places, copies: &mut Copies, model: &DeviceMode
     if let Some(Tiling { tile, registers }) = part.tiling() {
         emitter.body.tile = Some(TileCode { tile: *tile, registers: emitter.registers(registers, tile.range.into()) });
     }
-    Body { places: emitter.places.finish(records, table), ..emitter.body }
+    let place_rows = emitter.places.rows();
+    Body { place_rows, places: emitter.places.finish(records, table), ..emitter.body }
 }
 
 struct PartEmitter<'a, 'p> {

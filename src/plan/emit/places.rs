@@ -29,6 +29,7 @@ pub struct Places<'a> {
 
 #[derive(PartialEq)]
 struct Key {
+    /// As yet without its row.
     place: Place,
     view: View,
     /// Of a counted slice.
@@ -107,6 +108,7 @@ impl<'a> Places<'a> {
         let has_fixed_shape = starts_row || matches!(space, Space::Local { .. }) || self.part.tiling().is_some();
         let place = Place {
             space,
+            row: 0,
             ty: view.ty.clone(),
             align: 1 << (view.offset | stride | 16).trailing_zeros(),
             is_dense: view.is_dense(),
@@ -117,23 +119,37 @@ impl<'a> Places<'a> {
         };
         let position = intern(&mut self.keys, Key { place, view, start: end.map_or(0, |end| end.start) });
         if position == self.places.len() {
-            let Key { place, view, start } = &self.keys[position];
-            let row = place::row(position);
-            self.records.set(place::OFFSET.at(row), &[view.offset]);
-            self.records.set(place::LENGTH.at(row), &[view.len()]);
-            self.records.set(place::PITCHES.at(row), &view.pitch);
-            self.records.set(place::SHAPE.at(row), &view.shape.size);
-            self.records.set(place::START.at(row), &[*start]);
-            self.places.push(place.clone());
+            self.add_record(position);
         }
         position
+    }
+
+    fn add_record(&mut self, position: usize) {
+        let Key { place, view, start } = &self.keys[position];
+        let row = self.records.len();
+        match place.space {
+            Space::Call { .. } => {}
+            Space::Table => self.records.append(&Rows::zeros(1)),
+            _ => {
+                self.records.set(place::OFFSET.at(row), &[view.offset]);
+                self.records.set(place::LENGTH.at(row), &[view.len()]);
+                self.records.set(place::PITCHES.at(row), &view.pitch);
+                self.records.set(place::SHAPE.at(row), &view.shape.size);
+                self.records.set(place::START.at(row), &[*start]);
+            }
+        }
+        self.places.push(Place { row, ..place.clone() });
+    }
+
+    pub fn rows(&self) -> u32 {
+        self.records.len()
     }
 
     /// Appends all of the part's records to the table: the places, the calls and phases, and the values.
     pub fn finish(mut self, mut calls: Rows, table: &mut Rows) -> Vec<Place> {
         for (place, mut value) in self.values {
             let row = table.len() + self.records.len() + calls.len();
-            self.records.set(place::OFFSET.at(place::row(place)), &[row * ROW_BYTES]);
+            self.records.set(place::OFFSET.at(self.places[place].row), &[row * ROW_BYTES]);
             value.end_row();
             calls.append(&value);
         }

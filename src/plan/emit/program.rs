@@ -64,6 +64,7 @@ pub enum Grid {
 #[derive(Default, PartialEq, Eq, Hash)]
 pub struct Body {
     pub places: Vec<Place>,
+    pub place_rows: u32,
     /// Each different one once, and so with `phases`.
     pub stages: Vec<StageCode>,
     pub phases: Vec<PhaseCode>,
@@ -114,6 +115,8 @@ pub enum Space {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Place {
     pub space: Space,
+    /// Where its record starts, from the part's first row.
+    pub row: u32,
     pub ty: Type,
     /// Every element starts at a multiple of this.
     pub align: u32,

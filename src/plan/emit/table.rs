@@ -67,6 +67,7 @@ pub mod directory {
     }
 }
 
+/// A place in `Space::Table` has only the first row, and one in `Space::Call` has no record.
 pub mod place {
     use super::Field;
 
@@ -78,11 +79,6 @@ pub mod place {
     pub const SHAPE: Field = Field::vector(1, 0, 3);
     /// What a counted slice takes off its count.
     pub const START: Field = Field::word(1, 3);
-
-    /// The row of a place, from the part's first. With the number of places, it is the row after the last.
-    pub const fn row(place: usize) -> u32 {
-        2 * place as u32
-    }
 }
 
 pub mod phase {

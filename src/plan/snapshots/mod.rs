@@ -2,6 +2,7 @@
 //!
 //! `INSTA_UPDATE=always cargo test snapshots` takes new ones. Read their diff before you commit it.
 
+mod decisions;
 mod graphs;
 
 use super::{Instruction, Optimize, Plan};
@@ -59,8 +60,9 @@ fn describe(plan: &Plan) -> String {
 
 fn check(name: &str, device: Device, optimize: Optimize, commands: fn(&PaperDevice) -> Result<Vec<Command>>) {
     let device = device.on_paper();
-    let (plan, shaders) = device.compile(commands(&device).unwrap(), optimize);
-    let mut text = describe(&plan);
+    let commands = commands(&device).unwrap();
+    let (plan, shaders) = device.compile(commands.clone(), optimize);
+    let mut text = describe(&plan) + &decisions::try_all(&device, commands, optimize);
     for (number, wgsl) in shaders.iter().enumerate() {
         validate(wgsl, &device.target().info);
         put!(text, "\n// ---- shader {number}\n{wgsl}");

@@ -32,6 +32,7 @@
 #![cfg_attr(not(target_arch = "wasm32"), allow(dead_code, unused_imports))]
 
 mod algebra;
+mod analysis;
 #[cfg(all(target_arch = "wasm32", feature = "bindings"))]
 mod bindings;
 mod codegen;
@@ -42,17 +43,20 @@ mod error;
 #[cfg(all(any(test, fuzzing), not(target_arch = "wasm32")))]
 pub mod fuzzing;
 mod graph;
+mod ir;
 mod kernel;
 mod layout;
+mod lower;
 mod ops;
 mod plan;
 mod resource;
+mod syntax;
 mod task;
 #[cfg(all(any(test, fuzzing), not(target_arch = "wasm32")))]
 mod testing;
+mod transform;
 mod tuning;
 mod util;
-mod wgsl;
 
 #[cfg(target_arch = "wasm32")]
 pub use device::{

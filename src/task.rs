@@ -216,7 +216,7 @@ impl Task {
             }
             _ => 0,
         };
-        self.operands.iter().zip(&self.instance.uses).map(bytes).sum::<u64>() + self.instance.workgroup_bytes()
+        self.operands.iter().zip(&self.instance.uses).map(bytes).sum::<u64>() + self.instance.workgroup_bytes
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::{cell::Cell, hash::Hash, ops::Deref, rc::Rc};
 
-pub use rustc_hash::FxHashMap as Map;
+pub use rustc_hash::{FxHashMap as Map, FxHashSet as Set};
 
 /// Appends formatted text to a `String`.
 macro_rules! put {

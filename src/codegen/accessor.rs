@@ -153,7 +153,8 @@ impl Module<'_> {
             (Action::Store, spot) => {
                 let store = self.store_at(form, site, spot);
                 let body = inside.map(|inside| format!("if ({inside}) {{ {store} }}")).unwrap_or(store);
-                format!("({parameters}value: {ty}) {{ {body} }}")
+                let flag = if site.is_guarded { ", enabled: bool" } else { "" };
+                format!("({parameters}value: {ty}{flag}) {{ {body} }}")
             }
             (_, spot) => format!("({parameters}) -> {ty} {{ {} }}", self.load_at(site, spot, inside)),
         }
@@ -164,10 +165,10 @@ impl Module<'_> {
         match spot {
             Spot::Variable { name, as_bits } => {
                 let value = if as_bits { self.reinterpret("value", &site.ty, &site.ty.bits()) } else { "value".into() };
-                match (form.schedule.predicates, site.ty.components()) {
+                match (site.is_guarded, site.ty.components()) {
                     (false, _) => format!("{name} = {value};"),
-                    (_, Some(_)) => format!("{name} = select({name}, {value}, kg_active);"),
-                    (_, None) => format!("if (kg_active) {{ {name} = {value}; }}"),
+                    (_, Some(_)) => format!("{name} = select({name}, {value}, enabled);"),
+                    (_, None) => format!("if (enabled) {{ {name} = {value}; }}"),
                 }
             }
             Spot::Bytes { to, at } => {

@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// What the generated functions know of the current item.
-const VARIABLES: [(&str, &str); 13] = [
+const VARIABLES: [(&str, &str); 12] = [
     ("thread", "u32"),
     ("item", "u32"),
     ("at", "vec3u"),
@@ -21,7 +21,6 @@ const VARIABLES: [(&str, &str); 13] = [
     ("corner", "vec3u"),
     ("cell", "u32"),
     ("inside", "bool"),
-    ("active", "bool"),
 ];
 
 impl Module<'_> {

@@ -1,86 +1,100 @@
-//! A kernel's own code within a shader.
+//! A kernel's own code within a shader: its IR is printed, with an accessor for each way in which it touches memory.
 
 use super::{Module, source_map};
 use crate::{
     Type,
-    kernel::{FunctionId, Hole, Instance, Variant},
-    plan::program::{StageCode, Work},
-    util::{Shared, intern},
+    ir::{self, Access, AddressSpace, FunctionId, Kernel, Linker},
+    plan::program::StageCode,
+    util::{Map, intern},
 };
 
-impl Module<'_> {
-    /// The statement that runs the kernel. `arguments` has a value and a comma for each parameter that is not memory.
-    pub(super) fn call_kernel(&mut self, form: &StageCode, arguments: String) -> String {
-        let variant = match form.schedule {
-            schedule if schedule.predicates => Variant::Predicated,
-            schedule if schedule.unrolling > 1 => Variant::Tuned,
-            _ => Variant::AsWritten,
-        };
-        let kernel = self.kernel_function(form, form.instance.body(variant));
-        let start = if form.schedule.predicates { "kg_active = kg_inside; " } else { "" };
-        format!("{start}{kernel}({});", arguments.trim_end_matches(", "))
+/// Prints one kernel for one stage.
+struct StageLinker<'a, 'module> {
+    module: &'a mut Module<'module>,
+    stage: &'a StageCode,
+    kernel: &'a Kernel,
+    /// The kernel's place among those of the shader, which sets the names of its globals apart.
+    number: usize,
+    functions: Map<FunctionId, String>,
+    accessors: Map<Access, String>,
+}
+
+impl Linker for StageLinker<'_, '_> {
+    fn global(&mut self, name: &str) -> String {
+        format!("kg_g{}_{name}", self.number)
     }
 
-    /// The kernel's own `var<workgroup>` declarations, by their names in the shader.
-    pub(super) fn workgroup_variables(&mut self, form: &StageCode) -> Vec<(String, Type)> {
-        let number = self.declare(&form.instance);
-        form.instance.workgroup_variables.iter().map(|(name, ty)| (prefixed(name, number), ty.clone())).collect()
-    }
-
-    /// Filters of diagnostics may clash. They matter only to a kernel that has groups, and a shader holds one at most.
-    pub(super) fn add_kernel_directives<'s>(&'s self, directives: &mut Vec<&'s str>) {
-        let forms = || self.program.bodies.iter().flat_map(|body| &body.stages);
-        for instance in &self.instances {
-            let has_groups =
-                forms().any(|form| form.instance == *instance && form.work == Work::Items && form.workgroup.is_some());
-            for directive in instance.directives.iter().filter(|line| has_groups || !line.starts_with("diagnostic")) {
-                intern(directives, directive);
-            }
+    fn function(&mut self, function: FunctionId) -> String {
+        if let Some(name) = self.functions.get(&function) {
+            return name.clone();
         }
+        let code = ir::print_function(self.kernel, function, self);
+        let name = self.module.function(&self.kernel[function].name, source_map::marked(self.number, &code));
+        self.functions.insert(function, name.clone());
+        name
     }
 
-    /// One of the kernel's functions, for this form's slots.
-    pub(super) fn kernel_function(&mut self, form: &StageCode, function: FunctionId) -> String {
-        let number = self.declare(&form.instance);
-        let mut filled = vec![None; form.instance.sites.len() + form.instance.functions.len()];
-        self.fill(form, number, function, &mut filled)
-    }
-
-    fn fill(&mut self, form: &StageCode, number: usize, function: usize, filled: &mut [Option<String>]) -> String {
-        let (instance, mut text) = (&form.instance, String::new());
-        for character in instance.functions[function].text.chars() {
-            let hole = Hole::of(character);
-            let position = match hole {
-                Some(Hole::Site(site)) => site,
-                Some(Hole::Function(callee)) => instance.sites.len() + callee,
-                _ => {
-                    text.push(character);
-                    continue;
-                }
-            };
-            let name = filled[position].take().unwrap_or_else(|| match hole {
-                Some(Hole::Function(callee)) => self.fill(form, number, callee, filled),
-                _ => self.accessor(form, &instance.sites[position]),
-            });
-            text.push_str(&name);
-            filled[position] = Some(name);
+    fn accessor(&mut self, access: &Access) -> String {
+        if let Some(name) = self.accessors.get(access) {
+            return name.clone();
         }
-        self.function(&instance.functions[function].name, source_map::from_source(number, &prefixed(&text, number)))
+        if !access.action.measures() {
+            self.module.spell(&access.ty);
+        }
+        let name = self.module.accessor(self.stage, access);
+        self.accessors.insert(access.clone(), name.clone());
+        name
     }
 
-    /// Declares what a kernel has at module scope, and gives the number that sets its names apart.
-    fn declare(&mut self, instance: &Shared<Instance>) -> usize {
-        let (known, number) = (self.instances.len(), intern(&mut self.instances, instance.clone()));
-        if number == known {
-            instance.types.iter().for_each(|ty| drop(self.spell(ty)));
-            let globals = prefixed(&instance.globals, number);
-            self.text.push_str(&source_map::from_source(number, &globals));
-            self.uses_subgroups |= instance.uses_subgroups;
-        }
-        number
+    fn spell(&mut self, ty: &Type) -> String {
+        self.module.spell(ty)
     }
 }
 
-fn prefixed(text: &str, instance: usize) -> String {
-    text.replace(Hole::Prefix.char(), &format!("kg_g{instance}_"))
+impl<'module> Module<'module> {
+    /// Declares what the kernel has at module scope, unless an earlier stage has. No transform changes that.
+    fn linker<'a>(&'a mut self, stage: &'a StageCode, kernel: &'a Kernel) -> StageLinker<'a, 'module> {
+        let known = self.instances.len();
+        let number = intern(&mut self.instances, stage.instance.clone());
+        self.uses_subgroups |= stage.instance.uses_subgroups;
+        let mut linker =
+            StageLinker { module: self, stage, kernel, number, functions: Map::default(), accessors: Map::default() };
+        if number == known {
+            let globals = ir::print_globals(kernel, &mut linker);
+            linker.module.text.push_str(&source_map::marked(number, &globals));
+        }
+        linker
+    }
+
+    /// The statement that runs the kernel. `arguments` has a value and a comma for each parameter that is not memory.
+    pub(super) fn call_kernel(&mut self, stage: &StageCode, arguments: String) -> String {
+        let kernel = stage.instance.scheduled(stage.schedule);
+        let entry = self.linker(stage, &kernel).function(kernel.entry());
+        let flag = if stage.schedule.predicates { "kg_inside" } else { "" };
+        format!("{entry}({arguments}{flag});")
+    }
+
+    /// The operator or the identity of one of the kernel's reductions.
+    pub(super) fn kernel_function(&mut self, stage: &StageCode, function: FunctionId) -> String {
+        self.linker(stage, &stage.instance.kernel).function(function)
+    }
+
+    /// The kernel's own `var<workgroup>` declarations, by their names in the shader.
+    pub(super) fn workgroup_variables(&mut self, stage: &StageCode) -> Vec<(String, Type)> {
+        let kernel = &stage.instance.kernel;
+        let mut linker = self.linker(stage, kernel);
+        let variables = kernel.globals_in(AddressSpace::Workgroup);
+        variables.map(|(variable, ty)| (linker.global(&variable.name), ty.clone())).collect()
+    }
+
+    /// Each without its semicolon.
+    pub(super) fn add_kernel_directives(&self, directives: &mut Vec<String>) {
+        for instance in &self.instances {
+            let enabled = instance.extensions.iter().map(|extension| format!("enable {extension}"));
+            let required = instance.features.iter().map(|feature| format!("requires {feature}"));
+            let diverges = instance.allows_divergence && instance.uses_subgroups;
+            let filter = diverges.then(|| "diagnostic(off, subgroup_uniformity)".into());
+            enabled.chain(required).chain(filter).for_each(|directive| _ = intern(directives, directive));
+        }
+    }
 }

@@ -66,10 +66,10 @@ pub fn generate(program: &Program, target: &Target) -> Shader {
     module.entry();
 
     let mut directives = Vec::new();
-    directives.extend(target.info.f16.then_some("enable f16"));
-    directives.extend(module.uses_subgroups.then_some("enable subgroups"));
+    directives.extend(target.info.f16.then(|| "enable f16".to_owned()));
+    directives.extend(module.uses_subgroups.then(|| "enable subgroups".to_owned()));
     module.add_kernel_directives(&mut directives);
-    let header: String = directives.iter().flat_map(|directive| [directive, ";\n"]).collect();
+    let header: String = directives.iter().flat_map(|directive| [&directive[..], ";\n"]).collect();
     let writable = (0..program.bindings).map(|binding| module.demand(Space::Binding(binding)).writes).collect();
     Shader::assemble(&(header + &module.memories() + &module.text), &module.instances, writable)
 }

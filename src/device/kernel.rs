@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::Runtime;
-use crate::{Kernel, Optimize, Result, codegen, kernel::Definition, plan, task::Script, util::Shared};
+use crate::{Kernel, Optimize, Result, codegen, kernel::Definition, plan, task::Script};
 
 impl Runtime {
     pub(crate) fn define(
@@ -31,7 +31,7 @@ impl Runtime {
                 verdict.await?;
             }
             runtime.check()?;
-            Ok(Kernel { definition: Shared::new(definition), home: runtime.0 })
+            Ok(Kernel { definition, home: runtime.0 })
         }
     }
 

@@ -3,10 +3,11 @@
 mod expressions;
 mod mutation;
 
-use super::{Definition, Edge, Near, Reach, reach::Touch};
+use super::{Definition, Edge, Near, Reach};
 use crate::{
     Shape,
-    testing::{Random, coordinates},
+    analysis::Touch,
+    testing::{Random, coordinates, setting},
     util::Map,
 };
 use expressions::{Expression, Item, Writer};
@@ -130,10 +131,6 @@ fn the_claimed_reach_holds_for_every_item() {
         *claims.entry(claim).or_default() += 1;
     }
     assert!(claims.len() == 6 && claims.values().all(|count| *count >= 10), "some claim is hardly tested: {claims:?}");
-}
-
-fn setting(name: &str) -> Option<u64> {
-    std::env::var(name).ok()?.parse().ok()
 }
 
 #[test]

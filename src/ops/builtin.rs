@@ -80,7 +80,7 @@ impl Library {
 impl Builtin {
     /// `ty` is that of every parameter that has a type parameter.
     pub fn instance(self, ty: &Type, constants: Constants) -> Result<Shared<Instance>> {
-        thread_local!(static PARSED: RefCell<Vec<(Builtin, Definition)>> = const { RefCell::new(Vec::new()) });
+        thread_local!(static PARSED: RefCell<Vec<(Builtin, Shared<Definition>)>> = const { RefCell::new(Vec::new()) });
         let constants: Vec<(String, Value)> =
             constants.iter().map(|(name, value)| ((*name).into(), (*value).into())).collect();
         PARSED.with_borrow_mut(|parsed| {

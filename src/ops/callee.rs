@@ -60,10 +60,7 @@ impl Callee {
     /// Whether one may take the other's place in an update.
     pub fn matches(&self, other: &Callee) -> bool {
         match (self, other) {
-            (Callee::Kernel(a), Callee::Kernel(b)) => {
-                a.definition == b.definition
-                    || (a.name() == b.name() && a.definition.tree.code == b.definition.tree.code)
-            }
+            (Callee::Kernel(a), Callee::Kernel(b)) => a.definition == b.definition,
             (Callee::Reduce(a), Callee::Reduce(b)) => a == b,
             (Callee::Scan(a, a_exclusive), Callee::Scan(b, b_exclusive)) => (a, a_exclusive) == (b, b_exclusive),
             _ => self.signature() == other.signature(),

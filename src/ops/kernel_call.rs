@@ -185,11 +185,9 @@ fn check_overruns(task: &Task) -> Result {
 
 impl crate::resource::Target {
     pub(crate) fn check_features(&self, instance: &Instance) -> Result {
-        let enables =
-            |name: &str| instance.directives.iter().any(|line| line.starts_with("enable") && line.contains(name));
-        let halves = enables("f16") || instance.uses.iter().any(|usage| usage.ty.contains(crate::Scalar::F16));
+        let halves = instance.enables("f16") || instance.uses.iter().any(|usage| usage.ty.contains(crate::Scalar::F16));
         ensure!(self.info.f16 || !halves, Feature, "it uses f16 (shader-f16), which this device lacks");
-        let subgroups = enables("subgroups") || instance.uses_subgroups;
+        let subgroups = instance.enables("subgroups") || instance.uses_subgroups;
         ensure!(self.info.subgroups || !subgroups, Feature, "it uses subgroups, which this device lacks");
         Ok(())
     }

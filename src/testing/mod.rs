@@ -1,6 +1,8 @@
 //! What the native tests share: seeded randomness, devices that exist only on paper, and naga.
 
 #[cfg(test)]
+mod kernels;
+#[cfg(test)]
 mod samples;
 #[cfg(test)]
 mod wgsl_limits;
@@ -8,7 +10,7 @@ mod wgsl_limits;
 #[cfg(test)]
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 #[cfg(test)]
-pub use samples::*;
+pub use {kernels::*, samples::*};
 
 use crate::{
     Buffer, Command, Graph, Info, Kernel, Limits, Optimize, Result, Shape, Type,
@@ -99,8 +101,8 @@ impl PaperDevice {
         self.adopt(Definition::parse(source, None, source.contains("@compute")).unwrap())
     }
 
-    pub fn adopt(&self, definition: Definition) -> Kernel {
-        Kernel { definition: Shared::new(definition), home: self.0.clone() }
+    pub fn adopt(&self, definition: Shared<Definition>) -> Kernel {
+        Kernel { definition, home: self.0.clone() }
     }
 
     /// The plan, and the WGSL of each of its programs.

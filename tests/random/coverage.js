@@ -53,7 +53,7 @@ const PATHS = {
   'a loop over the table': /turn < \d+; turn\+\+\) \{\s+\{ let first/,
   'calls that the table chooses': /switch \(choice\)/,
   'a loop of four passes at a time': /\) >= 4\) \{/,
-  'branches as a flag': /kg_active = kg_outer & kg_test/,
+  'branches as a flag': /_active = \w+_outer & \w+_test/,
   'a tile of one cell to a thread': /, [23]\d\d>; \/\/ tile/,
   'a tile of strips': /, \d{4}>; \/\/ tile/,
   "an item's own bins": /var<private> \w+: array<.*, [2-9]>; \/\/ bins/,

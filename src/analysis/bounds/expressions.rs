@@ -1,0 +1,190 @@
+//! What is known of each kind of expression.
+
+use super::statements::{Components, Run, Visit, exactly, typed};
+use crate::{
+    analysis::{
+        affine::{Affine, Interval},
+        index_form::index_forms,
+    },
+    ir::{
+        Access, Action, BinaryOperator, Constructor, ExpressionId, Indexing, Operation, Role, UnaryOperator, swizzle,
+    },
+};
+
+/// Applies `component` to the two in step. A side with one component stands for each.
+fn zip(
+    left: &[Option<Affine>],
+    right: &[Option<Affine>],
+    component: &dyn Fn(Affine, Affine) -> Option<Affine>,
+) -> Components {
+    let at = |side: &[Option<Affine>], position: usize| *side.get(if side.len() == 1 { 0 } else { position })?;
+    (0..left.len().max(right.len())).map(|position| component(at(left, position)?, at(right, position)?)).collect()
+}
+
+impl Run<'_> {
+    pub fn evaluate(&mut self, id: ExpressionId) -> Components {
+        let expression = &self.kernel[id];
+        // Constants cost nothing while the kernel runs.
+        let value = if expression.is_constant {
+            let parts =
+                expression.constant.iter().filter(|_| expression.ty.is_integer()).flat_map(|constant| constant.parts());
+            parts.map(|part| Affine::exactly(part.integer()?, None).if_small()).collect()
+        } else {
+            self.step(|run| run.operate(id)).unwrap_or_default()
+        };
+        typed(value, &expression.ty)
+    }
+
+    pub fn either(&self, a: &[Option<Affine>], b: &[Option<Affine>]) -> Components {
+        zip(a, b, &|a, b| Some(a.either(b, self.extents)))
+    }
+
+    fn operate(&mut self, id: ExpressionId) -> Option<Components> {
+        let kernel = self.kernel;
+        let expression = &kernel[id];
+        let operands = &expression.operands[..];
+        if let Operation::Binary(operator) = expression.operation
+            && operator.is_logical()
+        {
+            self.spend(1);
+            self.evaluate(operands[0]);
+            self.maybe(|run| drop(run.evaluate(operands[1])));
+            return None;
+        }
+        let mut values: Vec<Components> = operands.iter().map(|operand| self.evaluate(*operand)).collect();
+        self.spend(self.cost(id));
+        let extents = self.extents;
+        match (&expression.operation, &mut values[..]) {
+            (Operation::Variable(variable), _) => self.values.get(variable).cloned(),
+            (Operation::Unary(UnaryOperator::Negate), [operand]) => {
+                Some(zip(&exactly(&[0]), operand, &|zero, value| zero.apply(BinaryOperator::Subtract, value, extents)))
+            }
+            (Operation::Binary(operator), [left, right]) => {
+                Some(zip(left, right, &|a, b| a.apply(*operator, b, extents)))
+            }
+            (Operation::Construct(Constructor::Of(_) | Constructor::Shaped(_)) | Operation::Bitcast(_), _) => {
+                let is_of_integers = operands.iter().all(|operand| kernel[*operand].ty.is_integer());
+                let widened = |(value, operand): (Components, &ExpressionId)| {
+                    let width = kernel[*operand].ty.width().unwrap_or(0) as usize;
+                    if value.is_empty() { vec![None; width] } else { value }
+                };
+                is_of_integers.then(|| values.into_iter().zip(operands).flat_map(widened).collect())
+            }
+            (Operation::Index, [vector, index]) => Some(vec![*vector.get((*index.first()?)?.point()? as usize)?]),
+            (Operation::Member(name), [vector]) => {
+                Some(swizzle(name, vector.len() as u32)?.iter().map(|position| vector[*position]).collect())
+            }
+            (Operation::Builtin(builtin), _) => self.builtin(builtin.name, id, values),
+            (Operation::Call(function), _) => {
+                kernel[*function]
+                    .parameters
+                    .iter()
+                    .zip(values)
+                    .for_each(|(parameter, value)| self.bind(*parameter, value));
+                Some(self.call(*function))
+            }
+            (Operation::Access(access), _) => self.access(access, operands.first().copied(), values.into_iter().next()),
+            _ => None,
+        }
+    }
+
+    /// In simple operations.
+    fn cost(&self, id: ExpressionId) -> u32 {
+        let expression = &self.kernel[id];
+        match &expression.operation {
+            Operation::Builtin(builtin) => builtin.cost,
+            Operation::Access(access) => access.index_count() as u32 + u32::from(access.action != Action::Load),
+            // Integers of another sign or width are the same bits.
+            Operation::Construct(_) => {
+                u32::from(!expression.ty.is_integer() || !self.kernel[expression.operands[0]].ty.is_integer())
+            }
+            Operation::Binary(_)
+            | Operation::Index
+            | Operation::Call(_)
+            | Operation::Foreign(..)
+            | Operation::Bitcast(_) => 1,
+            _ => 0,
+        }
+    }
+
+    fn builtin(&mut self, name: &str, call: ExpressionId, values: Vec<Components>) -> Option<Components> {
+        let extents = self.extents;
+        let ty = &self.kernel[call].ty;
+        let mut values: Vec<Components> = values.into_iter().map(|value| typed(value, ty)).collect();
+        let limited = |value: &Components, limit: &Components, is_upper| {
+            zip(value, limit, &|a, b| a.limited_by(b, is_upper, extents))
+        };
+        match (name, &mut values[..]) {
+            ("min" | "max", [a, b]) => Some(limited(a, b, name == "min")),
+            ("clamp", [value, low, high]) => {
+                // With the limits crossed, WGSL allows two results.
+                let is_ordered =
+                    |(low, high): (&Option<Affine>, &Option<Affine>)| Some((*low)?.point()? <= (*high)?.point()?);
+                let are_ordered = low.iter().zip(&*high).all(|limits| is_ordered(limits) == Some(true));
+                are_ordered.then(|| limited(&limited(value, low, false), high, true))
+            }
+            ("select", [otherwise, chosen, _]) => {
+                self.refine(self.kernel[call].operands[2], otherwise, chosen);
+                Some(self.either(otherwise, chosen))
+            }
+            _ => None,
+        }
+    }
+
+    /// Uses a condition like `x == 0` to restate the constant side of a `select` as an offset from `x`.
+    fn refine(&mut self, condition: ExpressionId, otherwise: &mut Components, chosen: &mut Components) -> Option<()> {
+        let condition = &self.kernel[condition];
+        let (&Operation::Binary(comparison), &[left, right]) = (&condition.operation, &condition.operands[..]) else {
+            return None;
+        };
+        let ([Some(probe)], [Some(value)]) = (&self.peek(left)[..], &self.peek(right)[..]) else { return None };
+        let value = value.point()?;
+        let Interval(least, most) = probe.bounds;
+        let (side, value) = match comparison {
+            BinaryOperator::Equal => (chosen, value),
+            BinaryOperator::NotEqual => (otherwise, value),
+            BinaryOperator::Greater if value == least => (otherwise, least),
+            BinaryOperator::Less if value == most => (otherwise, most),
+            BinaryOperator::Less if value == least + 1 => (chosen, least),
+            BinaryOperator::GreaterOrEqual if value == most => (chosen, most),
+            _ => return None,
+        };
+        let [Some(constant)] = &mut side[..] else { return None };
+        *constant = constant.given(*probe, value, self.extents);
+        Some(())
+    }
+
+    /// `index` is the first operand, and `known` its value.
+    fn access(
+        &mut self,
+        access: &Access,
+        index: Option<ExpressionId>,
+        known: Option<Components>,
+    ) -> Option<Components> {
+        let parameter = access.parameter;
+        let shape =
+            self.shapes[parameter].filter(|_| access.path.is_empty() && self.kernel.parameters[parameter].indexed);
+        match access.action {
+            Action::Length => return Some(exactly(&[shape?.count()])),
+            Action::Shape => return Some(exactly(&shape?.size)),
+            Action::Address => return None,
+            _ => {}
+        }
+        let index =
+            index.filter(|_| access.index != Indexing::None && self.kernel.parameters[parameter].role == Role::Buffer);
+        let is_one_element = index.is_some() && !matches!(access.action, Action::LoadWord | Action::StoreWord);
+        let known = known.filter(|_| is_one_element).unwrap_or_default();
+        self.found.visits.push(Visit { parameter, index: known, is_certain: self.is_certain });
+        if let Some(index) = index {
+            let is_gather = index_forms(&self.uniformity, index).is_none();
+            self.found.lookups = self.found.lookups.saturating_add(self.passes);
+            self.found.gathers = self.found.gathers.saturating_add(if is_gather { self.passes } else { 0 });
+        }
+        if access.action.reads() {
+            self.found.loaded |= (1 << parameter) & !self.found.stored;
+        } else if access.action == Action::Store && access.path.is_empty() && !access.is_guarded {
+            self.found.stored |= 1 << parameter;
+        }
+        None
+    }
+}

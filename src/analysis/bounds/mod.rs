@@ -1,0 +1,9 @@
+//! Runs a kernel on what is known before it starts: constants, the range and the buffers' shapes.
+//!
+//! This gives the index of every access in terms of the item's coordinates, which stores are sure to happen, and a
+//! rough cost. Helpers are followed at each call, and both sides of each branch are taken. All else is unknown.
+
+mod expressions;
+mod statements;
+
+pub use statements::{Findings, Visit, run};

@@ -1,0 +1,29 @@
+//! What can be known of a kernel without running it. Each analysis is a side table: it never changes the IR.
+//!
+//! Passes and transforms rest on these answers, so each may know too little, but must never claim what is not so.
+//!
+//! - `usage`: what the kernel does with each parameter, and what it asks of a device.
+//! - `uniformity`: what each value varies with.
+//! - `index_form`: indices as sums of coordinates, loop counters and values that all items share.
+//! - `loops` and `accumulators`: how a loop ends, and which of the variables that it carries only accumulate.
+//! - `bounds` and `reach`: for one launch, the range of each index, the elements that an item touches, and its cost.
+
+// No pass splits a loop yet, so only its tests use this one.
+#[cfg(all(test, not(target_arch = "wasm32")))]
+mod accumulators;
+mod affine;
+mod bounds;
+mod index_form;
+mod loops;
+mod reach;
+#[cfg(all(test, not(target_arch = "wasm32")))]
+mod tests;
+mod uniformity;
+mod usage;
+
+pub use loops::{fixed_passes, has_jump, size};
+#[cfg(test)]
+pub use reach::Touch;
+pub use reach::{Analysis, Edge, Near, Reach, analyze};
+pub use uniformity::Uniformity;
+pub use usage::{Usage, Use};

@@ -1,0 +1,222 @@
+//! Which elements of each buffer an item may touch, in one launch.
+
+use super::{
+    affine::{Affine, Interval, nearest},
+    bounds::{self, Findings, Visit},
+    usage::Use,
+};
+use crate::{
+    Shape,
+    ir::{Kernel, Role},
+};
+
+/// What lies past the edge of the range, for a neighbour's index.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Edge {
+    /// Nothing.
+    Open,
+    /// The opposite edge.
+    Wrapped,
+    /// The next row or plane, as a linear index finds.
+    Helical,
+}
+
+impl Edge {
+    /// One edge that serves both, if there is one.
+    pub fn with(self, other: Edge) -> Option<Edge> {
+        if self == other || other == Edge::Open { Some(self) } else { (self == Edge::Open).then_some(other) }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Near {
+    /// The farthest offset along each axis.
+    pub radius: [u32; 3],
+    pub edge: Edge,
+    /// Every offset is a constant.
+    pub exact: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Reach {
+    /// Item number n touches element number n, which exists.
+    Own,
+    /// The item at p touches the element at p, in a buffer that is larger than the range.
+    Corner,
+    /// Elements around the item's own, in a buffer of the range's shape.
+    Near(Near),
+    Any,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Touch {
+    pub reach: Reach,
+    /// May see what was there before.
+    pub loads: bool,
+    /// Every item stores the whole of its own element.
+    pub overwrites: bool,
+    /// Some item is sure to index past the end.
+    pub overruns: bool,
+    /// Every index is sure to name an element.
+    pub stays_inside: bool,
+}
+
+pub struct Analysis {
+    /// One for each parameter.
+    pub touches: Vec<Touch>,
+    /// Roughly the operations of one item.
+    pub cost: u32,
+    /// Roughly how often it indexes a buffer.
+    pub lookups: u32,
+    /// How often it does so by an index that is no sum of coordinates, counters and values that all items share.
+    pub gathers: u32,
+    /// Every loop has constant bounds.
+    pub bounded: bool,
+    /// If so, the most passes that an item makes of all its loops together.
+    pub loop_passes: u32,
+    /// It has an `if`.
+    pub branches: bool,
+}
+
+impl Touch {
+    /// What holds of any kernel that makes this use of a parameter.
+    fn unknown(usage: &Use) -> Self {
+        Self { reach: Reach::Any, loads: usage.reads, overwrites: false, overruns: false, stays_inside: false }
+    }
+}
+
+impl Analysis {
+    /// The same, with no claim about indices or stores.
+    pub fn without_claims(&self, uses: &[Use]) -> Self {
+        Self { touches: uses.iter().map(Touch::unknown).collect(), ..*self }
+    }
+}
+
+/// `shapes` has each parameter's shape where it is known. With no range, the GPU counts the items.
+pub fn analyze(kernel: &Kernel, uses: &[Use], shapes: &[Option<Shape>], range: Option<Shape>) -> Analysis {
+    let found = bounds::run(kernel, shapes, range);
+    let touch = |position: usize| match (shapes[position], range) {
+        (Some(shape), Some(range)) if !found.is_incomplete && kernel.parameters[position].role == Role::Buffer => {
+            touch(&found, position, &uses[position], range, shape)
+        }
+        _ => Touch::unknown(&uses[position]),
+    };
+    Analysis {
+        touches: (0..uses.len()).map(touch).collect(),
+        cost: found.cost.max(1),
+        lookups: found.lookups,
+        gathers: found.gathers,
+        bounded: !found.has_unbounded_loop && !found.is_incomplete,
+        loop_passes: found.loop_passes,
+        branches: found.has_branch,
+    }
+}
+
+fn touch(found: &Findings, parameter: usize, usage: &Use, range: Shape, shape: Shape) -> Touch {
+    let visits = || found.visits.iter().filter(|visit| visit.parameter == parameter);
+    let reaches = visits().map(|visit| classify(visit, range, shape).0);
+    let Some(reach) = reaches.reduce(|a, b| join(a, b, range, shape)) else { return Touch::unknown(usage) };
+    let is_followed = matches!(reach, Reach::Own | Reach::Corner) && usage.plain;
+    Touch {
+        reach,
+        loads: if is_followed { found.loaded >> parameter & 1 != 0 } else { usage.reads },
+        overwrites: is_followed && usage.writes && found.stored >> parameter & 1 != 0,
+        overruns: visits().any(|visit| visit.is_certain && classify(visit, range, shape).1),
+        stays_inside: visits().all(|visit| is_inside(visit, shape)),
+    }
+}
+
+fn join(a: Reach, b: Reach, range: Shape, shape: Shape) -> Reach {
+    match (a, b) {
+        _ if a == b => a,
+        (Reach::Near(near), Reach::Own) | (Reach::Own, Reach::Near(near)) if range.count() == shape.count() => {
+            Reach::Near(near)
+        }
+        (Reach::Near(a), Reach::Near(b)) => a.edge.with(b.edge).map_or(Reach::Any, |edge| {
+            Reach::Near(Near {
+                radius: [0, 1, 2].map(|k| a.radius[k].max(b.radius[k])),
+                edge,
+                exact: a.exact && b.exact,
+            })
+        }),
+        _ => Reach::Any,
+    }
+}
+
+fn is_inside(visit: &Visit, shape: Shape) -> bool {
+    let extents = if visit.index.len() == 1 { [shape.count(), 1, 1] } else { shape.size };
+    let fits = |(index, extent): (&Option<Affine>, u32)| {
+        index.is_some_and(|index| index.is_faithful() && index.bounds.0 >= 0 && index.bounds.1 < extent.into())
+    };
+    shape.count() > 0 && !visit.index.is_empty() && visit.index.iter().zip(extents).all(fits)
+}
+
+/// The reach of one access, and whether it is the item's own index into a buffer that is too small.
+fn classify(visit: &Visit, range: Shape, shape: Shape) -> (Reach, bool) {
+    let linear = visit.index.len() == 1;
+    let found =
+        if linear { visit.index[0].and_then(|index| linear_offsets(index, range)) } else { offsets(visit, range) };
+    // An index that overflows may come back into the buffer, at a place that its offsets modulo the extent do not name.
+    let may_overflow = visit.index.iter().flatten().any(|index| !Affine { signed: Some(true), ..*index }.is_faithful());
+    let Some((offsets, edge)) = found.filter(|_| !may_overflow) else { return (Reach::Any, false) };
+    let radius = offsets.map(|offset| offset.0.abs().max(offset.1.abs()).min(u32::MAX.into()) as u32);
+    let fitted = if linear { shape.count() == range.count() } else { shape.size == range.size };
+    let covered = if linear { shape.count() >= range.count() } else { (0..3).all(|k| shape.size[k] >= range.size[k]) };
+    let own = radius == [0; 3] && edge != Edge::Wrapped;
+    let reach = match (own, fitted) {
+        (true, _) if fitted || (covered && linear) => Reach::Own,
+        (true, _) if covered => Reach::Corner,
+        (false, true) => {
+            let exact = edge != Edge::Wrapped && offsets.iter().all(|offset| offset.point().is_some());
+            Reach::Near(Near { radius, edge, exact })
+        }
+        _ => Reach::Any,
+    };
+    (reach, own && !covered && range.count() > 1)
+}
+
+fn offsets(visit: &Visit, range: Shape) -> Option<([Interval; 3], Edge)> {
+    let mut offsets = [Interval::default(); 3];
+    let mut edge = Edge::Open;
+    for (axis, offset) in offsets.iter_mut().enumerate() {
+        let component = (*visit.index.get(axis)?)?;
+        *offset = if range.size[axis] == 1 {
+            component.bounds
+        } else {
+            let (_, term) = component.along_axis(range.size).filter(|found| found.0 == axis)?;
+            edge = if term.wrapped { Edge::Wrapped } else { edge };
+            term.offset
+        };
+    }
+    Some((offsets, edge))
+}
+
+fn linear_offsets(index: Affine, range: Shape) -> Option<([Interval; 3], Edge)> {
+    let mut offsets = [Interval::default(); 3];
+    let mut pitch = 1;
+    let mut rest = index.constant;
+    for (axis, term) in index.terms.iter().enumerate() {
+        if term.scale != if range.size[axis] > 1 { pitch } else { 0 } {
+            return None;
+        }
+        offsets[axis] = term.offset;
+        pitch *= i64::from(range.size[axis].max(1));
+    }
+    let wrapped = index.terms.iter().any(|term| term.wrapped);
+    let inside = rest == Interval(0, 0) && index.terms.iter().all(|term| term.scale == 0 || term.inside);
+    // Spread the constant over the axes, as `i + width + 1` means one row down and one to the right.
+    let lines = if range.is_line() { 0 } else { 1 + usize::from(range.size[2] > 1) };
+    for (offset, extent) in offsets.iter_mut().zip(range.size).take(lines) {
+        let part = nearest(rest, extent);
+        let whole = (rest.0 - part.0) / i64::from(extent.max(1));
+        *offset = offset.plus(part);
+        rest = Interval(whole, whole);
+    }
+    offsets[lines] = offsets[lines].plus(rest);
+    match (wrapped, inside || lines == 0) {
+        (true, true) => Some((offsets, Edge::Wrapped)),
+        (true, false) => None,
+        (false, true) => Some((offsets, Edge::Open)),
+        (false, false) => Some((offsets, Edge::Helical)),
+    }
+}

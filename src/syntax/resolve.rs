@@ -1,0 +1,79 @@
+//! Links each name to its declaration.
+
+use super::tree::{Kind, NodeId, Tree, reject};
+use crate::{Result, util::Map};
+
+pub fn resolve(tree: &mut Tree) -> Result {
+    let mut scopes = Scopes { tree, visible: Map::default(), hidden: Vec::new(), links: Vec::new() };
+    for &declaration in &tree.declarations {
+        if !matches!(tree[declaration].kind, Kind::Directive | Kind::Assertion) {
+            scopes.declare(declaration, &tree.declarations)?;
+        }
+    }
+    for &declaration in &tree.declarations {
+        scopes.visit(declaration)?;
+    }
+    for (name, declaration) in scopes.links {
+        tree.nodes[name].declaration = Some(declaration);
+    }
+    Ok(())
+}
+
+struct Scopes<'a> {
+    tree: &'a Tree,
+    visible: Map<&'a str, NodeId>,
+    /// Each name declared in an open scope, with what it meant before.
+    hidden: Vec<(&'a str, Option<NodeId>)>,
+    links: Vec<(NodeId, NodeId)>,
+}
+
+impl Scopes<'_> {
+    /// `siblings` are the nodes of the same scope, ascending.
+    fn declare(&mut self, declaration: NodeId, siblings: &[NodeId]) -> Result {
+        let name = self.tree.word(declaration);
+        let before = self.visible.insert(name, declaration);
+        self.hidden.push((name, before));
+        if before.is_some_and(|before| siblings.binary_search(&before).is_ok()) {
+            reject!(self.tree, declaration, "'{name}' is declared twice");
+        }
+        Ok(())
+    }
+
+    fn declare_all(&mut self, declarations: &[NodeId]) -> Result {
+        declarations.iter().try_for_each(|declaration| self.declare(*declaration, declarations))
+    }
+
+    fn visit(&mut self, id: NodeId) -> Result {
+        let tree = self.tree;
+        let node = &tree[id];
+        let outer = self.hidden.len();
+        if node.kind == Kind::Function {
+            self.declare_all(tree.type_parameters(id))?;
+        }
+        for &child in &node.children {
+            // Parameters are in scope in the body alone, so `@reduce(max) max: f32` means the operator.
+            if node.kind == Kind::Function && child == tree.body(id) {
+                self.declare_all(tree.parameters(id))?;
+            }
+            self.visit(child)?;
+            if matches!(tree[child].kind, Kind::Let | Kind::Var | Kind::Const) {
+                self.declare(child, &node.children)?;
+            }
+        }
+        match node.kind {
+            Kind::Name => self.links.extend(self.visible.get(tree.word(id)).map(|declaration| (id, *declaration))),
+            Kind::Block | Kind::For | Kind::Function => self.close_scope(outer),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn close_scope(&mut self, outer: usize) {
+        for (name, before) in self.hidden.drain(outer..).rev() {
+            match before {
+                Some(declaration) => self.visible.insert(name, declaration),
+                None => self.visible.remove(name),
+            };
+        }
+    }
+}

@@ -272,8 +272,10 @@ pub struct Watchdog {
     pub unbounded_percent: u32,
     /// The items that a laptop runs at once. Up to these, kernels of unknown length take no longer side by side.
     pub concurrent_items: u32,
-    /// The operations that fit in the time of a load that misses the caches, and the bytes that those hold.
-    pub miss_operations: u32,
+    /// The operations that fit in the time of a load from a buffer that the caches do not hold, and those that a
+    /// gather adds, as it uses little of what it fetches.
+    pub lookup_operations: u32,
+    pub gather_operations: u32,
     pub cache_bytes: usize,
 }
 
@@ -434,7 +436,8 @@ pub const GPU: DeviceModel = DeviceModel {
         loop_iterations: 65_000,
         unbounded_percent: 98,
         concurrent_items: 4096,
-        miss_operations: 32,
+        lookup_operations: 16,
+        gather_operations: 64,
         cache_bytes: 1 << 18,
     },
     shaders: Shaders {

@@ -1,6 +1,6 @@
 //! A kernel's own code within a shader: its IR is printed, with an accessor for each way in which it touches memory.
 
-use super::{Module, source_map};
+use super::{module::Module, source_map, state::State};
 use crate::{
     Type,
     ir::{self, Access, AddressSpace, FunctionId, Kernel, Linker},
@@ -66,12 +66,10 @@ impl<'module> Module<'module> {
         linker
     }
 
-    /// The statement that runs the kernel. `arguments` has a value and a comma for each parameter that is not memory.
-    pub(super) fn call_kernel(&mut self, stage: &StageCode, arguments: String) -> String {
+    /// The function that runs the kernel. It takes the parameters that are not memory.
+    pub(super) fn kernel_entry(&mut self, stage: &StageCode) -> String {
         let kernel = stage.instance.scheduled(stage.schedule);
-        let entry = self.linker(stage, &kernel).function(kernel.entry());
-        let flag = if stage.schedule.predicates { "kg_inside" } else { "" };
-        format!("{entry}({arguments}{flag});")
+        self.linker(stage, &kernel).function(kernel.entry())
     }
 
     /// The operator or the identity of one of the kernel's reductions.
@@ -87,14 +85,10 @@ impl<'module> Module<'module> {
         variables.map(|(variable, ty)| (linker.global(&variable.name), ty.clone())).collect()
     }
 
-    /// Each without its semicolon.
-    pub(super) fn add_kernel_directives(&self, directives: &mut Vec<String>) {
-        for instance in &self.instances {
-            let enabled = instance.extensions.iter().map(|extension| format!("enable {extension}"));
-            let required = instance.features.iter().map(|feature| format!("requires {feature}"));
-            let diverges = instance.allows_divergence && instance.uses_subgroups;
-            let filter = diverges.then(|| "diagnostic(off, subgroup_uniformity)".into());
-            enabled.chain(required).chain(filter).for_each(|directive| _ = intern(directives, directive));
+    pub(super) fn in_first_thread_if_asked(&mut self, stage: &StageCode, code: String) -> String {
+        if !stage.first_thread_only {
+            return code;
         }
+        format!("if ({} == 0) {{ {code} }}", self.state(State::Thread))
     }
 }

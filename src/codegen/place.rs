@@ -1,43 +1,74 @@
 //! Where a place's elements are, from the table.
 
 use super::{
-    Module, coordinates,
-    memory::{Address, Destination},
-    vec3,
+    geometry::{coordinates, number, vec3},
+    memory::address::{Address, Destination},
+    module::Module,
+    state::State,
+    table::field,
 };
 use crate::{
     Type,
-    plan::program::{Place, Space},
+    plan::{
+        program::{ItemIndex, Place, Space},
+        table::{Field, ROW_BYTES, directory, place},
+    },
 };
 
-impl<'a> Module<'a> {
-    pub(super) fn place(&self, place: usize) -> &'a Place {
-        &self.body.places[place]
+/// Names an element.
+pub struct Index {
+    pub text: String,
+    /// It is a `vec3u`, and not a `u32`.
+    pub is_vector: bool,
+}
+
+impl Index {
+    pub fn number(text: impl Into<String>) -> Self {
+        Self { text: text.into(), is_vector: false }
     }
 
-    /// The row at which the part's table starts, where only constants and private variables are in reach.
-    pub(super) fn base(&self) -> &'static str {
-        if self.program.parts == 1 { "2" } else { "kg_base" }
+    pub fn first() -> Self {
+        Self::number("0u")
+    }
+}
+
+impl Module<'_> {
+    /// That of the item's own element.
+    pub(super) fn own_index(&mut self, found_by: ItemIndex) -> Index {
+        let is_vector = found_by == ItemIndex::Coordinates;
+        Index { text: self.state(if is_vector { State::At } else { State::Item }).to_string(), is_vector }
     }
 
-    fn row(&self, place: usize, row: usize) -> String {
-        format!("kg_table[{} + {}]", self.base(), self.place(place).row as usize + row)
+    /// Accessors have only constants and private variables within reach.
+    fn place_field(&mut self, place: usize, wanted: Field) -> String {
+        let wanted = wanted.at(self.place(place).row);
+        if self.program.parts == 1 {
+            field(directory::row(1), wanted)
+        } else {
+            field(self.state(State::PartRow), wanted)
+        }
     }
 
-    pub(super) fn offset(&self, place: usize) -> String {
+    /// In bytes.
+    pub(super) fn offset(&mut self, place: usize) -> String {
         match self.place(place) {
-            Place { space: Space::Call { row }, .. } => format!("(16 * (kg_row + {row}))"),
+            Place { space: Space::Call { row }, .. } => {
+                format!("({ROW_BYTES} * ({} + {row}))", self.state(State::CallRow))
+            }
             Place { is_at_start: true, .. } => "0u".into(),
-            _ => self.row(place, 0) + ".x",
+            _ => self.place_field(place, place::OFFSET),
         }
     }
 
     pub(super) fn length(&mut self, place: usize) -> String {
-        let Place { shape, end, .. } = self.place(place);
-        let capacity =
-            shape.map_or_else(|| self.row(place, 0) + ".y", |shape| format!("{}u", shape.iter().product::<u32>()));
+        let Place { shape, end, .. } = *self.place(place);
+        let capacity = match shape {
+            Some(shape) => format!("{}u", shape.iter().product::<u32>()),
+            None => self.place_field(place, place::LENGTH),
+        };
         let Some(end) = end else { return capacity };
-        let (count, start) = (self.load_element(*end, "0u", false), self.row(place, 1) + ".w");
+        let count = self.load_element(end, &Index::first());
+        let start = self.place_field(place, place::START);
         format!("min({capacity}, max({count}, {start}) - {start})")
     }
 
@@ -45,60 +76,55 @@ impl<'a> Module<'a> {
         match self.place(place) {
             Place { end: Some(_), .. } => format!("vec3u({}, 1, 1)", self.length(place)),
             Place { shape: Some(shape), .. } => vec3(*shape),
-            _ => self.row(place, 1) + ".xyz",
+            _ => self.place_field(place, place::SHAPE),
         }
     }
 
-    /// Whether the index, a `vec3u` or else a `u32`, names an element.
-    pub(super) fn inside(&mut self, place: usize, index: &str, is_vector: bool) -> String {
-        if is_vector {
-            format!("all({index} < {})", self.shape(place))
+    /// Whether the index names an element.
+    pub(super) fn is_inside(&mut self, place: usize, Index { text, is_vector }: &Index) -> String {
+        if *is_vector {
+            format!("all({text} < {})", self.shape(place))
         } else {
-            format!("{index} < {}", self.length(place))
+            format!("{text} < {}", self.length(place))
         }
     }
 
     /// The element's distance from the first, in elements.
-    pub(super) fn element(&mut self, place: usize, index: &str, is_vector: bool) -> String {
-        match (self.place(place), is_vector) {
-            (Place { is_dense: true, .. }, false) => index.into(),
-            (Place { is_dense: true, .. }, true) => super::number(index, &self.shape(place)),
-            _ => {
-                let at = if is_vector { index.into() } else { coordinates(index, &self.shape(place)) };
-                format!("dot({at}, vec3u(1, {}.zw))", self.row(place, 0))
+    pub(super) fn distance(&mut self, place: usize, Index { text, is_vector }: &Index) -> String {
+        match (self.place(place).is_dense, is_vector) {
+            (true, false) => text.clone(),
+            (true, true) => number(text, &self.shape(place)),
+            (false, _) => {
+                let at = if *is_vector { text.clone() } else { coordinates(text, &self.shape(place)) };
+                format!("dot({at}, vec3u(1, {}))", self.place_field(place, place::PITCHES))
             }
         }
     }
 
-    pub(super) fn address(&mut self, place: usize, index: &str, is_vector: bool) -> Address {
-        Address::new(&self.offset(place)).plus(&self.element(place, index, is_vector), self.place(place).ty.stride())
+    pub(super) fn address(&mut self, place: usize, index: &Index) -> Address {
+        Address::new(&self.offset(place)).plus(&self.distance(place, index), self.place(place).ty.stride())
     }
 
     /// With no check of the index.
-    pub(super) fn load_element(&mut self, place: usize, index: &str, is_vector: bool) -> String {
-        self.load_element_as(&self.place(place).ty, place, index, is_vector)
+    pub(super) fn load_element(&mut self, place: usize, index: &Index) -> String {
+        self.load_element_as(&self.place(place).ty, place, index)
     }
 
     /// The same, as a type with the same layout.
-    pub(super) fn load_element_as(&mut self, ty: &Type, place: usize, index: &str, is_vector: bool) -> String {
-        let at = self.address(place, index, is_vector);
+    pub(super) fn load_element_as(&mut self, ty: &Type, place: usize, index: &Index) -> String {
+        let at = self.address(place, index);
         self.load(self.place(place).space, ty, self.place(place).align, &at)
     }
 
     /// Where a whole element of the place goes.
     pub(super) fn destination(&self, place: usize) -> Destination {
-        let Place { space: memory, ref ty, align, spares_padding, .. } = *self.place(place);
-        Destination { memory, align, bytes: ty.stride(), spares_padding }
+        let Place { space, ref ty, align, spares_padding, .. } = *self.place(place);
+        Destination { space, align, bytes: ty.stride(), spares_padding }
     }
 
     /// With no check of the index.
-    pub(super) fn store_element(&mut self, place: usize, index: &str, is_vector: bool, value: &str) -> String {
-        let at = self.address(place, index, is_vector);
+    pub(super) fn store_element(&mut self, place: usize, index: &Index, value: &str) -> String {
+        let at = self.address(place, index);
         self.store(self.destination(place), &self.place(place).ty, &at, value)
     }
-}
-
-/// The index of the item's own element.
-pub fn own(by_coordinates: bool) -> &'static str {
-    if by_coordinates { "kg_at" } else { "kg_item" }
 }

@@ -1,217 +1,221 @@
-//! Reductions: what `combine` does, what a group does before and after its items, and the last step.
+//! Reductions: what `combine` does, what a workgroup does before and after its items, and the last step.
 
-use super::{Module, algebra::leave, atomic::join_by_exchange, form::first_only};
+use super::{
+    algebra::{Outcome, outcome},
+    module::Module,
+    place::Index,
+    state::State,
+    table::within,
+    workgroup_total::Rows,
+};
 use crate::{
     Type,
-    kernel::{Indexing, Site},
-    plan::program::{Reducer, ReductionCode, Slot, Space, StageCode, Strategy, Work},
+    ir::Access,
+    plan::{
+        program::{ReductionCode, Slot, Space, StageCode, Strategy, Work},
+        table::call::COPIES,
+    },
     util::put,
 };
 
-fn reducers(form: &StageCode) -> impl Iterator<Item = (&Reducer, usize, usize)> {
-    form.slots.iter().filter_map(|slot| match slot {
-        Slot::Reduce(ReductionCode { reducer, partials, target }) => Some((reducer, *partials, *target)),
-        _ => None,
-    })
+/// What a workgroup does before its items, and after them.
+#[derive(Default)]
+pub struct ReductionFrame {
+    pub start: String,
+    pub end: String,
+}
+
+/// Where the workgroup leaves its copy of a bin among the partial results.
+fn workgroups_copy(bin: &str) -> Index {
+    Index::number(format!("({bin} * groups + group.x)"))
 }
 
 impl Module<'_> {
-    /// The bins of an item or of a group. The place of the partial results sets them apart from others.
-    fn bins(&mut self, reducer: &Reducer, partials: usize) -> String {
-        match reducer.strategy {
-            Strategy::Private { bins } => {
-                let ty = self.spell(&reducer.partial.array(bins));
-                self.variable("private", "bins", partials, &ty)
-            }
-            Strategy::Shared { bins } => {
-                self.variable("workgroup", "bins", partials, &format!("array<atomic<u32>, {bins}>"))
-            }
-            Strategy::Columns { bins, threads } => {
-                let ty = self.spell(&reducer.partial.array(bins * threads));
-                self.variable("workgroup", "bins", partials, &ty)
-            }
-            _ => String::new(),
-        }
+    /// The bins of a thread or of a workgroup. The place of the partial results sets them apart from others.
+    fn bins(&mut self, ReductionCode { reducer, partials, .. }: &ReductionCode) -> String {
+        let (space, ty) = match reducer.strategy {
+            Strategy::Private { bins } => ("private", self.spell(&reducer.partial.array(bins))),
+            Strategy::Shared { bins } => ("workgroup", format!("array<atomic<u32>, {bins}>")),
+            Strategy::Columns { bins, threads } => ("workgroup", self.spell(&reducer.partial.array(bins * threads))),
+            Strategy::PerThread | Strategy::Atomic => return String::new(),
+        };
+        self.variable(space, "bins", *partials, &ty)
     }
 
-    /// The body of a `combine` site.
-    pub(super) fn combine(&mut self, form: &StageCode, site: &Site) -> String {
-        let Some((reducer, partials, target)) = reducers(form).find(|found| found.0.operand == site.parameter) else {
-            return String::new();
-        };
-        let (join, bins, partial) = (self.join(form, reducer), self.bins(reducer, partials), reducer.partial.wgsl());
-        let (value, atomic) = (self.enter(form, reducer, &site.ty, "value"), reducer.builtin().unwrap_or_default());
-        let update = match reducer.strategy {
+    /// Where the thread has its own copy of `bin` among the partial results.
+    fn threads_copy(&mut self) -> Index {
+        Index::number(format!("(bin * {} + {})", self.state(State::Copies), self.state(State::Copy)))
+    }
+
+    /// The body of the accessor that combines `value` into the bin at `index`, or into the only one.
+    pub(super) fn combine(&mut self, stage: &StageCode, access: &Access, index: Option<Index>) -> String {
+        let Slot::Reduce(reduction) = &stage.slots[access.parameter] else { unreachable!("only a reduction combines") };
+        let partial = self.partial_of(stage, &reduction.reducer, &access.ty, "value");
+        let update = self.update_bin(stage, reduction, &partial);
+        let Some(index) = index else { return format!("let bin = 0u; {update}") };
+        let is_inside = self.is_inside(reduction.target, &index);
+        format!("if ({is_inside}) {{ let bin = {}; {update} }}", self.distance(reduction.target, &index))
+    }
+
+    fn update_bin(&mut self, stage: &StageCode, reduction: &ReductionCode, partial: &str) -> String {
+        let reducer = &reduction.reducer;
+        let join = self.join(stage, reducer);
+        let bins = self.bins(reduction);
+        match reducer.strategy {
             // An index that varies would move the bins from registers to memory.
             Strategy::Private { bins: count @ 2.. } if reducer.partial.components().is_some() => {
                 let update =
                     |k| format!(" {bins}[{k}] = select({bins}[{k}], {join}({bins}[{k}], entered), bin == {k});");
-                format!("let entered = {value};{}", (0..count).map(update).collect::<String>())
+                format!("let entered = {partial};{}", (0..count).map(update).collect::<String>())
             }
-            Strategy::Private { .. } => format!("{bins}[bin] = {join}({bins}[bin], {value});"),
+            Strategy::Private { .. } => format!("{bins}[bin] = {join}({bins}[bin], {partial});"),
             Strategy::Columns { threads, .. } => {
-                format!("let k = bin * {threads} + kg_thread; {bins}[k] = {join}({bins}[k], {value});")
+                let thread = self.state(State::Thread);
+                format!("let k = bin * {threads} + {thread}; {bins}[k] = {join}({bins}[k], {partial});")
             }
-            Strategy::Shared { .. } => format!("atomic{atomic}(&{bins}[bin], u32({value}));"),
+            Strategy::Shared { .. } => {
+                format!("atomic{}(&{bins}[bin], u32({partial}));", reducer.builtin().unwrap_or_default())
+            }
             Strategy::PerThread => {
-                let joined = format!("{join}({}, {value})", self.load_element(partials, "k", false));
-                format!("let k = bin * kg_copies + kg_copy; {}", self.store_element(partials, "k", false, &joined))
+                let copy = self.threads_copy();
+                let joined = format!("{join}({}, {partial})", self.load_element(reduction.partials, &copy));
+                self.store_element(reduction.partials, &copy, &joined)
             }
-            Strategy::Atomic => {
-                let memory = self.open(self.place(partials).space, 4, true, true).0;
-                let word = format!("&{memory}[{}]", self.address(partials, "bin", false).in_units(4));
-                if reducer.is_native() {
-                    format!("atomic{atomic}({word}, u32({value}));")
-                } else {
-                    // Stored apart from the identity, so that zero stands for it.
-                    let [a, b] = ["a", "b"].map(|bits| format!("bitcast<{partial}>({bits} ^ identity)"));
-                    let stored = |value: &str| format!("bitcast<u32>({value}) ^ identity");
-                    let update = join_by_exchange(&word, &stored(&value), &stored(&format!("{join}({a}, {b})")));
-                    format!("let identity = bitcast<u32>({}); {update}", self.identity(form, reducer))
-                }
-            }
-        };
-        if site.index == Indexing::None {
-            return format!("let bin = 0u; {update}");
+            Strategy::Atomic => self.update_atomic_bin(stage, reduction, partial),
         }
-        let is_vector = site.index == Indexing::Vector;
+    }
+
+    fn update_atomic_bin(&mut self, stage: &StageCode, reduction: &ReductionCode, partial: &str) -> String {
+        let reducer = &reduction.reducer;
+        let space = self.place(reduction.partials).space;
+        let at = self.address(reduction.partials, &Index::number("bin"));
+        if let Some(name) = reducer.builtin().filter(|_| reducer.is_native()) {
+            return self.atomic(space, name, &Type::U32, &at, &[&format!("u32({partial})")]) + ";";
+        }
+        // A bin holds the bits by which it differs from the identity, so zero stands for nothing.
+        let identity = self.identity(stage, reducer);
+        let stored = |value: &str| format!("bitcast<u32>({value}) ^ identity");
+        let [a, b] = ["a", "b"].map(|bits| format!("bitcast<{}>({bits} ^ identity)", reducer.partial.wgsl()));
+        let joined = stored(&format!("{}({a}, {b})", self.join(stage, reducer)));
+        // A thread takes what the bin holds, joins its own, and puts that back. If this displaces what another put there
+        // meanwhile, it goes on with that. No thread waits for another, and each part is always in one place.
+        let take = self.atomic(space, "Exchange", &Type::U32, &at, &["0u"]);
+        let put_back = self.atomic(space, "Exchange", &Type::U32, &at, &[&joined]);
         format!(
-            "if ({}) {{ let bin = {}; {update} }}",
-            self.inside(target, "i", is_vector),
-            self.element(target, "i", is_vector)
+            "let identity = bitcast<u32>({identity}); var b = {}; while (b != 0) {{ let a = {take}; b = {put_back}; }}",
+            stored(partial)
         )
     }
 
-    /// Joins each row of workgroup memory into its first cell. A round folds all rows to a quarter, and all items share it.
-    fn fold_rows(&self, cells: &str, join: &str, rows: u32, pitch: u32, mut width: u32) -> String {
-        let (threads, mut text) = (self.program.workgroup_size, String::new());
-        while width > 1 {
-            let next = width.div_ceil(4);
-            put!(
-                text,
-                "\n  workgroupBarrier(); for (var k = kg_thread; k < {rows} * {next}; k += {threads}) {{ \
-                 let at = k / {next} * {pitch} + k % {next}; var total = {cells}[at];"
-            );
-            for part in (next..width).step_by(next as usize) {
-                put!(text, " if (k % {next} + {part} < {width}) {{ total = {join}(total, {cells}[at + {part}]); }}");
-            }
-            put!(text, " {cells}[at] = total; }}");
-            width = next;
-        }
-        text + "\n  workgroupBarrier();"
+    pub(super) fn add_to_frame(&mut self, stage: &StageCode, frame: &mut ReductionFrame) {
+        stage.reductions().for_each(|reduction| self.add_reduction_to_frame(stage, reduction, frame));
     }
 
-    /// Joins `value` over the whole group, in a fixed order, for every item of it.
-    fn group_total(&mut self, form: &StageCode, reducer: &Reducer, value: &str) -> String {
-        let (join, partial, threads) = (self.join(form, reducer), reducer.partial.wgsl(), self.program.workgroup_size);
-        let size = reducer.window.min(threads.next_power_of_two());
-        let window = self.variable("workgroup", "window", 0, &format!("array<{partial}, {size}>"));
-        // No subgroup has fewer than four items.
-        let body = match reducer.builtin().filter(|_| self.target.subgroup_ids && threads <= 4 * size) {
-            Some(builtin) => format!(
-                "let part = subgroup{builtin}(value); if (subgroupElect()) {{ {window}[{}] = part; }} workgroupBarrier(); \
-                 var total = {window}[0]; for (var k = 1u; k < count; k++) {{ total = {join}(total, {window}[k]); }}",
-                self.subgroup_builtin("subgroup_id")
-            ),
-            None => format!(
-                "if (kg_thread < {size}) {{ {window}[kg_thread] = value; }} \
-                 for (var start = {size}u; start < {threads}; start += {size}) {{ workgroupBarrier(); \
-                 let k = kg_thread - start; if (k < {size}) {{ {window}[k] = {join}({window}[k], value); }} }}{} \
-                 let total = {window}[0];",
-                self.fold_rows(&window, &join, 1, 0, size.min(threads))
-            ),
-        };
-        let count = if body.starts_with("let part") { self.subgroup_builtin("num_subgroups") } else { "0".into() };
-        let rest =
-            format!("(value: {partial}, count: u32) -> {partial} {{ {body} workgroupBarrier(); return total; }}");
-        format!("{}({value}, {count})", self.function("total", rest))
-    }
-
-    /// What a group does before its items, and after them.
-    pub(super) fn reduction_frame(&mut self, form: &StageCode, before: &mut String, after: &mut String) {
-        for (reducer, partials, target) in reducers(form) {
-            let (identity, bins, threads) =
-                (self.identity(form, reducer), self.bins(reducer, partials), self.program.workgroup_size);
-            match reducer.strategy {
-                Strategy::Private { bins: count } => {
-                    for bin in 0..count {
-                        let total = self.group_total(form, reducer, &format!("{bins}[{bin}]"));
-                        let store =
-                            self.store_element(partials, &format!("({bin} * groups + group.x)"), false, "total");
-                        put!(*before, "\n  {bins}[{bin}] = {identity};");
-                        put!(*after, "\n  {{ let total = {total}; if (kg_thread == 0) {{ {store} }} }}");
-                    }
+    fn add_reduction_to_frame(&mut self, stage: &StageCode, reduction: &ReductionCode, frame: &mut ReductionFrame) {
+        let ReductionFrame { start, end } = frame;
+        let ReductionCode { ref reducer, partials, target } = *reduction;
+        let identity = self.identity(stage, reducer);
+        let bins = self.bins(reduction);
+        let threads = self.program.workgroup_size;
+        let thread = self.state(State::Thread);
+        let share_bins = |count| format!("for (var bin = {thread}; bin < {count}; bin += {threads})");
+        match reducer.strategy {
+            Strategy::Private { bins: count } => {
+                for bin in 0..count {
+                    let total = self.workgroup_total(stage, reducer, &format!("{bins}[{bin}]"));
+                    let store = self.store_element(partials, &workgroups_copy(&bin.to_string()), "total");
+                    put!(*start, "\n  {bins}[{bin}] = {identity};");
+                    put!(*end, "\n  {{ let total = {total}; if ({thread} == 0) {{ {store} }} }}");
                 }
-                Strategy::Columns { bins: count, threads: pitch } => {
-                    let (join, total) = (self.join(form, reducer), format!("{bins}[bin * {pitch}]"));
-                    let store = self.store_element(partials, "(bin * groups + group.x)", false, &total);
-                    put!(
-                        *before,
-                        "\n  for (var bin = 0u; bin < {count}; bin++) {{ {bins}[bin * {pitch} + kg_thread] = {identity}; }}"
-                    );
-                    put!(
-                        *after,
-                        "{} for (var bin = kg_thread; bin < {count}; bin += {threads}) {{ {store} }} workgroupBarrier();",
-                        self.fold_rows(&bins, &join, count, pitch, threads)
-                    );
-                }
-                Strategy::Shared { bins: count } => {
-                    let each = format!("for (var bin = kg_thread; bin < {count}; bin += {threads})");
-                    let total = format!("{}(atomicLoad(&{bins}[bin]))", reducer.partial);
-                    put!(*before, "\n  {each} {{ atomicStore(&{bins}[bin], 0u); }} workgroupBarrier();");
-                    put!(
-                        *after,
-                        "\n  workgroupBarrier(); {each} {{ {} }}",
-                        self.store_element(partials, "(bin * groups + group.x)", false, &total)
-                    );
-                }
-                Strategy::PerThread => {
-                    let (count, clear) = (
-                        self.length(target),
-                        self.store_element(partials, "(bin * kg_copies + kg_copy)", false, &identity),
-                    );
-                    put!(*before, "\n  kg_copies = groups * {threads}; kg_copy = group.x * {threads} + kg_thread;");
-                    put!(*before, "\n  for (var bin = 0u; bin < {count}; bin++) {{ {clear} }}");
-                }
-                Strategy::Atomic => {}
             }
+            Strategy::Columns { bins: count, threads: pitch } => {
+                let join = self.join(stage, reducer);
+                let fold = self.fold_rows(Rows { array: &bins, count, width: threads, pitch }, &join);
+                let store = self.store_element(partials, &workgroups_copy("bin"), &format!("{bins}[bin * {pitch}]"));
+                put!(
+                    *start,
+                    "\n  for (var bin = 0u; bin < {count}; bin++) {{ {bins}[bin * {pitch} + {thread}] = {identity}; }}"
+                );
+                put!(*end, "{fold} {} {{ {store} }} workgroupBarrier();", share_bins(count));
+            }
+            Strategy::Shared { bins: count } => {
+                let total = format!("{}(atomicLoad(&{bins}[bin]))", reducer.partial);
+                let store = self.store_element(partials, &workgroups_copy("bin"), &total);
+                put!(*start, "\n  {} {{ atomicStore(&{bins}[bin], 0u); }} workgroupBarrier();", share_bins(count));
+                put!(*end, "\n  workgroupBarrier(); {} {{ {store} }}", share_bins(count));
+            }
+            Strategy::PerThread => {
+                let copy = self.threads_copy();
+                let clear = self.store_element(partials, &copy, &identity);
+                put!(
+                    *start,
+                    "\n  {} = groups * {threads}; {} = group.x * {threads} + {thread};",
+                    State::Copies,
+                    State::Copy
+                );
+                put!(*start, "\n  for (var bin = 0u; bin < {}; bin++) {{ {clear} }}", self.length(target));
+            }
+            Strategy::Atomic => {}
         }
     }
 
-    /// Joins the copies of one bin, and stores it in the target.
-    pub(super) fn finish(&mut self, form: &StageCode) -> String {
-        let Some((reducer, partials, target)) = reducers(form).next() else { return String::new() };
-        let (join, identity, usage) =
-            (self.join(form, reducer), self.identity(form, reducer), &form.instance.uses[reducer.operand]);
+    /// Joins the copies of the item's bin, and stores it in the target.
+    pub(super) fn finish_reduction(&mut self, stage: &StageCode) -> String {
+        let reduction = stage.reductions().next().expect("a stage finishes one reduction");
+        let bin = if stage.index.is_none() { "0u".into() } else { self.state(State::Item).to_string() };
+        let total = self.total_of_copies(stage, reduction);
+        let store = self.store_total(stage, reduction);
+        format!("let bin = {bin}; {total}{}", self.in_first_thread_if_asked(stage, store))
+    }
+
+    fn total_of_copies(
+        &mut self,
+        stage: &StageCode,
+        ReductionCode { reducer, partials, .. }: &ReductionCode,
+    ) -> String {
+        let join = self.join(stage, reducer);
+        let identity = self.identity(stage, reducer);
         let copy = if reducer.strategy == Strategy::Atomic {
-            let at = self.address(partials, "bin", false);
-            let bits = self.load(self.place(partials).space, &Type::U32, 4, &at);
+            let bits = self.load_element_as(&Type::U32, *partials, &Index::number("bin"));
             format!("bitcast<{}>({bits} ^ bitcast<u32>({identity}))", reducer.partial)
         } else {
-            self.load_element(partials, "(bin * copies + k)", false)
+            self.load_element(*partials, &Index::number("(bin * copies + k)"))
         };
-        let together = form.work == Work::FinishTogether;
-        let (first, step) = if together { ("kg_thread", self.program.workgroup_size) } else { ("0u", 1) };
-        let mut text = format!(
-            "let bin = {}; let copies = first.x; var total = {identity}; \
-             for (var k = {first}; k < copies; k += {step}) {{ total = {join}(total, {copy}); }} ",
-            if form.index.is_none() { "0u" } else { "kg_item" }
-        );
-        if together {
-            put!(text, "total = {}; ", self.group_total(form, reducer, "total"));
+        let start = format!("let copies = {}; var total = {identity};", within("first", COPIES));
+        let add = format!("{{ total = {join}(total, {copy}); }}");
+        if stage.work == Work::FinishEach {
+            return format!("{start} for (var k = 0u; k < copies; k++) {add} ");
         }
+        let thread = self.state(State::Thread);
+        let threads = self.program.workgroup_size;
+        let total = self.workgroup_total(stage, reducer, "total");
+        format!("{start} for (var k = {thread}; k < copies; k += {threads}) {add} total = {total}; ")
+    }
+
+    /// Joins what the target starts from into `total`, and stores that.
+    fn store_total(&mut self, stage: &StageCode, ReductionCode { reducer, target, .. }: &ReductionCode) -> String {
+        let usage = &stage.instance.uses[reducer.operand];
+        let bin = Index::number("bin");
         let start = match usage.identity.filter(|_| reducer.operator.is_some()) {
-            _ if reducer.accumulates => Some((&reducer.target, self.load_element(target, "bin", false))),
-            Some(identity) => Some((&usage.ty, self.kernel_function(form, identity) + "()")),
+            _ if reducer.accumulates => Some((&reducer.target, self.load_element(*target, &bin))),
+            Some(identity) => Some((&usage.ty, self.kernel_function(stage, identity) + "()")),
             None => None,
         };
-        let start = start
-            .map(|(ty, value)| format!("total = {join}({}, total); ", self.enter(form, reducer, ty, &value)))
-            .unwrap_or_default();
-        let ((value, is_present), inside) = (leave(form, reducer), self.inside(target, "bin", false));
-        let is_shared = form.index.is_none() && matches!(self.place(target).space, Space::Binding(_));
-        let (leader, store) =
-            (if is_shared { " && kg_leader" } else { "" }, self.store_element(target, "bin", false, &value));
-        text + &first_only(form, format!("if ({inside}) {{ {start}if ({is_present}{leader}) {{ {store} }} }}"))
+        let mut text = String::new();
+        if let Some((ty, value)) = start {
+            put!(
+                text,
+                "total = {}({}, total); ",
+                self.join(stage, reducer),
+                self.partial_of(stage, reducer, ty, &value)
+            );
+        }
+        let Outcome { value, exists } = outcome(stage, reducer);
+        let mut should_store = exists.to_owned();
+        if stage.index.is_none() && matches!(self.place(*target).space, Space::Binding(_)) {
+            put!(should_store, " && {}", self.state(State::Leader));
+        }
+        put!(text, "if ({should_store}) {{ {} }}", self.store_element(*target, &bin, &value));
+        format!("if ({}) {{ {text} }}", self.is_inside(*target, &bin))
     }
 }

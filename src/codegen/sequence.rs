@@ -1,57 +1,77 @@
 //! Calls in a row, in a loop, or as the table chooses.
 
-use super::Module;
+use super::{
+    module::Module,
+    table::{self, field, within},
+};
 use crate::{
-    plan::program::{Run, Sequence},
+    plan::{
+        program::{Run, Sequence},
+        table::call::next_choice,
+    },
     util::{commas, put},
 };
 
+pub struct Callee {
+    /// It finds its record at row `next`, and that row's contents in `first`.
+    pub call: String,
+    /// Of that record.
+    pub rows: u32,
+}
+
+fn fetch() -> String {
+    format!("let first = {};", table::row("next", 0))
+}
+
 /// A choice waits for its row. Where each call has one, four are loaded at once, which hides most of that wait.
-fn fetch_ahead(rows: u32) -> String {
-    let ahead = commas(4, &mut |k| format!("kg_table[min(next + {k}, {})]", rows - 1));
+fn fetch_ahead(table_rows: u32) -> String {
+    let ahead = commas(4, &mut |k| table::row(format!("min(next + {k}, {})", table_rows - 1), 0));
     format!(
         "if (turn % 4 == 0) {{ ahead = array({ahead}); }} \
          let first = ahead[0]; ahead = array(ahead[1], ahead[2], ahead[3], ahead[3]);"
     )
 }
 
-const FETCH: &str = "let first = kg_table[next];";
+fn in_order(callees: &[Callee]) -> String {
+    callees.iter().map(|Callee { call, rows }| format!("\n    {{ {} {call} next += {rows}; }}", fetch())).collect()
+}
+
+fn as_chosen(callees: &[Callee], table_rows: u32) -> String {
+    let fetch = if callees.iter().all(|callee| callee.rows == 1) { fetch_ahead(table_rows) } else { fetch() };
+    let mut text = format!("\n    {fetch}\n    switch (choice) {{");
+    for (position, Callee { call, rows }) in callees.iter().enumerate() {
+        let choice = if *rows == 1 { within("first", next_choice(1)) } else { field("next", next_choice(*rows)) };
+        let default = if position == 0 { ", default" } else { "" };
+        put!(text, "\n      case {position}{default}: {{ choice = {choice}; {call} next += {rows}; }}");
+    }
+    text + "\n    }"
+}
 
 impl Module<'_> {
-    /// `call` gives the code for a callee whose block is at row `next` and starts with `first`, and that block's rows.
+    /// A block that makes the calls, whose records start at `first_row`.
     pub(super) fn sequence(
         &mut self,
         runs: &Sequence,
-        start: &str,
-        call: &mut dyn FnMut(&mut Self, usize) -> (String, u32),
+        first_row: &str,
+        callee: &mut dyn FnMut(&mut Self, usize) -> Callee,
     ) -> String {
-        let mut text = String::new();
+        let mut text = format!("{{ var next = {first_row};");
         for run in runs {
             let (Run::Repeat { callees, times } | Run::Choose { callees, calls: times }) = run;
-            let (calls, mut body): (Vec<_>, _) =
-                (callees.iter().map(|callee| call(self, *callee)).collect(), String::new());
-            if let Run::Choose { .. } = run {
-                text += " var choice = 0u; var ahead: array<vec4u, 4>;";
-                put!(
-                    body,
-                    "\n    {}\n    switch (choice) {{",
-                    if calls.iter().all(|call| call.1 == 1) { fetch_ahead(self.program.rows) } else { FETCH.into() }
-                );
-                for (position, (code, rows)) in calls.iter().enumerate() {
-                    let last = if *rows == 1 { "first".into() } else { format!("kg_table[next + {rows} - 1]") };
-                    let default = if position == 0 { ", default" } else { "" };
-                    put!(body, "\n      case {position}{default}: {{ choice = {last}.w; {code} next += {rows}; }}");
+            let callees: Vec<Callee> = callees.iter().map(|number| callee(self, *number)).collect();
+            let calls = match run {
+                Run::Repeat { .. } => in_order(&callees),
+                Run::Choose { .. } => {
+                    text += " var choice = 0u; var ahead: array<vec4u, 4>;";
+                    as_chosen(&callees, self.program.rows)
                 }
-                body += "\n    }";
-            } else {
-                calls.iter().for_each(|(code, rows)| put!(body, "\n    {{ {FETCH} {code} next += {rows}; }}"));
-            }
+            };
             if *times > 1 {
-                put!(text, "\n  for (var turn = 0u; turn < {times}; turn++) {{{body}\n  }}");
+                put!(text, "\n  for (var turn = 0u; turn < {times}; turn++) {{{calls}\n  }}");
             } else {
-                text += &body;
+                text += &calls;
             }
         }
-        if runs.is_empty() { text } else { format!("{{ var next = {start};{text}\n  }}") }
+        text + "\n  }"
     }
 }

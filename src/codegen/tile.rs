@@ -1,11 +1,24 @@
 //! A tile: each thread keeps a short strip of cells in registers, and shows them to the others between sweeps.
 
-use super::{Module, coordinates, number, vec3};
+use super::{
+    geometry::{coordinates, number, vec3},
+    module::Module,
+    place::Index,
+    register::Transfers,
+    state::State,
+};
 use crate::{
-    kernel::Edge,
-    plan::program::{Exchange, Neighbours, PhaseCode, Tile, TileCode},
+    kernel::{Edge, Near},
+    plan::program::{Exchange, Grid, Neighbours, Tile, TileCode},
     util::put,
 };
+
+/// What a tile does before its first phase, and after its last.
+#[derive(Default)]
+pub struct TileFrame {
+    pub start: String,
+    pub end: String,
+}
 
 impl Tile {
     /// One cell along the strip, as a `vec3u`.
@@ -23,11 +36,20 @@ impl Tile {
     fn lane_pitch(&self) -> u32 {
         self.size()[..self.axis].iter().product()
     }
+
+    fn items(&self) -> u32 {
+        self.range.iter().product()
+    }
 }
 
 impl<'a> Module<'a> {
     fn tile(&self) -> &'a TileCode {
         self.body.tile.as_ref().expect("only a tiled body has cells")
+    }
+
+    /// The coordinates of `share` in a grid of this size.
+    pub(super) fn share_coordinates(&self, grid: &str) -> String {
+        if self.program.grid == Grid::Shaped { "group".into() } else { coordinates("share", grid) }
     }
 
     fn area(&mut self, register: usize, area: usize) -> String {
@@ -41,146 +63,147 @@ impl<'a> Module<'a> {
     /// They take the coordinates of an item too, as what is known of a kernel's indices and loops holds only for those.
     fn enter_lane(&mut self) -> String {
         let tile = &self.tile().tile;
-        let (range, count) = (vec3(tile.range), tile.range.iter().product::<u32>());
-        let item = number("kg_at", &range);
-        let body = match tile.edge {
-            Edge::Open => format!(
-                "kg_at = min(cell, {range} - 1); kg_item = {item}; kg_inside = {};",
-                tile.below("cell", tile.range)
+        let range = vec3(tile.range);
+        let [lane, item, at, corner, inside] =
+            [State::Lane, State::Item, State::At, State::Corner, State::Inside].map(|state| self.state(state));
+        let (find, is_item) = match tile.edge {
+            Edge::Open => (format!("{at} = min(cell, {range} - 1);"), tile.below("cell", tile.range)),
+            Edge::Wrapped => (
+                format!("let range = vec3i({range}); {at} = vec3u((vec3i(cell) % range + range) % range);"),
+                "true".into(),
             ),
-            Edge::Wrapped => format!(
-                "let range = vec3i({range}); kg_at = vec3u((vec3i(cell) % range + range) % range); kg_item = {item}; kg_inside = true;"
-            ),
-            // With the number made from the coordinates, the driver can fold a kernel's own sum of them.
             Edge::Helical => {
                 let [width, height, depth] = tile.range;
-                let rest = if depth > 1 {
-                    format!("n / {width} % {height}, n / {}", width * height)
-                } else {
-                    format!("n / {width}, 0")
+                let rest = match depth {
+                    1 => format!("n / {width}, 0"),
+                    _ => format!("n / {width} % {height}, n / {}", width * height),
                 };
-                format!(
-                    "let number = {}; let n = min(number, {count} - 1); kg_at = vec3u(n % {width}, {rest}); \
-                     kg_item = {item}; kg_inside = number < {count};",
-                    number("cell", &range)
-                )
+                let clamp =
+                    format!("let number = {}; let n = min(number, {} - 1);", number("cell", &range), tile.items());
+                (format!("{clamp} {at} = vec3u(n % {width}, {rest});"), format!("number < {}", tile.items()))
             }
         };
-        self.function(
-            "lane",
-            format!("(lane: u32) {{ kg_lane = lane; let cell = kg_corner + lane * {}; {body} }}", tile.along()),
-        )
+        // With the number made from the coordinates, the driver can fold a kernel's own sum of them.
+        let body = format!("{find} {item} = {}; {inside} = {is_item};", number(at, &range));
+        let cell = format!("let cell = {corner} + lane * {};", tile.along());
+        self.function("lane", format!("(lane: u32) {{ {lane} = lane; {cell} {body} }}"))
     }
 
-    fn each_lane(&mut self, code: &dyn Fn(u32) -> String) -> String {
+    /// The code for each lane in turn.
+    pub(super) fn for_each_cell(&mut self, code: &dyn Fn(u32) -> String) -> String {
         let enter = self.enter_lane();
         (0..self.tile().tile.items_per_thread).map(|lane| format!("\n    {enter}({lane}); {}", code(lane))).collect()
     }
 
-    /// What the tile does before its first phase, and after its last.
-    pub(super) fn tile_frame(&mut self) -> (String, String) {
-        let (TileCode { tile, registers }, mut loads, mut stores) = (self.tile(), String::new(), String::new());
-        for (number, held) in registers.iter().enumerate() {
-            let (load, store) = self.transfer(number, held, tile.items_per_thread);
-            loads += &load;
-            stores += &store;
-        }
+    pub(super) fn tile_frame(&mut self) -> TileFrame {
+        let TileCode { tile, registers } = self.tile();
+        let Transfers { loads, stores, .. } = self.lane_transfers(registers, tile.items_per_thread);
         let [size, interior, halo] = [tile.size(), tile.interior(), tile.halo].map(vec3);
-        let (along, padding) = (tile.along(), tile.padding());
+        let [thread, corner, cell, inside] =
+            [State::Thread, State::Corner, State::Cell, State::Inside].map(|state| self.state(state));
+        let along = tile.along();
+        let last_lane = tile.items_per_thread - 1;
         // The bound lets the driver drop the browser's checks on each index into the tile.
-        let last = padding + tile.size().iter().product::<u32>() - 1 - (tile.items_per_thread - 1) * tile.lane_pitch();
-        let before = format!(
-            "\n  let g = group.x; let local = {} * (vec3u(1) + {along} * {});\n  kg_corner = {} * {interior} + local - {halo}; kg_cell = min({padding} + {}, {last});{}",
-            coordinates("kg_thread", &vec3(tile.threads)),
-            tile.items_per_thread - 1,
-            self.group_coordinates(&vec3(tile.grid())),
-            number("local", &size),
-            self.each_lane(&|_| format!("if (kg_inside) {{ {loads}}}")),
-        );
-        let store = |lane| {
+        let last_cell = tile.padding() + tile.cells() - 1 - last_lane * tile.lane_pitch();
+
+        let mut start = String::from("\n  let share = group.x; ");
+        put!(start, "let local = {} * (vec3u(1) + {along} * {last_lane});", coordinates(thread, &vec3(tile.threads)));
+        put!(start, "\n  {corner} = {} * {interior} + local - {halo}; ", self.share_coordinates(&vec3(tile.grid())));
+        put!(start, "{cell} = min({} + {}, {last_cell});", tile.padding(), number("local", &size));
+        start += &self.for_each_cell(&|_| format!("if ({inside}) {{ {loads}}}"));
+        let end = self.for_each_cell(&|lane| {
             let is_interior = tile.below(&format!("local + {lane} * {along} - {halo}"), tile.interior());
-            format!(
-                "if ({is_interior} & {}) {{ {stores}}}",
-                tile.below(&format!("kg_corner + {lane} * {along}"), tile.range)
-            )
-        };
-        (before, self.each_lane(&store))
+            let is_item = tile.below(&format!("{corner} + {lane} * {along}"), tile.range);
+            format!("if ({is_interior} & {is_item}) {{ {stores}}}")
+        });
+        TileFrame { start, end }
     }
 
-    pub(super) fn sweep(&mut self, phase: &PhaseCode, shown: &[Exchange]) -> String {
-        let (TileCode { tile, registers }, mut text) = (self.tile(), String::new());
-        for &Exchange { register: number, area } in shown {
-            let (area, register) =
-                (self.area(number, area), self.register(number, &registers[number].ty, tile.items_per_thread));
+    /// Stores registers where the thread's neighbours can read them.
+    pub(super) fn show_registers(&mut self, exchanges: &[Exchange]) -> String {
+        let TileCode { tile, registers } = self.tile();
+        let cell = self.state(State::Cell);
+        let mut text = String::new();
+        for exchange in exchanges {
+            let area = self.area(exchange.register, exchange.area);
+            let register = self.register(exchange.register, &registers[exchange.register].ty, tile.items_per_thread);
             for lane in 0..tile.items_per_thread {
-                put!(text, "{area}[kg_cell + {}] = {register}[{lane}]; ", lane * tile.lane_pitch());
+                put!(text, "{area}[{cell} + {}] = {register}[{lane}]; ", lane * tile.lane_pitch());
             }
         }
-        text += if shown.is_empty() { "" } else { "workgroupBarrier();" };
-        let item = self.item(phase, "group");
-        text + &self.each_lane(&|_| item.clone())
+        if exchanges.is_empty() { text } else { text + "workgroupBarrier();" }
     }
 
-    /// The value of a register at index `i`, which lies near the current cell.
+    /// Whether the index names an element, unless the cells outside the range are sure to hold zero.
+    pub(super) fn neighbour_exists(&self, index: &Index) -> Option<String> {
+        let tile = &self.tile().tile;
+        match (tile.edge, index.is_vector) {
+            (Edge::Wrapped | Edge::Helical, true) => Some(tile.below(&index.text, tile.range)),
+            (Edge::Wrapped, false) => Some(format!("{} < {}", index.text, tile.items())),
+            (Edge::Open, _) | (Edge::Helical, false) => None,
+        }
+    }
+
+    /// The value of a register at an index that lies near the current cell.
     pub(super) fn neighbour(
         &mut self,
         register: usize,
         Neighbours { near, area }: Neighbours,
-        is_vector: bool,
-        conditions: &mut Vec<String>,
+        index: &Index,
     ) -> String {
         let TileCode { tile, registers } = self.tile();
-        let ([width, height, _], range, ty) = (tile.range, vec3(tile.range), &registers[register].ty);
-        if tile.edge == Edge::Wrapped || (tile.edge == Edge::Helical && is_vector) {
-            conditions.push(if is_vector {
-                tile.below("i", tile.range)
-            } else {
-                format!("i < {}", tile.range.iter().product::<u32>())
-            });
-        }
-        // Where the kernel adds a constant to its index, the driver folds each offset back to that constant.
-        let mut body = String::new();
-        if is_vector || tile.edge == Edge::Wrapped {
-            put!(body, "let q = {};", if is_vector { "i".into() } else { coordinates("i", &range) });
-            (0..3).for_each(|axis| {
-                put!(
-                    body,
-                    " var d{axis} = i32({});",
-                    if axis > tile.axis { "0".into() } else { format!("q[{axis}] - kg_at[{axis}]") }
-                )
-            });
-        } else {
-            body += "var d0 = i32(i - kg_item); var d1 = 0; var d2 = 0;";
-            for (axis, pitch) in [(2, width * height), (1, width)].into_iter().filter(|entry| tile.range[entry.0] > 1) {
-                put!(
-                    body,
-                    " d{axis} = (d0 + select({0}, -{0}, d0 < 0)) / {pitch}; d0 -= d{axis} * {pitch};",
-                    pitch / 2
-                );
-            }
-        }
-        for axis in (0..=tile.axis).filter(|_| near.edge == Edge::Wrapped) {
-            let (extent, radius) = (tile.range[axis], near.radius[axis]);
-            put!(
-                body,
-                " d{axis} += select(0, {extent}, d{axis} < -{radius}) - select(0, {extent}, d{axis} > {radius});"
-            );
-        }
-        let ([columns, rows, _], index) = (tile.size(), if is_vector { "vec3u" } else { "u32" });
-        let mut cell = format!("kg_cell + kg_lane * {} + u32(d0 + {columns} * (d1 + {rows} * d2))", tile.lane_pitch());
+        let ty = &registers[register].ty;
+        let [lane, first_cell] = [State::Lane, State::Cell].map(|state| self.state(state));
+        let [columns, rows, _] = tile.size();
+        let mut body = self.neighbour_offsets(near, index.is_vector);
+        let mut cell =
+            format!("{first_cell} + {lane} * {} + u32(d0 + {columns} * (d1 + {rows} * d2))", tile.lane_pitch());
         // An index outside the range may then lie anywhere.
         if tile.edge != Edge::Open {
             cell = format!("min({cell}, {})", tile.padded_cells() - 1);
         }
         let mut value = format!("{}[{cell}]", self.area(register, area));
         if near.exact && tile.edge != Edge::Wrapped && ty.components().is_some() {
-            let (own, axis, lanes) =
-                (self.register(register, ty, tile.items_per_thread), tile.axis, tile.items_per_thread);
-            let aside: String = (0..axis).map(|other| format!(" & (d{other} == 0)")).collect();
-            put!(body, " let lane = kg_lane + u32(d{axis});");
-            value = format!("select({value}, {own}[min(lane, {lanes} - 1)], (lane < {lanes}){aside})");
+            let lanes = tile.items_per_thread;
+            let strip = self.register(register, ty, lanes);
+            let is_in_line: String = (0..tile.axis).map(|axis| format!(" & (d{axis} == 0)")).collect();
+            put!(body, " let lane = {lane} + u32(d{});", tile.axis);
+            value = format!("select({value}, {strip}[min(lane, {lanes} - 1)], (lane < {lanes}){is_in_line})");
         }
-        let rest = format!("(i: {index}) -> {} {{ {body} return {value}; }}", self.spell(&ty.held()));
-        self.function("neighbour", rest) + "(i)"
+        let index_type = if index.is_vector { "vec3u" } else { "u32" };
+        let rest = format!("(i: {index_type}) -> {} {{ {body} return {value}; }}", self.spell(&ty.held()));
+        format!("{}({})", self.function("neighbour", rest), index.text)
+    }
+
+    /// Declares `d0`, `d1` and `d2`, the offsets of `i` from the current cell. Where the kernel adds a constant to its
+    /// index, the driver folds each back to that constant.
+    fn neighbour_offsets(&mut self, near: Near, is_vector: bool) -> String {
+        let tile = &self.tile().tile;
+        let [item, at] = [State::Item, State::At].map(|state| self.state(state));
+        let [width, height, _] = tile.range;
+        let mut text = String::new();
+        if is_vector || tile.edge == Edge::Wrapped {
+            put!(text, "let q = {};", if is_vector { "i".into() } else { coordinates("i", &vec3(tile.range)) });
+            for axis in 0..3 {
+                let offset = if axis > tile.axis { "0".into() } else { format!("q[{axis}] - {at}[{axis}]") };
+                put!(text, " var d{axis} = i32({offset});");
+            }
+        } else {
+            put!(text, "var d0 = i32(i - {item}); var d1 = 0; var d2 = 0;");
+            for (axis, pitch) in [(2, width * height), (1, width)].into_iter().filter(|(axis, _)| tile.range[*axis] > 1)
+            {
+                let half = pitch / 2;
+                put!(text, " d{axis} = (d0 + select({half}, -{half}, d0 < 0)) / {pitch}; d0 -= d{axis} * {pitch};");
+            }
+        }
+        for axis in (0..=tile.axis).filter(|_| near.edge == Edge::Wrapped) {
+            let extent = tile.range[axis];
+            let radius = near.radius[axis];
+            put!(
+                text,
+                " d{axis} += select(0, {extent}, d{axis} < -{radius}) - select(0, {extent}, d{axis} > {radius});"
+            );
+        }
+        text
     }
 }

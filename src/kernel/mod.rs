@@ -14,6 +14,6 @@ pub use instance::Instance;
 
 pub use crate::{
     analysis::{Analysis, Edge, Near, Reach, Use},
-    ir::{Access as Site, Action, FunctionId, Indexing, Operator, Parameter, PathStep as Step, Role},
+    ir::{Operator, Parameter, Role},
     transform::Schedule,
 };

@@ -356,16 +356,6 @@ impl Type {
             other => other.widened().to_string(),
         }
     }
-
-    /// WGSL that wraps `value`, of the widened type, to this type's range.
-    pub(crate) fn wrap(&self, value: &str) -> String {
-        let Some((scalar, _)) = self.components().filter(|(scalar, _)| scalar.is_narrow()) else {
-            return value.into();
-        };
-        let (ty, sign) = (self.wgsl(), 1 << (scalar.size() * 8 - 1));
-        let masked = format!("(({value}) & {ty}({}))", sign * 2 - 1);
-        if scalar.is_signed() { format!("(({masked} ^ {ty}({sign})) - {sign})") } else { masked }
-    }
 }
 
 impl fmt::Display for Type {

@@ -16,8 +16,6 @@ const BUILTINS: &str = "global_invocation_id global_invocation_index local_invoc
 
 pub struct Signature {
     pub entry: NodeId,
-    /// Written as a plain `@compute` shader, whose variables are its parameters.
-    pub is_shader: bool,
     pub parameters: Rc<[Parameter]>,
     /// The declaration of each parameter.
     pub(super) nodes: Vec<NodeId>,
@@ -37,7 +35,7 @@ impl Signature {
         }
         ensure!(found.len() <= MAX_PARAMETERS, Limit, "a kernel may have {MAX_PARAMETERS} parameters; use a struct");
         let (parameters, nodes): (Vec<_>, _) = found.into_iter().unzip();
-        Ok(Self { entry, is_shader, parameters: parameters.into(), nodes })
+        Ok(Self { entry, parameters: parameters.into(), nodes })
     }
 
     /// The entry's type parameters, for arguments of these types, listed by parameter.

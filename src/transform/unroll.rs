@@ -28,8 +28,10 @@ fn may_repeat(kernel: &Kernel, body: &[Statement]) -> bool {
     !has_jump(body) && !any_statement(body, &declares_large_variable)
 }
 
+type Replacement<'a> = dyn Fn(&mut Kernel, &For, Span) -> Result<Option<Block>> + 'a;
+
 /// Replaces each `For`, innermost first, for which `replace` gives statements.
-fn replace_loops(kernel: &mut Kernel, replace: &dyn Fn(&mut Kernel, &For, Span) -> Result<Option<Block>>) -> Result {
+fn replace_loops(kernel: &mut Kernel, replace: &Replacement) -> Result {
     kernel.change_bodies(&mut |kernel, body| {
         if nesting(body) > DEEPEST {
             return Ok(());

@@ -28,8 +28,11 @@ impl Duration {
     fn bounded(stage: &Stage, watchdog: &Watchdog) -> Self {
         let analysis = &stage.task.analysis;
         let misses = |access: &Access| access.reach == Reach::Any && access.view.span().len() > watchdog.cache_bytes;
-        let missed_lookups = if stage.accesses.iter().any(misses) { analysis.gathers } else { 0 };
-        let cost = u64::from(analysis.cost) + u64::from(missed_lookups) * u64::from(watchdog.miss_operations);
+        let mut cost = u64::from(analysis.cost);
+        if stage.accesses.iter().any(misses) {
+            cost += u64::from(analysis.lookups) * u64::from(watchdog.lookup_operations);
+            cost += u64::from(analysis.gathers) * u64::from(watchdog.gather_operations);
+        }
         Self {
             operations: cost.saturating_mul(stage.task.range.count().into()),
             // A run of like stages is a loop too.

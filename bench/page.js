@@ -1,7 +1,9 @@
 // What the benchmark driver calls in the page.
+import { disguiseAdapters } from '../scripts/page/disguises.js';
 import { withOtherBuild } from './harness/other-build.js';
 import { runContenders } from './harness/row.js';
 import { judge } from './harness/targets.js';
+import { suiteRows } from './suite/rows.js';
 import { surveyRows } from './survey/rows.js';
 import { cgRows } from './workloads/cg.js';
 import { chainRows } from './workloads/chain.js';
@@ -49,7 +51,9 @@ const WORKLOADS = [
 
 let rows;
 
-async function makeRows({ smoke, survey }) {
+async function makeRows({ smoke, survey, suite, device }) {
+  if (device !== 'native') disguiseAdapters(device);
+  if (suite) return suiteRows({ smoke, device });
   if (survey) return surveyRows({ smoke });
   const adapter = await navigator.gpu.requestAdapter({ powerPreference: 'high-performance' });
   const f16 = adapter.features.has('shader-f16');
@@ -58,7 +62,7 @@ async function makeRows({ smoke, survey }) {
 
 export async function listRows(settings) {
   rows ??= await makeRows(settings);
-  return rows.map(({ name, work, freshPage }) => ({ name, work, freshPage }));
+  return rows.map(({ name, work, group, freshPage }) => ({ name, work, group, freshPage }));
 }
 
 export async function findRow(name, settings) {

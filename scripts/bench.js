@@ -3,6 +3,10 @@
 // Usage: npm run bench -- [options] [rows]
 //   rows           patterns for the start of a row's name: `chain` also runs chain-mixed, and `chain$` does not
 //   --survey       the survey's rows instead: every feature at three sizes, ranked against a reference
+//   --suite        the suite's rows instead: plain programs and whole applications, each against its careful twin.
+//                  `programs`, `applications` and `set-aside` are patterns too
+//   --set-aside    with the programs that are set aside, which makes the suite whole
+//   --device KIND  `phone` has only WebGPU's default limits and no subgroups; `gpu` lets software pass for a GPU
 //   --browser NAME chromium, the default, or firefox
 //   --list         only print the names of the rows
 //   --against DIR  time the build in DIR, a dist folder, beside ours: its contenders' names begin with "other"
@@ -13,7 +17,7 @@
 //   --rounds N     how many batches each median is taken from
 //   --json FILE    also write the results there
 //   --markdown     end with the results as Markdown tables
-//   --chart FILE   draw the headline rows there, as SVG, from at least three saved runs
+//   --chart FILE   draw the headline rows or the whole suite there, as SVG, from at least three saved runs
 //   --hardware GPU name the GPU in both, since a browser gives only its family
 //   --from FILE    run nothing, and take the results from a file that --json wrote; of several, their medians
 //   --smoke        tiny sizes: checks the results, and judges no speed

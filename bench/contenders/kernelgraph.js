@@ -23,24 +23,25 @@ function makeKit(gpu, defer) {
     return { finish: () => firstElement.read(), result: () => output.read() };
   };
 
-  /** A contender that replays the commands `repeats` times a run. They go into `graph` if one is given. */
-  const replay = async (commands, output, graph, repeats = 1) => {
-    const exec = disposedLater(await graphOf(commands, graph).finalize());
-    return {
-      ...reading(output),
-      exec,
-      run() {
-        for (let count = 0; count < repeats; count++) gpu.submit(exec);
-        // One queue submit a run, as the hand-written contenders make.
-        gpu.flush();
-      },
-      figures: () => ({ dispatches: exec.plan.dispatches.length }),
-      explain: () => exec.explain(),
-    };
-  };
+  /** A contender that replays `exec`, `repeats` times a run. */
+  const replayOf = (exec, output, repeats = 1) => ({
+    ...reading(output),
+    exec,
+    run() {
+      for (let count = 0; count < repeats; count++) gpu.submit(exec);
+      // One queue submit a run, as the hand-written contenders make.
+      gpu.flush();
+    },
+    figures: () => ({ dispatches: exec.plan.dispatches.length }),
+    explain: () => exec.explain(),
+  });
+
+  /** The same for commands. They go into `graph` if one is given. */
+  const replay = async (commands, output, graph, repeats) =>
+    replayOf(disposedLater(await graphOf(commands, graph).finalize()), output, repeats);
 
   const buffer = (...args) => disposedLater(gpu.buffer(...args));
-  return { gpu, buffer, disposedLater, graphOf, reading, replay };
+  return { gpu, buffer, disposedLater, graphOf, reading, replay, replayOf };
 }
 
 /** Makes a contender's set-up function from one that takes the runtime with its helpers, and `defer`. */

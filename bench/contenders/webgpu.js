@@ -123,6 +123,16 @@ export class WebGpu {
     };
   }
 
+  /** One uniform for each list of 32-bit words, all in one buffer. */
+  uniformBlocks(blocks) {
+    const stride = this.device.limits.minUniformBufferOffsetAlignment;
+    const buffer = this.#allocate(stride * blocks.length, GPUBufferUsage.UNIFORM);
+    const table = new Uint32Array(buffer.size / 4);
+    blocks.forEach((words, index) => table.set(words, (index * stride) / 4));
+    this.device.queue.writeBuffer(buffer, 0, table);
+    return blocks.map((_, index) => ({ buffer, offset: index * stride, size: stride }));
+  }
+
   /**
    * Compiles a kernel, and gives a function from its arguments to a ready dispatch. `uniforms`, `reads` and
    * `writes` map names to types. `body` sees its place in `range` as `i`, and in a grid also as `p`; `at(p)` converts.

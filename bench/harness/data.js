@@ -2,10 +2,11 @@
 
 /** Gives a generator of numbers in [0, 1): a linear congruential one, of which only the high bits are used. */
 export function seededRandom(seed) {
-  let state = Math.imul(seed, 0x9e3779b9);
+  // In a plain variable, most states would be allocated on the heap.
+  const state = Uint32Array.of(Math.imul(seed, 0x9e3779b9));
   return () => {
-    state = Math.imul(state, 1664525) + 1013904223;
-    return (state >>> 8) / 2 ** 24;
+    state[0] = Math.imul(state[0], 1664525) + 1013904223;
+    return (state[0] >>> 8) / 2 ** 24;
   };
 }
 
@@ -25,7 +26,7 @@ export const joined = (arrays) => arrays.flatMap((array) => [...array]);
 export const grouped = (count) => count.toLocaleString('en');
 
 export const mapValues = (object, change) =>
-  Object.fromEntries(Object.entries(object).map(([name, value]) => [name, change(value)]));
+  Object.fromEntries(Object.entries(object).map(([name, value]) => [name, change(value, name)]));
 
 /** Gives a function that returns `first`, then `second`, then `first` again, so that every update is a change. */
 export function alternating(first, second) {

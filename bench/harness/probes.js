@@ -35,3 +35,20 @@ export async function memoryInUse() {
   const wasm = wasmMemories.reduce((bytes, memory) => bytes + memory.buffer.byteLength, 0);
   return { wasm, js: performance.memory.usedJSHeapSize };
 }
+
+/**
+ * Runs `action` while each new shader gets an unused variable with a random value. No cache of the browser or the
+ * driver has seen such a shader, whatever other contenders and earlier runs have compiled.
+ */
+export async function withUnseenShaders(action) {
+  const { createShaderModule } = GPUDevice.prototype;
+  GPUDevice.prototype.createShaderModule = function ({ code, ...rest }) {
+    const unseen = code.replace(/@compute[^{]*\{/, `$& var bench_salt = ${Math.random()};`);
+    return createShaderModule.call(this, { code: unseen, ...rest });
+  };
+  try {
+    return await action();
+  } finally {
+    GPUDevice.prototype.createShaderModule = createShaderModule;
+  }
+}

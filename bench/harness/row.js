@@ -10,11 +10,13 @@
 //   bytes         the memory traffic of one run, where bandwidth is the point
 //   targets       see targets.js
 //   freshPage     whether it must run in a page where nothing else has
+//   group         the part of the suite that it belongs to
+//   cleanUp()     frees what its contenders shared
 //
 // A contender has:
 //   run()         starts one run, and gives a promise only if the next must wait for it
 //   finish()      ends a batch by reading from the GPU
-//   result()      the output, as a list of numbers
+//   result()      the output, as a list of numbers or as several by name
 //   unbatched     whether each run is timed alone
 //   figures()     other numbers to report, asked for after timing
 //   explain()     the plan, for kernelgraph
@@ -24,7 +26,7 @@ import { checkResult } from './check.js';
 import { median, Stopwatch } from './timing.js';
 
 export async function runContenders(row, { smoke, peers, explain, rounds, batchMs, stepLimitSeconds }) {
-  const cleanUps = [];
+  const cleanUps = row.cleanUp ? [row.cleanUp] : [];
   const setUps = { ...row.contenders, ...(peers && row.peers) };
   const entries = Object.keys(setUps).map((name) => ({ name, report: { name, samples: [] } }));
 

@@ -1,10 +1,12 @@
 // Runs a built benchmark site row by row. It needs nothing from the checkout, so it can be bundled.
 import { writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
+import { GROUPS } from '../../bench/suite/goals.js';
 import { outputOptions, present } from '../lib/bench-outputs.js';
 import { describeRun, formatRow } from '../lib/bench-report.js';
 import { ScriptError } from '../lib/main.js';
 import { adapterOptions, BrowserTab, wantsGpu } from '../lib/tab.js';
+import { DEVICES } from '../page/disguises.js';
 import { withTimeLimit } from '../page/time-limit.js';
 
 // The page gives up on one step of a contender after `step`. `row` is for a page that has frozen.
@@ -18,6 +20,9 @@ export function parseOptions({ gpuByDefault, extraOptions = {} }) {
     allowPositionals: true,
     options: {
       survey: { type: 'boolean' },
+      suite: { type: 'boolean' },
+      'set-aside': { type: 'boolean' },
+      device: { type: 'string', default: 'native' },
       list: { type: 'boolean' },
       browser: { type: 'string', default: 'chromium' },
       'no-peers': { type: 'boolean' },
@@ -34,15 +39,24 @@ export function parseOptions({ gpuByDefault, extraOptions = {} }) {
   const pace = values.survey ? PACES.survey : PACES.benchmarks;
   const rounds = Number(values.rounds ?? (values.smoke ? 1 : pace.rounds));
   if (!Number.isInteger(rounds) || rounds < 1) throw new ScriptError('--rounds takes a whole number from 1.');
+  if (!DEVICES.includes(values.device)) throw new ScriptError(`--device takes one of ${DEVICES.join(', ')}.`);
+  if (values.suite && values.survey) throw new ScriptError('Choose --suite or --survey.');
   const gpu = wantsGpu(values, gpuByDefault);
-  const included = { peers: !values['no-peers'], otherBuild: !values['no-against'] };
+  const included = {
+    peers: !values['no-peers'],
+    otherBuild: !values['no-against'],
+    setAside: values['set-aside'],
+  };
   return { ...values, ...pace, ...included, rounds, gpu, patterns: positionals };
 }
 
-function selectRows(rows, patterns) {
+function selectRows(everyRow, { patterns, setAside }) {
+  const rows = everyRow.filter(({ group }) => setAside || group !== GROUPS.setAside);
   if (patterns.length === 0) return rows;
   const selected = patterns.flatMap((pattern) => {
-    const matches = rows.filter(({ name }) => new RegExp(`^(${pattern})(-|$)`).test(name));
+    const matches = rows.filter(
+      ({ name, group }) => group === pattern || new RegExp(`^(${pattern})(-|$)`).test(name),
+    );
     if (matches.length === 0)
       throw new ScriptError(`No row matches "${pattern}". --list prints their names.`);
     return matches;
@@ -50,30 +64,42 @@ function selectRows(rows, patterns) {
   return [...new Set(selected)];
 }
 
+const groupSizesOf = (rows) =>
+  Object.fromEntries(
+    Object.values(GROUPS).map((name) => [name, rows.filter(({ group }) => group === name).length]),
+  );
+
 export async function drive(site, options) {
-  const { browser, gpu, survey, smoke, peers, otherBuild, explain, rounds, batchMs, patterns, list, json } =
-    options;
-  const limits = LIMIT_SECONDS[gpu ? 'gpu' : 'software'];
-  const settings = {
+  const {
+    browser,
+    gpu,
     survey,
+    suite,
     smoke,
+    device,
     peers,
     otherBuild,
     explain,
     rounds,
     batchMs,
-    stepLimitSeconds: limits.step,
-  };
+    list,
+    json,
+  } = options;
+  const limits = LIMIT_SECONDS[gpu ? 'gpu' : 'software'];
+  const conditions = { survey, suite, smoke, device, rounds };
+  const settings = { ...conditions, peers, otherBuild, explain, batchMs, stepLimitSeconds: limits.step };
   const open = () => BrowserTab.open(site, { browser, gpu });
-  const results = { survey, smoke, rounds, rows: [] };
+  const results = { ...conditions, rows: [] };
   let tab = await open();
   try {
     results.adapter = await tab.describeAdapter({ gpu });
-    const rows = selectRows(await tab.call('listRows', settings), patterns);
+    const everyRow = await tab.call('listRows', settings);
+    if (suite) results.groupSizes = groupSizesOf(everyRow);
+    const rows = selectRows(everyRow, options);
     if (list) return console.log(rows.map(({ name }) => name).join('\n'));
     console.log(`${describeRun(results)}\n`);
 
-    for (const { name, work, freshPage } of rows) {
+    for (const { name, work, group, freshPage } of rows) {
       const start = performance.now();
       // A failure may have left the page or the GPU process in any state.
       if (results.rows.at(-1)?.failed) {
@@ -86,7 +112,14 @@ export async function drive(site, options) {
         targets: [],
       }));
       const failed = outcome.contenders.some(({ error }) => error);
-      results.rows.push({ name, work, ...outcome, failed, seconds: (performance.now() - start) / 1000 });
+      results.rows.push({
+        name,
+        work,
+        group,
+        ...outcome,
+        failed,
+        seconds: (performance.now() - start) / 1000,
+      });
       console.log(formatRow(results.rows.at(-1)));
       if (json) writeFileSync(json, JSON.stringify(results, null, 2));
     }

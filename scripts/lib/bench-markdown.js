@@ -1,4 +1,5 @@
 // The results as the tables of docs/performance.md. Prettier lines up the columns.
+import { GROUPS } from '../../bench/suite/goals.js';
 import {
   buildComparisons,
   contenderOf,
@@ -9,6 +10,7 @@ import {
   speedUp,
   times,
 } from './bench-report.js';
+import { formatMean, SUITE_HEADINGS, suiteCells, suiteMeans } from './bench-suite.js';
 
 // These have a row for each element type, of which the tables show the slowest.
 const FAMILIES = ['fill-', 'copy-'];
@@ -57,13 +59,17 @@ const scalingCells = (row) => [
   ),
 ];
 
+function missesTable(rows) {
+  const misses = rows.flatMap(({ name, targets }) =>
+    targets.filter(({ met }) => met === false).map((target) => [`\`${name}\``, formatTarget(target)]),
+  );
+  return table('Missed targets', ['Row', 'Measured'], misses);
+}
+
 function benchmarkTables(rows) {
   const graphs = rows.filter((row) => contenderOf(row, 'careful'));
   const commands = slowestOfFamilies(rows.filter((row) => ours(row) && !graphs.includes(row)));
   const scalings = rows.filter((row) => !ours(row));
-  const misses = rows.flatMap(({ name, targets }) =>
-    targets.filter(({ met }) => met === false).map((target) => [`\`${name}\``, formatTarget(target)]),
-  );
   return [
     ...table(
       'Graphs',
@@ -84,7 +90,7 @@ function benchmarkTables(rows) {
       commands.map((row) => [...labelled(row), figure(ours(row).milliseconds), others(row)]),
     ),
     ...table('Finalizing', ['Row', 'Work', 'Small', 'Large'], scalings.map(scalingCells)),
-    ...table('Missed targets', ['Row', 'Measured'], misses),
+    ...missesTable(rows),
   ];
 }
 
@@ -107,6 +113,32 @@ function surveyTables(rows) {
       ]),
     ),
   ];
+}
+
+const SUITE_TITLES = {
+  [GROUPS.programs]: 'Plain programs',
+  [GROUPS.applications]: 'Applications',
+  [GROUPS.setAside]: 'Programs set aside',
+};
+
+function suiteTables(run) {
+  const tables = Object.entries(SUITE_TITLES).flatMap(([group, title]) => {
+    const rows = run.rows.filter((row) => row.group === group);
+    // Only the applications fill the last column.
+    const columns = (cells) => (group === GROUPS.applications ? cells : cells.slice(0, -1));
+    return table(
+      title,
+      ['Row', 'Work', ...columns(SUITE_HEADINGS)],
+      rows.map((row) => [...labelled(row), ...columns(suiteCells(row))]),
+    );
+  });
+  const means = suiteMeans(run).map((mean) => `- ${formatMean(mean)}`);
+  return [means.join('\n'), ...tables, ...missesTable(run.rows)];
+}
+
+function tablesOf(run) {
+  if (run.suite) return suiteTables(run);
+  return run.survey ? surveyTables(run.rows) : benchmarkTables(run.rows);
 }
 
 const comparisonTable = (comparisons) =>
@@ -134,7 +166,7 @@ export function formatMarkdown(run) {
   const rows = run.rows.filter(({ failed }) => !failed);
   return [
     `${describeRun(run)}. Times are in milliseconds.`,
-    ...(run.survey ? surveyTables : benchmarkTables)(rows.map(withoutOtherBuild)),
+    ...tablesOf({ ...run, rows: rows.map(withoutOtherBuild) }),
     ...comparisonTable(buildComparisons(rows)),
   ].join('\n\n');
 }

@@ -1,4 +1,5 @@
-// Several runs as one, in which each time and each target's value is the median of theirs.
+// Several runs as one, in which each time, figure and target's value is the median of theirs.
+import { mapValues } from '../../bench/harness/data.js';
 import { isMet } from '../../bench/harness/targets.js';
 import { median } from '../../bench/harness/timing.js';
 import { ScriptError } from './main.js';
@@ -12,7 +13,15 @@ const aligned = (lists, key) =>
 
 function medianContender(reports) {
   const milliseconds = medianOf(reports, 'milliseconds');
-  return { ...reports[0], milliseconds, gigabytesPerSecond: medianOf(reports, 'gigabytesPerSecond') };
+  const figures = mapValues(reports[0].figures ?? {}, (_, label) =>
+    median(reports.map(({ figures }) => figures[label])),
+  );
+  return {
+    ...reports[0],
+    milliseconds,
+    figures,
+    gigabytesPerSecond: medianOf(reports, 'gigabytesPerSecond'),
+  };
 }
 
 function medianTarget(targets) {
@@ -36,6 +45,8 @@ function medianRow(rows) {
 
 export function medianRun(runs) {
   if (runs.length === 1) return runs[0];
+  const isLike = (run) => ['survey', 'suite', 'smoke', 'device'].every((key) => run[key] === runs[0][key]);
+  if (!runs.every(isLike)) throw new ScriptError('The runs must have the same rows, sizes and device.');
   const rows = aligned(
     runs.map(({ rows }) => rows),
     'name',

@@ -4,6 +4,7 @@ import { drawChart } from './bench-chart.js';
 import { formatMarkdown } from './bench-markdown.js';
 import { medianRun } from './bench-medians.js';
 import { buildComparisons, formatBuildComparisons, formatRanking, formatSummary } from './bench-report.js';
+import { formatSuite } from './bench-suite.js';
 import { ScriptError } from './main.js';
 
 /** The command-line options of `present`. */
@@ -24,6 +25,7 @@ export function present(runs, { markdown, chart, hardware }) {
   }
   const run = { ...medianRun(runs), hardware };
   if (run.survey && !markdown) console.log(formatRanking(run.rows));
+  if (run.suite && !markdown) console.log(formatSuite(run));
   const comparisons = buildComparisons(run.rows);
   if (comparisons.length > 0 && !markdown) console.log(formatBuildComparisons(comparisons));
   console.log(markdown ? formatMarkdown(run) : formatSummary(run.rows));

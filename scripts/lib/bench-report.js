@@ -12,8 +12,16 @@ export const contenderOf = (row, name) => row.contenders.find((contender) => con
 export const speedUp = (row, other) =>
   contenderOf(row, other).milliseconds / contenderOf(row, 'kernelgraph').milliseconds;
 
-export const describeRun = ({ adapter, hardware, smoke, runs }) =>
-  [hardware && `${hardware}: `, adapter, smoke && ', at tiny sizes', runs && `; medians of ${runs} runs`]
+const DEVICE_NOTES = { gpu: ', passing for a GPU', phone: ', with default limits and no subgroups' };
+
+export const describeRun = ({ adapter, hardware, device, smoke, runs }) =>
+  [
+    hardware && `${hardware}: `,
+    adapter,
+    DEVICE_NOTES[device],
+    smoke && ', at tiny sizes',
+    runs && `; medians of ${runs} runs`,
+  ]
     .filter(Boolean)
     .join('');
 

@@ -1,28 +1,8 @@
 // Runtimes on the one real adapter, which presents itself as different kinds of device.
 import { init } from 'kernelgraph';
+import { define, DEVICES, disguisedAdapter } from '../../../scripts/page/disguises.js';
 import { intercepting } from './intercept.js';
 import { watchIndices } from './stray-indices.js';
-
-function define(object, fields) {
-  for (const [name, value] of Object.entries(fields)) {
-    Object.defineProperty(object, name, { value, configurable: true, writable: true });
-  }
-}
-
-/** The planner leaves most passes out on a software adapter. */
-function passAsGpu(adapter) {
-  const { info } = adapter;
-  define(info, { isFallbackAdapter: false });
-  define(adapter, { info });
-}
-
-async function offerTheLeast(adapter, requestAnother) {
-  const plainDevice = await (await requestAnother()).requestDevice();
-  const features = new Set(adapter.features);
-  features.delete('subgroups');
-  define(adapter, { limits: plainDevice.limits, features });
-  plainDevice.destroy();
-}
 
 function watchDevices(adapter) {
   async function requestDevice(descriptor) {
@@ -33,25 +13,16 @@ function watchDevices(adapter) {
   define(adapter, { requestDevice });
 }
 
-const DISGUISES = {
-  native: [],
-  gpu: [passAsGpu],
-  phone: [passAsGpu, offerTheLeast, watchDevices],
-};
-
-export const DEVICES = Object.keys(DISGUISES);
+export { DEVICES };
 
 let latest = Promise.resolve();
 
-/**
- * `native` is the adapter as it is. `gpu` plans as for a real GPU. `phone` does too, with WebGPU's default limits and
- * no subgroups, and a test fails if generated code indexes out of bounds there.
- */
+/** Starts a runtime on one of `DEVICES`. On `phone`, a test also fails if generated code indexes out of bounds. */
 export function initAs(device) {
   if (!DEVICES.includes(device)) throw new Error(`There is no device '${device}'; choose from ${DEVICES}.`);
   async function disguised(requestAdapter, args) {
-    const adapter = await requestAdapter(...args);
-    for (const disguise of DISGUISES[device]) await disguise(adapter, () => requestAdapter(...args));
+    const adapter = await disguisedAdapter(device, () => requestAdapter(...args));
+    if (device === 'phone') watchDevices(adapter);
     return adapter;
   }
   // One at a time, as each stands in for the same method.

@@ -1,0 +1,79 @@
+// The suite: programs as a user would first write them, each against its careful twin.
+//
+// A program has:
+//   name, work(sizes)     its name, and a line that describes it
+//   sizes                 `full` and `smoke`
+//   inputs(sizes)         typed arrays by name
+//   build(tools, sizes, inputs)
+//                         gives `commands`, in lists that may nest, and the buffers of its `outputs` by name. The tools
+//                         are kernel, buffer, temp, copy, fill, reduce and scan: the package's, or those of careful.js
+//   onCpu(sizes, inputs)  the outputs of one run. It is used at smoke sizes; at full ones, the twin's outputs are
+//   tolerance             how far an output may differ, as a share of its largest magnitude
+//   target                the speed-up that it must reach, if more than a tie
+import { copy, fill, reduce, scan } from 'kernelgraph';
+import { withKernelgraph } from '../contenders/kernelgraph.js';
+import { mapValuesAsync } from '../harness/data.js';
+import { withUnseenShaders } from '../harness/probes.js';
+import { fasterThan, ourFigure } from '../harness/targets.js';
+import { APPLICATIONS } from './applications/index.js';
+import { carefulTwin } from './careful.js';
+import { FINALIZE_MS, GROUPS, TIE, UNOPTIMIZED } from './goals.js';
+import { PROGRAMS } from './programs/index.js';
+import { SET_ASIDE } from './set-aside/index.js';
+
+// Enough for a long sum of floats in another order.
+const TOLERANCE = 1e-4;
+
+const ours = (build, finalizeOptions) =>
+  withKernelgraph(async ({ gpu, buffer, disposedLater, graphOf, replayOf }) => {
+    const graph = gpu.graph();
+    const kernel = (source) => gpu.kernel(source);
+    const temp = (type, shape) => graph.temp(type, shape);
+    const { commands, outputs } = await build({ kernel, buffer, temp, copy, fill, reduce, scan });
+    graphOf(commands.flat(Infinity), graph);
+
+    await gpu.finish();
+    const start = performance.now();
+    const exec = disposedLater(await withUnseenShaders(() => graph.finalize(finalizeOptions)));
+    const finalizeMs = performance.now() - start;
+
+    const contender = replayOf(exec, Object.values(outputs)[0]);
+    return {
+      ...contender,
+      result: () => mapValuesAsync(outputs, (output) => output.read()),
+      figures: () => ({ ...contender.figures(), 'finalize ms': finalizeMs }),
+    };
+  });
+
+const unoptimized = (build) =>
+  Object.assign(ours(build, { optimize: false }), { isComparedAcrossBuilds: false });
+
+function rowOf(program, group, { smoke, device }) {
+  const sizes = smoke ? program.sizes.smoke : program.sizes.full;
+  // The contenders share the inputs, which are too large to keep after the row.
+  let inputs;
+  const build = (tools) => program.build(tools, sizes, (inputs ??= program.inputs(sizes)));
+  return {
+    name: program.name,
+    work: program.work(sizes),
+    group,
+    expected: smoke ? () => program.onCpu(sizes, program.inputs(sizes)) : undefined,
+    tolerance: { relative: program.tolerance ?? TOLERANCE },
+    contenders: {
+      kernelgraph: ours(build),
+      careful: carefulTwin(build),
+      ...(group === GROUPS.applications && { [UNOPTIMIZED]: unoptimized(build) }),
+    },
+    cleanUp: () => (inputs = undefined),
+    targets: [
+      fasterThan('careful', device === 'phone' ? TIE : (program.target ?? TIE)),
+      ourFigure('finalize in', ({ figures }) => figures['finalize ms'], { atMost: FINALIZE_MS, unit: ' ms' }),
+    ],
+  };
+}
+
+export const suiteRows = (settings) => [
+  ...PROGRAMS.map((program) => rowOf(program, GROUPS.programs, settings)),
+  ...APPLICATIONS.map((program) => rowOf(program, GROUPS.applications, settings)),
+  ...SET_ASIDE.map((program) => rowOf(program, GROUPS.setAside, settings)),
+];

@@ -1,4 +1,5 @@
 // `--set graphs=N --set seed=S` runs N seeds from S on, and `--set failures=K` goes on until K have failed.
+// `--set motifs=A,B` draws only those motifs.
 import { expect } from 'chai';
 import { checkRandomGraphs, IS_FIREFOX } from '../random/check.js';
 import { coveringSeeds, GOALS, LARGE_GROUP_GOALS, PASS_GOALS } from '../random/coverage.js';

@@ -8,6 +8,8 @@ import { withoutUnused } from './program.js';
 import { Random } from './random.js';
 import { Scene } from './scene.js';
 
+const deck = globalThis.testOptions?.motifs?.split(',') ?? DECK;
+
 /** Brings the last result out of any temp, so that a fault in it shows. */
 function keepResult(scene) {
   const { part, shape } = scene.latest ?? {};
@@ -21,7 +23,7 @@ function numbered(commands) {
 }
 
 function draw(random) {
-  const scene = new Scene(random, { motifs: MOTIFS, deck: DECK });
+  const scene = new Scene(random, { motifs: MOTIFS, deck });
   const made = random.several(1, 3, () => [...scene.motif(), ...keepResult(scene)]);
   const isUpdated = random.chance(0.4);
   const commands = numbered(isUpdated ? withChanges(scene, made) : made);

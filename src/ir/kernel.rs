@@ -54,7 +54,8 @@ pub struct Function {
 #[derive(Clone)]
 pub struct Global {
     pub variable: VariableId,
-    /// Of a constant. The entry gives each private variable its first value, as commands may share a thread.
+    /// Of a constant, or of a variable that takes its type from it. The entry still gives each private variable its
+    /// first value, as commands may share a thread.
     pub value: Option<ExpressionId>,
     pub span: Span,
 }

@@ -49,19 +49,21 @@ impl Lowering<'_> {
     /// Declares a global at its first use.
     pub fn global(&mut self, declaration: NodeId) -> Result<VariableId> {
         let tree = self.tree;
-        let (variable, value) = match (tree[declaration].kind, tree.address_space(declaration)) {
-            (Kind::Var, "private") => (self.own_variable(declaration, AddressSpace::Private)?, None),
-            (Kind::Var, "workgroup") => (self.own_variable(declaration, AddressSpace::Workgroup)?, None),
+        let global = match (tree[declaration].kind, tree.address_space(declaration)) {
+            (Kind::Var, "private") => self.own_variable(declaration, AddressSpace::Private)?,
+            (Kind::Var, "workgroup") => self.own_variable(declaration, AddressSpace::Workgroup)?,
             (Kind::Var, _) => {
                 reject!(tree, declaration, "only storage and uniform bindings can be passed, not textures")
             }
             (kind, _) => {
                 let initialized =
                     if kind == Kind::Override { self.overridden(declaration) } else { self.as_declared(declaration) }?;
-                (self.declare_constant(declaration, &initialized)?, Some(initialized.value))
+                let variable = self.declare_constant(declaration, &initialized)?;
+                Global { variable, value: Some(initialized.value), span: tree[declaration].span }
             }
         };
-        self.kernel.globals.push(Global { variable, value, span: tree[declaration].span });
+        let variable = global.variable;
+        self.kernel.globals.push(global);
         Ok(variable)
     }
 
@@ -70,17 +72,19 @@ impl Lowering<'_> {
         self.initialized(declaration, value)
     }
 
-    fn own_variable(&mut self, declaration: NodeId, space: AddressSpace) -> Result<VariableId> {
-        let Initialized { ty, value, .. } = self.as_declared(declaration)?;
+    fn own_variable(&mut self, declaration: NodeId, space: AddressSpace) -> Result<Global> {
+        let Initialized { ty, value, is_annotated } = self.as_declared(declaration)?;
         let has_value = self.tree.declared_value(declaration).is_some();
         if !self.kernel[value].is_constant || (has_value && space == AddressSpace::Workgroup) {
             reject!(self.tree, declaration, "'{}' cannot start with this value", self.tree.word(declaration));
         }
-        let variable = self.declare(declaration, Storage::Var(space), ty, true);
+        let variable = self.declare(declaration, Storage::Var(space), ty, is_annotated);
         if space == AddressSpace::Private {
             self.resets.push((variable, value));
         }
-        Ok(variable)
+        // A type that is left to the value may have no name, like the result of `modf`.
+        let value = if is_annotated { None } else { Some(value) };
+        Ok(Global { variable, value, span: self.tree[declaration].span })
     }
 
     /// Unlike a constant, an override is never abstract.

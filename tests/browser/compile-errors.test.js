@@ -1,6 +1,7 @@
+import { expect } from 'chai';
 import { fill } from 'kernelgraph';
 import { WIDE } from './support/data.js';
-import { expectContents, expectFailure } from './support/expect.js';
+import { expectContents, expectFailure, expectThrow } from './support/expect.js';
 import { compile, graphOf } from './support/graphs.js';
 import { buffer, gpu, ints, kernel, launch } from './support/runtime.js';
 
@@ -52,10 +53,73 @@ describe('compile errors', () => {
     return expectFailure('compile', () => gpu.kernel(source), 'line 4', helper);
   });
 
+  describe('have a file, a line and a column', () => {
+    const placeOf = ({ file, line, column }) => ({ file, line, column });
+
+    const CULPRITS = { 'let second = 1 $ 2;': '$', '/* 😀 */ _ = missing;': 'missing' };
+    for (const [statement, culprit] of Object.entries(CULPRITS)) {
+      it(`for ${statement}`, async () => {
+        const error = await expectFailure('compile', () => gpu.kernel(withStatement(statement).join('\r\n')));
+        expect(placeOf(error)).to.deep.equal({
+          file: '<kernel>',
+          line: 5,
+          column: 3 + statement.indexOf(culprit),
+        });
+      });
+    }
+
+    it('in a plain shader, for a fault that only the browser finds', async () => {
+      const line = '  /* 😀 */ _ = cross(1.0, 2.0);';
+      const source = `@compute @workgroup_size(1) fn main() {\n${line}\n}`;
+      const error = await expectFailure('compile', () => gpu.shader(source));
+      expect(placeOf(error)).to.deep.equal({ file: '<shader>', line: 2, column: 1 + line.indexOf('cross') });
+    });
+
+    it('but not if the fault has no place', async () => {
+      const error = await expectFailure('compile', () => gpu.kernel('fn helper() {}'));
+      expect(placeOf(error)).to.deep.equal({ file: undefined, line: undefined, column: undefined });
+    });
+  });
+
+  describe("are in the user's words", () => {
+    it('for a typo in a member', () => {
+      const source = `struct P { pos: vec3f, age: u32 }
+        @kernel fn move(@index i: u32, ps: array<P>) { ps[i].poss = 1; }`;
+      return expectFailure('compile', () => gpu.kernel(source), "P has no member 'poss'; it has pos, age");
+    });
+
+    it('for a bool that is stored to a u8', () => {
+      const source = '@kernel fn mark(@index i: u32, flags: array<u8>) { flags[i] = i > 1; }';
+      return expectFailure('compile', () => gpu.kernel(source), 'u8 is wanted here, and this is bool');
+    });
+
+    it('for two structs of one name', async () => {
+      const withMember = (member) =>
+        kernel(`struct P { ${member} } @kernel fn k(ps: array<P>) { ps[0] = P(); }`);
+      const [ofFloats, ofInts] = [await withMember('mass: f32'), await withMember('id: i32')];
+      const ps = buffer(ofInts.types.P, 1);
+      expectThrow('type', () => gpu.submit(ofFloats({ ps })), 'mass: f32', 'id: i32');
+    });
+  });
+
   describe('that depend on a type parameter', () => {
-    const statement = 'let second = first & first;';
-    const source = withStatement(statement, 'broken<T>(@index i: u32, y: array<T>)').join('\n');
+    const generic = (statement) =>
+      withStatement(statement, 'broken<T>(@index i: u32, y: array<T>)').join('\n');
+    // Only the browser checks the arguments of built-in functions.
+    const statement = 'let second = countOneBits(first);';
+    const source = generic(statement);
     const onFloats = async () => (await kernel(source))({ y: buffer('f32', 1) }, { range: 1 });
+
+    it('throw at once if the front end sees them', async () => {
+      const wrong = 'let second = first & first;';
+      const broken = await kernel(generic(wrong));
+      expectThrow(
+        'compile',
+        () => gpu.submit(broken({ y: buffer('f32', 1) }, { range: 1 })),
+        'line 5',
+        wrong,
+      );
+    });
 
     it('reject finalize', async () => {
       const graph = graphOf([await onFloats()]);

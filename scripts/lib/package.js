@@ -1,17 +1,24 @@
 // Tests and benchmarks get the package as a user does: unpacked into the node_modules of another project.
-import { cpSync, existsSync, mkdirSync, readdirSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import * as tar from 'tar';
+import manifest from '../../package.json' with { type: 'json' };
 import { run } from './commands.js';
 import { ScriptError } from './main.js';
 import { inRepo, temporaryFolder } from './paths.js';
 
-/** Builds and packs, once: child processes find the same tarball through the environment. */
+/** Tells child processes where the tarball will be, and gives the command that builds and packs it there. */
+export function promiseTarball() {
+  const folder = temporaryFolder();
+  process.env.KERNELGRAPH_TARBALL = join(folder, `${manifest.name}-${manifest.version}.tgz`);
+  return ['npm', 'pack', '--loglevel', 'warn', '--ignore-scripts=false', '--pack-destination', folder];
+}
+
+/** Builds and packs, unless this process or a parent has. */
 export function packTarball() {
   if (!process.env.KERNELGRAPH_TARBALL) {
-    const folder = temporaryFolder();
-    run('npm', ['pack', '--loglevel', 'warn', '--ignore-scripts=false', '--pack-destination', folder]);
-    process.env.KERNELGRAPH_TARBALL = join(folder, readdirSync(folder)[0]);
+    const [program, ...args] = promiseTarball();
+    run(program, args);
   }
   return process.env.KERNELGRAPH_TARBALL;
 }

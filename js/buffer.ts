@@ -1,7 +1,7 @@
 import { checkNoSurplus, isOneOf, natural } from './check.js';
 import { factsOf, type ArrayOf, type ElementType, type TypeFacts } from './element-type.js';
 import { Resource } from './handle.js';
-import { fromBytes, Loan, toBytes } from './host-array.js';
+import { fromBytes, HostCopy, toBytes } from './host-array.js';
 import * as wasm from './wasm/kernelgraph.js';
 import { numbers, putOptionalShape, putShape, type Shape, type Value } from './wire.js';
 
@@ -80,8 +80,8 @@ export class Buffer<T extends ElementType = ElementType> extends Resource {
   /** The contents, to read and change. The next GPU use takes them back and detaches the array. */
   async map(...surplus: []): Promise<ArrayOf<T>> {
     checkNoSurplus('map()', surplus, 'to map a part, take a slice or a region first');
-    const lend = (bytes: Uint8Array): Loan => new Loan(this.#facts, fromBytes(this.#facts, bytes));
-    return ((await wasm.map(this.handle, lend)) as Loan).array as ArrayOf<T>;
+    const wrap = (bytes: Uint8Array): HostCopy => new HostCopy(this.#facts, fromBytes(this.#facts, bytes));
+    return ((await wasm.map(this.handle, wrap)) as HostCopy).array as ArrayOf<T>;
   }
 
   override dispose(...surplus: []): void {
@@ -102,7 +102,8 @@ export class Buffer<T extends ElementType = ElementType> extends Resource {
   /** The elements from `start` up to `end`, which may be a one-element `u32` buffer that the GPU sets. */
   slice(start = 0, end: number | Buffer<'u32'> = this.length, ...surplus: []): Buffer<T> {
     checkNoSurplus('slice(start?, end?)', surplus);
-    const [last, count] = end instanceof Buffer ? [0, end.handle] : [natural('end', end), undefined];
+    const last = end instanceof Buffer ? 0 : natural('end', end);
+    const count = end instanceof Buffer ? end.handle : undefined;
     const first = natural('start', start);
     if (end instanceof Buffer && (!(#life in end) || end.#life.isDisposed)) this.#parts = undefined;
     return this.#part(`${first}:${last}:${count}`, () => wasm.slice(this.handle, first, last, count));

@@ -1,8 +1,9 @@
 import type { Buffer } from './buffer.js';
-import { putCall, type Accumulation, type Param, type Written } from './call.js';
+import { putBuiltinCall, type Accumulation, type Param, type Written } from './call.js';
 import { checkNoSurplus, isOneOf, options, refuse } from './check.js';
-import { begin, operation, Tag, type Operation } from './command.js';
+import { begin, operation, type Operation } from './command.js';
 import type { ElementType } from './element-type.js';
+import { Tag } from './wasm/kernelgraph.js';
 import { putText, type Value } from './wire.js';
 
 export type Operator = 'add' | 'mul' | 'min' | 'max' | 'and' | 'or' | 'xor';
@@ -13,6 +14,11 @@ export interface Scale {
   max?: number | Param | Buffer<'f32'>;
 }
 
+/** @internal */
+export function builtin(tag: Tag, args: readonly unknown[], named?: object): Operation {
+  return operation(putBuiltinCall(begin(tag), tag, args, named));
+}
+
 /** Sets every element to a value, a param, or the contents of a one-element buffer. */
 export function fill<T extends ElementType>(
   buffer: Buffer<T>,
@@ -20,13 +26,13 @@ export function fill<T extends ElementType>(
   ...surplus: []
 ): Operation {
   checkNoSurplus('fill(buffer, value)', surplus, 'give a vector as one list, and a part as a slice');
-  return operation(putCall(begin(Tag.fill), { buffer, value }));
+  return builtin(Tag.Fill, [buffer, value]);
 }
 
 /** Sets every byte. */
 export function memset(buffer: Buffer, byte: number, ...surplus: []): Operation {
   checkNoSurplus('memset(buffer, byte)', surplus, 'to set a part, take a slice first');
-  return operation(putCall(begin(Tag.memset), { buffer, byte }));
+  return builtin(Tag.Memset, [buffer, byte]);
 }
 
 /** Copies elements in order between buffers of one type and length, which may overlap. */
@@ -39,17 +45,17 @@ export function copy(from: Buffer, canvas: HTMLCanvasElement | OffscreenCanvas, 
 export function copy(from: Buffer, to: unknown, scale?: Scale, ...surplus: []): Operation {
   checkNoSurplus('copy(from, to)', surplus, 'to copy a part, take slices first');
   if (!isOneOf(to, 'HTMLCanvasElement', 'OffscreenCanvas')) {
-    return operation(putCall(begin(Tag.copy), { from, to, ...options(scale, 'min', 'max') }));
+    return builtin(Tag.Copy, [from, to], options(scale, 'min', 'max'));
   }
   const limits = Object.entries(options(scale, 'min', 'max')).filter(([, limit]) => limit !== undefined);
   return operation({
-    ...putCall(begin(Tag.show), { from, ...Object.fromEntries(limits) }),
+    ...putBuiltinCall(begin(Tag.Show), Tag.Show, [from], Object.fromEntries(limits)),
     attached: to as object,
   });
 }
 
 /** @internal */
-export function withOperator(tag: number, operator: unknown): Written {
+export function withOperator(tag: Tag, operator: unknown): Written {
   const written = begin(tag);
   putText(written.wire, typeof operator === 'string' ? operator : refuse('the operator', 'a name', operator));
   return written;
@@ -67,7 +73,7 @@ export function reduce(
     surplus,
     'it combines all of from, so give it a slice or a region for less',
   );
-  return operation(putCall(withOperator(Tag.reduce, operator), { from, to }));
+  return operation(putBuiltinCall(withOperator(Tag.Reduce, operator), Tag.Reduce, [from, to]));
 }
 
 /** Does nothing: a place to join edges. */
@@ -75,5 +81,5 @@ export function empty(...surplus: []): Operation {
   // `Array.from({ length }, empty)` passes nothing but an index.
   const [item, index, ...rest] = surplus as unknown[];
   checkNoSurplus('empty()', item === undefined && typeof index === 'number' ? rest : surplus);
-  return operation(begin(Tag.empty));
+  return operation(begin(Tag.Empty));
 }

@@ -4,6 +4,7 @@ import { Buffer } from './buffer.js';
 import { checkNoSurplusButIndex, instance, record } from './check.js';
 import type { ElementType } from './element-type.js';
 import { Handled } from './handle.js';
+import { ArgumentTag, type Tag } from './wasm/kernelgraph.js';
 import {
   putEntries,
   putOptionalShape,
@@ -56,15 +57,44 @@ export interface Written {
 }
 
 /** @internal */
-export function putObject({ wire, objects }: Written, tag: number, object: Handled): void {
+export function putObject({ wire, objects }: Written, tag: Tag | ArgumentTag, object: Handled): void {
   wire.push(tag, object.handle);
   objects.push(object);
 }
 
 /** No other number of a command is negative, so the wasm finds the literals without reading the rest. */
 function putLiteral(wire: Wire, role: string, name: string, value: unknown): void {
-  wire.push(-1);
+  wire.push(~ArgumentTag.Literal);
   putValue(wire, typeof value === 'number' ? name : `${role} '${name}'`, value);
+}
+
+function putArgument(written: Written, name: string, argument: unknown): void {
+  if (argument instanceof Param) putObject(written, ArgumentTag.Param, argument);
+  else if (argument instanceof Buffer) putObject(written, ArgumentTag.Buffer, argument);
+  else if (argument instanceof Accumulation) putObject(written, ArgumentTag.Accumulate, argument.target);
+  else putLiteral(written.wire, 'argument', name, argument);
+}
+
+/** By tag. Until the wasm has loaded, messages call an argument by its position. */
+let parameterNames: readonly (readonly string[] | undefined)[] = [];
+
+/** @internal */
+export function setParameterNames(names: unknown): void {
+  parameterNames = names as string[][];
+}
+
+/** @internal The arguments of a built-in command: its parameters in order, and any options that the user named. */
+export function putBuiltinCall(
+  written: Written,
+  tag: Tag,
+  args: readonly unknown[],
+  named?: object,
+): Written {
+  written.wire.push(args.length);
+  for (let place = 0; place < args.length; place++) {
+    putArgument(written, parameterNames[tag]?.[place] ?? String(place + 1), args[place]);
+  }
+  return putCall(written, named);
 }
 
 /** @internal */
@@ -74,14 +104,9 @@ export function putCall(
   { range, groupSize, local, constants }: Partial<Record<keyof Sizes | 'constants', unknown>> = {},
 ): Written {
   const { wire } = written;
-  putEntries(wire, record('the arguments', args), (name, argument) => {
-    if (argument instanceof Param) putObject(written, 1, argument);
-    else if (argument instanceof Buffer) putObject(written, 2, argument);
-    else if (argument instanceof Accumulation) putObject(written, 3, argument.target);
-    else putLiteral(wire, 'argument', name, argument);
-  });
+  putEntries(wire, record('the arguments', args), (name, argument) => putArgument(written, name, argument));
   putOptionalShape(wire, 'range', range instanceof Buffer ? undefined : range);
-  if (range instanceof Buffer) putObject(written, 1, range);
+  if (range instanceof Buffer) putObject(written, ArgumentTag.Buffer, range);
   else if (range === undefined) wire.push(0);
   putOptionalShape(wire, 'groupSize', groupSize);
   if (local === undefined) wire.push(0);

@@ -3,32 +3,8 @@ import { checkNoSurplus, optionalText, refuse } from './check.js';
 import { KernelGraphError } from './error.js';
 import type { Executable } from './executable.js';
 import type { Graph } from './graph.js';
+import { Tag } from './wasm/kernelgraph.js';
 import { putText, type Wire } from './wire.js';
-
-/** @internal The first number of each kind of command on the wire. */
-export const Tag = {
-  empty: 0,
-  graph: 1,
-  executable: 2,
-  list: 3,
-  label: 4,
-  hostTask: 5,
-  repeat: 6,
-  when: 7,
-  loop: 8,
-  choose: 9,
-  kernel: 10,
-  fill: 11,
-  memset: 12,
-  copy: 13,
-  reduce: 14,
-  scan: 15,
-  compact: 16,
-  sort: 17,
-  histogram: 18,
-  best: 19,
-  show: 20,
-} as const;
 
 /** @internal Whatever has this can be submitted. */
 export const SPELLING = Symbol('command');
@@ -64,7 +40,8 @@ function tooLarge(): never {
 /** @internal */
 export function withBodies(written: Written, commands: readonly unknown[], level = 0): Spelling {
   const bodies: Spelling[] = [];
-  let [depth, size] = [0, 0];
+  let depth = 0;
+  let size = 0;
   for (const command of commands) {
     const body = spell(command, level + 1);
     depth = Math.max(depth, 1 + (body.depth ?? 0));
@@ -77,7 +54,7 @@ export function withBodies(written: Written, commands: readonly unknown[], level
 
 function spell(command: unknown, level = 0): Spelling {
   if (level > MAX_DEPTH) tooLarge();
-  if (Array.isArray(command)) return withBodies({ wire: [Tag.list], objects: [] }, command, level);
+  if (Array.isArray(command)) return withBodies({ wire: [Tag.List], objects: [] }, command, level);
   return (command as { [SPELLING]?: Spelling } | null)?.[SPELLING] ?? refuse('this', 'a command', command);
 }
 
@@ -110,10 +87,11 @@ export function checkOneCommand(signature: string, given: unknown, surplus: read
 }
 
 /** @internal The start of a command's wire. */
-export function begin(tag: number | undefined, label?: unknown): Written {
-  const [wire, text]: [Wire, string | undefined] = [[], optionalText('label', label)];
+export function begin(tag: Tag | undefined, label?: unknown): Written {
+  const wire: Wire = [];
+  const text = optionalText('label', label);
   if (text !== undefined) {
-    wire.push(Tag.label);
+    wire.push(Tag.Label);
     putText(wire, text);
   }
   if (tag !== undefined) wire.push(tag);

@@ -1,7 +1,8 @@
 import type { Buffer } from './buffer.js';
-import { putCall, type Param } from './call.js';
+import { putBuiltinCall, type Param } from './call.js';
 import { checkNoSurplus, list, natural, options } from './check.js';
-import { begin, operation, Tag, USE_AN_ARRAY, withBodies, type Command, type Operation } from './command.js';
+import { begin, operation, USE_AN_ARRAY, withBodies, type Command, type Operation } from './command.js';
+import { Tag } from './wasm/kernelgraph.js';
 
 /** Read once, on entry. The GPU decides on a buffer, with no read-back; the host decides on a param. */
 export type Flag = Buffer<'u32'> | Param;
@@ -15,38 +16,40 @@ export interface LoopOptions {
   count?: Buffer<'u32'>;
 }
 
-function control(tag: number, passes: number, args: object, bodies: readonly unknown[]): Operation {
+function control(
+  tag: Tag,
+  iterations: number,
+  args: readonly unknown[],
+  bodies: readonly unknown[],
+): Operation {
   const written = begin(tag);
-  written.wire.push(passes);
-  return operation(withBodies(putCall(written, args), bodies));
+  written.wire.push(iterations);
+  return operation(withBodies(putBuiltinCall(written, tag, args), bodies));
 }
 
 /** Runs the body `count` times. */
 export function repeat(count: number, body: Command, ...surplus: []): Operation {
   checkNoSurplus('repeat(count, body)', surplus, USE_AN_ARRAY);
-  return control(Tag.repeat, natural('count', count, 'argument'), {}, [body]);
+  return control(Tag.Repeat, natural('count', count, 'argument'), [], [body]);
 }
 
 /** Runs the body if the flag is not zero, and else `otherwise`. */
 export function when(flag: Flag, body: Command, otherwise?: Command, ...surplus: []): Operation {
   checkNoSurplus('when(flag, body, otherwise?)', surplus, USE_AN_ARRAY);
-  return control(Tag.when, 0, { flag }, otherwise === undefined ? [body] : [body, otherwise]);
+  return control(Tag.When, 0, [flag], otherwise === undefined ? [body] : [body, otherwise]);
 }
 
 /** Runs the body while the flag is not zero, at most `max` times. */
 export function loop(loopOptions: LoopOptions, body: Command, ...surplus: []): Operation {
   checkNoSurplus('loop(options, body)', surplus, USE_AN_ARRAY);
   const { while: flag, max, count } = options(loopOptions, 'while', 'max', 'count');
-  return control(
-    Tag.loop,
-    natural('max', max, 'argument'),
-    count === undefined ? { flag } : { flag, count },
-    [body],
-  );
+  return control(Tag.Loop, natural('max', max, 'argument'), count === undefined ? [flag] : [flag, count], [
+    body,
+  ]);
 }
 
 /** Runs the body that the selector numbers, or none if it is out of range. */
 export function choose(selector: Flag, bodies: readonly Command[], ...surplus: []): Operation {
   checkNoSurplus('choose(selector, bodies)', surplus, 'put all the bodies in one array');
-  return control(Tag.choose, 0, { flag: selector }, list('the bodies', bodies));
+  return control(Tag.Choose, 0, [selector], list('the bodies', bodies));
 }

@@ -1,6 +1,6 @@
 import { Param, putCall, type Sizes } from './call.js';
 import { checkNoSurplus, choice, instance, options } from './check.js';
-import { begin, SPELLING, Tag, type Spelling } from './command.js';
+import { begin, SPELLING, type Spelling } from './command.js';
 import { Graph, Node } from './graph.js';
 import { Resource } from './handle.js';
 import type { Arguments } from './kernel.js';
@@ -69,7 +69,7 @@ export class Executable extends Resource {
 
   /** @internal */
   get [SPELLING](): Spelling {
-    return { wire: [Tag.executable, this.handle], objects: [], holder: this };
+    return { wire: [wasm.Tag.Executable, this.handle], objects: [], holder: this };
   }
 
   override dispose(...surplus: []): void {

@@ -1,6 +1,6 @@
 import { Buffer } from './buffer.js';
 import { checkNoSurplus, choice, instance, list, options } from './check.js';
-import { checkOneCommand, encode, SPELLING, Tag, type Command, type Spelling } from './command.js';
+import { checkOneCommand, encode, SPELLING, type Command, type Spelling } from './command.js';
 import { factsOf, type ElementType } from './element-type.js';
 import { Event } from './event.js';
 import type { Executable } from './executable.js';
@@ -29,8 +29,6 @@ export type NodeType =
   | 'loop'
   | 'choose'
   | 'hostTask';
-
-const Listing = { nodes: 0, roots: 1, leaves: 2, predecessors: 3, successors: 4 } as const;
 
 /** A command's place in a graph. */
 export class Node {
@@ -78,12 +76,12 @@ export class Node {
 
   /** The nodes with an edge to this one, stated or automatic. */
   get predecessors(): Node[] {
-    return this.#graph.list(Listing.predecessors, this.index);
+    return this.#graph.list(wasm.Listing.Predecessors, this.index);
   }
 
   /** The nodes with an edge from this one. */
   get successors(): Node[] {
-    return this.#graph.list(Listing.successors, this.index);
+    return this.#graph.list(wasm.Listing.Successors, this.index);
   }
 }
 
@@ -122,7 +120,8 @@ export class Graph extends Handled {
 
   /** @internal The nodes for the numbers that the wasm lists them by. */
   static nodesOf(runtime: Runtime, listed: unknown): Node[] {
-    const [all, nodes]: [Float64Array, Node[]] = [listed as Float64Array, []];
+    const all = listed as Float64Array;
+    const nodes: Node[] = [];
     for (let place = 0; place < all.length; place += 3) {
       const [id, index, handle] = all.subarray(place, place + 3);
       const graph = known.get(id)?.deref();
@@ -134,7 +133,7 @@ export class Graph extends Handled {
 
   /** @internal */
   get [SPELLING](): Spelling {
-    return { wire: [Tag.graph, this.handle], objects: [], holder: this };
+    return { wire: [wasm.Tag.Graph, this.handle], objects: [], holder: this };
   }
 
   /** @internal */
@@ -149,23 +148,23 @@ export class Graph extends Handled {
   }
 
   /** @internal */
-  list(which: number, index = 0): Node[] {
+  list(which: wasm.Listing, index = 0): Node[] {
     return Graph.nodesOf(this.#runtime, wasm.list_nodes(this.handle, which, index));
   }
 
   /** In the order added. */
   get nodes(): Node[] {
-    return this.list(Listing.nodes);
+    return this.list(wasm.Listing.Nodes);
   }
 
   /** The nodes with no predecessor. */
   get roots(): Node[] {
-    return this.list(Listing.roots);
+    return this.list(wasm.Listing.Roots);
   }
 
   /** The nodes with no successor. */
   get leaves(): Node[] {
-    return this.list(Listing.leaves);
+    return this.list(wasm.Listing.Leaves);
   }
 
   /** Makes a node, which follows the earlier nodes with which it shares memory. */
@@ -186,7 +185,8 @@ export class Graph extends Handled {
   /** Makes `to` follow `from`. An edge that would close a cycle is refused. */
   addEdge(from: Node, to: Node, ...surplus: []): void {
     checkNoSurplus('addEdge(from, to)', surplus, 'call it once for each edge');
-    const [earlier, later] = [instance('from', from, Node), instance('to', to, Node)];
+    const earlier = instance('from', from, Node);
+    const later = instance('to', to, Node);
     wasm.add_edge(this.handle, earlier.graph.handle, earlier.index, later.graph.handle, later.index);
   }
 

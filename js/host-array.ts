@@ -22,7 +22,8 @@ export function scalarOf(data: unknown): Scalar | undefined {
 }
 
 function typedBytes(type: TypeFacts, data: ArrayBufferView): Uint8Array {
-  const [given, wanted] = [scalarOf(data), type.scalar];
+  const given = scalarOf(data);
+  const wanted = type.scalar;
   const areWords = [given, wanted].every((scalar) => scalar === 'i32' || scalar === 'u32');
   if (!wanted || (given !== wanted && !areWords)) {
     const array = wanted ? `a ${ARRAY_NAMES[wanted]}` : 'a plain array of objects';
@@ -53,7 +54,7 @@ export function fromBytes(type: TypeFacts, bytes: Uint8Array): HostArray {
 }
 
 /** An array that stands for a buffer: a mapping, or host memory. The wasm calls these methods. */
-export class Loan {
+export class HostCopy {
   constructor(
     readonly type: TypeFacts,
     readonly array: HostArray,

@@ -1,8 +1,9 @@
 import { Buffer } from './buffer.js';
 import { checkNoSurplus, instance, list, options, refuse } from './check.js';
-import { begin, operation, Tag, type Operation } from './command.js';
+import { begin, operation, type Operation } from './command.js';
 import { factsOf, type ArrayOf } from './element-type.js';
 import { fromBytes, toBytes } from './host-array.js';
+import { Tag } from './wasm/kernelgraph.js';
 
 type Arrays<Buffers extends readonly Buffer[]> = {
   -readonly [Place in keyof Buffers]: ArrayOf<Buffers[Place]['type']>;
@@ -30,7 +31,7 @@ export function hostTask<
   checkNoSurplus('hostTask(task, buffers?)', surplus, 'put reads and writes in one object');
   if (typeof task !== 'function') refuse('the task', 'a function', task);
   const { reads = [], writes = [] } = options(buffers, 'reads', 'writes');
-  const written = begin(Tag.hostTask);
+  const written = begin(Tag.HostTask);
   const [read, changed] = Object.entries({ reads, writes }).map(([name, given]) => {
     const checked = Array.from(
       list(name, given),

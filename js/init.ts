@@ -1,7 +1,8 @@
+import { setParameterNames } from './call.js';
 import { checkNoSurplus, choice, options, refuse } from './check.js';
 import { KernelGraphError } from './error.js';
 import { Runtime } from './runtime.js';
-import load, { set_error_maker, start } from './wasm/kernelgraph.js';
+import load, { parameter_names, set_error_maker, start } from './wasm/kernelgraph.js';
 
 export type WasmSource = string | URL | Request | Response | BufferSource | WebAssembly.Module;
 
@@ -27,6 +28,7 @@ async function loadOnce(source: unknown): Promise<void> {
       cause,
     );
   }
+  setParameterNames(parameter_names());
   set_error_maker(
     (...facts: ConstructorParameters<typeof KernelGraphError>) => new KernelGraphError(...facts),
   );

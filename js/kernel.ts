@@ -1,8 +1,9 @@
 import { putCall, putObject, type Argument, type Sizes } from './call.js';
 import { checkNoSurplus, options } from './check.js';
-import { begin, operation, Tag, type Operation } from './command.js';
+import { begin, operation, type Operation } from './command.js';
 import { StructType, type TypeFacts } from './element-type.js';
 import { Handled } from './handle.js';
+import { Tag } from './wasm/kernelgraph.js';
 import type { Shape } from './wire.js';
 
 export type Arguments = Readonly<Record<string, Argument>>;
@@ -53,7 +54,7 @@ export function callable(made: unknown, isShader: boolean): Kernel & Shader {
       ? shaderLaunch(given)
       : options(given, 'range', 'groupSize', 'local', 'constants', 'label');
     const written = begin(undefined, launch.label);
-    putObject(written, Tag.kernel, compiled);
+    putObject(written, Tag.Kernel, compiled);
     return operation(putCall(written, args, launch));
   };
   const structs = Object.fromEntries(types.map((facts) => [facts.name, new StructType(facts)]));

@@ -100,19 +100,20 @@ function writer(layout: Layout, memory: ArrayBufferLike): Writer {
 
 /** `bytes` must have their memory to themselves. */
 export function unpack(type: TypeFacts, bytes: Uint8Array): unknown[] {
-  const [read, elements] = [
-    reader(layoutOf(type), bytes.buffer),
-    new Array<unknown>(bytes.length / type.hostStride),
-  ];
+  const read = reader(layoutOf(type), bytes.buffer);
+  const elements = new Array<unknown>(bytes.length / type.hostStride);
   for (let place = 0; place < elements.length; place++) elements[place] = read(place * type.hostStride);
   return elements;
 }
 
 export function pack(type: TypeFacts, data: readonly unknown[]): Uint8Array {
-  const [layout, { length }, { handle, hostStride }] = [layoutOf(type), data, type];
+  const layout = layoutOf(type);
+  const { length } = data;
+  const { handle, hostStride } = type;
   // In pieces, so that a long list that is sparse or wrong is refused before it costs much memory.
   const count = Math.ceil(PIECE_BYTES / hostStride);
-  let [bytes, write] = [new Uint8Array(), writer(layout, new ArrayBuffer(0))];
+  let bytes = new Uint8Array();
+  let write = writer(layout, new ArrayBuffer(0));
   for (let start = 0; start < length; start += count) {
     const end = Math.min(start + count, length);
     if (bytes.length < end * hostStride) {

@@ -1,9 +1,10 @@
 import type { Buffer } from './buffer.js';
-import { withOperator, type Operator } from './builtins.js';
-import { putCall, type Accumulation, type Param } from './call.js';
+import { builtin, withOperator, type Operator } from './builtins.js';
+import { putBuiltinCall, type Accumulation, type Param } from './call.js';
 import { checkNoSurplus, choice, options } from './check.js';
-import { begin, operation, Tag, type Operation } from './command.js';
+import { operation, type Operation } from './command.js';
 import type { ElementType } from './element-type.js';
+import { Tag } from './wasm/kernelgraph.js';
 
 /** Stores at each place the combination of the elements up to it, or with `exclusive` of those before it. */
 export function scan(
@@ -14,9 +15,9 @@ export function scan(
   ...surplus: []
 ): Operation {
   checkNoSurplus('scan(operator, from, to, options?)', surplus);
-  const written = withOperator(Tag.scan, operator);
+  const written = withOperator(Tag.Scan, operator);
   written.wire.push(choice('exclusive', options(scanOptions, 'exclusive').exclusive, [false, true], false));
-  return operation(putCall(written, { from, to }));
+  return operation(putBuiltinCall(written, Tag.Scan, [from, to]));
 }
 
 /** Copies the elements whose flag is not zero to the start of `to`, in order, and stores their number in `count`. */
@@ -28,13 +29,13 @@ export function compact<T extends ElementType>(
   ...surplus: []
 ): Operation {
   checkNoSurplus('compact(from, flags, to, count)', surplus);
-  return operation(putCall(begin(Tag.compact), { from, flags, to, count }));
+  return builtin(Tag.Compact, [from, flags, to, count]);
 }
 
 /** Sorts the keys in place, ascending and stably, and moves the values with them. */
 export function sort(keys: Buffer<'u32' | 'i32' | 'f32'>, values?: Buffer, ...surplus: []): Operation {
   checkNoSurplus('sort(keys, values?)', surplus, 'it takes no options, and always sorts ascending');
-  return operation(putCall(begin(Tag.sort), values === undefined ? { keys } : { keys, values }));
+  return builtin(Tag.Sort, values === undefined ? [keys] : [keys, values]);
 }
 
 /** Counts the elements in bins that are spread evenly from `min` to `max`. Others, and NaN, are skipped. */
@@ -45,17 +46,17 @@ export function histogram(
   ...surplus: []
 ): Operation {
   checkNoSurplus('histogram(from, bins, limits)', surplus, 'put min and max in one object');
-  return operation(putCall(begin(Tag.histogram), { from, bins, ...options(limits, 'min', 'max') }));
+  return builtin(Tag.Histogram, [from, bins], options(limits, 'min', 'max'));
 }
 
 /** Stores the index of the first smallest element, or of the first NaN. With no elements it is 0xffffffff. */
 export function argmin(from: Buffer, index: Buffer<'u32'>, ...surplus: []): Operation {
   checkNoSurplus('argmin(from, index)', surplus);
-  return operation(putCall(withOperator(Tag.best, 'min'), { from, index }));
+  return operation(putBuiltinCall(withOperator(Tag.Best, 'min'), Tag.Best, [from, index]));
 }
 
 /** Stores the index of the first largest element, or of the first NaN. With no elements it is 0xffffffff. */
 export function argmax(from: Buffer, index: Buffer<'u32'>, ...surplus: []): Operation {
   checkNoSurplus('argmax(from, index)', surplus);
-  return operation(putCall(withOperator(Tag.best, 'max'), { from, index }));
+  return operation(putBuiltinCall(withOperator(Tag.Best, 'max'), Tag.Best, [from, index]));
 }

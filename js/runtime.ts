@@ -18,7 +18,7 @@ import { Event } from './event.js';
 import { Executable } from './executable.js';
 import { Graph } from './graph.js';
 import { Resource } from './handle.js';
-import { Loan, scalarOf, toBytes, type HostArray } from './host-array.js';
+import { HostCopy, scalarOf, toBytes, type HostArray } from './host-array.js';
 import { callable, type Kernel, type Shader } from './kernel.js';
 import type { ArgumentsOf } from './signature.js';
 import * as wasm from './wasm/kernelgraph.js';
@@ -125,11 +125,12 @@ export class Runtime extends Resource {
     if (choice('memory', memory, ['host', 'device', 'shared'], 'device') > 0)
       return this.#allocate(type, extents, label, bytes);
     if (facts.scalar && Array.isArray(first)) refuse(`host memory of ${facts.name}`, 'a typed array', first);
-    return this.#allocate(type, extents, label, undefined, new Loan(facts, first as HostArray));
+    return this.#allocate(type, extents, label, undefined, new HostCopy(facts, first as HostArray));
   }
 
-  #allocate(type: unknown, shape: unknown, label: unknown, bytes?: Uint8Array, host?: Loan): Buffer {
-    const [{ handle }, extents] = [factsOf(type), numbers(putShape([], 'shape', shape))];
+  #allocate(type: unknown, shape: unknown, label: unknown, bytes?: Uint8Array, host?: HostCopy): Buffer {
+    const { handle } = factsOf(type);
+    const extents = numbers(putShape([], 'shape', shape));
     return new Buffer(
       type as ElementType,
       wasm.buffer(this.handle, handle, extents, optionalText('label', label), bytes, host),

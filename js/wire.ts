@@ -2,6 +2,7 @@
 
 import { isPlainObject, natural, refuse } from './check.js';
 import { KernelGraphError } from './error.js';
+import { ValueTag } from './wasm/kernelgraph.js';
 
 /** One, two or three extents, x fastest. */
 export type Shape = number | readonly number[];
@@ -66,18 +67,18 @@ export function putEntries(
 
 export function putValue(wire: Wire, name: string, value: unknown, depth = 0): Wire {
   if (typeof value === 'number' || typeof value === 'boolean') {
-    wire.push(0, Number(value));
+    wire.push(ValueTag.Number, Number(value));
   } else if (typeof value === 'bigint') {
     if (BigInt.asIntN(66, value) !== value) refuse(name, 'within 64 bits', value);
-    wire.push(1, Number(value >> 32n), Number(BigInt.asUintN(32, value)));
+    wire.push(ValueTag.Integer, Number(value >> 32n), Number(BigInt.asUintN(32, value)));
   } else if (depth > MAX_VALUE_DEPTH || wire.length > MAX_VALUE_NUMBERS) {
     throw new KernelGraphError('argument', `${name} is too large, nests too deeply or contains itself`);
   } else if (Array.isArray(value) || isTypedArray(value)) {
     if (value.length > MAX_VALUE_LENGTH) refuse(name, 'a buffer, at this length', value);
-    wire.push(2, value.length);
+    wire.push(ValueTag.List, value.length);
     for (let place = 0; place < value.length; place++) putValue(wire, name, value[place], depth + 1);
   } else if (isPlainObject(value)) {
-    wire.push(3);
+    wire.push(ValueTag.Record);
     putEntries(wire, value, (member, item) => putValue(wire, `${name}.${member}`, item, depth + 1));
   } else {
     refuse(name, 'a number, a list or a plain object', value);

@@ -1,6 +1,6 @@
 //! The one error type, with a stable code for programs and a message for people.
 
-use std::{any::Any, fmt, rc::Rc};
+use std::{fmt, rc::Rc};
 
 /// The stable kind of an [`Error`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,8 +70,15 @@ struct Facts {
     code: Code,
     message: String,
     location: Option<Location>,
-    cause: Option<Rc<dyn Any>>,
+    #[cfg_attr(not(feature = "bindings"), allow(dead_code))]
+    cause: Option<Thrown>,
 }
+
+/// What JavaScript threw.
+#[cfg(target_arch = "wasm32")]
+type Thrown = wasm_bindgen::JsValue;
+#[cfg(not(target_arch = "wasm32"))]
+type Thrown = std::convert::Infallible;
 
 /// The place in a source that an error is about.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -87,7 +94,7 @@ pub struct Location {
 
 impl PartialEq for Error {
     fn eq(&self, other: &Self) -> bool {
-        (self.code(), self.message()) == (other.code(), other.message())
+        self.code() == other.code() && self.message() == other.message()
     }
 }
 
@@ -130,13 +137,13 @@ impl Error {
     }
 
     /// Keeps what JavaScript threw.
-    pub(crate) fn caused_by(self, cause: Rc<dyn Any>) -> Self {
+    pub(crate) fn caused_by(self, cause: Thrown) -> Self {
         Self(Rc::new(Facts { cause: Some(cause), ..Facts::clone(&self.0) }))
     }
 
     #[cfg(feature = "bindings")]
-    pub(crate) fn cause(&self) -> Option<&dyn Any> {
-        self.0.cause.as_deref()
+    pub(crate) fn cause(&self) -> Option<&Thrown> {
+        self.0.cause.as_ref()
     }
 }
 

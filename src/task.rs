@@ -100,10 +100,6 @@ impl Access {
         Self { view: view.clone(), operand: None, reach: Reach::Any, loads: true, writes: false, overwrites: false }
     }
 
-    pub fn overwrite(view: &View) -> Self {
-        Self { loads: false, writes: true, overwrites: true, ..Self::read(view) }
-    }
-
     pub fn update(view: &View) -> Self {
         Self { writes: true, ..Self::read(view) }
     }

@@ -1,6 +1,11 @@
 //! Small helpers that every layer uses.
 
-use std::{cell::Cell, hash::Hash, ops::Deref, rc::Rc};
+use std::{
+    cell::Cell,
+    hash::{BuildHasher, Hash},
+    ops::Deref,
+    rc::Rc,
+};
 
 pub use rustc_hash::{FxHashMap as Map, FxHashSet as Set};
 
@@ -34,6 +39,11 @@ pub fn unique_id() -> u64 {
     thread_local!(static LAST: Cell<u64> = const { Cell::new(0) });
     LAST.set(LAST.get() + 1);
     LAST.get()
+}
+
+/// Quick, and so not rare enough to stand for the value.
+pub fn hash_of(value: &(impl Hash + ?Sized)) -> u64 {
+    rustc_hash::FxBuildHasher.hash_one(value)
 }
 
 /// A shared value that compares and hashes by identity.
@@ -98,6 +108,12 @@ impl<K: Hash + Eq, V: Clone> Cache<K, V> {
         }
         self.young.insert(key, value.clone());
         value
+    }
+
+    pub fn retain(&mut self, keep: &dyn Fn(&V) -> bool) {
+        for generation in [&mut self.young, &mut self.old] {
+            generation.retain(|_, value| keep(value));
+        }
     }
 }
 

@@ -22,7 +22,7 @@ mod uniformity;
 mod usage;
 
 pub use loops::{fixed_passes, has_jump, size};
-#[cfg(test)]
+#[cfg(all(test, not(target_arch = "wasm32")))]
 pub use reach::Touch;
 pub use reach::{Analysis, Edge, Near, Reach, analyze};
 pub use uniformity::Uniformity;

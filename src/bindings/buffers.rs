@@ -12,27 +12,27 @@ use super::{
 };
 use crate::{
     Buffer, Code, Result, Runtime, Shape, Type, Value,
-    device::{Lent, raw},
+    device::{HostArray, interop::js},
 };
 
 #[wasm_bindgen]
 extern "C" {
     /// `js/host-array.ts` implements it.
     #[derive(Clone)]
-    pub type Loan;
+    pub type HostCopy;
     #[wasm_bindgen(method, catch, js_name = bytes)]
-    fn js_bytes(this: &Loan) -> std::result::Result<Uint8Array, JsValue>;
+    fn js_bytes(this: &HostCopy) -> std::result::Result<Uint8Array, JsValue>;
     #[wasm_bindgen(method, catch, js_name = replace)]
-    fn js_replace(this: &Loan, bytes: &Uint8Array) -> std::result::Result<(), JsValue>;
+    fn js_replace(this: &HostCopy, bytes: &Uint8Array) -> std::result::Result<(), JsValue>;
     #[wasm_bindgen(method, catch, js_name = detach)]
-    fn js_detach(this: &Loan) -> std::result::Result<(), JsValue>;
+    fn js_detach(this: &HostCopy) -> std::result::Result<(), JsValue>;
 }
 
 fn unusable(thrown: JsValue) -> crate::Error {
-    raw::caught(Code::Argument, "a buffer's array cannot be used", thrown)
+    js::caught(Code::Argument, "a buffer's array cannot be used", thrown)
 }
 
-impl Lent for Loan {
+impl HostArray for HostCopy {
     fn bytes(&self) -> Result<Uint8Array> {
         self.js_bytes().map_err(unusable)
     }
@@ -84,13 +84,13 @@ pub fn buffer(
     shape: &[f64],
     label: Option<String>,
     bytes: Option<Uint8Array>,
-    host: Option<Loan>,
+    host: Option<HostCopy>,
 ) -> Result<Vec<f64>> {
     let runtime = get::<Runtime>(runtime)?;
     let buffer =
         runtime.labelled_buffer(Type::clone(&*get(ty)?), shapes(shape)[0].unwrap_or(0.into()), label.as_deref())?;
-    bytes.map_or(Ok(()), |bytes| runtime.write_reclaimed(&buffer, &bytes))?;
-    host.map_or(Ok(()), |host| runtime.lend(&buffer, Rc::new(host)))?;
+    bytes.map_or(Ok(()), |bytes| runtime.initialize(&buffer, &bytes))?;
+    host.map_or(Ok(()), |host| buffer.set_host_memory(Rc::new(host)))?;
     Ok(describe(buffer))
 }
 
@@ -132,12 +132,13 @@ pub fn write_image(buffer: Handle, image: &JsValue) -> Result {
     get::<Buffer>(buffer)?.write_image(image)
 }
 
-/// `lend` makes a loan of the bytes.
+/// `wrap` makes the array that the caller gets.
 #[wasm_bindgen]
-pub fn map(buffer: Handle, lend: js_sys::Function) -> Result<Promise> {
-    let loan = get::<Buffer>(buffer)?
-        .map_as(move |bytes| lend.call1(&JsValue::NULL, &bytes).map(JsCast::unchecked_into::<Loan>).map_err(unusable));
-    Ok(promise(Box::pin(async { Ok(loan.await?.into()) })))
+pub fn map(buffer: Handle, wrap: js_sys::Function) -> Result<Promise> {
+    let array = get::<Buffer>(buffer)?.map_as(move |bytes| {
+        wrap.call1(&JsValue::NULL, &bytes).map(JsCast::unchecked_into::<HostCopy>).map_err(unusable)
+    });
+    Ok(promise(Box::pin(async { Ok(array.await?.into()) })))
 }
 
 #[wasm_bindgen]

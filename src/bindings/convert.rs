@@ -8,7 +8,7 @@ use wasm_bindgen::prelude::*;
 use super::handles::register;
 use crate::{
     Error, Location, Node, Result, Type,
-    device::{Task, raw},
+    device::{LocalFuture, interop::js},
     util::Map,
 };
 
@@ -21,12 +21,12 @@ pub fn set_error_maker(make: Function) {
 }
 
 fn location(Location { file, line, column }: &Location) -> JsValue {
-    raw::object(&[("file", file.into()), ("line", (*line).into()), ("column", (*column).into())])
+    js::object(&[("file", file.into()), ("line", (*line).into()), ("column", (*column).into())])
 }
 
 impl From<Error> for JsValue {
     fn from(error: Error) -> Self {
-        let cause = error.cause().and_then(|cause| cause.downcast_ref::<JsValue>()).cloned().unwrap_or_default();
+        let cause = error.cause().cloned().unwrap_or_default();
         let message = JsValue::from(error.message());
         let location = error.location().map(location).unwrap_or_default();
         let facts = Array::of4(&error.code().name().into(), &message, &cause, &location);
@@ -35,8 +35,8 @@ impl From<Error> for JsValue {
     }
 }
 
-pub fn promise(task: Task<Result<JsValue>>) -> Promise {
-    js_sys::futures::future_to_promise(async { Ok(task.await?) })
+pub fn promise(future: LocalFuture<Result<JsValue>>) -> Promise {
+    js_sys::futures::future_to_promise(async { Ok(future.await?) })
 }
 
 pub fn array(items: &mut dyn Iterator<Item = JsValue>) -> JsValue {
@@ -49,19 +49,19 @@ pub fn strings(texts: &[&str]) -> JsValue {
 
 pub fn element_type(ty: Type) -> JsValue {
     let scalar = ty.host_scalar().map(|scalar| scalar.name());
-    let (name, stride, host_stride) = (ty.to_string().into(), ty.stride().into(), ty.host_stride().into());
-    raw::object(&[
-        ("name", name),
+    js::object(&[
+        ("name", ty.to_string().into()),
         ("scalar", scalar.into()),
-        ("stride", stride),
-        ("hostStride", host_stride),
+        ("stride", ty.stride().into()),
+        ("hostStride", ty.host_stride().into()),
         ("handle", register(ty).into()),
     ])
 }
 
 /// Three numbers for each node: its graph's id, its index, and a new handle to the graph when that first comes up.
 pub fn nodes(nodes: &[Node]) -> JsValue {
-    let (mut seen, mut numbers) = (Map::<u64, u32>::default(), Vec::with_capacity(3 * nodes.len()));
+    let mut seen = Map::<u64, u32>::default();
+    let mut numbers = Vec::with_capacity(3 * nodes.len());
     for Node { graph, index } in nodes {
         let handle = if seen.insert(graph.0.id, 0).is_none() { register(graph.clone()) } else { 0.0 };
         numbers.extend([graph.0.id as f64, (*index).into(), handle]);

@@ -6,12 +6,13 @@ use wasm_bindgen::prelude::*;
 use super::{
     convert::{array, nodes, promise, strings},
     handles::{Handle, get, register},
+    tags::Listing,
     wire::Wire,
 };
 use crate::{
     Dispatch, Executable, Graph, Node, Optimize, Param, Result, Runtime, Timing,
-    device::{attached_to, raw::object},
-    graph::Camera,
+    device::{HostCallee, interop::js::object},
+    graph::{Snapshot, Snapshotter},
 };
 
 fn node(graph: Handle, index: u32) -> Result<Node> {
@@ -49,16 +50,16 @@ pub fn set_recording(graph: Handle, begins: bool) -> Result {
     if begins { graph.begin_recording() } else { graph.end_recording() }
 }
 
-/// `which` picks the nodes, roots or leaves, or the predecessors or successors of the node at `index`.
+/// `index` is that of the node whose predecessors or successors are asked for.
 #[wasm_bindgen]
-pub fn list_nodes(graph: Handle, which: u32, index: u32) -> Result<JsValue> {
+pub fn list_nodes(graph: Handle, which: Listing, index: u32) -> Result<JsValue> {
     let graph = get::<Graph>(graph)?;
     Ok(nodes(&match which {
-        0 => graph.nodes(),
-        1 => graph.roots(),
-        2 => graph.leaves(),
-        3 => graph.node(index).predecessors(),
-        _ => graph.node(index).successors(),
+        Listing::Nodes => graph.nodes(),
+        Listing::Roots => graph.roots(),
+        Listing::Leaves => graph.leaves(),
+        Listing::Predecessors => graph.node(index).predecessors(),
+        Listing::Successors => graph.node(index).successors(),
     }))
 }
 
@@ -79,15 +80,24 @@ pub fn finalize(graph: Handle, level: usize) -> Result<Promise> {
     Ok(promise(Box::pin(async { Ok(register(executable.await?).into()) })))
 }
 
+fn add_attached(snapshot: &Snapshot, found: &Set) {
+    for entry in &snapshot.entries {
+        if let Some(key) = entry.command.host_key() {
+            found.add(&HostCallee::of(key).object());
+        }
+        entry.bodies.iter().for_each(|body| add_attached(body, found));
+    }
+}
+
 /// The functions and canvases that a graph or an executable needs, which JavaScript must keep alive.
 #[wasm_bindgen]
 pub fn attached(holder: Handle) -> Result<Set> {
     let snapshots = match get::<Graph>(holder) {
-        Ok(graph) => [Some(Camera::default().graph(&graph)?), None],
-        Err(_) => get::<Executable>(holder)?.snapshots()?,
+        Ok(graph) => vec![Snapshotter::default().graph(&graph)?],
+        Err(_) => get::<Executable>(holder)?.replay().snapshots()?,
     };
     let found = Set::new(&JsValue::UNDEFINED);
-    snapshots.iter().flatten().for_each(|snapshot| attached_to(snapshot, &found));
+    snapshots.iter().for_each(|snapshot| add_attached(snapshot, &found));
     Ok(found)
 }
 
@@ -98,7 +108,7 @@ pub fn update(executable: Handle, graph: Handle) -> Result {
 
 #[wasm_bindgen]
 pub fn update_node(executable: Handle, graph: Handle, index: u32, changes: &[f64], enabled: Option<bool>) -> Result {
-    get::<Executable>(executable)?.update_node(&node(graph, index)?, &Wire::plain(changes).call(false)?, enabled)
+    get::<Executable>(executable)?.update_node(&node(graph, index)?, &Wire::plain(changes).changes()?, enabled)
 }
 
 #[wasm_bindgen]

@@ -1,49 +1,72 @@
 //! Objects cross to JavaScript as numbers that are never used twice.
 
-use std::{any::Any, cell::RefCell, rc::Rc};
+use std::{cell::RefCell, rc::Rc};
 
 use wasm_bindgen::prelude::*;
 
 use crate::{
-    Buffer, Executable, Result, Runtime,
+    Buffer, Executable, Graph, Kernel, Param, Result, Runtime, Type,
+    device::forget_eager_commands,
     error::error,
     util::{Map, unique_id},
 };
 
 pub type Handle = f64;
 
-thread_local!(static OBJECTS: RefCell<Map<u64, Rc<dyn Any>>> = RefCell::default());
+thread_local!(static OBJECTS: RefCell<Map<u64, Object>> = RefCell::default());
 
-fn insert(object: Rc<dyn Any>) -> Handle {
+/// A type that has handles.
+pub trait Handled: Sized {
+    fn into_object(self) -> Object;
+    fn from_object(object: &Object) -> Option<Rc<Self>>;
+}
+
+macro_rules! objects {
+    ($($ty:ident),+) => {
+        #[derive(Clone)]
+        pub enum Object { $($ty(Rc<$ty>),)+ }
+
+        $(impl Handled for $ty {
+            fn into_object(self) -> Object {
+                Object::$ty(Rc::new(self))
+            }
+
+            fn from_object(object: &Object) -> Option<Rc<Self>> {
+                if let Object::$ty(found) = object { Some(found.clone()) } else { None }
+            }
+        })+
+    };
+}
+objects!(Buffer, Executable, Graph, Kernel, Param, Runtime, Type);
+
+fn insert(object: Object) -> Handle {
     let id = unique_id();
     OBJECTS.with_borrow_mut(|objects| objects.insert(id, object));
     id as Handle
 }
 
-fn find(handle: Handle) -> Option<Rc<dyn Any>> {
-    OBJECTS.with_borrow(|objects| objects.get(&(handle as u64)).cloned())
+pub fn register(object: impl Handled) -> Handle {
+    insert(object.into_object())
 }
 
-pub fn register<T: 'static>(object: T) -> Handle {
-    insert(Rc::new(object))
-}
-
-pub fn get<T: 'static>(handle: Handle) -> Result<Rc<T>> {
-    find(handle).and_then(|object| object.downcast().ok()).ok_or_else(|| error!(Disposed, "the object is gone"))
+pub fn get<T: Handled>(handle: Handle) -> Result<Rc<T>> {
+    let found = OBJECTS.with_borrow(|objects| objects.get(&(handle as u64)).and_then(T::from_object));
+    found.ok_or_else(|| error!(Disposed, "the object is gone"))
 }
 
 /// For when JavaScript has collected the object's wrapper.
 #[wasm_bindgen]
 pub fn free(handle: Handle) {
-    super::repeats::forget();
+    forget_eager_commands();
     drop(OBJECTS.with_borrow_mut(|objects| objects.remove(&(handle as u64))));
 }
 
 #[wasm_bindgen]
 pub fn dispose(handle: Handle) {
-    if let Some(object) = find(handle) {
-        object.downcast_ref().map(Buffer::dispose);
-        object.downcast_ref().map(Executable::dispose);
-        object.downcast_ref().map(Runtime::dispose);
+    match OBJECTS.with_borrow(|objects| objects.get(&(handle as u64)).cloned()) {
+        Some(Object::Buffer(buffer)) => buffer.dispose(),
+        Some(Object::Executable(executable)) => executable.dispose(),
+        Some(Object::Runtime(runtime)) => runtime.dispose(),
+        _ => {}
     }
 }

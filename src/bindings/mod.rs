@@ -4,8 +4,8 @@ mod buffers;
 mod convert;
 mod graphs;
 mod handles;
-mod repeats;
 mod runtime;
+mod tags;
 mod wire;
 
 /// An eager command is mostly small allocations, which this makes faster than the default does.

@@ -6,17 +6,22 @@ use wasm_bindgen::prelude::*;
 use super::{
     convert::{array, element_type, promise},
     handles::{Handle, get, register},
-    repeats,
+    tags::Tag,
     wire::Wire,
 };
-use crate::{Event, Graph, PowerPreference, Result, Runtime, device::raw::object};
+use crate::{Event, Graph, PowerPreference, Result, Runtime, device::interop::js::object};
+
+/// In numbers. The time that remembering a longer command saves is small beside its dispatches.
+const LONGEST_REMEMBERED: usize = 4096;
 
 #[wasm_bindgen]
 pub fn start(low_power: bool) -> Promise {
     promise(Box::pin(async move {
         let runtime =
             Runtime::new(if low_power { PowerPreference::LowPower } else { PowerPreference::HighPerformance }).await?;
-        let (info, limits, lost) = (runtime.info(), runtime.limits(), runtime.lost());
+        let info = runtime.info();
+        let limits = runtime.limits();
+        let lost = runtime.lost();
         let info = object(&[
             ("vendor", (&info.vendor).into()),
             ("architecture", (&info.architecture).into()),
@@ -31,13 +36,11 @@ pub fn start(low_power: bool) -> Promise {
             ("groupSize", limits.group_size.into()),
             ("localMemoryBytes", limits.local_memory_bytes.into()),
         ]);
-        let (device, lost) =
-            (runtime.device().as_webgpu().cloned().into(), promise(Box::pin(async { Ok(lost.await.into()) })).into());
         Ok(object(&[
             ("info", info),
             ("limits", limits),
-            ("device", device),
-            ("lost", lost),
+            ("device", runtime.device().as_webgpu().cloned().into()),
+            ("lost", promise(Box::pin(async { Ok(lost.await.into()) })).into()),
             ("handle", register(runtime).into()),
         ]))
     }))
@@ -67,15 +70,30 @@ pub fn param(runtime: Handle, value: &[f64]) -> Result<Handle> {
     Ok(register(runtime.param(Wire::plain(value).value())))
 }
 
+/// Runs a command that has no attachments, as a repeat of an earlier one if it can, and gives the submission's number.
+fn submit_plain(runtime: &Runtime, command: &[f64]) -> Result<u64> {
+    let is_executable = command.first() == Some(&f64::from(Tag::Executable as u32));
+    if is_executable || command.len() > LONGEST_REMEMBERED {
+        return Ok(runtime.submit(Wire::plain(command).command()?)?.ticket);
+    }
+    let (numbers, literals) = Wire::plain(command).split_off_literals();
+    if let Some(ticket) = runtime.submit_again(&numbers, &literals) {
+        return Ok(ticket);
+    }
+    let (command, spelling) = Wire::plain(command).spelled_command(numbers)?;
+    runtime.submit_spelled(command, spelling)
+}
+
 /// `after` has a runtime, a graph (or zero) and a node's index for each event. The result is the submission's number
 /// or, if the command was recorded, the node's index with its bits flipped.
 #[wasm_bindgen]
 pub fn submit(handle: Handle, command: &[f64], attachments: Option<Array>, after: Option<Vec<f64>>) -> Result<f64> {
-    let (runtime, mut events) = (get::<Runtime>(handle)?, Vec::new());
+    let runtime = get::<Runtime>(handle)?;
     runtime.check()?;
     if attachments.is_none() && after.is_none() && !runtime.is_recording() {
-        return Ok(repeats::submit(&runtime, handle, command)? as f64);
+        return Ok(submit_plain(&runtime, command)? as f64);
     }
+    let mut events = Vec::new();
     for event in after.unwrap_or_default().chunks_exact(3) {
         let node = get::<Graph>(event[1]).ok().map(|graph| graph.node(event[2] as u32));
         events.push(Event { runtime: Runtime::clone(&*get(event[0])?), ticket: 0, node });

@@ -3,12 +3,16 @@
 use js_sys::{Array, Promise, Uint8Array, futures::JsFuture};
 use wasm_bindgen::prelude::*;
 
-use super::{convert::array, handles::get};
+use super::{
+    convert::{array, strings},
+    handles::{Handled, get},
+    tags::{ArgumentTag, Tag, ValueTag},
+};
 use crate::{
-    Argument, Buffer, Call, Code, Command, Executable, Graph, Kernel, Param, Result, Shape, Value,
+    Argument, Buffer, Call, Code, Command, Executable, Graph, Kernel, Operator, Param, Result, Shape, Value,
     device::{
-        Host,
-        raw::{call, caught},
+        HostCallee, HostObject, Literal, LocalFuture, Spelling,
+        interop::js::{call, caught},
     },
     empty,
     graph::Control,
@@ -21,16 +25,49 @@ pub struct Wire<'a> {
     /// The host tasks and canvases, which numbers cannot carry.
     attachments: Option<&'a Array>,
     /// If this is set, it gathers the literals of calls, and params stand in for those that go only into the table.
-    pub literals: Option<Vec<(Value, Option<Param>)>>,
+    literals: Option<Vec<Literal>>,
     /// It refers to a graph or an executable, either of which may change.
-    pub holds_graph: bool,
+    holds_graph: bool,
 }
 
-const GRAPH: u32 = 1;
-pub const EXECUTABLE: u32 = 2;
+const LITERAL: f64 = !(ArgumentTag::Literal as i32) as f64;
 
-/// Stands before each literal of a call. Outside those, no number of a command is negative.
-const LITERAL: f64 = -1.0;
+/// The names of the arguments that a command takes by position.
+fn parameters(tag: Tag) -> &'static [&'static str] {
+    let any = Operator::Add;
+    match tag {
+        Tag::Repeat | Tag::When | Tag::Loop | Tag::Choose => Control::PARAMETERS,
+        Tag::Fill => Callee::Fill.parameters(),
+        Tag::Memset => Callee::Memset.parameters(),
+        Tag::Copy => Callee::Copy.parameters(),
+        Tag::Reduce => Callee::Reduce(any).parameters(),
+        Tag::Scan => Callee::Scan(any, false).parameters(),
+        Tag::Compact => Callee::Compact.parameters(),
+        Tag::Sort => Callee::Sort.parameters(),
+        Tag::Histogram => Callee::Histogram.parameters(),
+        Tag::Best => Callee::Best(any).parameters(),
+        Tag::Show => Callee::SHOW_PARAMETERS,
+        _ => &[],
+    }
+}
+
+/// Those names for each tag, for the package's messages.
+#[wasm_bindgen]
+pub fn parameter_names() -> JsValue {
+    array(&mut Tag::ALL.iter().map(|tag| strings(parameters(*tag))))
+}
+
+/// Calls a task of js/host-task.ts, given a `WeakRef` to it.
+fn run_task(reference: &JsValue, arrays: Vec<Uint8Array>) -> LocalFuture<Result<Vec<Uint8Array>>> {
+    let arrays = array(&mut arrays.into_iter().map(JsValue::from));
+    let task = call(reference, "deref", &[], Code::HostTask);
+    let called = task.and_then(|task| call(&task, "run", &[arrays], Code::HostTask));
+    Box::pin(async {
+        let written = JsFuture::from(called?.unchecked_into::<Promise>()).await;
+        let written = written.map_err(|thrown| caught(Code::HostTask, "a host task failed", thrown))?;
+        Ok(written.unchecked_into::<Array>().iter().map(JsCast::unchecked_into::<Uint8Array>).collect())
+    })
+}
 
 impl<'a> Wire<'a> {
     pub fn new(numbers: &'a [f64], attachments: Option<&'a Array>) -> Self {
@@ -41,8 +78,9 @@ impl<'a> Wire<'a> {
         Self { numbers: numbers.iter(), attachments: None, literals: None, holds_graph: false }
     }
 
-    /// Parts a command's literals from the rest of it.
-    pub fn split(mut self, rest: &mut Vec<u64>) -> Vec<Value> {
+    /// Gives the bits of a command's numbers less its literals, and those literals.
+    pub fn split_off_literals(mut self) -> (Vec<u64>, Vec<Value>) {
+        let mut rest = Vec::with_capacity(self.numbers.len());
         let mut literals = Vec::new();
         while let Some(number) = self.numbers.next() {
             rest.push(number.to_bits());
@@ -50,7 +88,14 @@ impl<'a> Wire<'a> {
                 literals.push(self.value());
             }
         }
-        literals
+        (rest, literals)
+    }
+
+    /// Reads a command so that it can go again with other literals. `numbers` are from `split_off_literals`.
+    pub fn spelled_command(mut self, numbers: Vec<u64>) -> Result<(Command, Spelling)> {
+        self.literals = Some(Vec::new());
+        let command = self.command()?;
+        Ok((command, Spelling { numbers, literals: self.literals.unwrap_or_default(), holds_graph: self.holds_graph }))
     }
 
     fn number(&mut self) -> f64 {
@@ -66,13 +111,13 @@ impl<'a> Wire<'a> {
         char::decode_utf16(units).map(|unit| unit.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
     }
 
-    fn object<T: Clone + 'static>(&mut self) -> Result<T> {
+    fn object<T: Clone + Handled>(&mut self) -> Result<T> {
         Ok(T::clone(&*get(self.number())?))
     }
 
-    fn attached(&mut self) -> Host {
-        let object = self.attachments.map(|attachments| attachments.get(self.word()));
-        Host { function: None, id: 0, object: object.unwrap_or_default(), is_weak: true }
+    /// A `WeakRef` to a host task or a canvas.
+    fn attachment(&mut self) -> JsValue {
+        self.attachments.map(|attachments| attachments.get(self.word())).unwrap_or_default()
     }
 
     fn list<T>(&mut self, item: fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
@@ -85,17 +130,18 @@ impl<'a> Wire<'a> {
 
     /// A rank of zero stands for none.
     pub fn shape(&mut self) -> Option<Shape> {
-        let (rank, mut size) = (self.word(), [1; 3]);
+        let rank = self.word();
+        let mut size = [1; 3];
         size.iter_mut().take(rank as usize).for_each(|extent| *extent = self.word());
         (rank > 0).then_some(Shape { size, rank })
     }
 
     pub fn value(&mut self) -> Value {
-        match self.word() {
-            0 => Value::Number(self.number()),
-            1 => Value::Integer(i128::from(self.number() as i64) << 32 | i128::from(self.word())),
-            2 => Value::List((0..self.word()).map(|_| self.value()).collect()),
-            _ => Value::Record((0..self.word()).map(|_| (self.text(), self.value())).collect()),
+        match ValueTag::of(self.word()) {
+            ValueTag::Number => Value::Number(self.number()),
+            ValueTag::Integer => Value::Integer(i128::from(self.number() as i64) << 32 | i128::from(self.word())),
+            ValueTag::List => Value::List((0..self.word()).map(|_| self.value()).collect()),
+            ValueTag::Record => Value::Record((0..self.word()).map(|_| (self.text(), self.value())).collect()),
         }
     }
 
@@ -103,28 +149,43 @@ impl<'a> Wire<'a> {
         let value = self.value();
         let Some(literals) = &mut self.literals else { return Argument::Value(value) };
         let stand_in = may_stand_in.then(|| Param::new(&Owner::default(), value.clone()));
-        literals.push((value.clone(), stand_in.clone()));
+        literals.push(Literal { value: value.clone(), stand_in: stand_in.clone() });
         stand_in.map_or(Argument::Value(value), Argument::Param)
     }
 
     fn argument(&mut self, may_stand_in: bool) -> Result<Argument> {
-        Ok(match self.word() {
-            0 => self.literal(may_stand_in),
-            1 => Argument::Param(self.object::<Param>()?),
-            2 => Argument::Buffer(self.object()?),
-            _ => Argument::Accumulate(self.object()?),
+        let number = self.number();
+        let tag = if number == LITERAL { ArgumentTag::Literal } else { ArgumentTag::of(number as u32) };
+        Ok(match tag {
+            ArgumentTag::Literal => self.literal(may_stand_in),
+            ArgumentTag::Param => Argument::Param(self.object()?),
+            ArgumentTag::Buffer => Argument::Buffer(self.object()?),
+            ArgumentTag::Accumulate => Argument::Accumulate(self.object()?),
         })
     }
 
-    /// `takes_params` says that the callee treats a param as it does a literal.
-    pub fn call(&mut self, takes_params: bool) -> Result<Call> {
+    /// For `update_node`.
+    pub fn changes(&mut self) -> Result<Call> {
+        self.call(Tag::Empty)
+    }
+
+    /// Arguments by position, if the command has such parameters, and then arguments and options by name.
+    fn call(&mut self, tag: Tag) -> Result<Call> {
+        // Only these treat a param as they do a literal.
+        let takes_params = matches!(tag, Tag::Kernel | Tag::Fill);
         let mut call = Call::new();
+        let names = parameters(tag);
+        if !names.is_empty() {
+            for name in &names[..self.word() as usize] {
+                call.arguments.push(((*name).into(), self.argument(takes_params)?));
+            }
+        }
         for _ in 0..self.word() {
             call.arguments.push((self.text(), self.argument(takes_params)?));
         }
         call = match self.shape() {
             Some(range) => call.range(range),
-            None if self.word() == 1 => call.range_of(&self.object()?),
+            None if self.word() == ArgumentTag::Buffer as u32 => call.range_of(&self.object()?),
             None => call,
         };
         call.group_size = self.shape();
@@ -137,60 +198,53 @@ impl<'a> Wire<'a> {
         Ok(call)
     }
 
-    fn control(&mut self, control: fn(u32) -> Control) -> Result<Command> {
-        Command::control(control(self.word()), self.call(false)?, self.list(|wire| wire.command()?.into_body())?)
+    fn control(&mut self, tag: Tag, control: fn(u32) -> Control) -> Result<Command> {
+        let control = control(self.word());
+        let call = self.call(tag)?;
+        Command::control(control, call, self.list(|wire| wire.command()?.into_body())?)
     }
 
-    fn host(&mut self) -> Result<Command> {
-        let (reads, writes) = (self.list(Self::object::<Buffer>)?, self.list(Self::object::<Buffer>)?);
-        let mut host = Host { id: self.number() as u64, ..self.attached() };
-        let weak = host.object.clone();
-        host.function = Some(Box::new(move |arrays| {
-            let arrays = array(&mut arrays.into_iter().map(JsValue::from));
-            let called = call(&weak, "deref", &[], Code::HostTask)
-                .and_then(|task| call(&task, "run", &[arrays], Code::HostTask));
-            Box::pin(async {
-                let written = JsFuture::from(called?.unchecked_into::<Promise>()).await;
-                let written = written.map_err(|thrown| caught(Code::HostTask, "a host task failed", thrown))?;
-                Ok(written.unchecked_into::<Array>().iter().map(JsCast::unchecked_into::<Uint8Array>).collect())
-            })
-        }));
-        host.task(&reads, &writes)
+    fn host_task(&mut self) -> Result<Command> {
+        let reads = self.list(Self::object::<Buffer>)?;
+        let writes = self.list(Self::object::<Buffer>)?;
+        let id = self.number() as u64;
+        let reference = self.attachment();
+        let object = HostObject::Weak(reference.clone());
+        HostCallee::task(Box::new(move |arrays| run_task(&reference, arrays)), id, object, &reads, &writes)
     }
 
     pub fn command(&mut self) -> Result<Command> {
-        let tag = self.word();
-        self.holds_graph |= matches!(tag, GRAPH | EXECUTABLE);
+        let tag = Tag::of(self.word());
+        self.holds_graph |= matches!(tag, Tag::Graph | Tag::Executable);
         let callee = match tag {
-            0 => return Ok(empty()),
-            GRAPH => return Ok(self.object::<Graph>()?.into()),
-            EXECUTABLE => return Ok((&self.object::<Executable>()?).into()),
-            3 => return Command::list(self.list(Self::command)?),
-            4 => {
+            Tag::Empty => return Ok(empty()),
+            Tag::Graph => return Ok(self.object::<Graph>()?.into()),
+            Tag::Executable => return Ok(Command::from(&*get::<Executable>(self.number())?)),
+            Tag::List => return Command::list(self.list(Self::command)?),
+            Tag::Label => {
                 let label = self.text();
                 return Ok(self.command().map_err(|error| error.within(format_args!("'{label}'")))?.labelled(&label));
             }
-            5 => return self.host(),
-            6 => return self.control(Control::Repeat),
-            7 => return self.control(|_| Control::When),
-            8 => return self.control(Control::Loop),
-            9 => return self.control(|_| Control::Choose),
-            10 => Callee::Kernel(self.object::<Kernel>()?),
-            11 => Callee::Fill,
-            12 => Callee::Memset,
-            13 => Callee::Copy,
-            14 => Callee::Reduce(self.text().parse()?),
-            15 => Callee::Scan(self.text().parse()?, self.word() == 1),
-            16 => Callee::Compact,
-            17 => Callee::Sort,
-            18 => Callee::Histogram,
-            19 => Callee::Best(self.text().parse()?),
-            _ => {
-                let call = self.call(false)?;
-                return Command::call(Callee::show(self.attached())?, call);
+            Tag::HostTask => return self.host_task(),
+            Tag::Repeat => return self.control(tag, Control::Repeat),
+            Tag::When => return self.control(tag, |_| Control::When),
+            Tag::Loop => return self.control(tag, Control::Loop),
+            Tag::Choose => return self.control(tag, |_| Control::Choose),
+            Tag::Kernel => Callee::Kernel(self.object::<Kernel>()?),
+            Tag::Fill => Callee::Fill,
+            Tag::Memset => Callee::Memset,
+            Tag::Copy => Callee::Copy,
+            Tag::Reduce => Callee::Reduce(self.text().parse()?),
+            Tag::Scan => Callee::Scan(self.text().parse()?, self.word() == 1),
+            Tag::Compact => Callee::Compact,
+            Tag::Sort => Callee::Sort,
+            Tag::Histogram => Callee::Histogram,
+            Tag::Best => Callee::Best(self.text().parse()?),
+            Tag::Show => {
+                let call = self.call(tag)?;
+                return Command::call(HostCallee::canvas(HostObject::Weak(self.attachment()))?, call);
             }
         };
-        let call = self.call(matches!(callee, Callee::Kernel(_) | Callee::Fill))?;
-        Command::call(callee, call)
+        Command::call(callee, self.call(tag)?)
     }
 }

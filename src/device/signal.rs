@@ -10,11 +10,11 @@ use std::{
 
 use crate::Result;
 
-pub type Task<T> = Pin<Box<dyn Future<Output = T>>>;
+pub type LocalFuture<T> = Pin<Box<dyn Future<Output = T>>>;
 
 /// One function for every future, as each instance of the executor's costs wasm.
-pub fn spawn(task: Task<()>) {
-    js_sys::futures::spawn_local(task);
+pub fn spawn(future: LocalFuture<()>) {
+    js_sys::futures::spawn_local(future);
 }
 
 #[derive(Default)]
@@ -37,7 +37,12 @@ impl Waiters {
     }
 }
 
-pub struct Signal<T = ()>(Rc<(RefCell<Option<Result<T>>>, Waiters)>);
+struct State<T> {
+    result: RefCell<Option<Result<T>>>,
+    waiters: Waiters,
+}
+
+pub struct Signal<T = ()>(Rc<State<T>>);
 
 impl<T> Clone for Signal<T> {
     fn clone(&self) -> Self {
@@ -47,7 +52,7 @@ impl<T> Clone for Signal<T> {
 
 impl<T> Default for Signal<T> {
     fn default() -> Self {
-        Self(Rc::default())
+        Self(Rc::new(State { result: RefCell::default(), waiters: Waiters::default() }))
     }
 }
 
@@ -58,29 +63,29 @@ impl<T> PartialEq for Signal<T> {
 }
 
 impl<T: Clone + 'static> Signal<T> {
-    pub fn of(task: Task<Result<T>>) -> Self {
+    pub fn of(future: LocalFuture<Result<T>>) -> Self {
         let signal = Self::default();
         let setter = signal.clone();
-        spawn(Box::pin(async move { setter.set(task.await) }));
+        spawn(Box::pin(async move { setter.set(future.await) }));
         signal
     }
 
     /// Only the first result counts.
     pub fn set(&self, result: Result<T>) {
-        self.0.0.borrow_mut().get_or_insert(result);
-        self.0.1.wake();
+        self.0.result.borrow_mut().get_or_insert(result);
+        self.0.waiters.wake();
     }
 
     pub fn peek(&self) -> Option<Result<T>> {
-        self.0.0.borrow().clone()
+        self.0.result.borrow().clone()
     }
 
     pub fn has_failed(&self) -> bool {
-        matches!(*self.0.0.borrow(), Some(Err(_)))
+        matches!(*self.0.result.borrow(), Some(Err(_)))
     }
 
     pub fn has_succeeded(&self) -> bool {
-        matches!(*self.0.0.borrow(), Some(Ok(_)))
+        matches!(*self.0.result.borrow(), Some(Ok(_)))
     }
 
     pub async fn wait(self) -> Result<T> {
@@ -88,15 +93,7 @@ impl<T: Clone + 'static> Signal<T> {
             if let Some(result) = self.peek() {
                 return result;
             }
-            self.0.1.until(&|| self.0.0.borrow().is_some()).await;
+            self.0.waiters.until(&|| self.0.result.borrow().is_some()).await;
         }
     }
-}
-
-/// Gives the first failure, with no wait for the signals after it.
-pub async fn wait_for_all(signals: Vec<Signal>) -> Result {
-    for signal in signals {
-        signal.wait().await?;
-    }
-    Ok(())
 }

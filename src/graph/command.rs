@@ -1,51 +1,14 @@
 //! Commands: immutable values that a runtime runs and a graph holds.
 
-use std::{any::Any, rc::Rc};
+use std::rc::Rc;
 
-use super::{Graph, Published};
+use super::model::{Command, Control, Graph, HostTask, Operation};
 use crate::{
     Argument, Buffer, Call, Kernel, Operator, Result, Type,
     error::{bail, ensure},
-    ops::{Callee, Input, Launch},
+    ops::{Callee, Input},
     resource::Owner,
 };
-
-/// Work that can be submitted or added to a graph. Graphs, executables and lists of commands convert to one.
-#[derive(Clone)]
-pub struct Command {
-    pub(crate) operation: Rc<Operation>,
-    pub(crate) label: Option<Rc<str>>,
-    pub(crate) owner: Owner,
-}
-
-pub(crate) enum Operation {
-    Call { callee: Callee, call: Call, launches: Vec<Launch> },
-    Empty,
-    Graph(Graph),
-    Executable(Rc<Published>),
-    Control { control: Control, call: Call, bodies: Vec<Graph> },
-    Host(HostTask),
-}
-
-/// Its flag or selector is the call's argument `flag`, and a loop's count is `count`.
-#[derive(Clone, Copy)]
-pub(crate) enum Control {
-    Repeat(u32),
-    When,
-    Loop(u32),
-    Choose,
-}
-
-#[derive(Clone)]
-pub(crate) struct HostTask {
-    /// Only the device layer can call it.
-    pub function: Rc<dyn Any>,
-    /// Those that it writes come last.
-    pub buffers: Vec<Buffer>,
-    pub reads: usize,
-    /// Its command's, once it is flattened.
-    pub label: Option<Rc<str>>,
-}
 
 impl Command {
     pub(crate) fn new(operation: Operation, owner: Owner) -> Self {
@@ -67,7 +30,7 @@ impl Command {
     }
 
     pub(crate) fn builtin(callee: Callee, arguments: Vec<Argument>) -> Result<Self> {
-        let arguments = callee.signature().1.iter().map(|name| (*name).into()).zip(arguments).collect();
+        let arguments = callee.parameters().iter().map(|name| (*name).into()).zip(arguments).collect();
         Self::call(callee, Call { arguments, ..Call::new() })
     }
 
@@ -76,8 +39,8 @@ impl Command {
         for (name, argument) in &call.arguments {
             let known = match control {
                 Control::Repeat(_) => false,
-                Control::Loop(_) => name == "flag" || (name == "count" && argument.buffer().is_some()),
-                _ => name == "flag",
+                Control::Loop(_) => name == Control::FLAG || (name == Control::COUNT && argument.buffer().is_some()),
+                _ => name == Control::FLAG,
             };
             ensure!(known && !call.has_options(), Argument, "a control command cannot take this '{name}'");
             ensure!(!matches!(argument, Argument::Value(_)), Argument, "a flag is a one-element u32 buffer or a param");
@@ -148,7 +111,7 @@ impl Command {
 
     /// The device layer's side of a host task, or of a copy to a canvas.
     #[cfg(feature = "bindings")]
-    pub(crate) fn host_side(&self) -> Option<&Rc<dyn Any>> {
+    pub(crate) fn host_key(&self) -> Option<&Rc<crate::resource::HostKey>> {
         match &*self.operation {
             Operation::Host(HostTask { function: host, .. }) | Operation::Call { callee: Callee::Show(host), .. } => {
                 Some(host)
@@ -231,7 +194,7 @@ pub fn repeat(count: u32, body: impl Into<Command>) -> Result<Command> {
 /// Runs the body if the flag is not zero on entry, and else `otherwise`.
 pub fn when(flag: impl Into<Argument>, body: impl Into<Command>, otherwise: Option<Command>) -> Result<Command> {
     let bodies = [body.into()].into_iter().chain(otherwise).map(Command::into_body).collect::<Result<_>>()?;
-    Command::control(Control::When, Call::new().arg("flag", flag), bodies)
+    Command::control(Control::When, Call::new().arg(Control::FLAG, flag), bodies)
 }
 
 /// Runs the body while the flag is not zero, at most `max` times, and stores the passes made in `count`.
@@ -241,12 +204,13 @@ pub fn loop_while(
     count: Option<&Buffer>,
     body: impl Into<Command>,
 ) -> Result<Command> {
-    let call = count.into_iter().fold(Call::new().arg("flag", flag), |call, count| call.arg("count", count));
+    let call =
+        count.into_iter().fold(Call::new().arg(Control::FLAG, flag), |call, count| call.arg(Control::COUNT, count));
     Command::control(Control::Loop(max), call, vec![body.into().into_body()?])
 }
 
 /// Runs the body that the selector numbers on entry, or none.
 pub fn choose(selector: impl Into<Argument>, bodies: impl IntoIterator<Item = Command>) -> Result<Command> {
     let bodies = bodies.into_iter().map(Command::into_body).collect::<Result<_>>()?;
-    Command::control(Control::Choose, Call::new().arg("flag", selector), bodies)
+    Command::control(Control::Choose, Call::new().arg(Control::FLAG, selector), bodies)
 }

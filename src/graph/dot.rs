@@ -1,18 +1,20 @@
 //! A graph in Graphviz's language.
 
-use super::Graph;
+use super::model::{Command, Graph, Operation};
 use crate::util::put;
 
 impl Graph {
     /// Automatic edges are dashed. Each subgraph and body is drawn once, in a box that its nodes point to.
     pub fn to_dot(&self) -> String {
-        let (mut text, mut graphs, mut next) =
-            (String::from("digraph {\n  node [shape=box];\n"), vec![self.clone()], 0);
+        let mut text = String::from("digraph {\n  node [shape=box];\n");
+        let mut graphs = vec![self.clone()];
+        let mut next = 0;
         while let Some(graph) = graphs.get(next).cloned() {
             let mut links = String::new();
             text.push_str(&if next > 0 { format!("  subgraph cluster_{next} {{\n") } else { String::new() });
             for node in graph.nodes() {
-                let (index, stored) = (node.index, &graph.0.nodes.borrow()[node.index as usize]);
+                let index = node.index;
+                let stored = &graph.0.nodes.borrow()[index as usize];
                 put!(text, "  n{next}_{index} [label=\"{}\"];\n", escape(&node.name()));
                 for earlier in node.predecessors() {
                     let style = if stored.after.contains(&earlier.index) { "" } else { " [style=dashed]" };
@@ -31,10 +33,10 @@ impl Graph {
     }
 }
 
-impl super::Command {
+impl Command {
     /// The graph that an executable was made from.
     fn published_graph(&self) -> Option<Graph> {
-        let super::Operation::Executable(executable) = &*self.operation else { return None };
+        let Operation::Executable(executable) = &*self.operation else { return None };
         Some(executable.current().ok()?.entries.first()?.node.as_ref()?.graph.clone())
     }
 }

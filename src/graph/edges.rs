@@ -1,27 +1,23 @@
 //! The edges among a graph's nodes, stated and automatic, and an order that keeps them.
 
-use super::{Entry, Flattener, Hazards};
-use crate::{Result, error::bail, task::Step, util::Map};
+use super::hazards::Hazards;
+use crate::{task::Access, util::Map};
 
 #[derive(Default)]
 pub struct Edges {
     pub predecessors: Vec<Vec<u32>>,
     pub successors: Vec<Vec<u32>>,
     hazards: Hazards,
-    numbers: Map<u64, u32>,
+    /// The numbers that the accesses give to allocations, by id.
+    pub allocation_numbers: Map<u64, u32>,
 }
 
 impl Edges {
-    /// Takes in the next node in the order added.
-    pub fn push(&mut self, entry: &Entry) {
+    /// Takes in the next node in the order added, with its stated edges.
+    pub fn push(&mut self, accesses: &[Access], after: &[u32]) {
         let index = self.predecessors.len() as u32;
-        let mut flattener = Flattener::numbered_like(std::mem::take(&mut self.numbers));
-        // A node that cannot be flattened is refused by `finalize`; until then it has the edges found so far.
-        let _ = flattener.entry(entry);
-        let accesses: Vec<_> = flattener.script.steps.iter().flat_map(Step::accesses).collect();
-        self.numbers = flattener.into_numbers();
         self.predecessors.push(Vec::new());
-        for earlier in self.hazards.visit(index, &accesses).iter().chain(&entry.after) {
+        for earlier in self.hazards.visit(index, accesses).iter().chain(after) {
             self.link(*earlier, index);
         }
     }
@@ -41,7 +37,8 @@ impl Edges {
 
     /// Searches from both ends in turn, and so takes time in step with the smaller side.
     pub fn leads(&self, from: u32, to: u32) -> bool {
-        let (mut open, mut sides) = ([vec![from], vec![to]], Map::<u64, u32>::default());
+        let mut open = [vec![from], vec![to]];
+        let mut sides = Map::<u64, u32>::default();
         sides.extend([(from.into(), 0), (to.into(), 1)]);
         for side in (0..2).cycle().take_while(|_| from != to) {
             let Some(node) = open[side].pop() else { return false };
@@ -55,35 +52,36 @@ impl Edges {
         }
         true
     }
-}
 
-/// The order added, except where a stated edge points backward.
-pub fn order(entries: &[Entry]) -> Result<Vec<u32>> {
-    let count = entries.len() as u32;
-    if entries.iter().zip(0..).all(|(entry, index)| entry.after.last().is_none_or(|last| *last < index)) {
-        return Ok((0..count).collect());
-    }
-    let mut edges = Edges::default();
-    entries.iter().for_each(|entry| edges.push(entry));
-    let (mut order, mut placed, mut next) = (Vec::new(), vec![false; entries.len()], vec![0; entries.len()]);
-    for root in 0..count {
-        let mut path = vec![root];
-        while let Some(&node) = path.last() {
-            let at = node as usize;
-            match edges.predecessors[at].get(next[at]) {
-                Some(&earlier) if !placed[earlier as usize] && next[earlier as usize] > 0 => {
-                    bail!(Cycle, "the buffers of {} make its stated edges a cycle", entries[at].command.name());
-                }
-                Some(&earlier) => {
-                    next[at] += 1;
-                    path.push(earlier);
-                }
-                None => {
-                    order.extend((!std::mem::replace(&mut placed[at], true)).then_some(node));
-                    path.pop();
+    /// The order added, except that each node comes after its predecessors. The error is a node on a cycle.
+    pub fn order(&self) -> Result<Vec<u32>, u32> {
+        let count = self.predecessors.len();
+        let mut order = Vec::new();
+        let mut is_placed = vec![false; count];
+        // For each node, how many of its predecessors have been visited.
+        let mut visited = vec![0; count];
+        for root in 0..count as u32 {
+            let mut path = vec![root];
+            while let Some(&node) = path.last() {
+                let at = node as usize;
+                match self.predecessors[at].get(visited[at]) {
+                    Some(&earlier) if !is_placed[earlier as usize] && visited[earlier as usize] > 0 => {
+                        return Err(node);
+                    }
+                    Some(&earlier) => {
+                        visited[at] += 1;
+                        path.push(earlier);
+                    }
+                    None => {
+                        if !is_placed[at] {
+                            is_placed[at] = true;
+                            order.push(node);
+                        }
+                        path.pop();
+                    }
                 }
             }
         }
+        Ok(order)
     }
-    Ok(order)
 }

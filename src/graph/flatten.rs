@@ -5,10 +5,13 @@
 
 use std::rc::Rc;
 
-use super::{Control, Entry, HostTask, MAX_NESTING, Node, Operation, Snapshot, edges};
+use super::{
+    edges::Edges,
+    model::{Control, Entry, HostTask, MAX_NESTING, Node, Operation, Snapshot},
+};
 use crate::{
     Argument, Buffer, Call, Result, Type, Value,
-    error::ensure,
+    error::{ensure, error},
     layout::View,
     ops::{Builtin, Callee, Given, Input, Interval, Launch, Library},
     resource::Allocation,
@@ -52,16 +55,29 @@ fn whole(view: &View) -> Operand {
     Operand::View(view.clone(), None)
 }
 
+/// Gives the edges their next node.
+pub fn add_to_edges(edges: &mut Edges, entry: &Entry) {
+    let mut flattener = Flattener { numbers: std::mem::take(&mut edges.allocation_numbers), ..Flattener::default() };
+    // A node that cannot be flattened is refused by `finalize`; until then it has the edges found so far.
+    let _ = flattener.entry(entry);
+    let accesses: Vec<_> = flattener.script.steps.iter().flat_map(Step::accesses).collect();
+    edges.allocation_numbers = flattener.numbers;
+    edges.push(&accesses, &entry.after);
+}
+
+/// The order added, except where a stated edge points backward.
+fn run_order(entries: &[Entry]) -> Result<Vec<u32>> {
+    if entries.iter().zip(0..).all(|(entry, index)| entry.after.last().is_none_or(|last| *last < index)) {
+        return Ok((0..entries.len() as u32).collect());
+    }
+    let mut edges = Edges::default();
+    entries.iter().for_each(|entry| add_to_edges(&mut edges, entry));
+    edges.order().map_err(|node| {
+        error!(Cycle, "the buffers of {} make its stated edges a cycle", entries[node as usize].command.name())
+    })
+}
+
 impl<'a> Flattener<'a> {
-    /// Goes on with the numbers that `earlier` gave to allocations, and nothing else.
-    pub fn numbered_like(earlier: Map<u64, u32>) -> Self {
-        Self { numbers: earlier, ..Self::default() }
-    }
-
-    pub fn into_numbers(self) -> Map<u64, u32> {
-        self.numbers
-    }
-
     pub fn finish(self) -> Result<(Script, Bindings)> {
         self.bindings.allocations.iter().try_for_each(|allocation| allocation.check())?;
         Ok((self.script, self.bindings))
@@ -70,7 +86,7 @@ impl<'a> Flattener<'a> {
     pub fn snapshot(&mut self, snapshot: &'a Snapshot) -> Result {
         ensure!(self.scopes.len() as u32 <= MAX_NESTING, Limit, "subgraphs may nest {MAX_NESTING} deep");
         self.scopes.push(&snapshot.set);
-        for index in edges::order(&snapshot.entries)? {
+        for index in run_order(&snapshot.entries)? {
             self.entry(&snapshot.entries[index as usize])?;
         }
         self.scopes.pop();
@@ -79,7 +95,8 @@ impl<'a> Flattener<'a> {
 
     /// Each use of a subgraph is a run of it, which starts with its own temps at zero.
     fn body(&mut self, snapshot: &'a Snapshot) -> Result {
-        let (start, outer) = (self.script.steps.len(), self.origin);
+        let start = self.script.steps.len();
+        let outer = self.origin;
         self.origin = self.bindings.schedule.len() as u32;
         for temp in snapshot.temps.iter().filter(|temp| !temp.allocation.disposed.get()) {
             let view = self.view(temp);
@@ -189,7 +206,7 @@ impl<'a> Flattener<'a> {
         Ok(())
     }
 
-    fn passes(
+    fn repeated(
         &mut self,
         count: u32,
         condition: Option<(u32, Test)>,
@@ -208,15 +225,18 @@ impl<'a> Flattener<'a> {
             Control::Choose => Test { value: branch as u32, differs: false },
             _ => Test { value: 0, differs: branch == 0 },
         };
-        let count = call.find("count").and_then(Argument::buffer).map(|count| self.view(&count.retyped(Type::U32)));
-        let passes = if let Control::Repeat(passes) | Control::Loop(passes) = control { passes } else { 1 };
-        match call.find("flag").map(|flag| Input::value(flag, &Type::U32)).transpose()? {
+        let count =
+            call.find(Control::COUNT).and_then(Argument::buffer).map(|count| self.view(&count.retyped(Type::U32)));
+        let iterations = if let Control::Repeat(most) | Control::Loop(most) = control { most } else { 1 };
+        match call.find(Control::FLAG).map(|flag| Input::value(flag, &Type::U32)).transpose()? {
             Some(Input::Buffer(flag)) if matches!(control, Control::Loop(_)) => {
-                self.gated_loop(&flag, passes, count, &bodies[0])
+                self.gated_loop(&flag, iterations, count, &bodies[0])
             }
             Some(Input::Buffer(flag)) => {
                 // Every gate is set before any body runs, as a body may change the flag.
-                let (start, view, is_outermost) = (self.script.steps.len(), self.view(&flag), self.gate.is_none());
+                let start = self.script.steps.len();
+                let view = self.view(&flag);
+                let is_outermost = self.gate.is_none();
                 let gates = (0..bodies.len())
                     .map(|branch| self.open_gate(&flag.scratch(Type::U32, 1)?, whole(&view), test(branch)));
                 let gates = gates.collect::<Result<Vec<Gate>>>()?;
@@ -236,18 +256,19 @@ impl<'a> Flattener<'a> {
                         .try_for_each(|count| Transfer::Fill.task(word(value), count).map(|task| this.gated(task)))
                 };
                 for (branch, body) in bodies.iter().enumerate() {
-                    self.passes(passes, Some((flag, test(branch))), &mut |this| this.body(body))?;
+                    self.repeated(iterations, Some((flag, test(branch))), &mut |this| this.body(body))?;
                 }
                 set_count(self, 0)?;
-                self.passes(1, Some((flag, Test::SET)), &mut |this| set_count(this, passes))
+                self.repeated(1, Some((flag, Test::SET)), &mut |this| set_count(this, iterations))
             }
-            _ => self.passes(passes, None, &mut |this| this.body(&bodies[0])),
+            _ => self.repeated(iterations, None, &mut |this| this.body(&bodies[0])),
         }
     }
 
     /// Puts the flag itself in the place of the gates that the steps from `start` on open.
     fn gate_by_flag(&mut self, start: usize, gates: &[Gate], direct: &dyn Fn(usize) -> Gate) {
-        let (openings, mut are_read) = (start..start + gates.len(), false);
+        let openings = start..start + gates.len();
+        let mut are_read = false;
         for step in &mut self.script.steps[openings.end..] {
             let Step::Task(task) = step else { continue };
             let branch = task.gate.as_ref().and_then(|gate| gates.iter().position(|opened| opened == gate));
@@ -279,12 +300,14 @@ impl<'a> Flattener<'a> {
     }
 
     fn gated_loop(&mut self, flag: &Buffer, max: u32, count: Option<View>, body: &'a Snapshot) -> Result {
-        let (origin, given, words) = (self.origin, whole(&self.view(flag)), flag.scratch(Type::U32, 2)?);
-        let (gate, made) =
-            (self.open_gate(&words.slice(0, 1)?, given.clone(), Test::SET)?, self.view(&words.slice(1, 2)?));
+        let origin = self.origin;
+        let given = whole(&self.view(flag));
+        let words = flag.scratch(Type::U32, 2)?;
+        let gate = self.open_gate(&words.slice(0, 1)?, given.clone(), Test::SET)?;
+        let made = self.view(&words.slice(1, 2)?);
         self.push(Step::Task(Transfer::Fill.task(word(0), &made)?));
         let end = Builtin(Library::Control, "end_pass").task(vec![given, whole(&made), whole(&gate.flag)], 1, &[])?;
-        self.passes(max, None, &mut |this| {
+        self.repeated(max, None, &mut |this| {
             this.under(gate.clone(), body)?;
             this.origin = origin;
             this.push(Step::Task(Task { ends_iteration: true, ..end.clone() }));

@@ -8,45 +8,17 @@
 //! it must, and lets all before it be forgotten. Work on separate parts earns more than it spends.
 
 mod regions;
+mod users;
 
 use std::ops::Range;
 
 use crate::{layout::View, task::Access, util::sort_unique};
 use regions::Regions;
+use users::Users;
 
 /// In edges found and readers stored.
 const FIRST_CREDIT: usize = 1 << 20;
 const CREDIT_PER_ACCESS: usize = 64;
-
-/// The work on some bytes that still matters.
-#[derive(Clone, Default)]
-struct Users {
-    writer: Option<u32>,
-    /// Since that writer, ascending.
-    readers: Vec<u32>,
-}
-
-impl Users {
-    fn writer(work: u32) -> Self {
-        Self { writer: Some(work), readers: Vec::new() }
-    }
-
-    fn record(&mut self, work: u32, writes: bool) {
-        if writes {
-            *self = Self::writer(work);
-        } else if self.readers.last() != Some(&work) {
-            self.readers.push(work);
-        }
-    }
-
-    /// Lists those that conflict with an access, from the work numbered `since` on.
-    fn list_conflicts(&self, writes: bool, since: u32, found: &mut Vec<u32>) {
-        found.extend(self.writer.filter(|writer| *writer >= since));
-        if writes {
-            found.extend(&self.readers[self.readers.partition_point(|reader| *reader < since)..]);
-        }
-    }
-}
 
 /// The bytes from `start` to the next span's.
 #[derive(Default)]

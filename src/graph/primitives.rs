@@ -1,6 +1,6 @@
 //! The commands for scans, compaction, sorting, histograms and the places of extremes.
 
-use super::Command;
+use super::model::Command;
 use crate::{Argument, Buffer, Operator, Result, ops::Callee};
 
 /// Stores at each place the combination of the elements up to it, or with `exclusive` of those before it.

@@ -1,45 +1,14 @@
-//! A graph as it stood at one moment, subgraphs included.
+//! Taking snapshots of graphs, and changing them for updates.
 
-use std::{any::Any, cell::RefCell, rc::Rc};
+use std::rc::Rc;
 
-use super::{Command, Graph, MAX_NESTING, Node, Operation, grown};
-use crate::{Buffer, Call, Result, Value, error::ensure, resource::Life, util::Map};
-
-#[derive(Clone, Default)]
-pub struct Snapshot {
-    pub entries: Vec<Entry>,
-    /// The nodes, counting each use of a subgraph.
-    pub size: u32,
-    pub temps: Rc<[Buffer]>,
-    /// The params that were set, by id. They rule the subgraphs too.
-    pub set: Map<u64, Value>,
-}
-
-#[derive(Clone)]
-pub struct Entry {
-    /// An eager command is in no graph.
-    pub node: Option<Node>,
-    /// Its counterpart in the graph of the last update, which names it too.
-    pub paired: Option<Node>,
-    pub command: Command,
-    /// The stated edges, ascending.
-    pub after: Vec<u32>,
-    pub enabled: bool,
-    pub bodies: Vec<Rc<Snapshot>>,
-}
+use super::model::{Command, Entry, Graph, MAX_NESTING, Node, Operation, Published, Snapshot, grown};
+use crate::{Buffer, Call, Result, error::ensure, resource::Life, util::Map};
 
 impl Entry {
     fn size(&self) -> Result<u32> {
         self.bodies.iter().try_fold(1, |size, body| grown(size, body.size))
     }
-}
-
-/// An executable, as the graphs that hold it see it.
-pub struct Published {
-    /// Gone once the executable is disposed.
-    pub snapshot: RefCell<Option<Rc<Snapshot>>>,
-    /// The device layer's side of it.
-    pub replay: Box<dyn Any>,
 }
 
 impl Published {
@@ -50,14 +19,14 @@ impl Published {
 
 /// Shares the snapshot of a graph that is used several times.
 #[derive(Default)]
-pub struct Camera {
+pub struct Snapshotter {
     taken: Map<u64, Rc<Snapshot>>,
     depth: u32,
     /// Those whose snapshots it has taken in.
     pub executables: Vec<Rc<Published>>,
 }
 
-impl Camera {
+impl Snapshotter {
     pub fn graph(&mut self, graph: &Graph) -> Result<Rc<Snapshot>> {
         if let Some(snapshot) = self.taken.get(&graph.0.id) {
             return Ok(snapshot.clone());
@@ -92,10 +61,24 @@ impl Camera {
     }
 }
 
+/// One level on the way into a snapshot.
+#[derive(Clone, Copy)]
+struct Descent {
+    entry: usize,
+    body: usize,
+}
+
+/// One use of a node, with its command once changed.
+struct Change {
+    path: Vec<Descent>,
+    command: Command,
+}
+
 impl Snapshot {
     /// These nodes with the commands of `other`, which must differ in nothing but arguments, sizes and counts.
     pub fn adopt(&self, other: &Snapshot) -> Result<Snapshot> {
-        let (ours, theirs) = (self.entries.len(), other.entries.len());
+        let ours = self.entries.len();
+        let theirs = other.entries.len();
         ensure!(ours == theirs, Update, "the executable has {ours} nodes, and the new graph has {theirs}");
         let mut entries = Vec::with_capacity(ours);
         for (index, (ours, theirs)) in self.entries.iter().zip(&other.entries).enumerate() {
@@ -121,13 +104,12 @@ impl Snapshot {
             let bodies = bodies
                 .collect::<Result<_>>()
                 .map_err(|error| error.within(format_args!("in node {index}, {}", name())))?;
-            let (node, enabled) = (ours.node.clone(), ours.enabled && theirs.enabled);
             entries.push(Entry {
-                node,
+                node: ours.node.clone(),
                 paired: theirs.node.clone(),
                 command: theirs.command.clone(),
                 after: ours.after.clone(),
-                enabled,
+                enabled: ours.enabled && theirs.enabled,
                 bodies,
             });
         }
@@ -142,15 +124,15 @@ impl Snapshot {
         self.entries.iter().zip(0..).any(is_backward)
     }
 
-    /// Lists each use of `node`, as the entries and bodies that lead to it, with its command once changed.
-    fn changes(&self, node: &Node, call: &Call, path: &mut Vec<(usize, usize)>, found: &mut Vec<Change>) -> Result {
+    /// Lists the change for each use of `node`.
+    fn changes(&self, node: &Node, call: &Call, path: &mut Vec<Descent>, found: &mut Vec<Change>) -> Result {
         let is_node = |entry: &&Entry| [&entry.node, &entry.paired].iter().any(|known| known.as_ref() == Some(node));
         if let Some(entry) = self.entries.get(node.index as usize).filter(is_node) {
-            found.push((path.clone(), entry.command.with(call)?));
+            found.push(Change { path: path.clone(), command: entry.command.with(call)? });
         }
         for (index, entry) in self.entries.iter().enumerate() {
             for (position, body) in entry.bodies.iter().enumerate() {
-                path.push((index, position));
+                path.push(Descent { entry: index, body: position });
                 body.changes(node, call, path, found)?;
                 path.pop();
             }
@@ -162,7 +144,8 @@ impl Snapshot {
     fn entry_to_change(&mut self, index: usize, call: &Call) -> &mut Entry {
         let entry = &mut self.entries[index];
         let buffers = call.arguments.iter().filter_map(|(_, argument)| argument.buffer());
-        let with_counts = buffers.flat_map(|buffer| [Some(buffer), buffer.end.as_ref().map(|end| &end.0)]).flatten();
+        let with_counts =
+            buffers.flat_map(|buffer| [Some(buffer), buffer.end.as_ref().map(|end| &end.count)]).flatten();
         for brought in with_counts.filter(|buffer| buffer.allocation.life == Life::Temp) {
             let is_brought = |temp: &&Buffer| temp.allocation.id == brought.allocation.id;
             let mut graphs = entry.node.iter().chain(&entry.paired).map(|node| &node.graph);
@@ -180,15 +163,14 @@ impl Snapshot {
         let mut found = Vec::new();
         this.changes(node, call, &mut Vec::new(), &mut found)?;
         ensure!(!found.is_empty(), Foreign, "{} is not a node of this executable", node.name());
-        for (path, command) in found {
-            let holder = path.iter().fold(&mut *this, |snapshot, (index, position)| {
-                &mut Rc::make_mut(snapshot).entry_to_change(*index, call).bodies[*position]
+        for Change { path, command } in found {
+            let holder = path.iter().fold(&mut *this, |snapshot, descent| {
+                &mut Rc::make_mut(snapshot).entry_to_change(descent.entry, call).bodies[descent.body]
             });
             let entry = Rc::make_mut(holder).entry_to_change(node.index as usize, call);
-            (entry.command, entry.enabled) = (command, enabled.unwrap_or(entry.enabled));
+            entry.command = command;
+            entry.enabled = enabled.unwrap_or(entry.enabled);
         }
         Ok(())
     }
 }
-
-type Change = (Vec<(usize, usize)>, Command);

@@ -9,7 +9,7 @@ use crate::{
 };
 
 fn writing(view: &View) -> Access {
-    Access::overwrite(view)
+    Access { loads: false, overwrites: true, ..Access::update(view) }
 }
 
 fn grid(shape: impl Into<Shape>) -> View {

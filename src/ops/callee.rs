@@ -1,12 +1,12 @@
 //! What a call calls: a kernel, or one of the built-in commands.
 
-use std::{any::Any, rc::Rc};
+use std::rc::Rc;
 
-use super::{Argument, Call, Launch, kernel_call, picture, primitives, transfer};
+use super::{Argument, Call, Launch, assembly, kernel_call, picture, primitives, transfer};
 use crate::{
     Buffer, Kernel, Operator, Result,
     error::{bail, ensure},
-    resource::Owner,
+    resource::{HostKey, Owner},
 };
 
 #[derive(Clone)]
@@ -23,11 +23,13 @@ pub(crate) enum Callee {
     Histogram,
     /// The place of the minimum or maximum.
     Best(Operator),
-    /// A copy to a canvas, which only the device layer knows.
-    Show(Rc<dyn Any>),
+    /// A copy to a canvas.
+    Show(Rc<HostKey>),
 }
 
 impl Callee {
+    pub const SHOW_PARAMETERS: &[&str] = &["from", "min", "max"];
+
     /// The node's type, and a built-in command's parameters.
     pub fn signature(&self) -> (&'static str, &'static [&'static str]) {
         match self {
@@ -43,8 +45,12 @@ impl Callee {
             Callee::Best(operator) => {
                 (if *operator == Operator::Min { "argmin" } else { "argmax" }, &["from", "index"])
             }
-            Callee::Show(_) => ("copy", &["from", "min", "max"]),
+            Callee::Show(_) => ("copy", Self::SHOW_PARAMETERS),
         }
+    }
+
+    pub fn parameters(&self) -> &'static [&'static str] {
+        self.signature().1
     }
 
     pub fn name(&self) -> String {
@@ -78,7 +84,7 @@ impl Callee {
             kernel_call::launch(&mut launches, kernel, call)?;
             return Ok((launches, owner));
         }
-        let names = self.signature().1;
+        let names = self.parameters();
         ensure!(!call.has_options(), Argument, "only a kernel has a range, a group size, local memory and constants");
         if let Some((name, _)) = call.arguments.iter().find(|entry| !names.contains(&&entry.0[..])) {
             bail!(
@@ -111,7 +117,7 @@ impl Callee {
             }
             Callee::Best(operator) => primitives::place_of_best(&mut launches, *operator, buffer(0)?, buffer(1)?),
             Callee::Show(_) => picture::to_pixels(&mut launches, buffer(0)?, argument(1).ok(), argument(2).ok()),
-            Callee::Copy | Callee::Kernel(_) => transfer::copy(&mut launches, buffer(0)?, buffer(1)?),
+            Callee::Copy | Callee::Kernel(_) => assembly::copy(&mut launches, buffer(0)?, buffer(1)?),
         }?;
         Ok((launches, owner))
     }

@@ -2,7 +2,8 @@
 
 use super::{
     Argument, Call, Launch,
-    launch::{Input, Items, assemble, gather_uniforms},
+    assembly::{assemble, gather_uniforms},
+    launch::{Input, Items},
     transfer,
 };
 use crate::{

@@ -1,7 +1,9 @@
 //! Calls of kernels and of the built-in commands, checked and turned into launches.
 
+mod assembly;
 mod builtin;
 mod callee;
+mod given;
 mod interval;
 mod kernel_call;
 mod launch;
@@ -11,8 +13,9 @@ pub(crate) mod transfer;
 
 pub(crate) use builtin::{Builtin, Library};
 pub(crate) use callee::Callee;
+pub(crate) use given::Given;
 pub(crate) use interval::{Interval, check_intervals};
-pub(crate) use launch::{Given, Input, Items, Launch};
+pub(crate) use launch::{Input, Items, Launch};
 
 use crate::{Buffer, Param, Result, Shape, Value, resource::Owner};
 

@@ -1,9 +1,6 @@
 //! Buffers as pictures.
 
-use super::{
-    Argument, Builtin, Launch, Library,
-    launch::{Input, assemble},
-};
+use super::{Argument, Builtin, Launch, Library, assembly::assemble, launch::Input};
 use crate::{Buffer, Result, Scalar, Shape, Type, error::ensure, layout::View};
 
 /// Rows are padded to a multiple of this, as copies to and from textures need them 256 bytes apart.

@@ -2,8 +2,9 @@
 
 use super::{
     Argument, Builtin, Interval, Launch, Library,
+    assembly::{assemble, check_same_type, set_aside},
     builtin::Constants,
-    launch::{Input, Items, assemble},
+    launch::{Input, Items},
     transfer,
 };
 use crate::{
@@ -63,11 +64,7 @@ fn check_lengths(a: &Buffer, b: &Buffer, roles: &str) -> Result {
 
 /// `from`, or a copy of it if any of `targets` would change it before it has been read.
 fn safe_from(launches: &mut Vec<Launch>, from: &Buffer, targets: &[&Buffer]) -> Result<Buffer> {
-    if targets.iter().any(|target| target.overlaps(from)) {
-        transfer::set_aside(launches, from)
-    } else {
-        Ok(from.clone())
-    }
+    if targets.iter().any(|target| target.overlaps(from)) { set_aside(launches, from) } else { Ok(from.clone()) }
 }
 
 /// Sums the spans of `source`, and gives what the second kernel of scan.wgsl needs: the sums, the groups and `EACH`.
@@ -117,7 +114,7 @@ pub fn compact(launches: &mut Vec<Launch>, from: &Buffer, flags: &Buffer, to: &B
     let library = Library::Compact(small_scalar(flags, "the flags")?.into());
     count.check_word("the count")?;
     check_lengths(from, flags, "the input and the flags")?;
-    transfer::check_same_type(from, to)?;
+    check_same_type(from, to)?;
     let most = from.len().min(flags.len());
     ensure!(to.len() >= most, Range, "the output must have room for all {most} elements, not {}", to.len());
     ensure!(!count.overlaps(to), Argument, "the count cannot lie within the output");
@@ -179,8 +176,7 @@ pub fn sort(launches: &mut Vec<Launch>, keys: &Buffer, values: Option<&Buffer>) 
     assemble(launches, kernel("number")?, vec![Input::None, elements(&indices)], keys.len().into())?;
     sort_words(launches, key.clone(), &keys, Some(indices.clone()))?;
     let values = Buffer { end: None, ..values.retyped(bits.clone()) };
-    let inputs =
-        vec![Input::None, elements(&indices), elements(&transfer::set_aside(launches, &values)?), elements(&values)];
+    let inputs = vec![Input::None, elements(&indices), elements(&set_aside(launches, &values)?), elements(&values)];
     assemble(launches, kernel("gather")?, inputs, Items::of(&keys)).map(drop)
 }
 

@@ -1,34 +1,11 @@
-//! Fills, copies and reductions of whole buffers.
+//! Fills and reductions of whole buffers.
 
 use super::{
     Argument, Builtin, Given, Launch, Library,
-    launch::{Input, Items, assemble},
+    assembly::{as_integers, assemble, transfer},
+    launch::{Input, Items},
 };
-use crate::{
-    Buffer, Operator, Result, Scalar, Type,
-    error::ensure,
-    layout::{MAX_VARIABLE_BYTES, View},
-    task::Transfer,
-};
-
-/// Larger elements move as words, so that the code does not grow with them.
-const LARGEST_TYPED_COPY: u32 = 64;
-
-fn transfer(launches: &mut Vec<Launch>, kind: Transfer, source: Input, target: Buffer, items: Items) -> Result {
-    let instance = kind.instance(target.ty())?;
-    assemble(launches, instance, vec![Input::None, source, Input::Buffer(target)], items)?.transfer = Some(kind);
-    Ok(())
-}
-
-/// The same bytes as unsigned integers, or as arrays of them where there are gaps.
-fn as_integers(buffer: &Buffer, offset: u32) -> Buffer {
-    let unit =
-        Type::from([Scalar::U8, Scalar::U16, Scalar::U32][(offset | buffer.stride() | 4).trailing_zeros() as usize]);
-    match buffer.view.is_dense() && buffer.end.is_none() {
-        true => buffer.with_view(View::rounded(&buffer.view, unit)),
-        false => buffer.retyped(unit.array(buffer.stride() / unit.size())),
-    }
-}
+use crate::{Buffer, Operator, Result, Scalar, Type, error::ensure, task::Transfer};
 
 pub fn fill(launches: &mut Vec<Launch>, buffer: &Buffer, value: &Argument) -> Result {
     let moved = buffer.ty().transferred();
@@ -49,49 +26,6 @@ pub fn memset(launches: &mut Vec<Launch>, buffer: &Buffer, byte: &Argument) -> R
     let target = as_integers(buffer, buffer.byte_offset());
     let (value, items) = (Given { bytes: bytes.repeat(target.stride() as usize), param: None }, Items::of(&target));
     transfer(launches, Transfer::Fill, Input::Value(value), target, items)
-}
-
-/// A copy that nothing else can touch.
-pub fn set_aside(launches: &mut Vec<Launch>, from: &Buffer) -> Result<Buffer> {
-    let aside = Buffer { end: from.end.clone(), ..from.scratch(from.ty().clone(), from.len())? };
-    copy(launches, from, &aside)?;
-    Ok(aside)
-}
-
-pub fn check_same_type(from: &Buffer, to: &Buffer) -> Result {
-    if from.ty() != to.ty() {
-        let (from, to) = from.ty().told_apart(to.ty());
-        crate::error::bail!(Type, "cannot copy {from} to {to}; convert in a kernel, or use view()");
-    }
-    Ok(())
-}
-
-pub fn copy(launches: &mut Vec<Launch>, from: &Buffer, to: &Buffer) -> Result {
-    check_same_type(from, to)?;
-    let counted = from.end.is_some() || to.end.is_some();
-    ensure!(
-        counted || from.len() == to.len(),
-        Range,
-        "cannot copy {} elements to {}; slice the longer",
-        from.len(),
-        to.len()
-    );
-    if from.overlaps(to) {
-        let between = set_aside(launches, from)?;
-        return copy(launches, &between, to);
-    }
-    // Words would take the padding along.
-    let may_be_typed = from.stride() <= if from.ty().has_padding() { MAX_VARIABLE_BYTES } else { LARGEST_TYPED_COPY };
-    let as_words = !may_be_typed && !counted && from.view.is_dense() && to.view.is_dense();
-    if as_words && from.allocation.shares_padding.get() {
-        to.share_padding();
-    }
-    let offsets = from.byte_offset() | to.byte_offset();
-    let [from, to] =
-        [from, to].map(|end| if as_words { as_integers(end, offsets) } else { end.retyped(end.ty().transferred()) });
-    // Stores past the target's end are dropped, so only the source must limit the range.
-    let items = Items { shape: from.len().min(to.len()).into(), end: from.end.clone().or(to.end.clone()) };
-    transfer(launches, Transfer::Copy, Input::Buffer(from), to, items)
 }
 
 /// Checks that `target` can hold what comes of combining values of `ty`.

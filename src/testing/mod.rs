@@ -15,7 +15,7 @@ pub use {kernels::*, samples::*};
 use crate::{
     Buffer, Command, Graph, Info, Kernel, Limits, Optimize, Result, Shape, Type,
     codegen::generate,
-    graph::{Camera, Flattener},
+    graph::{Flattener, Snapshotter},
     kernel::Definition,
     layout::View,
     plan::{Plan, plan},
@@ -78,7 +78,7 @@ pub struct PaperDevice(Shared<Home>);
 impl PaperDevice {
     pub fn new(limits: Limits, info: Info) -> Self {
         let target = Target { limits, subgroup_ids: info.subgroups, blue_first: false, info };
-        Self(Shared::new(Home { target, engine: Box::new(()) }))
+        Self(Shared::new(Home { target, state: None }))
     }
 
     pub fn target(&self) -> &Target {
@@ -111,7 +111,7 @@ impl PaperDevice {
     }
 
     pub fn try_compile(&self, commands: Vec<Command>, optimize: Optimize) -> Result<(Plan, Vec<String>)> {
-        let snapshot = Camera::default().graph(&Graph::list(commands)?)?;
+        let snapshot = Snapshotter::default().graph(&Graph::list(commands)?)?;
         let mut flattener = Flattener::default();
         flattener.snapshot(&snapshot)?;
         let plan = plan(&flattener.finish()?.0, self.target(), optimize)?;

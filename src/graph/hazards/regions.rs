@@ -5,7 +5,7 @@
 
 use std::{collections::BTreeMap, ops::Range};
 
-use super::Users;
+use super::users::Users;
 use crate::layout::View;
 
 pub struct Region {
@@ -30,7 +30,8 @@ struct Key {
 
 impl Key {
     fn of(view: &View) -> Self {
-        let (lattice, span) = (view.lattice(), view.span());
+        let lattice = view.lattice();
+        let span = view.span();
         let period = lattice.period().expect("a view with gaps has several runs");
         let class = Class {
             period: period.into(),

@@ -3,7 +3,7 @@
 use crate::{
     Command, Graph, Optimize,
     codegen::generate,
-    graph::{Camera, Flattener},
+    graph::{Flattener, Snapshotter},
     plan::{
         form::decisions::{Choice, Decision, Request, TileChoice},
         planner::explore,
@@ -15,7 +15,7 @@ use crate::{
 /// Lists the graph's decisions. Each other candidate is requested in turn: it must be granted, and the verifier and
 /// naga must accept the result.
 pub fn try_all(device: &PaperDevice, commands: Vec<Command>, optimize: Optimize) -> String {
-    let snapshot = Camera::default().graph(&Graph::list(commands).unwrap()).unwrap();
+    let snapshot = Snapshotter::default().graph(&Graph::list(commands).unwrap()).unwrap();
     let mut flattener = Flattener::default();
     flattener.snapshot(&snapshot).unwrap();
     let (script, _) = flattener.finish().unwrap();

@@ -1,0 +1,47 @@
+//! The numbers that say what comes next on the wire. They are exported, so `js/` writes them by the same names.
+
+use wasm_bindgen::prelude::*;
+
+macro_rules! tags {
+    ($($(#[doc = $doc:tt])* enum $name:ident { $($tag:ident,)+ })+) => {$(
+        $(#[doc = $doc])*
+        #[wasm_bindgen]
+        #[derive(Clone, Copy, PartialEq)]
+        pub enum $name { $($tag,)+ }
+
+        impl $name {
+            pub const ALL: &[Self] = &[$(Self::$tag,)+];
+
+            pub fn of(number: u32) -> Self {
+                Self::ALL[number as usize]
+            }
+        }
+    )+};
+}
+
+tags! {
+    /// The first number of a command.
+    enum Tag {
+        Empty, Graph, Executable, List, Label, HostTask,
+        Repeat, When, Loop, Choose,
+        Kernel, Fill, Memset, Copy, Reduce, Scan, Compact, Sort, Histogram, Best, Show,
+    }
+
+    /// The first number of an argument. A literal has its bits flipped, which makes it the only negative number of a
+    /// command outside the literals themselves. So they can be found without reading the rest.
+    enum ArgumentTag { Literal, Param, Buffer, Accumulate, }
+
+    /// The first number of a value.
+    enum ValueTag { Number, Integer, List, Record, }
+}
+
+/// Which nodes `list_nodes` gives.
+#[wasm_bindgen]
+#[derive(Clone, Copy)]
+pub enum Listing {
+    Nodes,
+    Roots,
+    Leaves,
+    Predecessors,
+    Successors,
+}

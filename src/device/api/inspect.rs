@@ -1,0 +1,71 @@
+//! What an executable will run, for people and tools.
+
+use super::executable::Executable;
+use crate::{Node, Optimize, Result, plan};
+
+/// What one run dispatches.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Plan {
+    /// In order. One in a loop is listed once.
+    pub dispatches: Vec<Dispatch>,
+    /// The passes that changed anything.
+    pub passes: Vec<&'static str>,
+    /// The GPU memory held for temps and partial results.
+    pub scratch_bytes: u64,
+}
+
+/// One `dispatchWorkgroups` call.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Dispatch {
+    /// The nodes whose work it does, in whole or in part.
+    pub nodes: Vec<Node>,
+    /// Its shader.
+    pub wgsl: std::rc::Rc<str>,
+    /// The passes that shaped it.
+    pub passes: Vec<&'static str>,
+}
+
+impl Executable {
+    /// The nodes in run order, with subgraphs flattened. A control node comes before its bodies' nodes.
+    pub fn schedule(&self) -> Result<Vec<Node>> {
+        Ok(self.replay().prepare()?.bindings().schedule.clone())
+    }
+
+    /// What one run really dispatches.
+    pub fn plan(&self) -> Result<Plan> {
+        let bound = self.replay().prepare()?;
+        let plan = bound.plan();
+        let pipelines = &bound.compiled().pipelines;
+        let dispatch = |dispatch: &plan::Dispatch| Dispatch {
+            nodes: bound.nodes(dispatch),
+            wgsl: pipelines[dispatch.program].shader.text.clone(),
+            passes: dispatch.passes.names(),
+        };
+        let scratch_bytes = plan.scratch.iter().map(|bytes| u64::from(*bytes)).sum();
+        Ok(Plan {
+            dispatches: plan.dispatches.iter().map(dispatch).collect(),
+            passes: plan.passes.names(),
+            scratch_bytes,
+        })
+    }
+
+    /// The plan in words, with why each dispatch is not part of the one before.
+    pub fn explain(&self) -> Result<String> {
+        let bound = self.replay().prepare()?;
+        let bindings = bound.bindings();
+        let step = |origin: u32| {
+            let place = bindings.origins[origin as usize];
+            (place, bindings.schedule[place as usize].name())
+        };
+        let memory =
+            |allocation: u32| bindings.allocations.get(allocation as usize).map(|allocation| allocation.name());
+        let text = bound.plan().explain(bindings.schedule.len(), &step, &memory);
+        Ok(if self.replay().optimize() == Optimize::Off {
+            text + "Nothing was joined, as optimize is off.\n"
+        } else {
+            text
+        })
+    }
+}

@@ -1,0 +1,114 @@
+//! Makes the memory of one runtime, and counts it.
+
+use std::{cell::Cell, rc::Rc};
+
+use super::{Backing, Bytes, Charge, GpuBuffer, Purpose, charge::Meter, pool::BufferPool, upload::UploadRing};
+use crate::{
+    Buffer, Result, Scalar, Shape, Type,
+    device::gpu::Gpu,
+    layout::View,
+    resource::{Allocation, Life, Owner},
+};
+
+pub struct Memory {
+    gpu: Rc<Gpu>,
+    meter: Meter,
+    pool: Rc<BufferPool>,
+    uploads: Rc<UploadRing>,
+    has_shared_buffers: Cell<bool>,
+}
+
+impl Memory {
+    pub fn new(gpu: Rc<Gpu>) -> Self {
+        Self {
+            gpu,
+            meter: Meter::default(),
+            pool: Rc::default(),
+            uploads: Rc::default(),
+            has_shared_buffers: false.into(),
+        }
+    }
+
+    pub fn used(&self) -> u64 {
+        self.meter.total()
+    }
+
+    /// Whether some `GPUBuffer` has been handed out, so that someone else may have destroyed it.
+    pub fn has_shared_buffers(&self) -> bool {
+        self.has_shared_buffers.get()
+    }
+
+    pub fn note_shared_buffer(&self) {
+        self.has_shared_buffers.set(true);
+    }
+
+    /// Makes so many bytes count for as long as the charge is held.
+    pub fn charge(&self, bytes: usize) -> Rc<Charge> {
+        self.meter.charge(bytes as u64)
+    }
+
+    /// The same for an allocation, which counts once however many hold a charge for it.
+    pub fn charge_for(&self, allocation: &Allocation) -> Option<Rc<Charge>> {
+        Some(Backing::find(allocation)?.buffer().charge(&self.meter, allocation.bytes))
+    }
+
+    /// For these buffers, and for so many bytes more.
+    pub fn charges(&self, buffers: &[Buffer], bytes: usize) -> Vec<Rc<Charge>> {
+        let for_buffers = buffers.iter().filter_map(|buffer| self.charge_for(&buffer.allocation));
+        for_buffers.chain([self.charge(bytes)]).collect()
+    }
+
+    /// A user's buffer of zeros, which counts until it is disposed.
+    pub fn allocate(&self, owner: &Owner, ty: Type, shape: Shape, label: Option<&str>) -> Result<Buffer> {
+        let buffer = Buffer::allocate(owner, ty, shape, Life::Lasting, label.map(Into::into))?;
+        let memory = GpuBuffer::new(&self.gpu, buffer.allocation.bytes, GpuBuffer::STORAGE, label);
+        let charge = memory.charge(&self.meter, buffer.allocation.bytes);
+        Backing::attach(&buffer.allocation, memory, Some(charge));
+        Ok(buffer)
+    }
+
+    /// A buffer of zeros for the runtime's own use, which does not count.
+    pub fn allocate_internal(&self, owner: &Owner, ty: Scalar, length: u32) -> Result<Buffer> {
+        let buffer = Buffer::allocate(owner, ty.into(), length.into(), Life::Lasting, None)?;
+        let memory = GpuBuffer::new(&self.gpu, buffer.allocation.bytes, GpuBuffer::STORAGE, None);
+        Backing::attach(&buffer.allocation, memory, None);
+        Ok(buffer)
+    }
+
+    /// A view of the allocation's memory under a new name, which has no marks and is not disposed.
+    pub fn alias(allocation: &Allocation, backing: &Backing, view: View) -> Result<Buffer> {
+        let bytes =
+            Buffer::allocate(&allocation.owner, Scalar::U8.into(), allocation.bytes.into(), Life::Lasting, None)?;
+        Backing::attach(&bytes.allocation, backing.buffer().clone(), None);
+        Ok(bytes.with_view(view))
+    }
+
+    /// A buffer of the pool that stays there while it is in use.
+    pub fn pooled(&self, purpose: Purpose, bytes: u32) -> Rc<GpuBuffer> {
+        let buffer = self.pool.take(&self.gpu, purpose, bytes);
+        self.pool.keep(purpose, buffer.clone());
+        buffer
+    }
+
+    /// The same as a buffer of bytes that commands can use.
+    pub fn pooled_bytes(&self, owner: &Owner, purpose: Purpose, bytes: u32) -> Result<Buffer> {
+        let buffer = Buffer::allocate(owner, Scalar::U8.into(), bytes.into(), Life::Lasting, None)?;
+        Backing::attach(&buffer.allocation, self.pooled(purpose, bytes), None);
+        Ok(buffer)
+    }
+
+    /// Memory that a read of `bytes` can map.
+    pub fn take_readback(&self, bytes: u32) -> Rc<GpuBuffer> {
+        self.pool.take(&self.gpu, Purpose::Readback, bytes)
+    }
+
+    /// It must be unmapped.
+    pub fn return_readback(&self, buffer: Rc<GpuBuffer>) {
+        self.pool.keep(Purpose::Readback, buffer);
+    }
+
+    /// Writes ahead of the next submit. The last word is padded with zeros.
+    pub fn upload(&self, target: &GpuBuffer, offset: u32, bytes: Bytes) {
+        self.uploads.write(&self.gpu, target.wgpu(), offset, bytes);
+    }
+}

@@ -1,0 +1,207 @@
+//! Puts launches together, and copies. The two need each other: a launch may first copy an input, and a copy is a launch.
+
+use std::rc::Rc;
+
+use super::launch::{Input, Items, Launch};
+use crate::{
+    Buffer, Result, Scalar, Type,
+    error::ensure,
+    kernel::{Instance, Role},
+    layout::{MAX_VARIABLE_BYTES, View},
+    resource::{Allocation, SliceEnd},
+    task::{End, Operand, Task, Transfer},
+    util::{Shared, intern},
+};
+
+/// Uniforms that are given as buffers are read like any other, and so take storage bindings. If that would pass the
+/// limit, this copies them into one scratch buffer, which a dispatch can bind as a uniform. It says whether it did.
+pub fn gather_uniforms(
+    launches: &mut Vec<Launch>,
+    instance: &Instance,
+    inputs: &mut [Input],
+    limit: u32,
+) -> Result<bool> {
+    if inputs.len() <= limit as usize {
+        return Ok(false);
+    }
+    let mut allocations = Vec::new();
+    let mut uniforms = Vec::new();
+    for (input, parameter) in inputs.iter_mut().zip(&*instance.parameters) {
+        let (Input::Buffer(buffer) | Input::Target(buffer, _)) = input else { continue };
+        intern(&mut allocations, buffer.allocation.id);
+        if parameter.role == Role::Uniform {
+            uniforms.push(buffer);
+        }
+    }
+    if uniforms.is_empty() || allocations.len() <= limit as usize {
+        return Ok(false);
+    }
+    let room = |buffer: &Buffer| buffer.stride().next_multiple_of(16);
+    let bytes = uniforms.iter().fold(0u32, |bytes, buffer| bytes.saturating_add(room(buffer)));
+    let gathered = uniforms[0].scratch(Type::U32, bytes / 4)?;
+    let mut offset = 0;
+    for buffer in uniforms {
+        let place = gathered.with_view(View::dense(0, buffer.ty().clone(), offset, 1.into()));
+        copy(launches, buffer, &place)?;
+        offset += room(buffer);
+        *buffer = place;
+    }
+    Ok(true)
+}
+
+/// Appends the launch, after copies of whatever it must read before it starts to write.
+pub fn assemble(
+    launches: &mut Vec<Launch>,
+    instance: Shared<Instance>,
+    inputs: Vec<Input>,
+    items: Items,
+) -> Result<&mut Task> {
+    let writes = |(input, position): (&Input, usize)| match input {
+        Input::Buffer(buffer) if instance.uses[position].writes => Some(buffer.clone()),
+        _ => None,
+    };
+    let written = inputs.iter().zip(0..).filter_map(writes).collect();
+    let mut assembly =
+        Assembly { launches, written, instance: &instance, alone: items.shape.count() == 1, allocations: Vec::new() };
+    let mut operands = Vec::with_capacity(inputs.len());
+    let mut values = Vec::new();
+    for (position, input) in inputs.into_iter().enumerate() {
+        operands.push(match input {
+            Input::None => Operand::None,
+            Input::Local(shape) => Operand::Local(shape),
+            Input::Target(buffer, accumulates) => Operand::Target { view: assembly.number(&buffer)?, accumulates },
+            Input::Value(value) => {
+                values.push(value);
+                Operand::Value(values.len() as u32 - 1)
+            }
+            Input::Buffer(buffer) => {
+                let view = match instance.parameters[position].role {
+                    Role::Value => assembly.as_at_start(&buffer, assembly.alone)?,
+                    Role::Uniform => assembly.as_at_start(&buffer, false)?,
+                    _ if instance.uses[position].writes => assembly.number(&buffer)?,
+                    _ => assembly.read_only(&buffer)?,
+                };
+                Operand::View(view, assembly.end(&buffer.end)?)
+            }
+        });
+    }
+    let end = assembly.end(&items.end)?;
+    let allocations = assembly.allocations;
+    launches.push(Launch {
+        task: Task::new(instance, operands, items.shape, end),
+        allocations,
+        values,
+        interval: None,
+    });
+    let last = launches.len() - 1;
+    Ok(&mut launches[last].task)
+}
+
+struct Assembly<'a> {
+    launches: &'a mut Vec<Launch>,
+    instance: &'a Instance,
+    written: Vec<Buffer>,
+    alone: bool,
+    allocations: Vec<Rc<Allocation>>,
+}
+
+impl Assembly<'_> {
+    fn number(&mut self, buffer: &Buffer) -> Result<View> {
+        buffer.allocation.check()?;
+        let known = self.allocations.iter().position(|known| Rc::ptr_eq(known, &buffer.allocation));
+        let allocation = known.unwrap_or(self.allocations.len()) as u32;
+        self.allocations.extend(known.is_none().then(|| buffer.allocation.clone()));
+        Ok(View { allocation, ..buffer.view.clone() })
+    }
+
+    fn copied(&mut self, buffer: &Buffer) -> Result<View> {
+        let aside = buffer.scratch(buffer.ty().clone(), buffer.len())?;
+        copy(self.launches, &Buffer { end: None, ..buffer.clone() }, &aside)?;
+        self.number(&aside.with_view(View::dense(0, buffer.ty().clone(), 0, buffer.shape())))
+    }
+
+    /// Loads from an allocation that is written are not uniform, so a barrier could not depend on them.
+    fn read_only(&mut self, buffer: &Buffer) -> Result<View> {
+        let beside_written = self.written.iter().any(|written| Rc::ptr_eq(&written.allocation, &buffer.allocation));
+        let aliased = self.written.iter().any(|written| written.overlaps(buffer));
+        if beside_written && !aliased && self.instance.has_guarded_barrier {
+            self.copied(buffer)
+        } else {
+            self.number(buffer)
+        }
+    }
+
+    /// `read_first` says that nothing can be written before this is read.
+    fn as_at_start(&mut self, buffer: &Buffer, read_first: bool) -> Result<View> {
+        let aliased = self.written.iter().any(|written| written.overlaps(buffer));
+        if aliased && (!read_first || self.instance.cooperates) { self.copied(buffer) } else { self.read_only(buffer) }
+    }
+
+    fn end(&mut self, end: &Option<Rc<SliceEnd>>) -> Result<Option<End>> {
+        end.as_ref()
+            .map(|end| Ok(End { count: self.as_at_start(&end.count.retyped(Type::U32), false)?, start: end.start }))
+            .transpose()
+    }
+}
+
+/// Larger elements move as words, so that the code does not grow with them.
+const LARGEST_TYPED_COPY: u32 = 64;
+
+pub fn transfer(launches: &mut Vec<Launch>, kind: Transfer, source: Input, target: Buffer, items: Items) -> Result {
+    let instance = kind.instance(target.ty())?;
+    assemble(launches, instance, vec![Input::None, source, Input::Buffer(target)], items)?.transfer = Some(kind);
+    Ok(())
+}
+
+/// The same bytes as unsigned integers, or as arrays of them where there are gaps.
+pub fn as_integers(buffer: &Buffer, offset: u32) -> Buffer {
+    let unit =
+        Type::from([Scalar::U8, Scalar::U16, Scalar::U32][(offset | buffer.stride() | 4).trailing_zeros() as usize]);
+    match buffer.view.is_dense() && buffer.end.is_none() {
+        true => buffer.with_view(View::rounded(&buffer.view, unit)),
+        false => buffer.retyped(unit.array(buffer.stride() / unit.size())),
+    }
+}
+
+/// A copy that nothing else can touch.
+pub fn set_aside(launches: &mut Vec<Launch>, from: &Buffer) -> Result<Buffer> {
+    let aside = Buffer { end: from.end.clone(), ..from.scratch(from.ty().clone(), from.len())? };
+    copy(launches, from, &aside)?;
+    Ok(aside)
+}
+
+pub fn check_same_type(from: &Buffer, to: &Buffer) -> Result {
+    if from.ty() != to.ty() {
+        let (from, to) = from.ty().told_apart(to.ty());
+        crate::error::bail!(Type, "cannot copy {from} to {to}; convert in a kernel, or use view()");
+    }
+    Ok(())
+}
+
+pub fn copy(launches: &mut Vec<Launch>, from: &Buffer, to: &Buffer) -> Result {
+    check_same_type(from, to)?;
+    let counted = from.end.is_some() || to.end.is_some();
+    ensure!(
+        counted || from.len() == to.len(),
+        Range,
+        "cannot copy {} elements to {}; slice the longer",
+        from.len(),
+        to.len()
+    );
+    if from.overlaps(to) {
+        let between = set_aside(launches, from)?;
+        return copy(launches, &between, to);
+    }
+    // Words would take the padding along.
+    let may_be_typed = from.stride() <= if from.ty().has_padding() { MAX_VARIABLE_BYTES } else { LARGEST_TYPED_COPY };
+    let as_words = !may_be_typed && !counted && from.view.is_dense() && to.view.is_dense();
+    if as_words && from.allocation.shares_padding.get() {
+        to.share_padding();
+    }
+    let offsets = from.byte_offset() | to.byte_offset();
+    let [from, to] =
+        [from, to].map(|end| if as_words { as_integers(end, offsets) } else { end.retyped(end.ty().transferred()) });
+    // Stores past the target's end are dropped, so only the source must limit the range.
+    let items = Items { shape: from.len().min(to.len()).into(), end: from.end.clone().or(to.end.clone()) };
+    transfer(launches, Transfer::Copy, Input::Buffer(from), to, items)
+}

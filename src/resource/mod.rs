@@ -1,0 +1,24 @@
+//! What commands refer to, as plain data: buffers, params, kernels and the runtime that owns them.
+//!
+//! Nothing here needs a GPU. The device layer keeps its side of each object in a [`SideTable`], and the object holds
+//! only the key.
+
+mod allocation;
+mod buffer;
+mod kernel;
+mod marks;
+mod owner;
+mod param;
+mod side_table;
+mod target;
+
+pub(crate) use allocation::{Allocation, Life, padding_revision};
+pub use buffer::Buffer;
+pub(crate) use buffer::SliceEnd;
+pub use kernel::Kernel;
+pub(crate) use marks::{Attempt, Cause};
+pub(crate) use owner::{Home, Owner};
+pub use param::Param;
+pub(crate) use side_table::{HostKey, Key, SideTable};
+pub(crate) use target::Target;
+pub use target::{Info, Limits};

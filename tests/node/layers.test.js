@@ -1,40 +1,76 @@
 // Imports run one way.
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import * as esbuild from 'esbuild';
 import { inRepo, root } from '../../scripts/lib/paths.js';
+import { readCrate } from './support/rust-imports.js';
 
-const read = (...path) => readFileSync(inRepo(...path), 'utf8');
+const crate = readCrate();
 const firstGroups = (text, pattern) => [...text.matchAll(pattern)].map((match) => match[1]);
 
-/** The first name of each path in a `use` tree: `a` and `D` for `{a::{b, c}, D}`. */
-const headsOf = (tree) => tree.replace(/::\s*\{[^]*?\}(?=\s*[,}])|::\w+/g, '').match(/\w+/g);
+/** The imports that lead from a layer to a later one. */
+function backwardImports(layers, layerOf) {
+  const rank = (module) => layers.indexOf(layerOf(module));
+  const imports = crate
+    .filter((from) => rank(from) >= 0)
+    .flatMap((from) => [...from.imports].map((to) => ({ from, to })));
+  assert.ok(imports.some(({ from, to }) => rank(to) >= 0 && rank(to) < rank(from)));
+  return imports
+    .filter(({ from, to }) => rank(to) > rank(from))
+    .map(({ from, to }) => `src/${from.file} uses src/${to.file}`);
+}
+
+/** `importsOf` gives the files that a file imports. */
+function cyclesAmong(files, importsOf) {
+  const cycles = [];
+  const cleared = new Set();
+  function visit(file, trail) {
+    if (trail.includes(file)) {
+      cycles.push([...trail.slice(trail.indexOf(file)), file].join(' imports '));
+    } else if (!cleared.has(file)) {
+      for (const imported of importsOf(file)) visit(imported, [...trail, file]);
+      cleared.add(file);
+    }
+  }
+  for (const file of files) visit(file, []);
+  return cycles;
+}
 
 test('a Rust module uses only those above it in the table of docs/architecture.md', () => {
-  const layers = firstGroups(read('docs', 'architecture.md'), /^\| `src\/(\w+)/gm);
-  const exporters = new Map(
-    [...read('src', 'lib.rs').matchAll(/pub use (\w+)::([^;]+);/g)].flatMap(([, module, names]) =>
-      headsOf(names).map((name) => [name, module]),
-    ),
-  );
-  const uses = readdirSync(inRepo('src'), { recursive: true })
-    .filter((file) => file.endsWith('.rs') && !/\btests\b/.test(file))
-    .flatMap((file) => {
-      const code = read('src', file).replace(/\/\/.*/g, '');
-      const names = firstGroups(code, /crate::(\{[^;]+|\w+)/g).flatMap(headsOf);
-      return names.map((name) => ({
-        file,
-        name,
-        from: file.match(/^\w+/)[0],
-        to: exporters.get(name) ?? name,
-      }));
-    })
-    .filter(({ from, to }) => layers.includes(from) && layers.includes(to));
-  assert.ok(uses.length > 0);
-  const backward = uses.filter(({ from, to }) => layers.indexOf(to) > layers.indexOf(from));
+  const layers = firstGroups(readFileSync(inRepo('docs', 'architecture.md'), 'utf8'), /^\| `src\/(\w+)/gm);
   assert.deepEqual(
-    backward.map(({ file, name }) => `src/${file} uses crate::${name}`),
+    backwardImports(layers, (module) => module.name.split('/')[0]),
+    [],
+  );
+});
+
+test('a folder of src/device uses only those above it in the list at its head', () => {
+  const layers = firstGroups(
+    readFileSync(inRepo('src', 'device', 'mod.rs'), 'utf8'),
+    /^\/\/! - \[`(\w+)`\]/gm,
+  );
+  assert.deepEqual(
+    backwardImports(layers, (module) => module.name.match(/^device\/(\w+)/)?.[1]),
+    [],
+  );
+});
+
+test('src/ has no cycle of imports between files', () => {
+  // Expressions, statements and functions hold each other's handles, so their files count as one.
+  const unitOf = ({ file }) => file.replace(/^ir\/(expression|statement)\.rs$/, 'ir/kernel.rs');
+  const importsOf = (unit) =>
+    crate
+      .filter((module) => unitOf(module) === unit)
+      .flatMap((module) => [...module.imports].map(unitOf))
+      .filter((imported) => imported !== unit);
+  assert.deepEqual(cyclesAmong(crate.map(unitOf), importsOf), []);
+});
+
+test('no Rust value hides its type from the layers as `dyn Any`', () => {
+  const hiding = crate.filter(({ code }) => /\bdyn (\w+::)*Any\b/.test(code));
+  assert.deepEqual(
+    hiding.map(({ file }) => file),
     [],
   );
 });
@@ -49,14 +85,7 @@ test('js/ has no cycle of imports, but for types', async () => {
     metafile: true,
     write: false,
   });
-  const cleared = new Set();
-  function visit(file, trail) {
-    assert.ok(!trail.includes(file), [...trail.slice(trail.indexOf(file)), file].join(' imports '));
-    if (cleared.has(file)) return;
-    for (const { path, external } of metafile.inputs[file].imports) {
-      if (!external) visit(path, [...trail, file]);
-    }
-    cleared.add(file);
-  }
-  for (const file of Object.keys(metafile.inputs)) visit(file, []);
+  const importsOf = (file) =>
+    metafile.inputs[file].imports.filter(({ external }) => !external).map(({ path }) => path);
+  assert.deepEqual(cyclesAmong(Object.keys(metafile.inputs), importsOf), []);
 });

@@ -52,8 +52,8 @@ struct ReplayData {
 struct ParamUse {
     /// The number of the value that the param gives.
     value: usize,
-    /// Where that goes in the table. A value that the plan has no use for must still fit its type.
-    word: Option<u32>,
+    /// Where that goes in the table. A value that goes nowhere must still fit its type.
+    words: Vec<u32>,
 }
 
 struct State {
@@ -80,13 +80,16 @@ fn flatten(snapshot: &Snapshot) -> Result<(Script, Bindings)> {
 
 fn param_uses(bound: &BoundPlan) -> Map<u64, Vec<ParamUse>> {
     let values = &bound.bindings().values;
-    let unplaced = (0..values.len()).map(|value| ParamUse { value, word: None });
-    let placed =
-        bound.plan().patches.iter().map(|(value, word)| ParamUse { value: *value as usize, word: Some(*word) });
+    let mut places = vec![Vec::new(); values.len()];
+    for (value, word) in &bound.plan().patches {
+        if values[*value as usize].param.is_some() {
+            places[*value as usize].push(*word);
+        }
+    }
     let mut uses = Map::<u64, Vec<ParamUse>>::default();
-    for param_use in unplaced.chain(placed) {
-        if let Some(id) = values[param_use.value].param_id() {
-            uses.entry(id).or_default().push(param_use);
+    for (value, words) in places.into_iter().enumerate() {
+        if let Some(id) = values[value].param_id() {
+            uses.entry(id).or_default().push(ParamUse { value, words });
         }
     }
     uses
@@ -346,9 +349,7 @@ impl Replay {
         check_intervals(&new_intervals, Interval::check_change)?;
         *intervals = new_intervals;
         for (param_use, bytes) in uses.iter().zip(encoded) {
-            if let Some(word) = param_use.word {
-                table.set(word, &bytes);
-            }
+            param_use.words.iter().for_each(|word| table.set(*word, &bytes));
         }
         if let Some(snapshot) = &mut *self.published.snapshot.borrow_mut() {
             Rc::make_mut(snapshot).set.insert(param.0.id, value);

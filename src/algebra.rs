@@ -17,11 +17,18 @@ const WIDE_MUL: &str = "let p = vec2u(a.x & 0xffff, a.x >> 16).xxyy * vec2u(b.x 
 
 /// An operator, and the scalar or vector type of its results.
 #[derive(Clone, Copy)]
-pub struct Algebra<'a>(pub Operator, pub &'a Type);
+pub struct Algebra<'a> {
+    pub operator: Operator,
+    pub result: &'a Type,
+}
 
-impl Algebra<'_> {
+impl<'a> Algebra<'a> {
+    pub fn new(operator: Operator, result: &'a Type) -> Self {
+        Self { operator, result }
+    }
+
     fn scalar(self) -> Scalar {
-        self.1.host_scalar().unwrap_or(Scalar::U32)
+        self.result.host_scalar().unwrap_or(Scalar::U32)
     }
 
     fn is_wide(self) -> bool {
@@ -29,38 +36,40 @@ impl Algebra<'_> {
     }
 
     fn has_keys(self) -> bool {
-        matches!(self.0, Operator::Min | Operator::Max)
+        matches!(self.operator, Operator::Min | Operator::Max)
     }
 
     fn complement(self) -> &'static str {
-        if matches!(self.0, Operator::Min | Operator::And) { "~" } else { "" }
+        if matches!(self.operator, Operator::Min | Operator::And) { "~" } else { "" }
     }
 
     /// The type in which the operator takes its values.
     fn number(self) -> Type {
-        let (scalar, width) = self.1.widened().components().unwrap_or((Scalar::U32, 1));
+        let (scalar, width) = self.result.widened().components().unwrap_or((Scalar::U32, 1));
         Type::of_width(if scalar.is_float() { Scalar::F32 } else { scalar }, width)
     }
 
     pub fn partial(self) -> Type {
         match self.number().components() {
-            Some((_, width)) if self.has_keys() || self.0 == Operator::And => Type::of_width(Scalar::U32, width),
+            Some((_, width)) if self.has_keys() || self.operator == Operator::And => Type::of_width(Scalar::U32, width),
             _ => self.number(),
         }
     }
 
     /// What turns the order of signed integers into that of unsigned ones.
     fn sign_flip(self) -> String {
-        match (self.has_keys() && self.scalar().is_signed(), self.is_wide()) {
-            (false, _) => String::new(),
-            (_, true) => format!(" ^ vec2u(0, {SIGN})"),
-            _ => format!(" ^ {}({SIGN})", self.partial()),
+        if !self.has_keys() || !self.scalar().is_signed() {
+            String::new()
+        } else if self.is_wide() {
+            format!(" ^ vec2u(0, {SIGN})")
+        } else {
+            format!(" ^ {}({SIGN})", self.partial())
         }
     }
 
     /// The name after `subgroup` or `atomic` of the function that joins partial results.
     pub fn builtin(self) -> Option<&'static str> {
-        Some(match self.0 {
+        Some(match self.operator {
             Operator::Add | Operator::Mul | Operator::Min | Operator::Max if self.is_wide() => return None,
             Operator::Add => "Add",
             Operator::Mul => "Mul",
@@ -72,12 +81,13 @@ impl Algebra<'_> {
 
     pub fn identity(self) -> String {
         let one = if self.is_wide() { "1, 0" } else { "1" };
-        format!("{}({})", self.partial(), if self.0 == Operator::Mul { one } else { "" })
+        format!("{}({})", self.partial(), if self.operator == Operator::Mul { one } else { "" })
     }
 
     /// A function, less its name, from a `ty` to a partial result.
     pub fn enter(self, ty: &Type) -> String {
-        let (partial, not) = (self.partial(), self.complement());
+        let partial = self.partial();
+        let not = self.complement();
         let number = match ty.widened() {
             Type::Scalar(Scalar::I32) if self.is_wide() => "vec2u(vec2i(value, value >> 31))".into(),
             Type::Scalar(_) if self.is_wide() => "vec2u(value, 0)".into(),
@@ -96,7 +106,7 @@ impl Algebra<'_> {
 
     /// A function, less its name, that joins two partial results.
     pub fn join(self) -> String {
-        let body = match (self.builtin(), self.0) {
+        let body = match (self.builtin(), self.operator) {
             (Some("Add"), _) => "return a + b;",
             (Some("Mul"), _) => "return a * b;",
             (Some("Max"), _) => "return max(a, b);",
@@ -111,9 +121,13 @@ impl Algebra<'_> {
 
     /// The value of the partial result `total`.
     pub fn leave(self) -> String {
-        let (partial, number, scalar, not) = (self.partial(), self.number(), self.scalar(), self.complement());
+        let partial = self.partial();
+        let number = self.number();
+        let scalar = self.scalar();
+        let not = self.complement();
         let mut value = if self.has_keys() && scalar.is_float() {
-            let (key, sign) = (format!("({not}max(total, {partial}({INFINITY_KEY})))"), format!("{partial}({SIGN})"));
+            let key = format!("({not}max(total, {partial}({INFINITY_KEY})))");
+            let sign = format!("{partial}({SIGN})");
             format!("bitcast<{number}>({key} ^ select(~{partial}(), {sign}, {key} >= {sign}))")
         } else {
             format!("{number}(({not}total){})", self.sign_flip())
@@ -123,6 +137,6 @@ impl Algebra<'_> {
             let half = 1 << (8 * scalar.size() - 1);
             value = format!("clamp({value}, {number}(-{half}), {number}({half} - 1))");
         }
-        format!("{}({value})", self.1.wgsl())
+        format!("{}({value})", self.result.wgsl())
     }
 }

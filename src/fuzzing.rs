@@ -40,7 +40,8 @@ fn calls(kernel: &Kernel, instance: &Instance) -> Result<Vec<Command>> {
     if instance.cooperates && instance.fixed_group.is_none() {
         call = call.group_size(cube(4));
     }
-    let (owner, mut arrays) = (Owner(Some(kernel.home.clone())), Vec::new());
+    let owner = Owner(Some(kernel.home.clone()));
+    let mut arrays = Vec::new();
     for (parameter, usage) in parameters() {
         if parameter.role == Role::Local {
             call = call.local(&parameter.name, cube(4));
@@ -50,7 +51,9 @@ fn calls(kernel: &Kernel, instance: &Instance) -> Result<Vec<Command>> {
             let shape = if is_array { cube(64) } else { Shape::from(if parameter.indexed { 8 } else { 1 }) };
             let buffer = Buffer::allocate(&owner, ty, shape, Life::Lasting, None)?;
             call = call.arg(&parameter.name, &buffer);
-            arrays.extend(is_array.then_some((&parameter.name, buffer)));
+            if is_array {
+                arrays.push((&parameter.name, buffer));
+            }
         }
     }
     let swaps = arrays.iter().zip(arrays.iter().rev());

@@ -131,7 +131,7 @@ const SYMBOLS: [(BinaryOperator, &str); 18] = [
 
 impl BinaryOperator {
     pub fn from_symbol(symbol: &str) -> Option<Self> {
-        SYMBOLS.iter().find(|entry| entry.1 == symbol).map(|entry| entry.0)
+        SYMBOLS.iter().find(|(_, spelled)| *spelled == symbol).map(|(operator, _)| *operator)
     }
 
     pub fn symbol(self) -> &'static str {

@@ -162,8 +162,8 @@ fn index(base: &ValueType, index: &ValueType) -> Typed {
     if !index.is_integer() || index.width() != Some(1) {
         return Err(format!("an index cannot be {index}"));
     }
-    let element = base.value().and_then(Type::element).ok_or_else(|| format!("{base} cannot be indexed"))?;
-    Ok(base.like(element.0))
+    let (element, _) = base.value().and_then(Type::element).ok_or_else(|| format!("{base} cannot be indexed"))?;
+    Ok(base.like(element))
 }
 
 fn member(base: &ValueType, name: &str) -> Typed {

@@ -74,7 +74,7 @@ impl Definition {
         let choices =
             Choices { types: self.signature.settle(&self.tree, given)?, constants: self.constants(constants)? };
         let mut instances = self.instances.borrow_mut();
-        if let Some((_, instance)) = instances.iter().find(|entry| entry.0 == choices) {
+        if let Some((_, instance)) = instances.iter().find(|(made_for, _)| *made_for == choices) {
             return Ok(instance.clone());
         }
         let instance = Shared::new(Instance::new(lower::lower(&self.tree, &self.signature, &choices)?)?);
@@ -95,7 +95,7 @@ impl Definition {
                 let known = commas(self.overrides.len(), &mut |k| self.tree.word(self.overrides[k].0).into());
                 bail!(Argument, "there is no override '{name}'; the source has [{known}]");
             };
-            found.insert(found.partition_point(|other| other.0 < id), (id, value.clone()));
+            found.insert(found.partition_point(|(other, _)| *other < id), (id, value.clone()));
         }
         Ok(found)
     }

@@ -37,31 +37,36 @@ pub enum Scalar {
 
 use Scalar::*;
 
-const SCALARS: [(Scalar, &str, u32); 11] = [
-    (Bool, "bool", 4),
-    (F32, "f32", 4),
-    (I32, "i32", 4),
-    (U32, "u32", 4),
-    (F16, "f16", 2),
-    (U8, "u8", 1),
-    (I8, "i8", 1),
-    (U16, "u16", 2),
-    (I16, "i16", 2),
-    (U64, "u64", 8),
-    (I64, "i64", 8),
-];
+const SCALARS: [Scalar; 11] = [Bool, F32, I32, U32, F16, U8, I8, U16, I16, U64, I64];
 
 impl Scalar {
     pub(crate) fn named(name: &str) -> Option<Self> {
-        SCALARS.iter().find(|entry| entry.1 == name).map(|entry| entry.0)
+        SCALARS.into_iter().find(|scalar| scalar.name() == name)
     }
 
     pub(crate) fn name(self) -> &'static str {
-        SCALARS[self as usize].1
+        match self {
+            Bool => "bool",
+            F32 => "f32",
+            I32 => "i32",
+            U32 => "u32",
+            F16 => "f16",
+            U8 => "u8",
+            I8 => "i8",
+            U16 => "u16",
+            I16 => "i16",
+            U64 => "u64",
+            I64 => "i64",
+        }
     }
 
     pub(crate) fn size(self) -> u32 {
-        SCALARS[self as usize].2
+        match self {
+            U8 | I8 => 1,
+            F16 | U16 | I16 => 2,
+            Bool | F32 | I32 | U32 => 4,
+            U64 | I64 => 8,
+        }
     }
 
     pub(crate) fn is_float(self) -> bool {
@@ -136,7 +141,7 @@ pub(crate) struct Field<'a> {
 
 impl Struct {
     /// Its members, with what sets them apart from those of another struct of the same name.
-    fn beside(&self, other: &Struct) -> String {
+    fn members_against(&self, other: &Struct) -> String {
         let member = &mut |k: usize| {
             let Member { name, ty, offset } = &self.members[k];
             match other.members.get(k).filter(|theirs| theirs.name == *name) {
@@ -167,6 +172,10 @@ fn round_up(size: u32, align: u32) -> u32 {
     size.div_ceil(align).saturating_mul(align)
 }
 
+fn fnv1a(text: &str) -> u64 {
+    text.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+}
+
 impl From<Scalar> for Type {
     fn from(scalar: Scalar) -> Self {
         Type::Scalar(scalar)
@@ -186,7 +195,10 @@ impl Type {
     }
 
     pub(crate) fn structure(name: &str, fields: Vec<Field>) -> Self {
-        let (mut end, mut align, mut register_end, mut contents) = (0, 1, 0, 0);
+        let mut end = 0;
+        let mut align = 1;
+        let mut register_end = 0;
+        let mut contents = 0;
         let mut members = Vec::new();
         let mut identity = name.to_owned();
         for field in fields {
@@ -201,10 +213,8 @@ impl Type {
             put!(identity, ",{}:{}/{}@{offset}-{end}/{field_align}", field.name, field.ty, field.ty.wgsl());
             members.push(Member { name: field.name.into(), ty: field.ty, offset });
         }
-        // FNV-1a: the name in generated code must be the same in every kernel that declares the struct.
-        let fingerprint = identity
-            .bytes()
-            .fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ byte as u64).wrapping_mul(0x100_0000_01b3));
+        // The name in generated code must be the same in every kernel that declares the struct.
+        let fingerprint = fnv1a(&identity);
         let register_size = round_up(register_end, register_end.clamp(4, 16).next_power_of_two());
         let size = round_up(end, align);
         let member_bytes: u64 = members.iter().map(|member| u64::from(member.ty.size())).sum();
@@ -302,7 +312,7 @@ impl Type {
     }
 
     pub(crate) fn contains(&self, scalar: Scalar) -> bool {
-        self.contents() >> scalar as u32 & 1 != 0
+        self.contents() & (1 << scalar as u32) != 0
     }
 
     pub(crate) fn has_atomics(&self) -> bool {
@@ -335,7 +345,8 @@ impl Type {
 
     /// The two as a message names them. Structs that only share their name show their members.
     pub(crate) fn told_apart(&self, other: &Type) -> (String, String) {
-        let (ours, theirs) = (self.to_string(), other.to_string());
+        let ours = self.to_string();
+        let theirs = other.to_string();
         match (self, other) {
             _ if ours != theirs => (ours, theirs),
             (Type::Array(a, length), Type::Array(b, _)) => {
@@ -343,7 +354,7 @@ impl Type {
                 let (a, b) = a.told_apart(b);
                 (within(a), within(b))
             }
-            (Type::Struct(a), Type::Struct(b)) => (a.beside(b), b.beside(a)),
+            (Type::Struct(a), Type::Struct(b)) => (a.members_against(b), b.members_against(a)),
             _ => (ours, theirs),
         }
     }

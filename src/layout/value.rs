@@ -76,11 +76,12 @@ impl Value {
                 Value::Integer(integer) => i64::try_from(integer).ok()? as f64,
                 _ => return None,
             };
-            let (bits, finite) = match scalar {
+            let (bits, is_finite) = match scalar {
                 Scalar::F32 => ((number as f32).to_bits().into(), (number as f32).is_finite()),
                 _ => (half::f16::from_f64(number).to_bits().into(), half::f16::from_f64(number).is_finite()),
             };
-            return (finite == number.is_finite()).then_some(bits);
+            let overflows = number.is_finite() && !is_finite;
+            return if overflows { None } else { Some(bits) };
         }
         let span = 1i128 << (scalar.size() * 8);
         let range = match scalar {
@@ -115,7 +116,7 @@ impl Value {
                 }
                 for member in &structure.members {
                     let name = &member.name;
-                    let Some((_, value)) = given.iter().find(|entry| entry.0 == *name) else {
+                    let Some((_, value)) = given.iter().find(|(given_name, _)| given_name == name) else {
                         bail!(Argument, "member '{name}' of {ty} is missing");
                     };
                     let bytes = &mut bytes[member.offset as usize..];
@@ -141,10 +142,12 @@ impl Value {
         let at = |ty: &Type, offset: u32| Value::decode(ty, &bytes[offset as usize..]);
         match ty {
             Type::Scalar(scalar) | Type::Atomic(scalar) => {
-                let (mut wide, size) = ([0; 8], scalar.size() as usize);
+                let size = scalar.size() as usize;
+                let mut wide = [0; 8];
                 wide[..size].copy_from_slice(&bytes[..size]);
-                let (bits, spare) = (u64::from_le_bytes(wide), 64 - size * 8);
-                let signed = (bits as i64) << spare >> spare;
+                let bits = u64::from_le_bytes(wide);
+                let unused_bits = 64 - size * 8;
+                let signed = (bits as i64) << unused_bits >> unused_bits;
                 match scalar {
                     Scalar::F32 => f32::from_bits(bits as u32).into(),
                     Scalar::F16 => half::f16::from_bits(bits as u16).to_f64().into(),
@@ -251,8 +254,10 @@ impl Type {
     }
 }
 
+/// Spreads or packs elements that are `from` bytes apart, so that they are `to` bytes apart.
 fn restride(bytes: &[u8], from: usize, to: usize) -> Vec<u8> {
-    let (mut result, run) = (vec![0; bytes.len() / from * to], from.min(to));
+    let mut result = vec![0; bytes.len() / from * to];
+    let run = from.min(to);
     for (target, source) in result.chunks_exact_mut(to).zip(bytes.chunks_exact(from)) {
         target[..run].copy_from_slice(&source[..run]);
     }

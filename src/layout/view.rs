@@ -82,7 +82,12 @@ impl View {
 
     pub fn is_dense(&self) -> bool {
         let [width, height, depth] = self.shape.size;
-        self.len() == 0 || ((height == 1 || self.pitch[0] == width) && (depth == 1 || self.pitch[1] == width * height))
+        if self.len() == 0 {
+            return true;
+        }
+        let rows_adjoin = height == 1 || self.pitch[0] == width;
+        let planes_adjoin = depth == 1 || self.pitch[1] == width * height;
+        rows_adjoin && planes_adjoin
     }
 
     /// The first `count` elements of a dense view.
@@ -103,7 +108,8 @@ impl View {
     }
 
     pub fn region(&self, origin: Shape, size: Shape) -> Result<Self> {
-        let (shape, rank) = (self.shape, self.shape.rank);
+        let shape = self.shape;
+        let rank = shape.rank;
         let start = [0, 1, 2].map(|axis| if axis < rank as usize { origin.size[axis] } else { 0 });
         let fits = |axis: usize| start[axis].checked_add(size.size[axis]).is_some_and(|end| end <= shape.size[axis]);
         ensure!(
@@ -125,8 +131,11 @@ impl View {
 
     /// The span as whole words of `ty`.
     pub fn rounded(&self, ty: Type) -> Self {
-        let (span, unit) = (self.span(), ty.stride());
-        Self::dense(self.allocation, ty, span.start / unit * unit, (span.end.div_ceil(unit) - span.start / unit).into())
+        let span = self.span();
+        let unit = ty.stride();
+        let first = span.start / unit;
+        let count = span.end.div_ceil(unit) - first;
+        Self::dense(self.allocation, ty, first * unit, count.into())
     }
 
     pub fn row_count(&self) -> u32 {
@@ -138,7 +147,8 @@ impl View {
         if self.is_dense() {
             return self.span();
         }
-        let ([width, height, _], stride) = (self.shape.size, self.ty.stride());
+        let [width, height, _] = self.shape.size;
+        let stride = self.ty.stride();
         let start = self.offset + (row % height * self.pitch[0] + row / height * self.pitch[1]) * stride;
         start..start + width * stride
     }
@@ -152,7 +162,8 @@ impl View {
     }
 
     pub fn overlaps(&self, other: &View) -> bool {
-        let (ours, theirs) = (self.span(), other.span());
+        let ours = self.span();
+        let theirs = other.span();
         if self.allocation != other.allocation || ours.start.max(theirs.start) >= ours.end.min(theirs.end) {
             return false;
         }
@@ -167,7 +178,8 @@ impl View {
 
     /// True only if every byte of `other` is in this view. Of two different regions it may say false wrongly.
     pub fn contains(&self, other: &View) -> bool {
-        let (ours, theirs) = (self.span(), other.span());
+        let ours = self.span();
+        let theirs = other.span();
         let within = self.allocation == other.allocation && ours.start <= theirs.start && theirs.end <= ours.end;
         within && (self.is_dense() || self == other)
     }

@@ -91,7 +91,7 @@ impl Lowering<'_> {
     fn overridden(&mut self, declaration: NodeId) -> Result<Initialized> {
         let tree = self.tree;
         let name = tree.word(declaration);
-        let given = self.choices.constants.iter().find(|entry| entry.0 == declaration);
+        let given = self.choices.constants.iter().find(|(overridden, _)| *overridden == declaration);
         let Some((_, given)) = given else {
             if tree.declared_value(declaration).is_none() {
                 bail!(Argument, "the override '{name}' has no default; set it in 'constants'");

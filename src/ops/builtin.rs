@@ -38,14 +38,14 @@ fn prefix_sums(algebra: Algebra) -> String {
 
 impl Library {
     fn source(&self) -> String {
-        let counting = || prefix_sums(Algebra(Operator::Add, &Type::U32));
+        let counting = || prefix_sums(Algebra::new(Operator::Add, &Type::U32));
         let (input, mut head, file) = match self {
             Library::Transfer => return include_str!("transfer.wgsl").into(),
             Library::Control => return include_str!("control.wgsl").into(),
             Library::Picture => return include_str!("picture.wgsl").into(),
             Library::Reduce(operator) => return include_str!("reduce.wgsl").replace("OPERATOR", operator.name()),
             Library::Scan(operator, input, output) => {
-                let algebra = Algebra(*operator, output);
+                let algebra = Algebra::new(*operator, output);
                 let (sums, enter, leave) = (prefix_sums(algebra), algebra.enter(input), algebra.leave());
                 let head = format!(
                     "{sums}alias Output = {output}; fn enter{enter} fn leave(total: Partial) -> Output {{ return {leave}; }}"
@@ -60,15 +60,15 @@ impl Library {
             ),
             Library::Sort(key) => (
                 key,
-                format!("{}fn enter{}", counting(), Algebra(Operator::Max, key).enter(key)),
+                format!("{}fn enter{}", counting(), Algebra::new(Operator::Max, key).enter(key)),
                 include_str!("sort.wgsl"),
             ),
             Library::Select(operator, input) => {
-                (input, format!("fn enter{}", Algebra(*operator, input).enter(input)), include_str!("select.wgsl"))
+                (input, format!("fn enter{}", Algebra::new(*operator, input).enter(input)), include_str!("select.wgsl"))
             }
             Library::Histogram(input) => (
                 input,
-                format!("fn join{}", Algebra(Operator::Mul, &crate::Scalar::U64.into()).join()),
+                format!("fn join{}", Algebra::new(Operator::Mul, &crate::Scalar::U64.into()).join()),
                 include_str!("histogram.wgsl"),
             ),
         };

@@ -102,7 +102,7 @@ pub fn scan(launches: &mut Vec<Launch>, operator: Operator, exclusive: bool, fro
     let in_place = from.view.canonical() == to.view.canonical();
     let from = safe_from(launches, from, if in_place { &[] } else { std::slice::from_ref(&to) })?;
     let library = Library::Scan(operator, from.ty().clone(), to.ty().clone());
-    let (totals, groups, each) = sum_spans(launches, &library, &from, Algebra(operator, to.ty()).partial())?;
+    let (totals, groups, each) = sum_spans(launches, &library, &from, Algebra::new(operator, to.ty()).partial())?;
     let constants = [("EACH", each), ("EXCLUSIVE", exclusive.into())];
     let inputs = [elements(&from), totals, elements(to)];
     in_groups(launches, Builtin(library, "scan"), &Type::U32, &constants, &inputs, groups)?.fills_last =

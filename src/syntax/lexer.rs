@@ -102,28 +102,35 @@ fn number(text: &[u8]) -> usize {
     (1..text.len()).find(|at| !continues(*at)).unwrap_or(text.len())
 }
 
+/// A `<` that may yet open a template.
+struct Candidate {
+    token: usize,
+    /// Of brackets.
+    depth: u32,
+}
+
 #[derive(Default)]
 struct Tokens {
     list: Vec<Token>,
-    /// Each `<` that may yet open a template, with the bracket depth there.
-    candidates: Vec<(usize, u32)>,
+    candidates: Vec<Candidate>,
     depth: u32,
 }
 
 impl Tokens {
     fn close_template(&mut self) -> bool {
-        let start = self.candidates.pop_if(|candidate| candidate.1 == self.depth);
-        start.inspect(|start| self.list[start.0].class = Class::TemplateStart).is_some()
+        let Some(start) = self.candidates.pop_if(|candidate| candidate.depth == self.depth) else { return false };
+        self.list[start.token].class = Class::TemplateStart;
+        true
     }
 
     fn push(&mut self, token: Token, text: &str) {
         match text {
             "<" if self.list.last().is_some_and(|last| last.class == Class::Word) => {
-                self.candidates.push((self.list.len(), self.depth));
+                self.candidates.push(Candidate { token: self.list.len(), depth: self.depth });
             }
             "(" | "[" => self.depth += 1,
             ")" | "]" | "&&" | "||" => {
-                while self.candidates.pop_if(|candidate| candidate.1 >= self.depth).is_some() {}
+                while self.candidates.pop_if(|candidate| candidate.depth >= self.depth).is_some() {}
                 self.depth = self.depth.saturating_sub(u32::from(text.len() == 1));
             }
             "==" | "!=" | "<=" | ">=" => {}

@@ -19,10 +19,11 @@ fn nesting(module: &Module, ty: Handle<Type>) -> usize {
 /// As WGSL counts, where a `bool` takes four bytes.
 fn bytes(module: &Module, ty: Handle<Type>) -> usize {
     let inner = &module.types[ty].inner;
-    let has_bools = match inner {
+    let scalar = match inner {
         TypeInner::Array { base, .. } => module.types[*base].inner.scalar_kind(),
         _ => inner.scalar_kind(),
-    } == Some(naga::ScalarKind::Bool);
+    };
+    let has_bools = scalar == Some(naga::ScalarKind::Bool);
     inner.size(module.to_ctx()) as usize * if has_bools { 4 } else { 1 }
 }
 
@@ -55,19 +56,22 @@ pub fn breaches(module: &Module) -> Vec<String> {
         Expression::Compose { components, .. } => components.len(),
         _ => 0,
     });
-    let figures = [
-        ("members of a struct", members.max(), 1023),
-        ("nesting of a type", module.types.iter().map(|(ty, _)| nesting(module, ty)).max(), 15),
-        ("parameters of a function", of_functions(&|function| function.arguments.len()), 255),
-        ("cases of a switch", of_functions(&|function| most_cases(&function.body)), 1023),
-        ("bytes of private variables", Some(private.map(|(_, variable)| bytes(module, variable.ty)).sum()), 8192),
-        ("bytes of a function's variables", of_functions(&variable_bytes), 8192),
-        ("arguments of a constructor", arguments.max(), 2047),
-    ];
-    let breach = |(what, figure, limit): (&str, Option<usize>, usize)| {
-        figure.filter(|figure| *figure > limit).map(|figure| format!("{figure} {what}, past {limit}"))
+    let private_bytes = private.map(|(_, variable)| bytes(module, variable.ty)).sum();
+
+    let mut found = Vec::new();
+    let mut check = |what: &str, figure: Option<usize>, limit: usize| {
+        if let Some(figure) = figure.filter(|figure| *figure > limit) {
+            found.push(format!("{figure} {what}, past {limit}"));
+        }
     };
-    figures.into_iter().filter_map(breach).collect()
+    check("members of a struct", members.max(), 1023);
+    check("nesting of a type", module.types.iter().map(|(ty, _)| nesting(module, ty)).max(), 15);
+    check("parameters of a function", of_functions(&|function| function.arguments.len()), 255);
+    check("cases of a switch", of_functions(&|function| most_cases(&function.body)), 1023);
+    check("bytes of private variables", Some(private_bytes), 8192);
+    check("bytes of a function's variables", of_functions(&variable_bytes), 8192);
+    check("arguments of a constructor", arguments.max(), 2047);
+    found
 }
 
 fn breaches_in(wgsl: &str) -> Vec<String> {

@@ -47,7 +47,7 @@ pub struct Reducer {
 impl Reducer {
     /// For a built-in operator.
     pub fn algebra(&self) -> Option<Algebra<'_>> {
-        self.operator.map(|operator| Algebra(operator, &self.target))
+        self.operator.map(|operator| Algebra::new(operator, &self.target))
     }
 
     /// The name after `subgroup` or `atomic` of the function that joins partial results.

@@ -176,7 +176,7 @@ fn target(context: &Context, items: &Stage, operand: usize, room: Room) -> Resul
 fn partial_type(operator: Option<Operator>, parameter: &Use, target: &Type) -> Type {
     let field = |name, ty| Field { name, ty, align: None, size: None };
     match operator {
-        Some(operator) => Algebra(operator, target).partial(),
+        Some(operator) => Algebra::new(operator, target).partial(),
         None if parameter.identity.is_some() => parameter.ty.widened(),
         None => Type::structure("Partial", vec![field("value", parameter.ty.widened()), field("present", Type::U32)]),
     }

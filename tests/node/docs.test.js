@@ -59,6 +59,16 @@ function checkCommand(command) {
   assert.ok(isReal[program]?.(), `\`${command}\` is not a command of this project`);
 }
 
+function checkPrintable(_, fences) {
+  assert.notEqual(moduleOf(fences), '', 'no script of the page could print it');
+}
+
+/** An excerpt has `// …` for what it leaves out. Its layout may differ, and so may the numbers in generated names. */
+function isExcerptOf(excerpt, shader) {
+  const plain = (code) => code.replace(/\s+/g, '').replace(/kg_\d+_/g, 'kg_');
+  return excerpt.split('// …').every((piece) => plain(shader).includes(plain(piece)));
+}
+
 test('every fence is of a kind that is checked, and commands and documents are valid', async (context) => {
   const checks = {
     sh: (text) =>
@@ -74,7 +84,8 @@ test('every fence is of a kind that is checked, and commands and documents are v
         ofKind(fencesOf('docs/guide.md'), 'html')[0].text,
         'tests/install runs only that page',
       ),
-    text: (_, fences) => assert.notEqual(moduleOf(fences), '', 'no script of the page could print it'),
+    text: checkPrintable,
+    wgsl: checkPrintable,
   };
   for (const { path, fences } of pages) {
     for (const { kind, text, line } of fences.filter(({ kind }) => !SCRIPT_KINDS.includes(kind))) {
@@ -93,7 +104,7 @@ test('the scripts type-check', () => {
 });
 
 test(
-  'the scripts run, give what they claim, and print the `text` fences',
+  'the scripts run, give what they claim, and print the `text` and `wgsl` fences',
   { timeout: 300_000 },
   async (context) => {
     const project = projectForSnippets();
@@ -121,6 +132,10 @@ test(
           assertClaims(claims);
           for (const { text, line } of ofKind(fences, 'text'))
             assert.ok(printed.includes(text.trim()), `line ${line} is not among:\n${printed.join('\n')}`);
+          for (const { text, line } of ofKind(fences, 'wgsl')) {
+            const isShown = printed.some((shader) => isExcerptOf(text, shader));
+            assert.ok(isShown, `line ${line} is no excerpt of:\n${printed.join('\n')}`);
+          }
         });
       }
     }

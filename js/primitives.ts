@@ -52,11 +52,11 @@ export function histogram(
 /** Stores the index of the first smallest element, or of the first NaN. With no elements it is 0xffffffff. */
 export function argmin(from: Buffer, index: Buffer<'u32'>, ...surplus: []): Operation {
   checkNoSurplus('argmin(from, index)', surplus);
-  return operation(putBuiltinCall(withOperator(Tag.Best, 'min'), Tag.Best, [from, index]));
+  return operation(putBuiltinCall(withOperator(Tag.ArgReduce, 'min'), Tag.ArgReduce, [from, index]));
 }
 
 /** Stores the index of the first largest element, or of the first NaN. With no elements it is 0xffffffff. */
 export function argmax(from: Buffer, index: Buffer<'u32'>, ...surplus: []): Operation {
   checkNoSurplus('argmax(from, index)', surplus);
-  return operation(putBuiltinCall(withOperator(Tag.Best, 'max'), Tag.Best, [from, index]));
+  return operation(putBuiltinCall(withOperator(Tag.ArgReduce, 'max'), Tag.ArgReduce, [from, index]));
 }

@@ -52,7 +52,7 @@ pub struct End {
     pub start: u32,
 }
 
-/// Repetition if a flag equals `value`, or with `differs` if it does not.
+/// A flag passes if it equals `value`, or with `differs` if it does not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Test {
     pub value: u32,
@@ -113,7 +113,8 @@ impl Access {
 impl Task {
     pub fn new(instance: Shared<Instance>, operands: Vec<Operand>, range: Shape, end: Option<End>) -> Self {
         let shape = |operand: &Operand| if let Operand::View(view, None) = operand { Some(view.shape) } else { None };
-        let analysis = instance.analyze(operands.iter().map(shape).chain([end.is_none().then_some(range)]).collect());
+        let known_range = if end.is_none() { Some(range) } else { None };
+        let analysis = instance.analyze(operands.iter().map(shape).chain([known_range]).collect());
         Self {
             instance,
             analysis,
@@ -295,10 +296,9 @@ impl Script {
     /// For each allocation, whether any step writes it.
     pub fn written(&self) -> Vec<bool> {
         let mut written = vec![false; self.storage.len()];
-        self.steps
-            .iter()
-            .flat_map(Step::accesses)
-            .for_each(|access| written[access.view.allocation as usize] |= access.writes);
+        for access in self.steps.iter().flat_map(Step::accesses) {
+            written[access.view.allocation as usize] |= access.writes;
+        }
         written
     }
 }

@@ -24,7 +24,7 @@ tags! {
     enum Tag {
         Empty, Graph, Executable, List, Label, HostTask,
         Repeat, When, Loop, Choose,
-        Kernel, Fill, Memset, Copy, Reduce, Scan, Compact, Sort, Histogram, Best, Show,
+        Kernel, Fill, Memset, Copy, Reduce, Scan, Compact, Sort, Histogram, ArgReduce, Show,
     }
 
     /// The first number of an argument. A literal has its bits flipped, which makes it the only negative number of a

@@ -41,11 +41,11 @@ fn parameters(tag: Tag) -> &'static [&'static str] {
         Tag::Memset => Callee::Memset.parameters(),
         Tag::Copy => Callee::Copy.parameters(),
         Tag::Reduce => Callee::Reduce(any).parameters(),
-        Tag::Scan => Callee::Scan(any, false).parameters(),
+        Tag::Scan => Callee::Scan { operator: any, is_exclusive: false }.parameters(),
         Tag::Compact => Callee::Compact.parameters(),
         Tag::Sort => Callee::Sort.parameters(),
         Tag::Histogram => Callee::Histogram.parameters(),
-        Tag::Best => Callee::Best(any).parameters(),
+        Tag::ArgReduce => Callee::ArgReduce(any).parameters(),
         Tag::Show => Callee::SHOW_PARAMETERS,
         _ => &[],
     }
@@ -235,11 +235,11 @@ impl<'a> Wire<'a> {
             Tag::Memset => Callee::Memset,
             Tag::Copy => Callee::Copy,
             Tag::Reduce => Callee::Reduce(self.text().parse()?),
-            Tag::Scan => Callee::Scan(self.text().parse()?, self.word() == 1),
+            Tag::Scan => Callee::Scan { operator: self.text().parse()?, is_exclusive: self.word() == 1 },
             Tag::Compact => Callee::Compact,
             Tag::Sort => Callee::Sort,
             Tag::Histogram => Callee::Histogram,
-            Tag::Best => Callee::Best(self.text().parse()?),
+            Tag::ArgReduce => Callee::ArgReduce(self.text().parse()?),
             Tag::Show => {
                 let call = self.call(tag)?;
                 return Command::call(HostCallee::canvas(HostObject::Weak(self.attachment()))?, call);

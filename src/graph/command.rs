@@ -80,7 +80,7 @@ impl Command {
     /// The type of the node that it becomes.
     pub(crate) fn kind(&self) -> &'static str {
         match &*self.operation {
-            Operation::Call { callee, .. } => callee.signature().0,
+            Operation::Call { callee, .. } => callee.node_type(),
             Operation::Empty => "empty",
             Operation::Graph(_) | Operation::Executable(_) => "subgraph",
             Operation::Control { control: Control::Repeat(_), .. } => "repeat",

@@ -13,7 +13,7 @@ use crate::{
     Argument, Buffer, Call, Result, Type, Value,
     error::{ensure, error},
     layout::View,
-    ops::{Builtin, Callee, Given, Input, Interval, Launch, Library},
+    ops::{Callee, Given, Input, Interval, Launch, Library},
     resource::Allocation,
     task::{Gate, Operand, Repetition, Script, Step, Storage, Task, Test, Transfer},
     util::Map,
@@ -295,7 +295,7 @@ impl<'a> Flattener<'a> {
         let (outer, outer_test) =
             self.gate.as_ref().map_or((word(1), Test::SET), |outer| (whole(&outer.flag), outer.test));
         let operands = vec![flag, words(test), outer, words(outer_test), whole(&gate)];
-        self.push(Step::Task(Builtin(Library::Control, "open_gate").task(operands, 1, &[])?));
+        self.push(Step::Task(Library::Control.kernel("open_gate").task(operands, 1, &[])?));
         Ok(Gate { flag: gate, test: Test::SET })
     }
 
@@ -306,7 +306,7 @@ impl<'a> Flattener<'a> {
         let gate = self.open_gate(&words.slice(0, 1)?, given.clone(), Test::SET)?;
         let made = self.view(&words.slice(1, 2)?);
         self.push(Step::Task(Transfer::Fill.task(word(0), &made)?));
-        let end = Builtin(Library::Control, "end_pass").task(vec![given, whole(&made), whole(&gate.flag)], 1, &[])?;
+        let end = Library::Control.kernel("end_pass").task(vec![given, whole(&made), whole(&gate.flag)], 1, &[])?;
         self.repeated(max, None, &mut |this| {
             this.under(gate.clone(), body)?;
             this.origin = origin;

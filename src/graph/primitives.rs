@@ -5,7 +5,7 @@ use crate::{Argument, Buffer, Operator, Result, ops::Callee};
 
 /// Stores at each place the combination of the elements up to it, or with `exclusive` of those before it.
 pub fn scan(operator: Operator, from: &Buffer, to: &Buffer, exclusive: bool) -> Result<Command> {
-    Command::builtin(Callee::Scan(operator, exclusive), vec![from.into(), to.into()])
+    Command::builtin(Callee::Scan { operator, is_exclusive: exclusive }, vec![from.into(), to.into()])
 }
 
 /// Copies the elements whose flag is not zero to the start of `to`, in order, and stores their number in `count`.
@@ -30,10 +30,10 @@ pub fn histogram(
 
 /// Stores the index of the first smallest element, or of the first NaN. With no elements it is `u32::MAX`.
 pub fn argmin(from: &Buffer, index: &Buffer) -> Result<Command> {
-    Command::builtin(Callee::Best(Operator::Min), vec![from.into(), index.into()])
+    Command::builtin(Callee::ArgReduce(Operator::Min), vec![from.into(), index.into()])
 }
 
 /// Stores the index of the first largest element, or of the first NaN. With no elements it is `u32::MAX`.
 pub fn argmax(from: &Buffer, index: &Buffer) -> Result<Command> {
-    Command::builtin(Callee::Best(Operator::Max), vec![from.into(), index.into()])
+    Command::builtin(Callee::ArgReduce(Operator::Max), vec![from.into(), index.into()])
 }

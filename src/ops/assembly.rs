@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::launch::{Input, Items, Launch};
 use crate::{
     Buffer, Result, Scalar, Type,
-    error::ensure,
+    error::{bail, ensure},
     kernel::{Instance, Role},
     layout::{MAX_VARIABLE_BYTES, View},
     resource::{Allocation, SliceEnd},
@@ -27,7 +27,7 @@ pub fn gather_uniforms(
     let mut allocations = Vec::new();
     let mut uniforms = Vec::new();
     for (input, parameter) in inputs.iter_mut().zip(&*instance.parameters) {
-        let (Input::Buffer(buffer) | Input::Target(buffer, _)) = input else { continue };
+        let (Input::Buffer(buffer) | Input::Target { buffer, .. }) = input else { continue };
         intern(&mut allocations, buffer.allocation.id);
         if parameter.role == Role::Uniform {
             uniforms.push(buffer);
@@ -61,22 +61,27 @@ pub fn assemble(
         _ => None,
     };
     let written = inputs.iter().zip(0..).filter_map(writes).collect();
-    let mut assembly =
-        Assembly { launches, written, instance: &instance, alone: items.shape.count() == 1, allocations: Vec::new() };
+    let mut assembly = Assembly {
+        launches,
+        written,
+        instance: &instance,
+        has_one_item: items.shape.count() == 1,
+        allocations: Vec::new(),
+    };
     let mut operands = Vec::with_capacity(inputs.len());
     let mut values = Vec::new();
     for (position, input) in inputs.into_iter().enumerate() {
         operands.push(match input {
             Input::None => Operand::None,
             Input::Local(shape) => Operand::Local(shape),
-            Input::Target(buffer, accumulates) => Operand::Target { view: assembly.number(&buffer)?, accumulates },
+            Input::Target { buffer, accumulates } => Operand::Target { view: assembly.number(&buffer)?, accumulates },
             Input::Value(value) => {
                 values.push(value);
                 Operand::Value(values.len() as u32 - 1)
             }
             Input::Buffer(buffer) => {
                 let view = match instance.parameters[position].role {
-                    Role::Value => assembly.as_at_start(&buffer, assembly.alone)?,
+                    Role::Value => assembly.as_at_start(&buffer, assembly.has_one_item)?,
                     Role::Uniform => assembly.as_at_start(&buffer, false)?,
                     _ if instance.uses[position].writes => assembly.number(&buffer)?,
                     _ => assembly.read_only(&buffer)?,
@@ -101,7 +106,7 @@ struct Assembly<'a> {
     launches: &'a mut Vec<Launch>,
     instance: &'a Instance,
     written: Vec<Buffer>,
-    alone: bool,
+    has_one_item: bool,
     allocations: Vec<Rc<Allocation>>,
 }
 
@@ -110,7 +115,9 @@ impl Assembly<'_> {
         buffer.allocation.check()?;
         let known = self.allocations.iter().position(|known| Rc::ptr_eq(known, &buffer.allocation));
         let allocation = known.unwrap_or(self.allocations.len()) as u32;
-        self.allocations.extend(known.is_none().then(|| buffer.allocation.clone()));
+        if known.is_none() {
+            self.allocations.push(buffer.allocation.clone());
+        }
         Ok(View { allocation, ..buffer.view.clone() })
     }
 
@@ -155,11 +162,15 @@ pub fn transfer(launches: &mut Vec<Launch>, kind: Transfer, source: Input, targe
 
 /// The same bytes as unsigned integers, or as arrays of them where there are gaps.
 pub fn as_integers(buffer: &Buffer, offset: u32) -> Buffer {
-    let unit =
-        Type::from([Scalar::U8, Scalar::U16, Scalar::U32][(offset | buffer.stride() | 4).trailing_zeros() as usize]);
-    match buffer.view.is_dense() && buffer.end.is_none() {
-        true => buffer.with_view(View::rounded(&buffer.view, unit)),
-        false => buffer.retyped(unit.array(buffer.stride() / unit.size())),
+    let unit = Type::from(match (offset | buffer.stride()).trailing_zeros() {
+        0 => Scalar::U8,
+        1 => Scalar::U16,
+        _ => Scalar::U32,
+    });
+    if buffer.view.is_dense() && buffer.end.is_none() {
+        buffer.with_view(View::rounded(&buffer.view, unit))
+    } else {
+        buffer.retyped(unit.array(buffer.stride() / unit.size()))
     }
 }
 
@@ -173,7 +184,7 @@ pub fn set_aside(launches: &mut Vec<Launch>, from: &Buffer) -> Result<Buffer> {
 pub fn check_same_type(from: &Buffer, to: &Buffer) -> Result {
     if from.ty() != to.ty() {
         let (from, to) = from.ty().told_apart(to.ty());
-        crate::error::bail!(Type, "cannot copy {from} to {to}; convert in a kernel, or use view()");
+        bail!(Type, "cannot copy {from} to {to}; convert in a kernel, or use view()");
     }
     Ok(())
 }

@@ -3,12 +3,12 @@
 use std::cell::RefCell;
 
 use crate::{
-    Operator, Result, Type, Value,
+    Operator, Result, Scalar, Type, Value,
     algebra::Algebra,
     kernel::{Definition, Instance},
     layout::View,
     task::{Operand, Storage, Task, Transfer},
-    util::{Shared, put},
+    util::Shared,
 };
 
 /// A source. Some are written for one operator, one type of input and one of output.
@@ -18,62 +18,71 @@ pub enum Library {
     Control,
     Picture,
     Reduce(Operator),
-    Scan(Operator, Type, Type),
-    Compact(Type),
-    Sort(Type),
-    Select(Operator, Type),
-    Histogram(Type),
+    Scan { operator: Operator, input: Type, output: Type },
+    Compact { flag: Type },
+    Sort { key: Type },
+    ArgReduce { operator: Operator, input: Type },
+    Histogram { input: Type },
 }
 
 /// An entry point of a source.
 #[derive(Clone, PartialEq)]
-pub struct Builtin(pub Library, pub &'static str);
+pub struct Builtin {
+    library: Library,
+    entry: &'static str,
+}
 
 pub type Constants<'a> = &'a [(&'a str, u32)];
 
 fn prefix_sums(algebra: Algebra) -> String {
-    let (partial, identity, join) = (algebra.partial(), algebra.identity(), algebra.join());
+    let partial = algebra.partial();
+    let identity = algebra.identity();
+    let join = algebra.join();
     format!("alias Partial = {partial}; const IDENTITY = {identity}; fn join{join}\n{}", include_str!("prefix.wgsl"))
 }
 
+/// A file, after the declarations that it leaves open.
+fn completed(head: &str, input: &Type, file: &str) -> String {
+    format!("{head} alias Input = {input};\n{file}")
+}
+
 impl Library {
+    pub fn kernel(&self, entry: &'static str) -> Builtin {
+        Builtin { library: self.clone(), entry }
+    }
+
     fn source(&self) -> String {
         let counting = || prefix_sums(Algebra::new(Operator::Add, &Type::U32));
-        let (input, mut head, file) = match self {
-            Library::Transfer => return include_str!("transfer.wgsl").into(),
-            Library::Control => return include_str!("control.wgsl").into(),
-            Library::Picture => return include_str!("picture.wgsl").into(),
-            Library::Reduce(operator) => return include_str!("reduce.wgsl").replace("OPERATOR", operator.name()),
-            Library::Scan(operator, input, output) => {
+        match self {
+            Library::Transfer => include_str!("transfer.wgsl").into(),
+            Library::Control => include_str!("control.wgsl").into(),
+            Library::Picture => include_str!("picture.wgsl").into(),
+            Library::Reduce(operator) => include_str!("reduce.wgsl").replace("OPERATOR", operator.name()),
+            Library::Scan { operator, input, output } => {
                 let algebra = Algebra::new(*operator, output);
-                let (sums, enter, leave) = (prefix_sums(algebra), algebra.enter(input), algebra.leave());
-                let head = format!(
-                    "{sums}alias Output = {output}; fn enter{enter} fn leave(total: Partial) -> Output {{ return {leave}; }}"
-                );
-                (input, head, include_str!("scan.wgsl"))
+                let sums = prefix_sums(algebra);
+                let enter = format!("fn enter{}", algebra.enter(input));
+                let leave = format!("fn leave(total: Partial) -> Output {{ return {}; }}", algebra.leave());
+                completed(&format!("{sums}alias Output = {output}; {enter} {leave}"), input, include_str!("scan.wgsl"))
             }
-            Library::Compact(flag) => (
-                flag,
+            Library::Compact { flag } => {
                 // By its bits, as a comparison may take NaN or a subnormal for zero.
-                counting() + "fn enter(flag: Input) -> u32 { return u32((bitcast<u32>(f32(flag)) << 1) != 0); }",
-                include_str!("scan.wgsl"),
-            ),
-            Library::Sort(key) => (
-                key,
-                format!("{}fn enter{}", counting(), Algebra::new(Operator::Max, key).enter(key)),
-                include_str!("sort.wgsl"),
-            ),
-            Library::Select(operator, input) => {
-                (input, format!("fn enter{}", Algebra::new(*operator, input).enter(input)), include_str!("select.wgsl"))
+                let enter = "fn enter(flag: Input) -> u32 { return u32((bitcast<u32>(f32(flag)) << 1) != 0); }";
+                completed(&(counting() + enter), flag, include_str!("scan.wgsl"))
             }
-            Library::Histogram(input) => (
-                input,
-                format!("fn join{}", Algebra::new(Operator::Mul, &crate::Scalar::U64.into()).join()),
-                include_str!("histogram.wgsl"),
-            ),
-        };
-        put!(head, " alias Input = {input};\n{file}");
-        head
+            Library::Sort { key } => {
+                let enter = Algebra::new(Operator::Max, key).enter(key);
+                completed(&format!("{}fn enter{enter}", counting()), key, include_str!("sort.wgsl"))
+            }
+            Library::ArgReduce { operator, input } => {
+                let enter = Algebra::new(*operator, input).enter(input);
+                completed(&format!("fn enter{enter}"), input, include_str!("arg_reduce.wgsl"))
+            }
+            Library::Histogram { input } => {
+                let multiply = Algebra::new(Operator::Mul, &Scalar::U64.into()).join();
+                completed(&format!("fn join{multiply}"), input, include_str!("histogram.wgsl"))
+            }
+        }
     }
 }
 
@@ -84,12 +93,12 @@ impl Builtin {
         let constants: Vec<(String, Value)> =
             constants.iter().map(|(name, value)| ((*name).into(), (*value).into())).collect();
         PARSED.with_borrow_mut(|parsed| {
-            let position = parsed.iter().position(|entry| entry.0 == self).unwrap_or(parsed.len());
+            let position = parsed.iter().position(|(builtin, _)| *builtin == self).unwrap_or(parsed.len());
             if position == parsed.len() {
-                let definition = Definition::parse(&self.0.source(), Some(self.1), false)?;
+                let definition = Definition::parse(&self.library.source(), Some(self.entry), false)?;
                 parsed.push((self, definition));
             }
-            let definition = &parsed[position].1;
+            let (_, definition) = &parsed[position];
             definition.instance(&vec![Some(ty); definition.parameters.len()], &constants)
         })
     }
@@ -101,16 +110,16 @@ impl Builtin {
 
 impl Transfer {
     pub fn instance(self, ty: &Type) -> Result<Shared<Instance>> {
-        Builtin(Library::Transfer, if self == Transfer::Fill { "fill" } else { "copy_elements" })
-            .instance(&ty.bits(), &[])
+        let entry = if self == Transfer::Fill { "fill" } else { "copy_elements" };
+        Library::Transfer.kernel(entry).instance(&ty.bits(), &[])
     }
 
     /// Clears the whole allocation: where it can in the view's type, so that the fill can fuse with the view's user.
     pub fn zero(view: &View, Storage { bytes, shares_padding, .. }: Storage) -> Result<Task> {
-        let ty = Some(view.ty.transferred())
-            .filter(|ty| ty.stride() <= 16 && bytes.is_multiple_of(ty.stride()))
-            .filter(|ty| !(shares_padding && ty.has_padding()))
-            .unwrap_or(Type::U32);
+        let viewed = view.ty.transferred();
+        let tiles_the_allocation = viewed.stride() <= 16 && bytes.is_multiple_of(viewed.stride());
+        let would_skip_bytes = shares_padding && viewed.has_padding();
+        let ty = if tiles_the_allocation && !would_skip_bytes { viewed } else { Type::U32 };
         let whole = View::dense(view.allocation, ty.clone(), 0, bytes.div_ceil(ty.stride()).into());
         Transfer::Fill.task(Operand::Words([0; 4]), &whole)
     }

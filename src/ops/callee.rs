@@ -16,13 +16,15 @@ pub(crate) enum Callee {
     Memset,
     Copy,
     Reduce(Operator),
-    /// With whether it is exclusive.
-    Scan(Operator, bool),
+    Scan {
+        operator: Operator,
+        is_exclusive: bool,
+    },
     Compact,
     Sort,
     Histogram,
     /// The place of the minimum or maximum.
-    Best(Operator),
+    ArgReduce(Operator),
     /// A copy to a canvas.
     Show(Rc<HostKey>),
 }
@@ -30,36 +32,44 @@ pub(crate) enum Callee {
 impl Callee {
     pub const SHOW_PARAMETERS: &[&str] = &["from", "min", "max"];
 
-    /// The node's type, and a built-in command's parameters.
-    pub fn signature(&self) -> (&'static str, &'static [&'static str]) {
+    pub fn node_type(&self) -> &'static str {
         match self {
-            Callee::Kernel(kernel) => (if kernel.definition.is_shader { "shader" } else { "kernel" }, &[]),
-            Callee::Fill => ("fill", &["buffer", "value"]),
-            Callee::Memset => ("memset", &["buffer", "byte"]),
-            Callee::Copy => ("copy", &["from", "to"]),
-            Callee::Reduce(_) => ("reduce", &["from", "to"]),
-            Callee::Scan(..) => ("scan", &["from", "to"]),
-            Callee::Compact => ("compact", &["from", "flags", "to", "count"]),
-            Callee::Sort => ("sort", &["keys", "values"]),
-            Callee::Histogram => ("histogram", &["from", "bins", "min", "max"]),
-            Callee::Best(operator) => {
-                (if *operator == Operator::Min { "argmin" } else { "argmax" }, &["from", "index"])
-            }
-            Callee::Show(_) => ("copy", Self::SHOW_PARAMETERS),
+            Callee::Kernel(kernel) if kernel.definition.is_shader => "shader",
+            Callee::Kernel(_) => "kernel",
+            Callee::Fill => "fill",
+            Callee::Memset => "memset",
+            Callee::Copy | Callee::Show(_) => "copy",
+            Callee::Reduce(_) => "reduce",
+            Callee::Scan { .. } => "scan",
+            Callee::Compact => "compact",
+            Callee::Sort => "sort",
+            Callee::Histogram => "histogram",
+            Callee::ArgReduce(Operator::Min) => "argmin",
+            Callee::ArgReduce(_) => "argmax",
         }
     }
 
+    /// Those of a built-in command, in order.
     pub fn parameters(&self) -> &'static [&'static str] {
-        self.signature().1
+        match self {
+            Callee::Kernel(_) => &[],
+            Callee::Fill => &["buffer", "value"],
+            Callee::Memset => &["buffer", "byte"],
+            Callee::Copy | Callee::Reduce(_) | Callee::Scan { .. } => &["from", "to"],
+            Callee::Compact => &["from", "flags", "to", "count"],
+            Callee::Sort => &["keys", "values"],
+            Callee::Histogram => &["from", "bins", "min", "max"],
+            Callee::ArgReduce(_) => &["from", "index"],
+            Callee::Show(_) => Self::SHOW_PARAMETERS,
+        }
     }
 
     pub fn name(&self) -> String {
+        let node_type = self.node_type();
         match self {
-            Callee::Kernel(kernel) => format!("{} '{}'", self.signature().0, kernel.name()),
-            Callee::Reduce(operator) | Callee::Scan(operator, _) => {
-                format!("{} '{}'", self.signature().0, operator.name())
-            }
-            _ => self.signature().0.into(),
+            Callee::Kernel(kernel) => format!("{node_type} '{}'", kernel.name()),
+            Callee::Reduce(operator) | Callee::Scan { operator, .. } => format!("{node_type} '{}'", operator.name()),
+            _ => node_type.into(),
         }
     }
 
@@ -68,14 +78,17 @@ impl Callee {
         match (self, other) {
             (Callee::Kernel(a), Callee::Kernel(b)) => a.definition == b.definition,
             (Callee::Reduce(a), Callee::Reduce(b)) => a == b,
-            (Callee::Scan(a, a_exclusive), Callee::Scan(b, b_exclusive)) => (a, a_exclusive) == (b, b_exclusive),
-            _ => self.signature() == other.signature(),
+            (
+                Callee::Scan { operator: a, is_exclusive: a_excludes },
+                Callee::Scan { operator: b, is_exclusive: b_excludes },
+            ) => a == b && a_excludes == b_excludes,
+            _ => self.node_type() == other.node_type() && self.parameters() == other.parameters(),
         }
     }
 
     pub fn launches(&self, call: &Call) -> Result<(Vec<Launch>, Owner)> {
         let mut owner = Owner(if let Callee::Kernel(kernel) = self { Some(kernel.home.clone()) } else { None });
-        call.arguments.iter().try_for_each(|entry| entry.1.join(&mut owner))?;
+        call.arguments.iter().try_for_each(|(_, argument)| argument.join(&mut owner))?;
         if let Some(Buffer { allocation, .. }) = &call.range_source {
             owner.join(&allocation.owner).and(allocation.check())?;
         }
@@ -86,7 +99,7 @@ impl Callee {
         }
         let names = self.parameters();
         ensure!(!call.has_options(), Argument, "only a kernel has a range, a group size, local memory and constants");
-        if let Some((name, _)) = call.arguments.iter().find(|entry| !names.contains(&&entry.0[..])) {
+        if let Some((name, _)) = call.arguments.iter().find(|(name, _)| !names.contains(&&name[..])) {
             bail!(
                 Argument,
                 "there is no argument '{name}'; it has [{}]",
@@ -105,17 +118,19 @@ impl Callee {
             Callee::Fill => transfer::fill(&mut launches, buffer(0)?, argument(1)?),
             Callee::Memset => transfer::memset(&mut launches, buffer(0)?, argument(1)?),
             Callee::Reduce(operator) => transfer::reduce(&mut launches, *operator, buffer(0)?, argument(1)?),
-            Callee::Scan(operator, exclusive) => {
-                primitives::scan(&mut launches, *operator, *exclusive, buffer(0)?, buffer(1)?)
+            Callee::Scan { operator, is_exclusive } => {
+                primitives::scan(&mut launches, *operator, *is_exclusive, buffer(0)?, buffer(1)?)
             }
             Callee::Compact => primitives::compact(&mut launches, buffer(0)?, buffer(1)?, buffer(2)?, buffer(3)?),
             Callee::Sort => {
-                primitives::sort(&mut launches, buffer(0)?, argument(1).ok().map(|_| buffer(1)).transpose()?)
+                let keys = buffer(0)?;
+                let values = if argument(1).is_ok() { Some(buffer(1)?) } else { None };
+                primitives::sort(&mut launches, keys, values)
             }
             Callee::Histogram => {
                 primitives::histogram(&mut launches, buffer(0)?, argument(1)?, [argument(2)?, argument(3)?])
             }
-            Callee::Best(operator) => primitives::place_of_best(&mut launches, *operator, buffer(0)?, buffer(1)?),
+            Callee::ArgReduce(operator) => primitives::arg_reduce(&mut launches, *operator, buffer(0)?, buffer(1)?),
             Callee::Show(_) => picture::to_pixels(&mut launches, buffer(0)?, argument(1).ok(), argument(2).ok()),
             Callee::Copy | Callee::Kernel(_) => assembly::copy(&mut launches, buffer(0)?, buffer(1)?),
         }?;

@@ -7,9 +7,9 @@ use super::{
     transfer,
 };
 use crate::{
-    Kernel, Limits, Result, Shape, Type,
+    Buffer, Kernel, Limits, Result, Shape, Type,
     error::{bail, ensure},
-    kernel::{Instance, Parameter, Role},
+    kernel::{Instance, Parameter, Role, Use},
     layout::View,
     task::{Operand, Task},
     util::{commas, sort_unique},
@@ -23,8 +23,8 @@ pub fn launch(launches: &mut Vec<Launch>, kernel: &Kernel, call: &Call) -> Resul
     let definition = &kernel.definition;
     let limits = &kernel.home.target.limits;
     let parameters = &definition.parameters[..];
-    check_names(parameters, call.arguments.iter().map(|entry| &entry.0[..]), "argument", Role::is_argument)?;
-    check_names(parameters, call.local.iter().map(|entry| &entry.0[..]), "local memory", |role| role == Role::Local)?;
+    check_names(parameters, call.arguments.iter().map(|(name, _)| &name[..]), "argument", Role::is_argument)?;
+    check_names(parameters, call.local.iter().map(|(name, _)| &name[..]), "local memory", |role| role == Role::Local)?;
     let buffer_type = |parameter: &Parameter| call.find(&parameter.name)?.buffer().map(|buffer| buffer.ty());
     let instance = definition.instance(&parameters.iter().map(buffer_type).collect::<Vec<_>>(), &call.constants)?;
     kernel.home.target.check_features(&instance)?;
@@ -83,10 +83,11 @@ fn check_names<'a>(
 }
 
 fn input(instance: &Instance, position: usize, call: &Call) -> Result<Input> {
-    let (parameter, usage) = (&instance.parameters[position], &instance.uses[position]);
+    let parameter = &instance.parameters[position];
+    let usage = &instance.uses[position];
     let ty = &usage.ty;
     if parameter.role == Role::Local {
-        let Some((_, shape)) = call.local.iter().find(|entry| entry.0 == parameter.name) else {
+        let Some((_, shape)) = call.local.iter().find(|(name, _)| *name == parameter.name) else {
             bail!(Argument, "its size is missing; give it in 'local'");
         };
         return Ok(Input::Local(*shape));
@@ -104,27 +105,27 @@ fn input(instance: &Instance, position: usize, call: &Call) -> Result<Input> {
             Ok(Input::Buffer(buffer.view(ty.clone(), None)?))
         }
         (Role::Buffer, Some(Argument::Buffer(buffer))) if parameter.indexed => Input::elements(buffer, ty),
-        (Role::Buffer, Some(Argument::Buffer(buffer))) => {
-            // A shader's struct may mix types, so any buffer of enough whole words will do.
-            let (span, needed) =
-                (buffer.view.span(), ty.parts().last().filter(|_| !ty.is_sized()).map_or(ty.size(), |last| last.1));
-            buffer.check_fixed()?;
-            let fits =
-                buffer.view.is_dense() && (span.start | span.end).is_multiple_of(4) && span.len() >= needed as usize;
-            ensure!(fits, Range, "{ty} needs at least {needed} bytes, in whole words with no gaps");
-            ensure!(
-                ty.host_scalar().is_none() || ty.host_scalar() == buffer.ty().host_scalar(),
-                Type,
-                "{ty} is wanted, not {}",
-                buffer.ty()
-            );
-            buffer.share_padding();
-
-            Ok(Input::Buffer(buffer.with_view(View::rounded(&buffer.view, Type::U32))))
-        }
+        (Role::Buffer, Some(Argument::Buffer(buffer))) => as_words(buffer, ty).map(Input::Buffer),
         (Role::Buffer, Some(_)) => bail!(Argument, "a buffer of {ty} is wanted"),
         _ => Ok(Input::None),
     }
+}
+
+/// For a shader's variable that is no array. Its struct may mix types, so any buffer of enough whole words will do.
+fn as_words(buffer: &Buffer, ty: &Type) -> Result<Buffer> {
+    buffer.check_fixed()?;
+    let needed = match ty.parts().last() {
+        Some((_, array_offset)) if !ty.is_sized() => *array_offset,
+        _ => ty.size(),
+    };
+    let span = buffer.view.span();
+    let is_whole_words = buffer.view.is_dense() && (span.start | span.end).is_multiple_of(4);
+    let fits = is_whole_words && span.len() >= needed as usize;
+    ensure!(fits, Range, "{ty} needs at least {needed} bytes, in whole words with no gaps");
+    let scalars_agree = ty.host_scalar().is_none() || ty.host_scalar() == buffer.ty().host_scalar();
+    ensure!(scalars_agree, Type, "{ty} is wanted, not {}", buffer.ty());
+    buffer.share_padding();
+    Ok(buffer.with_view(View::rounded(&buffer.view, Type::U32)))
 }
 
 fn nests(outer: &Type, inner: &Type) -> bool {
@@ -133,7 +134,8 @@ fn nests(outer: &Type, inner: &Type) -> bool {
 
 /// The items, and the size of their groups if the call states it.
 fn grid(instance: &Instance, call: &Call, limits: &Limits) -> Result<(Items, Option<[u32; 3]>)> {
-    let (mut items, mut group) = (call.range.clone().unwrap_or(1.into()), call.group_size);
+    let mut items = call.range.clone().unwrap_or(1.into());
+    let mut group = call.group_size;
     if let Some(size) = instance.fixed_group {
         ensure!(
             call.range.is_some() && group.is_none(),
@@ -142,12 +144,13 @@ fn grid(instance: &Instance, call: &Call, limits: &Limits) -> Result<(Items, Opt
         );
         let extents = [0, 1, 2].map(|axis| items.shape.size[axis].saturating_mul(size[axis]));
         let rank = extents.iter().rposition(|extent| *extent != 1).unwrap_or(0) as u32 + 1;
-        (items.shape, group) = (Shape { size: extents, rank }, Some(Shape { size, rank }));
+        items.shape = Shape { size: extents, rank };
+        group = Some(Shape { size, rank });
     }
     let range = items.shape;
     ensure!(range.count() <= MAX_ITEMS, Limit, "a range of {range} has more than {MAX_ITEMS} items");
-    for (parameter, usage) in instance.parameters.iter().zip(&instance.uses).filter(|pair| pair.0.role == Role::Index) {
-        let (name, ty) = (&parameter.name, &usage.ty);
+    let parameters = instance.parameters.iter().zip(&instance.uses);
+    for (Parameter { name, .. }, Use { ty, .. }) in parameters.filter(|(parameter, _)| parameter.role == Role::Index) {
         ensure!(call.range.is_some(), Argument, "it has @index {name}, so it needs a 'range'");
         let width = ty.components().map_or(0, |(_, width)| width);
         ensure!(
@@ -176,7 +179,9 @@ fn grid(instance: &Instance, call: &Call, limits: &Limits) -> Result<(Items, Opt
 
 fn check_overruns(task: &Task) -> Result {
     for (position, operand) in task.operands.iter().enumerate() {
-        if let (Operand::View(view, _), true) = (operand, task.analysis.touches[position].overruns) {
+        if let Operand::View(view, _) = operand
+            && task.analysis.touches[position].overruns
+        {
             let name = &task.instance.parameters[position].name;
             bail!(Range, "the range {} runs past argument '{name}', whose shape is {}", task.range, view.shape);
         }

@@ -33,7 +33,11 @@ pub enum Input {
     Value(Given),
     Buffer(Buffer),
     Local(Shape),
-    Target(Buffer, bool),
+    /// Of a reduction.
+    Target {
+        buffer: Buffer,
+        accumulates: bool,
+    },
 }
 
 impl Input {

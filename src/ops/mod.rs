@@ -1,4 +1,7 @@
 //! Calls of kernels and of the built-in commands, checked and turned into launches.
+//!
+//! A [`Callee`] and a [`Call`] give a list of [`Launch`]es, each of one kernel. Built-in commands are written in the
+//! kernel language, so from here on nothing tells them from a user's kernels. Misuse is refused here, before any work.
 
 mod assembly;
 mod builtin;
@@ -11,7 +14,7 @@ pub(crate) mod picture;
 mod primitives;
 pub(crate) mod transfer;
 
-pub(crate) use builtin::{Builtin, Library};
+pub(crate) use builtin::Library;
 pub(crate) use callee::Callee;
 pub(crate) use given::Given;
 pub(crate) use interval::{Interval, check_intervals};
@@ -83,7 +86,7 @@ pub struct Call {
 }
 
 fn assign<T>(list: &mut Vec<(String, T)>, name: String, value: T) {
-    list.retain(|entry| entry.0 != name);
+    list.retain(|(known, _)| *known != name);
     list.push((name, value));
 }
 
@@ -131,16 +134,18 @@ impl Call {
     }
 
     pub(crate) fn find(&self, name: &str) -> Option<&Argument> {
-        self.arguments.iter().find(|entry| entry.0 == name).map(|entry| &entry.1)
+        self.arguments.iter().find(|(given, _)| given == name).map(|(_, argument)| argument)
     }
 
     /// This call, with whatever `changes` names replaced.
     pub(crate) fn with(&self, changes: &Call) -> Call {
-        let (mut call, changes) = (self.clone(), changes.clone());
+        let mut call = self.clone();
+        let changes = changes.clone();
         changes.arguments.into_iter().for_each(|(name, value)| assign(&mut call.arguments, name, value));
         changes.local.into_iter().for_each(|(name, value)| assign(&mut call.local, name, value));
         changes.constants.into_iter().for_each(|(name, value)| assign(&mut call.constants, name, value));
-        let (range, group_size) = (changes.range.or(call.range), changes.group_size.or(call.group_size));
+        let range = changes.range.or(call.range);
+        let group_size = changes.group_size.or(call.group_size);
         Call { range, range_source: changes.range_source, group_size, ..call }
     }
 

@@ -1,6 +1,6 @@
 //! Buffers as pictures.
 
-use super::{Argument, Builtin, Launch, Library, assembly::assemble, launch::Input};
+use super::{Argument, Launch, Library, assembly::assemble, launch::Input};
 use crate::{Buffer, Result, Scalar, Shape, Type, error::ensure, layout::View};
 
 /// Rows are padded to a multiple of this, as copies to and from textures need them 256 bytes apart.
@@ -31,7 +31,8 @@ pub fn to_pixels(
     white: Option<&Argument>,
 ) -> Result {
     check_shape(from)?;
-    let (ty, has_scale) = (from.ty(), black.or(white).is_some());
+    let ty = from.ty();
+    let has_scale = black.or(white).is_some();
     let is_number = matches!(ty, Type::Scalar(scalar) if scalar.size() <= 4 && (has_scale || scalar.is_float()));
     ensure!(
         is_number || *ty == Type::U32,
@@ -39,12 +40,13 @@ pub fn to_pixels(
         "a canvas shows u32 as RGBA, floats, and other numbers given min and max; not {ty}"
     );
     let mut inputs = vec![Input::None, Input::Buffer(from.clone())];
-    for (limit, default) in [(black, 0), (white, 1)].into_iter().filter(|_| is_number) {
-        inputs.push(Input::value(limit.unwrap_or(&default.into()), &Scalar::F32.into())?);
+    if is_number {
+        inputs.push(Input::value(black.unwrap_or(&0.into()), &Scalar::F32.into())?);
+        inputs.push(Input::value(white.unwrap_or(&1.into()), &Scalar::F32.into())?);
     }
     inputs.push(Input::Buffer(padded(from.shape(), &|length| from.scratch(Type::U32, length))?));
     let blue_first = from.allocation.owner.0.as_ref().is_some_and(|home| home.target.blue_first);
-    let builtin = Builtin(Library::Picture, if is_number { "from_numbers" } else { "from_rgba" });
+    let builtin = Library::Picture.kernel(if is_number { "from_numbers" } else { "from_rgba" });
     let instance = builtin.instance(ty, &[("BLUE_FIRST", blue_first.into())])?;
     assemble(launches, instance, inputs, from.shape().into()).map(drop)
 }

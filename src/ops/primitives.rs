@@ -1,9 +1,9 @@
 //! Scans, compaction, sorting, histograms and the places of extremes.
 
 use super::{
-    Argument, Builtin, Interval, Launch, Library,
+    Argument, Interval, Launch, Library,
     assembly::{assemble, check_same_type, set_aside},
-    builtin::Constants,
+    builtin::{Builtin, Constants},
     launch::{Input, Items},
     transfer,
 };
@@ -21,6 +21,9 @@ const GROUP: u32 = 256;
 const TUNED: Primitives = tuning::GPU.primitives;
 /// As in sort.wgsl.
 const BAND: u32 = 32;
+/// The values of one digit of a key, and the digits that a key has.
+const RADIX: u32 = 256;
+const DIGITS: u32 = 4;
 /// With more, an estimate in `f32` could miss by more than one bin.
 const MAX_BINS: u32 = 1 << 20;
 
@@ -43,9 +46,9 @@ fn elements(buffer: &Buffer) -> Input {
     Input::Buffer(buffer.clone())
 }
 
-/// So many that none is left with nothing to do.
-fn groups_for(length: u32, each: u32, most: u32) -> u32 {
-    let tiles = length.div_ceil(GROUP * each).max(1);
+/// The workgroups for so many items: at most `most`, and none with nothing to do.
+fn groups_for(length: u32, items_per_thread: u32, most: u32) -> u32 {
+    let tiles = length.div_ceil(GROUP * items_per_thread).max(1);
     tiles.div_ceil(tiles.div_ceil(most))
 }
 
@@ -67,13 +70,16 @@ fn safe_from(launches: &mut Vec<Launch>, from: &Buffer, targets: &[&Buffer]) -> 
     if targets.iter().any(|target| target.overlaps(from)) { set_aside(launches, from) } else { Ok(from.clone()) }
 }
 
-/// Sums the spans of `source`, and gives what the second kernel of scan.wgsl needs: the sums, the groups and `EACH`.
-fn sum_spans(
-    launches: &mut Vec<Launch>,
-    library: &Library,
-    source: &Buffer,
-    partial: Type,
-) -> Result<(Input, u32, u32)> {
+/// What the second kernel of scan.wgsl needs from the first.
+struct Spans {
+    /// One for each workgroup.
+    totals: Input,
+    workgroups: u32,
+    items_per_thread: u32,
+}
+
+/// Splits `source` into a span for each workgroup, and sums those.
+fn sum_spans(launches: &mut Vec<Launch>, library: &Library, source: &Buffer, partial: Type) -> Result<Spans> {
     // A tile and the group's sums fill the 16 KiB that every device has.
     let each = 64 / partial.stride() - 1;
     let groups = if source.len() <= TUNED.tiles_in_one_workgroup * GROUP * each {
@@ -83,16 +89,10 @@ fn sum_spans(
     };
     let totals = elements(&source.scratch(partial, groups)?);
     if groups > 1 {
-        in_groups(
-            launches,
-            Builtin(library.clone(), "sum_spans"),
-            &Type::U32,
-            &[("EACH", each)],
-            &[elements(source), totals.clone()],
-            groups,
-        )?;
+        let inputs = [elements(source), totals.clone()];
+        in_groups(launches, library.kernel("sum_spans"), &Type::U32, &[("EACH", each)], &inputs, groups)?;
     }
-    Ok((totals, groups, each))
+    Ok(Spans { totals, workgroups: groups, items_per_thread: each })
 }
 
 pub fn scan(launches: &mut Vec<Launch>, operator: Operator, exclusive: bool, from: &Buffer, to: &Buffer) -> Result {
@@ -101,17 +101,17 @@ pub fn scan(launches: &mut Vec<Launch>, operator: Operator, exclusive: bool, fro
     check_lengths(from, to, "the input and the output")?;
     let in_place = from.view.canonical() == to.view.canonical();
     let from = safe_from(launches, from, if in_place { &[] } else { std::slice::from_ref(&to) })?;
-    let library = Library::Scan(operator, from.ty().clone(), to.ty().clone());
-    let (totals, groups, each) = sum_spans(launches, &library, &from, Algebra::new(operator, to.ty()).partial())?;
-    let constants = [("EACH", each), ("EXCLUSIVE", exclusive.into())];
-    let inputs = [elements(&from), totals, elements(to)];
-    in_groups(launches, Builtin(library, "scan"), &Type::U32, &constants, &inputs, groups)?.fills_last =
-        from.end.is_none() && to.end.is_none();
+    let library = Library::Scan { operator, input: from.ty().clone(), output: to.ty().clone() };
+    let spans = sum_spans(launches, &library, &from, Algebra::new(operator, to.ty()).partial())?;
+    let constants = [("EACH", spans.items_per_thread), ("EXCLUSIVE", exclusive.into())];
+    let inputs = [elements(&from), spans.totals, elements(to)];
+    let task = in_groups(launches, library.kernel("scan"), &Type::U32, &constants, &inputs, spans.workgroups)?;
+    task.fills_last = from.end.is_none() && to.end.is_none();
     Ok(())
 }
 
 pub fn compact(launches: &mut Vec<Launch>, from: &Buffer, flags: &Buffer, to: &Buffer, count: &Buffer) -> Result {
-    let library = Library::Compact(small_scalar(flags, "the flags")?.into());
+    let library = Library::Compact { flag: small_scalar(flags, "the flags")?.into() };
     count.check_word("the count")?;
     check_lengths(from, flags, "the input and the flags")?;
     check_same_type(from, to)?;
@@ -127,16 +127,18 @@ pub fn compact(launches: &mut Vec<Launch>, from: &Buffer, flags: &Buffer, to: &B
             Buffer { end: ours.clone().or(theirs.clone()), ..flags.with_view(flags.view.slice(0, most)?) }
         }
     };
-    let (from, flags) = (safe_from(launches, from, &[to, count])?, safe_from(launches, &flags, &[to, count])?);
-    let (totals, groups, each) = sum_spans(launches, &library, &flags, Type::U32)?;
+    let from = safe_from(launches, from, &[to, count])?;
+    let flags = safe_from(launches, &flags, &[to, count])?;
+    let Spans { totals, workgroups, items_per_thread: each } = sum_spans(launches, &library, &flags, Type::U32)?;
     let bits = from.ty().bits();
     let [from, to] = [&from, to].map(|end| Input::Buffer(Buffer { end: None, ..end.retyped(bits.clone()) }));
     let inputs = [elements(&flags), totals, from, to, elements(&count.retyped(Type::U32))];
     let ahead = (1..=each)
         .rfind(|ahead| each.is_multiple_of(*ahead) && bits.register_size() <= TUNED.compact_ahead_bytes / ahead)
         .unwrap_or(1);
-    in_groups(launches, Builtin(library, "compact"), &bits, &[("EACH", each), ("AHEAD", ahead)], &inputs, groups)?
-        .fills_last = true;
+    let constants = [("EACH", each), ("AHEAD", ahead)];
+    let task = in_groups(launches, library.kernel("compact"), &bits, &constants, &inputs, workgroups)?;
+    task.fills_last = true;
     Ok(())
 }
 
@@ -163,21 +165,33 @@ pub fn sort(launches: &mut Vec<Launch>, keys: &Buffer, values: Option<&Buffer>) 
             };
         }
     }
-    let Some(values) = values.filter(|values| values.stride() != 4 || values.byte_offset() % 4 != 0) else {
-        return sort_words(
-            launches,
-            key,
-            &keys,
-            values.map(|values| Buffer { end: None, ..values.retyped(Type::U32) }),
-        );
-    };
-    let (bits, indices) = (values.ty().bits(), keys.scratch(Type::U32, keys.len())?);
-    let kernel = |entry| Builtin(Library::Sort(key.clone()), entry).instance(&bits, &[]);
+    match values {
+        Some(values) if values.stride() != 4 || values.byte_offset() % 4 != 0 => {
+            sort_through_indices(launches, key, &keys, values)
+        }
+        _ => {
+            let words = values.map(|values| Buffer { end: None, ..values.retyped(Type::U32) });
+            sort_words(launches, key, &keys, words)
+        }
+    }
+}
+
+/// For values that are not one word each: it sorts their indices, and then moves each value once.
+fn sort_through_indices(launches: &mut Vec<Launch>, key: Type, keys: &Buffer, values: &Buffer) -> Result {
+    let bits = values.ty().bits();
+    let indices = keys.scratch(Type::U32, keys.len())?;
+    let library = Library::Sort { key: key.clone() };
+    let kernel = |entry| library.kernel(entry).instance(&bits, &[]);
     assemble(launches, kernel("number")?, vec![Input::None, elements(&indices)], keys.len().into())?;
-    sort_words(launches, key.clone(), &keys, Some(indices.clone()))?;
+    sort_words(launches, key, keys, Some(indices.clone()))?;
     let values = Buffer { end: None, ..values.retyped(bits.clone()) };
     let inputs = vec![Input::None, elements(&indices), elements(&set_aside(launches, &values)?), elements(&values)];
-    assemble(launches, kernel("gather")?, inputs, Items::of(&keys)).map(drop)
+    assemble(launches, kernel("gather")?, inputs, Items::of(keys)).map(drop)
+}
+
+struct SortSide {
+    keys: Input,
+    values: Input,
 }
 
 fn sort_words(launches: &mut Vec<Launch>, key: Type, keys: &Buffer, values: Option<Buffer>) -> Result {
@@ -190,63 +204,57 @@ fn sort_words(launches: &mut Vec<Launch>, key: Type, keys: &Buffer, values: Opti
     let constants = [("EACH", each), ("HAS_VALUES", values.is_some().into()), ("LAST_KEY", last_key)];
     let values = values.map_or_else(|| keys.scratch(Type::U32, 0), Ok)?;
     let groups = groups_for(keys.len(), each, TUNED.sort_workgroups);
-    let (counts, band_words) = (elements(&keys.scratch(Type::U32, 256 * groups)?), 256 * groups.div_ceil(BAND));
-    let bands = keys.scratch(Type::U32, 4 * band_words)?;
+    let counts = elements(&keys.scratch(Type::U32, RADIX * groups)?);
+    let band_words = RADIX * groups.div_ceil(BAND);
+    let bands = keys.scratch(Type::U32, DIGITS * band_words)?;
     transfer::fill(launches, &bands, &0.into())?;
-    let spare =
+    let other_of =
         |buffer: &Buffer| Ok(Buffer { end: buffer.end.clone(), ..buffer.scratch(buffer.ty().clone(), buffer.len())? });
-    let sides = [[elements(keys), elements(&values)], [elements(&spare(keys)?), elements(&spare(&values)?)]];
-    for pass in 0..4 {
-        let ([keys, values_in], [sorted_keys, sorted_values]) =
-            (sides[pass as usize % 2].clone(), sides[1 - pass as usize % 2].clone());
-        let (number, bands) =
-            (Input::value(&pass.into(), &Type::U32)?, bands.slice(pass * band_words, (pass + 1) * band_words)?);
-        let inputs = [number, keys, counts.clone(), elements(&bands), sorted_keys, values_in, sorted_values];
-        in_groups(
-            launches,
-            Builtin(Library::Sort(key.clone()), "count_digits"),
-            &Type::U32,
-            &constants[..1],
-            &inputs[..4],
-            groups,
-        )?;
-        in_groups(launches, Builtin(Library::Sort(key.clone()), "scatter"), &Type::U32, &constants, &inputs, groups)?;
+    // Each digit moves the data to the other buffer of a ping-pong pair, so that the last moves it home.
+    let mut from = SortSide { keys: elements(keys), values: elements(&values) };
+    let mut to = SortSide { keys: elements(&other_of(keys)?), values: elements(&other_of(&values)?) };
+    let library = Library::Sort { key };
+    for digit in 0..DIGITS {
+        let number = Input::value(&digit.into(), &Type::U32)?;
+        let bands = bands.slice(digit * band_words, (digit + 1) * band_words)?;
+        let mut inputs = vec![number, from.keys.clone(), counts.clone(), elements(&bands)];
+        in_groups(launches, library.kernel("count_digits"), &Type::U32, &[("EACH", each)], &inputs, groups)?;
+        inputs.extend([&to.keys, &from.values, &to.values].map(Input::clone));
+        in_groups(launches, library.kernel("scatter"), &Type::U32, &constants, &inputs, groups)?;
+        std::mem::swap(&mut from, &mut to);
     }
     Ok(())
 }
 
-pub fn histogram(launches: &mut Vec<Launch>, from: &Buffer, bins: &Argument, limits: [&Argument; 2]) -> Result {
+pub fn histogram(launches: &mut Vec<Launch>, from: &Buffer, bins: &Argument, [min, max]: [&Argument; 2]) -> Result {
     let is_float = small_scalar(from, "the input")?.is_float();
     let (entry, ty) = if is_float { ("of_floats", Scalar::F32) } else { ("of_integers", Scalar::I64) };
     let count = bins.buffer().map_or(0, Buffer::len);
     ensure!(count <= MAX_BINS, Limit, "a histogram may have {MAX_BINS} bins, not {count}");
-    let limit = |position: usize| {
-        Input::value(limits[position], &ty.into())
-            .map_err(|error| error.within(format_args!("{}", ["min", "max"][position])))
-    };
-    let (low, high) = (limit(0)?, limit(1)?);
+    let limit =
+        |name: &str, argument| Input::value(argument, &ty.into()).map_err(|error| error.within(format_args!("{name}")));
+    let low = limit("min", min)?;
+    let high = limit("max", max)?;
     let ends = [&low, &high].map(|end| if let Input::Value(given) = end { Some(given.clone()) } else { None });
     let interval = Interval { scalar: ty, ends };
     interval.check()?;
     let inputs =
         vec![Input::None, elements(from), low, high, transfer::target(bins, &Type::U32, Some(Operator::Add), true)?];
-    assemble(
-        launches,
-        Builtin(Library::Histogram(from.ty().clone()), entry).instance(&Type::U32, &[])?,
-        inputs,
-        Items::of(from),
-    )?;
+    let instance = Library::Histogram { input: from.ty().clone() }.kernel(entry).instance(&Type::U32, &[])?;
+    assemble(launches, instance, inputs, Items::of(from))?;
     launches.last_mut().expect("it was just added").interval = Some(Box::new(interval));
     Ok(())
 }
 
 /// `operator` is `Min` or `Max`.
-pub fn place_of_best(launches: &mut Vec<Launch>, operator: Operator, from: &Buffer, index: &Buffer) -> Result {
+pub fn arg_reduce(launches: &mut Vec<Launch>, operator: Operator, from: &Buffer, index: &Buffer) -> Result {
     let constants = [("IS_FLOAT", small_scalar(from, "the input")?.is_float().into())];
     index.check_word("the index")?;
-    let (library, best) = (Library::Select(operator, from.ty().clone()), from.scratch(Scalar::U64.into(), 1)?);
-    let find = Builtin(library.clone(), "find_best").instance(&Type::U32, &constants)?;
-    assemble(launches, find, vec![Input::None, elements(from), Input::Target(best.clone(), false)], Items::of(from))?;
+    let library = Library::ArgReduce { operator, input: from.ty().clone() };
+    let best = from.scratch(Scalar::U64.into(), 1)?;
+    let find = library.kernel("find_best").instance(&Type::U32, &constants)?;
+    let target = Input::Target { buffer: best.clone(), accumulates: false };
+    assemble(launches, find, vec![Input::None, elements(from), target], Items::of(from))?;
     let inputs = vec![elements(&best.retyped(Type::Vector(Scalar::U32, 2))), elements(&index.retyped(Type::U32))];
-    assemble(launches, Builtin(library, "index_of_best").instance(&Type::U32, &[])?, inputs, 1.into()).map(drop)
+    assemble(launches, library.kernel("index_of_best").instance(&Type::U32, &[])?, inputs, 1.into()).map(drop)
 }

@@ -4,7 +4,7 @@ use super::context::Context;
 use crate::{
     Result, Scalar, Type,
     layout::View,
-    ops::{Builtin, Library},
+    ops::Library,
     plan::form::{
         part::Part,
         remarks::Pass,
@@ -47,7 +47,7 @@ fn in_blocks(task: &Task, model: &DeviceModel) -> Result<Option<Task>> {
         // The bytes of the first and of the last block that lie outside the target.
         let margins = Operand::Words([span.start % BLOCK_BYTES, span.end.wrapping_neg() % BLOCK_BYTES, 0, 0]);
         operands.extend([margins, Operand::View(blocks(target), None)]);
-        let blocked = Builtin(Library::Transfer, entry).task(operands, blocks(target).len(), &[constant])?;
+        let blocked = Library::Transfer.kernel(entry).task(operands, blocks(target).len(), &[constant])?;
         Ok(Some(Task { gate: task.gate.clone(), ..blocked }))
     };
     let stride = target.ty.stride();

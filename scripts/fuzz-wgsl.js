@@ -5,6 +5,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
+import { PRODUCTIONS, shaderOf } from '../tests/browser/support/grammar.js';
 import { outputOf, run } from './lib/commands.js';
 import { main, ScriptError } from './lib/main.js';
 import { inCache, inRepo, temporaryFolder } from './lib/paths.js';
@@ -29,6 +30,7 @@ function seedCorpus() {
           .replace(/\$\{.*?\}/g, '1'),
       );
   });
+  sources.push(...Object.values(PRODUCTIONS).map(shaderOf));
   sources.forEach((source, number) => writeFileSync(join(folder, `${number}.wgsl`), source));
   return folder;
 }

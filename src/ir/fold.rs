@@ -3,7 +3,7 @@
 use super::{
     constant::Constant,
     expression::{BinaryOperator, Constructor, ExpressionId, Operation, UnaryOperator, swizzle},
-    fold_builtins,
+    fold_builtins, fold_geometry, fold_packing,
     kernel::Kernel,
     typing::shared_number,
     value_type::{Number, ValueType},
@@ -30,11 +30,14 @@ impl Kernel {
             Operation::Wrap(ty) => return Some(values[0].cast(Number::concrete(ty.components()?.0))),
             Operation::Unary(operator) => Constant::zip(values, &|scalars| unary(*operator, &scalars[0]))?,
             Operation::Binary(operator) => binary(*operator, [types[0], types[1]], values)?,
-            Operation::Bitcast(_) => bitcast(values.first()?, result.number()?)?,
+            Operation::Bitcast(_) => bitcast(values.first()?, types[0].number()?, result.number()?)?,
             Operation::Builtin(builtin) => fold_builtins::call(builtin, &types, values)?,
             _ => return None,
         };
-        Some(computed.cast(result.number()?))
+        match result.value()? {
+            Type::Struct(_) => Some(computed),
+            _ => Some(computed.cast(result.number()?)),
+        }
     }
 }
 
@@ -91,31 +94,43 @@ fn unary(operator: UnaryOperator, operand: &Constant) -> Option<Constant> {
     })
 }
 
-/// Between types of 32-bit scalars.
-fn bitcast(value: &Constant, to: Number) -> Option<Constant> {
-    Constant::zip(std::slice::from_ref(value), &|scalars| {
-        let bits =
-            scalars[0].float().map(|float| (float as f32).to_bits()).or(scalars[0].integer().map(|n| n as u32))?;
+fn bitcast(value: &Constant, from: Number, to: Number) -> Option<Constant> {
+    if from == to {
+        return Some(value.clone());
+    }
+    let mut scalars = Vec::new();
+    for word in value.parts().chunks(if from.scalar == Scalar::F16 { 2 } else { 1 }) {
+        let bits = match word {
+            [Constant::Float(float)] => (*float as f32).to_bits(),
+            [scalar] => scalar.integer()? as u32,
+            halves => fold_packing::pack("2x16float", &Constant::Composite(halves.into()))?.integer()? as u32,
+        };
+        let integer = Constant::Integer(bits.into());
         match to.scalar {
-            Scalar::F16 => None,
-            Scalar::F32 => Some(Constant::Float(f32::from_bits(bits).into())),
-            _ => Some(Constant::Integer(bits.into())),
+            Scalar::F16 => scalars.extend_from_slice(fold_packing::unpack("2x16float", &integer)?.parts()),
+            Scalar::F32 => scalars.push(Constant::Float(f32::from_bits(bits).into())),
+            _ => scalars.push(integer),
         }
-    })
+    }
+    if scalars.len() == 1 { scalars.pop() } else { Some(Constant::Composite(scalars.into())) }
 }
 
 /// The result is not yet wrapped or rounded to its type.
 pub fn binary(operator: BinaryOperator, types: [&ValueType; 2], values: &[Constant]) -> Option<Constant> {
-    if types.iter().any(|ty| ty.width().is_none()) {
-        return None;
-    }
     let number = if operator.is_shift() { types[0].number()? } else { shared_number(&types)? };
+    let left = values[0].cast(number);
     let right = if operator.is_shift() { values[1].clone() } else { values[1].cast(number) };
-    Constant::zip(&[values[0].cast(number), right], &|scalars| match (&scalars[0], &scalars[1]) {
-        (Constant::Integer(a), Constant::Integer(b)) => on_integers(operator, *a, *b, number),
-        (Constant::Float(a), Constant::Float(b)) => on_floats(operator, *a, *b),
-        (a, b) => on_bools(operator, a.bool()?, b.bool()?),
-    })
+    match (types[0].value()?, operator, types[1].value()?) {
+        (Type::Vector(..) | Type::Matrix(..), BinaryOperator::Multiply, Type::Matrix(..)) => {
+            fold_geometry::times_matrix(&left, &right)
+        }
+        (Type::Matrix(..), BinaryOperator::Multiply, Type::Vector(..)) => fold_geometry::times_vector(&left, &right),
+        _ => Constant::zip(&[left, right], &|scalars| match (&scalars[0], &scalars[1]) {
+            (Constant::Integer(a), Constant::Integer(b)) => on_integers(operator, *a, *b, number),
+            (Constant::Float(a), Constant::Float(b)) => on_floats(operator, *a, *b),
+            (a, b) => on_bools(operator, a.bool()?, b.bool()?),
+        }),
+    }
 }
 
 fn compare<T: PartialOrd>(operator: BinaryOperator, a: T, b: T) -> Option<Constant> {

@@ -20,6 +20,8 @@ mod constant;
 mod expression;
 mod fold;
 mod fold_builtins;
+mod fold_geometry;
+mod fold_packing;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 pub mod interpreter;
 mod kernel;

@@ -101,6 +101,8 @@ fn a_size_may_be_any_constant_expression() {
         ("dot(vec3(1, 2, 3).zx, vec2(2)) % 5", 3),
         ("i32(0x1.8p1 + 1e1) - min(2, N)", 11),
         ("bitcast<u32>(1f) >> 23", 127),
+        ("bitcast<u32>(vec2h(1, 2)) >> 24", 0x40),
+        ("i32(bitcast<vec4h>(vec2(0u, 0x45000000u)).w)", 5),
     ] {
         let source = format!(
             "override BIG = true; override NEGATIVE = -1; const N = 10; struct Pair {{ a: i32, b: i32 }}

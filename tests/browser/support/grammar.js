@@ -4,7 +4,8 @@
 // the results. `before` and `after` stand at the two ends of the module. `data` declares the second buffer
 // in another way, and `holds` then names its elements.
 
-export const INPUT = [7, -3, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22];
+/** `a` and `b`, and then 1, 2, 3 and so on. */
+export const INPUT = Array.from({ length: 1020 }, (_, index) => [7, -3][index] ?? index - 1);
 
 export function shaderOf({
   before = '',
@@ -194,6 +195,97 @@ const DECLARATIONS = {
   },
 };
 
+/** The front end works out each size by itself. One that differs from the browser's moves the member after it. */
+function asSizes(...expressions) {
+  const members = expressions.map((size, place) => `@size(4 * i32(${size})) m${place}: i32`);
+  return {
+    data: `struct Sized { ${members.join(',\n')}, last: i32 } ${storage('Sized')}`,
+    body: `${expressions.map((_, place) => `put(data.m${place});`).join(' ')} put(data.last);`,
+  };
+}
+
+const CONSTANTS = {
+  'const-expressions: functions of scalars': asSizes(
+    'asin(0.5) * 20',
+    'acos(0.5) * 20',
+    'atan(2) * 20',
+    'atan2(1, -2) * 20',
+    'sinh(2) * 9',
+    'cosh(2) * 9',
+    'tanh(1) * 20',
+    'asinh(2) * 20',
+    'acosh(2) * 20',
+    'atanh(0.5) * 21',
+    'smoothstep(1, 5, 2) * 100',
+    'quantizeToF16(2.5) * 4',
+    'sin(1) * 20',
+    'cos(1) * 20',
+    'tan(1) * 20',
+    'exp(3)',
+    'log(99)',
+    'pow(2.5, 3)',
+    'inverseSqrt(0.03)',
+    'degrees(1)',
+    'round(2.5)',
+    'ldexp(1.5, 3)',
+    'mix(2, 9, 0.5)',
+    'fract(-0.25) * 8',
+    'extractBits(-16, 3, 3) + 9',
+    'insertBits(1u, 3, 2, 2)',
+  ),
+  'const-expressions: modf and frexp': asSizes(
+    'modf(7.5).whole',
+    'modf(vec2(1, -2.25)).fract.y * -16',
+    'frexp(24f).exp',
+    'frexp(vec2(1, 0.375)).fract.y * 8',
+    'frexp(0.0).exp + 1',
+  ),
+  'const-expressions: geometry': asSizes(
+    'length(vec2(3, 4.5))',
+    'length(-2.5)',
+    'distance(vec3(1, 2, 3), vec3(9.5))',
+    'normalize(vec2(3, 4)).y * 11',
+    'dot(vec2(1.5, 2), vec2(3))',
+    'cross(vec3(1, 2, 3), vec3(5, 1, 4)).y',
+    'faceForward(vec2(-3, 1), vec2(1), vec2(1)).x',
+    'reflect(vec2(1, -4), vec2(0, 1)).y',
+    'refract(vec2(0.6, -0.8), vec2(0, 1), 0.5).y * -30',
+    'refract(vec2(0.8, -0.6), vec2(0, 1), 2).x + 1',
+  ),
+  'const-expressions: matrices': asSizes(
+    'determinant(mat2x2(4, 1, 2, 3))',
+    'determinant(mat3x3(2, 0, 1, 1, 3, 2, 1, 1, 4))',
+    'transpose(mat2x3(1, 2, 3, 4, 5, 6))[2].x',
+    '(mat2x3(1, 2, 3, 4, 5, 6) * vec2(1, 2)).z',
+    '(vec3(1, 2, 3) * mat2x3(1, 2, 3, 4, 5, 6)).y',
+    '(mat2x3(1, 2, 3, 4, 5, 6) * mat2x2(1, 2, 3, 4))[1].y',
+    '(mat2x2(1, 2, 3, 4) * 3 - mat2x2(1, 1, 1, 2))[1].y',
+  ),
+  'const-expressions: packing': asSizes(
+    ...[
+      'pack4xI8(vec4(-1, 2, 300, -4))',
+      'pack4xU8(vec4(1, 2, 300, 4))',
+      'pack4xI8Clamp(vec4(-200, 2, 300, -4))',
+      'pack4xU8Clamp(vec4(1, 2, 300, 4))',
+      'pack4x8snorm(vec4(-2, -0.3, 0.3, 1))',
+      'pack4x8unorm(vec4(-1, 0.3, 0.6, 2))',
+      'pack2x16snorm(vec2(-0.3, 0.6))',
+      'pack2x16unorm(vec2(0.2, 0.6))',
+      'pack2x16float(vec2(1.5, -2))',
+      'bitcast<vec2u>(vec2f(1, 2)).y',
+    ].map((word) => `${word} % 61 + 1`),
+    'unpack4xI8(0xfd00).y * -2',
+    'unpack4xU8(0xfd00).y - 240',
+    'unpack4x8snorm(0x80).x * -9',
+    'unpack4x8unorm(0x800000).z * 20',
+    'unpack2x16snorm(0xc000).x * -21',
+    'unpack2x16unorm(0x80000000).y * 21',
+    'unpack2x16float(0x45000000).y',
+    'dot4I8Packed(0xff02, 0x0304)',
+    'dot4U8Packed(0xff02, 0x0104) - 250',
+  ),
+};
+
 const EXPRESSIONS = {
   'primary_expression: value constructors': {
     before: 'struct S { n: i32, v: vec2f }',
@@ -291,6 +383,12 @@ const STATEMENTS = {
     before: 'var<workgroup> count: atomic<u32>; fn noted(n: i32) -> i32 { put(n); return n; }',
     body: '_ = 1; _ = a + noted(1); _ = &a; _ = &count; _ = data[noted(2)]; _ = &data[noted(3)]; _ = vec2(1, 2.5);',
   },
+  'assignment_statement: in order, where the right side has effects': {
+    before: `fn raise() -> i32 { data[2] += 10; return 1; }
+      fn next(p: ptr<function, i32>) -> i32 { *p += 1; return *p; }`,
+    body: `data[2] += raise(); put(data[2]); data[2] = data[2] + raise(); put(data[2]);
+      var k = 2; data[k] += next(&k); put(data[2]); put(data[3]); data[k] = next(&k); put(data[3]); put(data[4]);`,
+  },
   compound_assignment_operator: {
     body: ['a', 'data[2]']
       .flatMap((target) =>
@@ -367,4 +465,11 @@ const STATEMENTS = {
   },
 };
 
-export const PRODUCTIONS = { ...TOKENS, ...DIRECTIVES, ...DECLARATIONS, ...EXPRESSIONS, ...STATEMENTS };
+export const PRODUCTIONS = {
+  ...TOKENS,
+  ...DIRECTIVES,
+  ...DECLARATIONS,
+  ...EXPRESSIONS,
+  ...CONSTANTS,
+  ...STATEMENTS,
+};

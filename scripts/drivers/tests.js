@@ -51,8 +51,14 @@ async function watchForFreeze(page) {
   }
 }
 
+/** Runs that go side by side may share the folder, so only the first to meet a shader writes it. */
 function keepShader(folder, title, code) {
-  writeFileSync(join(folder, `${hash('sha1', code)}.wgsl`), `// ${JSON.stringify(title)}\n${code}`);
+  const file = join(folder, `${hash('sha1', code)}.wgsl`);
+  try {
+    writeFileSync(file, `// ${JSON.stringify(title)}\n${code}`, { flag: 'wx' });
+  } catch (error) {
+    if (error.code !== 'EEXIST') throw error;
+  }
 }
 
 async function runIn(browser, site, { gpu, files, grep, testOptions, verbose, shaders }) {

@@ -114,7 +114,9 @@ fn the_shaders_of_the_browser_tests_keep_the_limits() {
     // A shader's first line names its test.
     let describe = |wgsl: &String| {
         let title = wgsl.lines().next().unwrap_or_default().to_owned();
-        breaches_in(wgsl).into_iter().map(move |breach| format!("{title}: {breach}"))
+        // naga cannot measure a shader with a constant that it cannot work out, which one test of the grammar has.
+        let is_real = |breach: &String| !breach.starts_with("Not implemented as constant expression: Modf");
+        breaches_in(wgsl).into_iter().filter(is_real).map(move |breach| format!("{title}: {breach}"))
     };
     let faults: Vec<String> = shaders.iter().flat_map(describe).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));

@@ -8,7 +8,8 @@ import { runStages } from '../../scripts/lib/stages.js';
 
 const script = (title, code, after) => ({ title, command: [process.execPath, '--eval', code], after });
 const create = (file) => `fs.writeFileSync(${JSON.stringify(file)}, '');`;
-const waitFor = (file) => `while (!fs.existsSync(${JSON.stringify(file)}));`;
+const waitFor = (file) =>
+  `for (const end = Date.now() + 30_000; !fs.existsSync(${JSON.stringify(file)}); ) assert(Date.now() < end);`;
 
 async function outcomeOf(stages, lanes) {
   let output = '';
@@ -16,7 +17,7 @@ async function outcomeOf(stages, lanes) {
   return { passed, output };
 }
 
-test('stages run side by side, and their output does not mix', { timeout: 60_000 }, async () => {
+test('stages run side by side, and their output does not mix', async () => {
   const folder = temporaryFolder();
   const meeting = (name, other) =>
     script(

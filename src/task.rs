@@ -1,9 +1,11 @@
 //! The planner's input. A *task* is one launch of a kernel, with numbers in place of its buffers and values. A *script*
 //! is a list of steps: tasks, host tasks, and the beginnings and ends of loops. Results are as if they ran in that order.
 
+use std::rc::Rc;
+
 use crate::{
     Shape, Type,
-    kernel::{Analysis, Instance, Parameter, Reach, Role, Use},
+    kernel::{Analysis, Instance, Parameter, Reach, Role, Tap, Use},
     layout::View,
     resource::{Allocation, Life},
     util::Shared,
@@ -104,6 +106,10 @@ impl Access {
         Self { writes: true, ..Self::read(view) }
     }
 
+    pub fn reads_neighbours(&self) -> bool {
+        matches!(self.reach, Reach::Near(_))
+    }
+
     /// Whether the order of the two matters.
     pub fn conflicts(&self, other: &Access) -> bool {
         (self.writes || other.writes) && self.view.overlaps(&other.view)
@@ -112,9 +118,13 @@ impl Access {
 
 impl Task {
     pub fn new(instance: Shared<Instance>, operands: Vec<Operand>, range: Shape, end: Option<End>) -> Self {
-        let shape = |operand: &Operand| if let Operand::View(view, None) = operand { Some(view.shape) } else { None };
+        let shape = |(operand, parameter): (&Operand, &Parameter)| match operand {
+            Operand::View(view, None) if parameter.role != Role::Value => Some(view.shape),
+            _ => None,
+        };
         let known_range = if end.is_none() { Some(range) } else { None };
-        let analysis = instance.analyze(operands.iter().map(shape).chain([known_range]).collect());
+        let shapes = operands.iter().zip(&*instance.parameters).map(shape);
+        let analysis = instance.analyze(shapes.chain([known_range]).collect());
         Self {
             instance,
             analysis,
@@ -161,20 +171,27 @@ impl Task {
                 Reach::Corner => (View { shape: self.range, ..view.clone() }.canonical(), Reach::Own),
                 reach => (view.canonical(), reach),
             };
-            let overwrites =
-                touch.overwrites && reach == Reach::Own || self.fills_last && position + 1 == self.operands.len();
-            accesses.push(Access {
-                view,
-                operand: Some(position),
-                reach,
-                loads: touch.loads || !usage.writes,
-                writes: usage.writes,
-                overwrites,
-            });
+            let overwrites = touch.overwrites && reach == Reach::Own
+                || touch.covers
+                || self.fills_last && position + 1 == self.operands.len();
+            let loads = touch.loads || !usage.writes;
+            let access = Access { view, operand: Some(position), reach, loads, writes: usage.writes, overwrites };
+            if access.reads_neighbours() && access.writes && touch.stores_own && usage.plain {
+                // A stencil in place is as if the buffer were two arguments.
+                accesses.push(Access { writes: false, ..access.clone() });
+                accesses.push(Access { reach: Reach::Own, ..access });
+            } else {
+                accesses.push(access);
+            }
         }
         accesses.extend(self.end.iter().map(|end| Access::read(&end.count)));
         accesses.extend(self.gate.iter().map(|gate| Access::read(&gate.flag)));
         accesses
+    }
+
+    /// Those of one of its accesses, if that reads neighbours.
+    pub fn taps(&self, access: &Access) -> Rc<[Tap]> {
+        access.operand.map(|operand| self.instance.taps(&self.analysis, operand)).unwrap_or_default()
     }
 
     /// How the operand is written, if it is a reduction's target.

@@ -79,7 +79,9 @@ pub struct Workgroups {
     pub most: u32,
     /// The same, where each loads for several rounds ahead. (`sum-add`)
     pub most_loading_ahead: u32,
-    /// Takes the place of those two for a small launch.
+    /// The same, where a count or a flag on the GPU may leave them little or nothing to do.
+    pub most_if_unsure: u32,
+    /// Takes the place of those three for a small launch.
     pub few: Option<FewWorkgroups>,
 }
 
@@ -215,11 +217,19 @@ pub struct TileShape {
     pub items_per_thread: u32,
 }
 
-/// (`jacobi-256`, `jacobi-2048`, `wave`, `fluid`, `image`)
+/// (`jacobi-256`, `jacobi-2048`, `wave`, `fluid`, `image`, `reaction-diffusion`, `hotspot`)
 #[derive(Clone, Copy)]
 pub struct Tiles {
     /// By the range's dimensions. More items to a thread were no faster, and take long to compile.
     pub shapes: [&'static [TileShape]; 3],
+    /// The planes of streams, whose strips lie along y. (`heat`)
+    pub stream_shapes: &'static [TileShape],
+    /// The numbers of streams into which a range may be cut along z.
+    pub stream_cuts: &'static [u32],
+    /// The most phases in one stream, where each is one more copy of the code.
+    pub stream_depth: usize,
+    /// The farthest that those may reach along z.
+    pub stream_radius: u32,
     /// The most phases in one tile.
     pub depth: usize,
     /// A tile must promise less than this share of the time without it.
@@ -349,6 +359,10 @@ const GPU_TILES: Tiles = Tiles {
         ],
         &[tile([8, 8, 4], 3), tile([16, 16, 4], 4)],
     ],
+    stream_shapes: &[tile([32, 8, 1], 4), tile([64, 8, 1], 4)],
+    stream_cuts: &[1, 2, 3, 4, 6, 8, 12, 16],
+    stream_depth: 4,
+    stream_radius: 4,
     depth: 32,
     worthwhile_share: 0.85,
     register_bytes: 160,
@@ -368,6 +382,7 @@ pub const GPU: DeviceModel = DeviceModel {
         box_width: 32,
         most: 1024,
         most_loading_ahead: 512,
+        most_if_unsure: 2048,
         few: None,
     },
     vectors: Vectors {
@@ -529,6 +544,7 @@ impl DeviceModel {
         let mut model = Self { scope: Scope::Nothing, ..self.eager() };
         model.rounds.plain = Threshold::NEVER;
         model.kernels.unrolling = 1;
+        model.workgroups.most_if_unsure = UNREACHABLE;
         model
     }
 

@@ -3,7 +3,7 @@
 use std::{
     cell::Cell,
     hash::{BuildHasher, Hash},
-    ops::Deref,
+    ops::{Deref, Range},
     rc::Rc,
 };
 
@@ -23,6 +23,14 @@ pub fn intern<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
         list.push(item);
         list.len() - 1
     })
+}
+
+/// Adds a range to others, which stay in order and apart.
+pub fn add_range(ranges: &mut Vec<Range<u32>>, new: Range<u32>) {
+    let first = ranges.partition_point(|range| range.end < new.start);
+    let met = first..ranges.partition_point(|range| range.start <= new.end);
+    let joined = ranges.drain(met).fold(new, |all, range| all.start.min(range.start)..all.end.max(range.end));
+    ranges.insert(first, joined);
 }
 
 /// The texts for `0..count`, separated by commas.

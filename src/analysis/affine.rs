@@ -150,6 +150,24 @@ impl Affine {
         }
     }
 
+    /// The same with tighter bounds, where `probe` is known to differ from `value`.
+    pub fn given_other(mut self, probe: Self, value: i64, extents: [u32; 3]) -> Self {
+        let exact_offset = |number: Self| {
+            let (axis, term) = number.along_axis(extents).filter(|(_, term)| !term.wrapped)?;
+            Some((axis, term.offset.point()?))
+        };
+        if let (Some((axis, ours)), Some((probe_axis, theirs))) = (exact_offset(self), exact_offset(probe))
+            && axis == probe_axis
+            && probe.is_faithful()
+            && self.bounds.point().is_none()
+        {
+            let excluded = value + ours - theirs;
+            self.bounds.0 += i64::from(self.bounds.0 == excluded);
+            self.bounds.1 -= i64::from(self.bounds.1 == excluded);
+        }
+        self
+    }
+
     fn limited(self, limit: Self, upper: bool, extents: [u32; 3]) -> Self {
         let pick = if upper { i64::min } else { i64::max };
         let bounds = Interval(pick(self.bounds.0, limit.bounds.0), pick(self.bounds.1, limit.bounds.1));

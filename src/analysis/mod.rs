@@ -7,23 +7,28 @@
 //! - `index_form`: indices as sums of coordinates, loop counters and values that all items share.
 //! - `loops` and `accumulators`: how a loop ends, and which of the variables that it carries only accumulate.
 //! - `bounds` and `reach`: for one launch, the range of each index, the elements that an item touches, and its cost.
+//! - `coverage`: whether the items store all of a buffer between them.
+//! - `taps`: where each load of a stencil lies from the item's own element.
 
 // No pass splits a loop yet, so only its tests use this one.
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod accumulators;
 mod affine;
 mod bounds;
+mod coverage;
 mod index_form;
 mod loops;
 mod reach;
+mod taps;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod tests;
 mod uniformity;
 mod usage;
 
-pub use loops::{fixed_passes, has_jump, size};
+pub use loops::{fixed_passes, has_jump, size, stride};
+pub use reach::{Analysis, Edge, Reach, analyze};
 #[cfg(all(test, not(target_arch = "wasm32")))]
-pub use reach::Touch;
-pub use reach::{Analysis, Edge, Near, Reach, analyze};
+pub use reach::{Near, Touch};
+pub use taps::{Tap, taps};
 pub use uniformity::Uniformity;
 pub use usage::{Usage, Use};

@@ -3,6 +3,7 @@
 use super::{
     affine::{Affine, Interval, nearest},
     bounds::{self, Findings, Visit},
+    coverage::covers,
     usage::Use,
 };
 use crate::{
@@ -33,8 +34,6 @@ pub struct Near {
     /// The farthest offset along each axis.
     pub radius: [u32; 3],
     pub edge: Edge,
-    /// Every offset is a constant.
-    pub exact: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,6 +54,10 @@ pub struct Touch {
     pub loads: bool,
     /// Every item stores the whole of its own element.
     pub overwrites: bool,
+    /// The items store every element between them, though not each its own, and load none.
+    pub covers: bool,
+    /// An item stores to no element but its own, whatever it loads.
+    pub stores_own: bool,
     /// Some item is sure to index past the end.
     pub overruns: bool,
     /// Every index is sure to name an element.
@@ -62,6 +65,9 @@ pub struct Touch {
 }
 
 pub struct Analysis {
+    /// What it was found for: each parameter's shape where that is known, and then the range. The shape of a value
+    /// is the size that it is known to state.
+    pub shapes: Vec<Option<Shape>>,
     /// One for each parameter.
     pub touches: Vec<Touch>,
     /// Roughly the operations of one item.
@@ -81,27 +87,39 @@ pub struct Analysis {
 impl Touch {
     /// What holds of any kernel that makes this use of a parameter.
     fn unknown(usage: &Use) -> Self {
-        Self { reach: Reach::Any, loads: usage.reads, overwrites: false, overruns: false, stays_inside: false }
+        Self {
+            reach: Reach::Any,
+            loads: usage.reads,
+            overwrites: false,
+            covers: false,
+            stores_own: false,
+            overruns: false,
+            stays_inside: false,
+        }
     }
 }
 
 impl Analysis {
     /// The same, with no claim about indices or stores.
     pub fn without_claims(&self, uses: &[Use]) -> Self {
-        Self { touches: uses.iter().map(Touch::unknown).collect(), ..*self }
+        Self { shapes: self.shapes.clone(), touches: uses.iter().map(Touch::unknown).collect(), ..*self }
     }
 }
 
 /// `shapes` has each parameter's shape where it is known. With no range, the GPU counts the items.
 pub fn analyze(kernel: &Kernel, uses: &[Use], shapes: &[Option<Shape>], range: Option<Shape>) -> Analysis {
-    let found = bounds::run(kernel, shapes, range);
+    let (found, mut known) = bounds::run_and_keep(kernel, shapes, range);
     let touch = |position: usize| match (shapes[position], range) {
         (Some(shape), Some(range)) if !found.is_incomplete && kernel.parameters[position].role == Role::Buffer => {
-            touch(&found, position, &uses[position], range, shape)
+            let usage = &uses[position];
+            let touch = touch(&found, position, usage, range, shape);
+            let only_scatters = touch.reach != Reach::Own && usage.writes && !usage.reads && usage.plain;
+            Touch { covers: only_scatters && covers(&mut known, position, range, shape), ..touch }
         }
         _ => Touch::unknown(&uses[position]),
     };
     Analysis {
+        shapes: shapes.into(),
         touches: (0..uses.len()).map(touch).collect(),
         cost: found.cost.max(1),
         lookups: found.lookups,
@@ -121,6 +139,8 @@ fn touch(found: &Findings, parameter: usize, usage: &Use, range: Shape, shape: S
         reach,
         loads: if is_followed { found.loaded >> parameter & 1 != 0 } else { usage.reads },
         overwrites: is_followed && usage.writes && found.stored >> parameter & 1 != 0,
+        covers: false,
+        stores_own: visits().all(|visit| !visit.writes || classify(visit, range, shape).0 == Reach::Own),
         overruns: visits().any(|visit| visit.is_certain && classify(visit, range, shape).1),
         stays_inside: visits().all(|visit| is_inside(visit, shape)),
     }
@@ -133,17 +153,13 @@ fn join(a: Reach, b: Reach, range: Shape, shape: Shape) -> Reach {
             Reach::Near(near)
         }
         (Reach::Near(a), Reach::Near(b)) => a.edge.with(b.edge).map_or(Reach::Any, |edge| {
-            Reach::Near(Near {
-                radius: [0, 1, 2].map(|k| a.radius[k].max(b.radius[k])),
-                edge,
-                exact: a.exact && b.exact,
-            })
+            Reach::Near(Near { radius: [0, 1, 2].map(|k| a.radius[k].max(b.radius[k])), edge })
         }),
         _ => Reach::Any,
     }
 }
 
-fn is_inside(visit: &Visit, shape: Shape) -> bool {
+pub(super) fn is_inside(visit: &Visit, shape: Shape) -> bool {
     let extents = if visit.index.len() == 1 { [shape.count(), 1, 1] } else { shape.size };
     let fits = |(index, extent): (&Option<Affine>, u32)| {
         index.is_some_and(|index| index.is_faithful() && index.bounds.0 >= 0 && index.bounds.1 < extent.into())
@@ -154,11 +170,7 @@ fn is_inside(visit: &Visit, shape: Shape) -> bool {
 /// The reach of one access, and whether it is the item's own index into a buffer that is too small.
 fn classify(visit: &Visit, range: Shape, shape: Shape) -> (Reach, bool) {
     let linear = visit.index.len() == 1;
-    let found =
-        if linear { visit.index[0].and_then(|index| linear_offsets(index, range)) } else { offsets(visit, range) };
-    // An index that overflows may come back into the buffer, at a place that its offsets modulo the extent do not name.
-    let may_overflow = visit.index.iter().flatten().any(|index| !Affine { signed: Some(true), ..*index }.is_faithful());
-    let Some((offsets, edge)) = found.filter(|_| !may_overflow) else { return (Reach::Any, false) };
+    let Some((offsets, edge)) = neighbour_offsets(visit, range) else { return (Reach::Any, false) };
     let radius = offsets.map(|offset| offset.0.abs().max(offset.1.abs()).min(u32::MAX.into()) as u32);
     let fitted = if linear { shape.count() == range.count() } else { shape.size == range.size };
     let covered = if linear { shape.count() >= range.count() } else { (0..3).all(|k| shape.size[k] >= range.size[k]) };
@@ -166,13 +178,21 @@ fn classify(visit: &Visit, range: Shape, shape: Shape) -> (Reach, bool) {
     let reach = match (own, fitted) {
         (true, _) if fitted || (covered && linear) => Reach::Own,
         (true, _) if covered => Reach::Corner,
-        (false, true) => {
-            let exact = edge != Edge::Wrapped && offsets.iter().all(|offset| offset.point().is_some());
-            Reach::Near(Near { radius, edge, exact })
-        }
+        (false, true) => Reach::Near(Near { radius, edge }),
         _ => Reach::Any,
     };
     (reach, own && !covered && range.count() > 1)
+}
+
+/// Where the access lies from the item, along each axis of the range.
+pub(super) fn neighbour_offsets(visit: &Visit, range: Shape) -> Option<([Interval; 3], Edge)> {
+    // An index that overflows may come back into the buffer, at a place that its offsets modulo the extent do not name.
+    let may_overflow = visit.index.iter().flatten().any(|index| !Affine { signed: Some(true), ..*index }.is_faithful());
+    match visit.index[..] {
+        _ if may_overflow => None,
+        [linear] => linear_offsets(linear?, range),
+        _ => offsets(visit, range),
+    }
 }
 
 fn offsets(visit: &Visit, range: Shape) -> Option<([Interval; 3], Edge)> {

@@ -140,11 +140,10 @@ impl Module<'_> {
                 location: Location::Variable { name: self.constant(stage, access.parameter), holds_bits: false },
                 conditions: index.iter().map(|index| self.is_inside(place, index)).collect(),
             },
-            (&Slot::Register { number, neighbours: Some(neighbours), .. }, Some(index))
-                if access.action == Action::Load =>
-            {
-                let conditions = self.neighbour_exists(&index).into_iter().collect();
-                Found { location: in_register(self.neighbour(number, neighbours, &index)), conditions }
+            (Slot::Register { neighbours: Some(neighbours), .. }, Some(index)) if access.action == Action::Load => {
+                let tap = neighbours.tap(access.site);
+                let conditions = self.neighbour_exists(tap, &index).into_iter().collect();
+                Found { location: in_register(self.neighbour(neighbours.exchange, tap, &index)), conditions }
             }
             (&Slot::Register { number, .. }, _) => {
                 Found::always(in_register(self.current_lane(number, ty, stage.adjacent_items)))

@@ -6,11 +6,13 @@
 
 mod accessor;
 mod algebra;
+mod area;
 mod entry;
 mod geometry;
 mod kernel;
 mod memory;
 mod module;
+mod neighbour;
 mod part;
 mod phase;
 mod place;

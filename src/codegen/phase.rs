@@ -28,7 +28,7 @@ impl<'a> Module<'a> {
             self.add_to_frame(stage, &mut frame);
         }
         let turns = if phase.is_strided {
-            format!("for (var share = group.x; share < {}; share += groups) {{", field("row", SHARES))
+            format!("for (var share = group.x; share < {}; share += groups) {{", self.share_count(phase))
         } else {
             "{ let share = group.x;".into()
         };
@@ -57,7 +57,10 @@ impl<'a> Module<'a> {
             Style::Line => self.round_in_line(phase, &transfers),
             Style::Boxes { .. } => self.round_in_box(phase, &transfers),
             Style::Together => self.round_together(phase),
-            Style::Tile { exchanges } => self.show_registers(exchanges) + &self.sweep(phase),
+            Style::Tile(sweep) => {
+                let run = self.run_item(phase, "group");
+                self.sweep(sweep, &run)
+            }
         };
         if rounds > 1 && transfers.loads_ahead.is_empty() {
             return format!(" for (var round = 0u; round < {rounds}; round++) {{\n    {round}\n  }}");
@@ -70,6 +73,13 @@ impl<'a> Module<'a> {
     /// How many of the range's items run.
     fn item_count(&mut self, phase: &PhaseCode) -> String {
         phase.end.map_or_else(|| within("header", ITEMS), |end| self.length(end))
+    }
+
+    /// How many of the shares have an item that runs.
+    fn share_count(&mut self, phase: &PhaseCode) -> String {
+        let Some(end) = phase.end.filter(|_| phase.style == Style::Line) else { return field("row", SHARES) };
+        let share = self.program.workgroup_size * phase.items_per_thread.adjacent * phase.items_per_thread.rounds;
+        format!("({} + {share} - 1) / {share}", self.length(end))
     }
 
     fn round_in_line(&mut self, phase: &PhaseCode, transfers: &Transfers) -> String {
@@ -132,11 +142,6 @@ impl<'a> Module<'a> {
         let [item, at] = [State::Item, State::At].map(|state| self.state(state));
         let coordinates = coordinates("share", &within("header", RANGE));
         format!("{item} = share; {at} = {coordinates}; {}", self.run_item(phase, "group"))
-    }
-
-    fn sweep(&mut self, phase: &PhaseCode) -> String {
-        let run = self.run_item(phase, "group");
-        self.for_each_cell(&|_| run.clone())
     }
 
     /// A call that runs the phase's stages for the current item. `workgroup` is where a kernel sees its workgroup.

@@ -25,6 +25,12 @@ use crate::{
     util::put,
 };
 
+/// As many components of a `vec3u` as a `ty` has, as one.
+fn leading_components(vector: &str, ty: &Type) -> String {
+    let width = ty.components().map_or(1, |(_, width)| width as usize);
+    format!("{ty}({vector}.{})", &"xyz"[..width])
+}
+
 impl Module<'_> {
     /// Calls stages whose records start at `first_row`, for the phase whose record starts at `phase_row`.
     pub(super) fn stage_calls(&mut self, calls: &Sequence, first_row: &str, phase_row: &str) -> String {
@@ -53,6 +59,7 @@ impl Module<'_> {
             let role = stage.instance.parameters[position].role;
             match *slot {
                 Slot::Value(word) => put!(arguments, "{}, ", self.table_value(ty, word)),
+                Slot::Size(size) => put!(arguments, "{}, ", leading_components(&vec3(size), ty)),
                 Slot::Loaded(place) => put!(arguments, "{}, ", self.load_element_as(ty, place, &Index::first())),
                 Slot::Memory { place, .. } if matches!(self.place(place).space, Space::Call { .. }) => {
                     put!(body, "{} = row; ", self.state(State::CallRow))
@@ -112,8 +119,7 @@ impl Module<'_> {
             Role::Builtin(name) => return self.subgroup_builtin(name),
             _ => workgroup_size,
         };
-        let width = ty.components().map_or(1, |(_, width)| width as usize);
-        format!("{ty}({vector}.{})", &"xyz"[..width])
+        leading_components(&vector, ty)
     }
 
     fn range(&mut self, stage: &StageCode) -> String {

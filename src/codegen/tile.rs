@@ -1,15 +1,16 @@
 //! A tile: each thread keeps a short strip of cells in registers, and shows them to the others between sweeps.
+//!
+//! In a stream a register has one strip for each plane of the window, and each step moves them down by one.
 
 use super::{
     geometry::{coordinates, number, vec3},
     module::Module,
-    place::Index,
     register::Transfers,
     state::State,
 };
 use crate::{
-    kernel::{Edge, Near},
-    plan::program::{Exchange, Grid, Neighbours, Tile, TileCode},
+    kernel::Edge,
+    plan::program::{Grid, Stream, Sweep, Tile, TileCode},
     util::put,
 };
 
@@ -26,24 +27,34 @@ impl Tile {
         vec3([0, 1, 2].map(|axis| u32::from(axis == self.axis)))
     }
 
+    /// Where a lane's cell lies from that of the first, as a `vec3u`.
+    fn lane_offset(&self, lane: &str) -> String {
+        let strip = self.items_per_thread;
+        match self.stream {
+            Some(_) => format!("vec3u(0, {lane} % {strip}, {lane} / {strip})"),
+            None => format!("{lane} * {}", self.along()),
+        }
+    }
+
     /// Compares one axis at a time: drivers fold that where they do not fold a comparison of vectors.
-    fn below(&self, vector: &str, limits: [u32; 3]) -> String {
-        let axes = (0..=self.axis).map(|axis| format!("(({vector})[{axis}] < {})", limits[axis]));
+    pub(super) fn below(&self, vector: &str, limits: [u32; 3]) -> String {
+        let last_axis = if self.stream.is_some() { 2 } else { self.axis };
+        let axes = (0..=last_axis).map(|axis| format!("(({vector})[{axis}] < {})", limits[axis]));
         axes.collect::<Vec<_>>().join(" & ")
     }
 
-    /// The cells of the array from one lane to the next.
-    fn lane_pitch(&self) -> u32 {
-        self.size()[..self.axis].iter().product()
+    /// The cells of an area from one lane of a strip to the next.
+    pub(super) fn lane_pitch(&self) -> u32 {
+        self.front()[..self.axis].iter().product()
     }
 
-    fn items(&self) -> u32 {
+    pub(super) fn items(&self) -> u32 {
         self.range.iter().product()
     }
 }
 
 impl<'a> Module<'a> {
-    fn tile(&self) -> &'a TileCode {
+    pub(super) fn tile(&self) -> &'a TileCode {
         self.body.tile.as_ref().expect("only a tiled body has cells")
     }
 
@@ -52,10 +63,9 @@ impl<'a> Module<'a> {
         if self.program.grid == Grid::Shaped { "group".into() } else { coordinates("share", grid) }
     }
 
-    fn area(&mut self, register: usize, area: usize) -> String {
+    fn tile_register(&mut self, number: usize) -> String {
         let TileCode { tile, registers } = self.tile();
-        let ty = self.spell(&registers[register].ty.held().array(tile.padded_cells()));
-        self.variable("workgroup", "tile", area, &ty)
+        self.register(number, &registers[number].ty, tile.lanes())
     }
 
     /// The function that makes a lane current, and notes whether its cell is an item. Others stay zero.
@@ -85,125 +95,112 @@ impl<'a> Module<'a> {
         };
         // With the number made from the coordinates, the driver can fold a kernel's own sum of them.
         let body = format!("{find} {item} = {}; {inside} = {is_item};", number(at, &range));
-        let cell = format!("let cell = {corner} + lane * {};", tile.along());
+        let cell = format!("let cell = {corner} + {};", tile.lane_offset("lane"));
         self.function("lane", format!("(lane: u32) {{ {lane} = lane; {cell} {body} }}"))
     }
 
-    /// The code for each lane in turn.
-    pub(super) fn for_each_cell(&mut self, code: &dyn Fn(u32) -> String) -> String {
+    /// The code for each lane of one plane's strip in turn.
+    fn for_each_cell(&mut self, plane: u32, code: &dyn Fn(u32) -> String) -> String {
         let enter = self.enter_lane();
-        (0..self.tile().tile.items_per_thread).map(|lane| format!("\n    {enter}({lane}); {}", code(lane))).collect()
+        let strip = self.tile().tile.items_per_thread;
+        (plane * strip..(plane + 1) * strip).map(|lane| format!("\n    {enter}({lane}); {}", code(lane))).collect()
     }
 
     pub(super) fn tile_frame(&mut self) -> TileFrame {
         let TileCode { tile, registers } = self.tile();
-        let Transfers { loads, stores, .. } = self.lane_transfers(registers, tile.items_per_thread);
-        let [size, interior, halo] = [tile.size(), tile.interior(), tile.halo].map(vec3);
-        let [thread, corner, cell, inside] =
-            [State::Thread, State::Corner, State::Cell, State::Inside].map(|state| self.state(state));
-        let along = tile.along();
-        let last_lane = tile.items_per_thread - 1;
-        // The bound lets the driver drop the browser's checks on each index into the tile.
-        let last_cell = tile.padding() + tile.cells() - 1 - last_lane * tile.lane_pitch();
+        let Transfers { loads, stores, .. } = self.lane_transfers(registers, tile.lanes());
+        let [corner, inside] = [State::Corner, State::Inside].map(|state| self.state(state));
+        let loaded_plane = tile.stream.map_or(0, |stream| stream.window - 1);
+        let stored_plane = tile.stream.map_or(0, |stream| loaded_plane - stream.lag);
 
-        let mut start = String::from("\n  let share = group.x; ");
-        put!(start, "let local = {} * (vec3u(1) + {along} * {last_lane});", coordinates(thread, &vec3(tile.threads)));
-        put!(start, "\n  {corner} = {} * {interior} + local - {halo}; ", self.share_coordinates(&vec3(tile.grid())));
-        put!(start, "{cell} = min({} + {}, {last_cell});", tile.padding(), number("local", &size));
-        start += &self.for_each_cell(&|_| format!("if ({inside}) {{ {loads}}}"));
-        let end = self.for_each_cell(&|lane| {
-            let is_interior = tile.below(&format!("local + {lane} * {along} - {halo}"), tile.interior());
-            let is_item = tile.below(&format!("{corner} + {lane} * {along}"), tile.range);
+        let mut start = self.find_cells(loaded_plane);
+        if let Some(stream) = tile.stream {
+            start += &self.begin_step(stream);
+        }
+        start += &self.for_each_cell(loaded_plane, &|_| format!("if ({inside}) {{ {loads}}}"));
+        let mut end = self.for_each_cell(stored_plane, &|lane| {
+            let offset = tile.lane_offset(&format!("{lane}u"));
+            let is_interior = tile.below(&format!("local + {offset} - {}", vec3(tile.halo.before)), tile.interior());
+            let is_item = tile.below(&format!("{corner} + {offset}"), tile.range);
             format!("if ({is_interior} & {is_item}) {{ {stores}}}")
         });
+        if tile.stream.is_some() {
+            // The next step's first sweep may take the area of this one's last.
+            let barrier = if tile.alternates_areas { " workgroupBarrier();" } else { "" };
+            put!(end, "\n    local.z++; {corner}.z++;{barrier}\n  }}");
+        }
         TileFrame { start, end }
     }
 
-    /// Stores registers where the thread's neighbours can read them.
-    pub(super) fn show_registers(&mut self, exchanges: &[Exchange]) -> String {
-        let TileCode { tile, registers } = self.tile();
-        let cell = self.state(State::Cell);
-        let mut text = String::new();
-        for exchange in exchanges {
-            let area = self.area(exchange.register, exchange.area);
-            let register = self.register(exchange.register, &registers[exchange.register].ty, tile.items_per_thread);
-            for lane in 0..tile.items_per_thread {
-                put!(text, "{area}[{cell} + {}] = {register}[{lane}]; ", lane * tile.lane_pitch());
-            }
-        }
-        if exchanges.is_empty() { text } else { text + "workgroupBarrier();" }
-    }
-
-    /// Whether the index names an element, unless the cells outside the range are sure to hold zero.
-    pub(super) fn neighbour_exists(&self, index: &Index) -> Option<String> {
+    /// Finds the thread's first cell: as `local` within the tile, within the range, and in the areas. The tile starts
+    /// at this plane of the window.
+    fn find_cells(&mut self, first_plane: u32) -> String {
         let tile = &self.tile().tile;
-        match (tile.edge, index.is_vector) {
-            (Edge::Wrapped | Edge::Helical, true) => Some(tile.below(&index.text, tile.range)),
-            (Edge::Wrapped, false) => Some(format!("{} < {}", index.text, tile.items())),
-            (Edge::Open, _) | (Edge::Helical, false) => None,
+        let [thread, corner, cell] = [State::Thread, State::Corner, State::Cell].map(|state| self.state(state));
+        let [front, threads, interior, halo] =
+            [tile.front(), tile.threads, tile.interior(), tile.halo.before].map(vec3);
+        let last_lane = tile.items_per_thread - 1;
+        // The bound lets the driver drop the browser's checks on each index into the tile.
+        let last_cell = tile.padding() + tile.front_cells() - 1 - last_lane * tile.lane_pitch();
+
+        let mut text = String::from("\n  let share = group.x; ");
+        put!(text, "var local = {} * (vec3u(1) + {} * {last_lane});", coordinates(thread, &threads), tile.along());
+        put!(text, "\n  {cell} = min({} + {}, {last_cell}); ", tile.padding(), number("local", &front));
+        if first_plane > 0 {
+            put!(text, "local.z -= {first_plane}; ");
         }
+        put!(text, "{corner} = {} * {interior} + local - {halo};", self.share_coordinates(&vec3(tile.grid())));
+        text
     }
 
-    /// The value of a register at an index that lies near the current cell.
-    pub(super) fn neighbour(
-        &mut self,
-        register: usize,
-        Neighbours { near, area }: Neighbours,
-        index: &Index,
-    ) -> String {
+    /// Opens the loop over a stream's steps, and makes room for the plane that a step loads.
+    fn begin_step(&mut self, stream: Stream) -> String {
         let TileCode { tile, registers } = self.tile();
-        let ty = &registers[register].ty;
-        let [lane, first_cell] = [State::Lane, State::Cell].map(|state| self.state(state));
-        let [columns, rows, _] = tile.size();
-        let mut body = self.neighbour_offsets(near, index.is_vector);
-        let mut cell =
-            format!("{first_cell} + {lane} * {} + u32(d0 + {columns} * (d1 + {rows} * d2))", tile.lane_pitch());
-        // An index outside the range may then lie anywhere.
-        if tile.edge != Edge::Open {
-            cell = format!("min({cell}, {})", tile.padded_cells() - 1);
-        }
-        let mut value = format!("{}[{cell}]", self.area(register, area));
-        if near.exact && tile.edge != Edge::Wrapped && ty.components().is_some() {
-            let lanes = tile.items_per_thread;
-            let strip = self.register(register, ty, lanes);
-            let is_in_line: String = (0..tile.axis).map(|axis| format!(" & (d{axis} == 0)")).collect();
-            put!(body, " let lane = {lane} + u32(d{});", tile.axis);
-            value = format!("select({value}, {strip}[min(lane, {lanes} - 1)], (lane < {lanes}){is_in_line})");
-        }
-        let index_type = if index.is_vector { "vec3u" } else { "u32" };
-        let rest = format!("(i: {index_type}) -> {} {{ {body} return {value}; }}", self.spell(&ty.held()));
-        format!("{}({})", self.function("neighbour", rest), index.text)
-    }
-
-    /// Declares `d0`, `d1` and `d2`, the offsets of `i` from the current cell. Where the kernel adds a constant to its
-    /// index, the driver folds each back to that constant.
-    fn neighbour_offsets(&mut self, near: Near, is_vector: bool) -> String {
-        let tile = &self.tile().tile;
-        let [item, at] = [State::Item, State::At].map(|state| self.state(state));
-        let [width, height, _] = tile.range;
-        let mut text = String::new();
-        if is_vector || tile.edge == Edge::Wrapped {
-            put!(text, "let q = {};", if is_vector { "i".into() } else { coordinates("i", &vec3(tile.range)) });
-            for axis in 0..3 {
-                let offset = if axis > tile.axis { "0".into() } else { format!("q[{axis}] - {at}[{axis}]") };
-                put!(text, " var d{axis} = i32({offset});");
-            }
-        } else {
-            put!(text, "var d0 = i32(i - {item}); var d1 = 0; var d2 = 0;");
-            for (axis, pitch) in [(2, width * height), (1, width)].into_iter().filter(|(axis, _)| tile.range[*axis] > 1)
-            {
-                let half = pitch / 2;
-                put!(text, " d{axis} = (d0 + select({half}, -{half}, d0 < 0)) / {pitch}; d0 -= d{axis} * {pitch};");
-            }
-        }
-        for axis in (0..=tile.axis).filter(|_| near.edge == Edge::Wrapped) {
-            let extent = tile.range[axis];
-            let radius = near.radius[axis];
-            put!(
-                text,
-                " d{axis} += select(0, {extent}, d{axis} < -{radius}) - select(0, {extent}, d{axis} > {radius});"
-            );
+        let strip = tile.items_per_thread;
+        let kept = (stream.window - 1) * strip;
+        let mut text = format!("\n  for (var plane = 0u; plane < {}; plane++) {{", tile.steps());
+        for (number, register) in registers.iter().enumerate() {
+            let name = self.tile_register(number);
+            let zero = self.spell(&register.ty.held()) + "()";
+            text += "\n   ";
+            (0..kept).for_each(|lane| put!(text, " {name}[{lane}] = {name}[{}];", lane + strip));
+            (kept..kept + strip).for_each(|lane| put!(text, " {name}[{lane}] = {zero};"));
         }
         text
+    }
+
+    /// `run_item` runs the sweep's stages for the current cell.
+    pub(super) fn sweep(&mut self, sweep: &Sweep, run_item: &str) -> String {
+        let lane = self.state(State::Lane);
+        // Only an item stores, so the driver would keep the old value for the other cells.
+        let mut clear = String::new();
+        for &number in &sweep.renewed {
+            let ty = self.spell(&self.tile().registers[number].ty.held());
+            put!(clear, "{}[{lane}] = {ty}(); ", self.tile_register(number));
+        }
+        self.show_registers(sweep) + &self.for_each_cell(sweep.plane, &|_| format!("{clear}{run_item}"))
+    }
+
+    /// Stores registers where the thread's neighbours can read them.
+    fn show_registers(&mut self, Sweep { exchanges, plane, .. }: &Sweep) -> String {
+        if exchanges.is_empty() {
+            return String::new();
+        }
+        let tile = &self.tile().tile;
+        let cell = self.state(State::Cell);
+        let strip = tile.items_per_thread;
+        let radius = tile.stream.map_or(0, |stream| stream.shown_radius);
+        let mut text = String::from(if tile.alternates_areas { "" } else { "workgroupBarrier(); " });
+        for exchange in exchanges {
+            let area = self.area(*exchange).store;
+            let register = self.tile_register(exchange.register);
+            for lane in (plane - radius) * strip..(plane + radius + 1) * strip {
+                let planes_on = i64::from(lane / strip) - i64::from(*plane);
+                let distance = i64::from(lane % strip * tile.lane_pitch()) + planes_on * i64::from(tile.front_cells());
+                let sign = if distance < 0 { '-' } else { '+' };
+                put!(text, "{area}({cell} {sign} {}, {register}[{lane}]); ", distance.abs());
+            }
+        }
+        text + "workgroupBarrier();"
     }
 }

@@ -8,6 +8,7 @@ use std::rc::Rc;
 use super::{
     edges::Edges,
     model::{Control, Entry, HostTask, MAX_NESTING, Node, Operation, Snapshot},
+    sizes,
 };
 use crate::{
     Argument, Buffer, Call, Result, Type, Value,
@@ -41,6 +42,8 @@ pub struct Flattener<'a> {
     scopes: Vec<&'a Map<u64, Value>>,
     gate: Option<Gate>,
     origin: u32,
+    /// An eager command keeps all its values out of its script, so that other values need no other plan.
+    settles_sizes: bool,
 }
 
 fn words(test: Test) -> Operand {
@@ -84,6 +87,11 @@ impl<'a> Flattener<'a> {
     }
 
     pub fn snapshot(&mut self, snapshot: &'a Snapshot) -> Result {
+        self.settles_sizes = true;
+        self.entries(snapshot)
+    }
+
+    fn entries(&mut self, snapshot: &'a Snapshot) -> Result {
         ensure!(self.scopes.len() as u32 <= MAX_NESTING, Limit, "subgraphs may nest {MAX_NESTING} deep");
         self.scopes.push(&snapshot.set);
         for index in run_order(&snapshot.entries)? {
@@ -104,7 +112,7 @@ impl<'a> Flattener<'a> {
         }
         let cleared = self.script.steps.len();
         self.origin = outer;
-        self.snapshot(snapshot)?;
+        self.entries(snapshot)?;
         if self.script.steps.len() == cleared {
             self.truncate(start);
         }
@@ -179,6 +187,9 @@ impl<'a> Flattener<'a> {
     pub fn launch(&mut self, launch: &Launch) -> Result {
         let mut task = launch.task.clone();
         task.rename(&mut |number| self.number(&launch.allocations[number as usize]));
+        if self.settles_sizes {
+            sizes::settle(&mut task, &launch.values);
+        }
         for operand in &mut task.operands {
             if let Operand::Value(number) = operand {
                 *number = self.value(&launch.values[*number as usize])?;

@@ -12,6 +12,7 @@ mod model;
 mod nodes;
 mod primitives;
 mod revision;
+mod sizes;
 mod snapshot;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod tests;

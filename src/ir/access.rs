@@ -17,6 +17,8 @@ pub struct Access {
     pub ty: Type,
     /// A store that happens only if its last operand is true.
     pub is_guarded: bool,
+    /// Tells a load from others like it, once `transform::separate_loads` has run.
+    pub site: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -75,7 +77,7 @@ impl Action {
 impl Access {
     /// A whole element, by its number.
     pub fn of_element(parameter: usize, action: Action, ty: Type) -> Self {
-        Self { parameter, action, index: Indexing::Linear, path: Vec::new(), ty, is_guarded: false }
+        Self { parameter, action, index: Indexing::Linear, path: Vec::new(), ty, is_guarded: false, site: None }
     }
 
     /// How many of its operands are indices.

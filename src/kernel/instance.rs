@@ -4,7 +4,7 @@ use std::{cell::RefCell, ops::Deref, rc::Rc};
 
 use crate::{
     Result, Scalar, Shape,
-    analysis::{self, Analysis, Usage},
+    analysis::{self, Analysis, Reach, Tap, Usage},
     ir::{Kernel, Parameter, Role},
     lower::Lowered,
     transform::{self, Schedule},
@@ -12,6 +12,13 @@ use crate::{
 };
 
 const ANALYSES_KEPT: usize = 64;
+
+/// One parameter in one launch.
+#[derive(PartialEq, Eq, Hash)]
+struct Launched {
+    analysis: Shared<Analysis>,
+    parameter: usize,
+}
 
 /// It has the fields of its `Usage` too.
 pub struct Instance {
@@ -29,6 +36,7 @@ pub struct Instance {
     can_predicate: bool,
     scheduled: RefCell<Vec<(Schedule, Rc<Kernel>)>>,
     analyses: RefCell<Cache<Vec<Option<Shape>>, Shared<Analysis>>>,
+    taps: RefCell<Cache<Launched, Rc<[Tap]>>>,
 }
 
 impl Deref for Instance {
@@ -52,6 +60,7 @@ impl Instance {
             can_predicate: transform::can_predicate(&kernel),
             scheduled: RefCell::default(),
             analyses: RefCell::new(Cache::new(ANALYSES_KEPT)),
+            taps: RefCell::new(Cache::new(ANALYSES_KEPT)),
             kernel,
         })
     }
@@ -77,6 +86,21 @@ impl Instance {
             let range = shapes[shapes.len() - 1];
             let analysis = Shared::new(analysis::analyze(&self.kernel, &self.uses, &shapes, range));
             analyses.insert(shapes, analysis)
+        })
+    }
+
+    /// Those of a parameter that the launch reads at neighbours.
+    pub fn taps(&self, analysis: &Shared<Analysis>, parameter: usize) -> Rc<[Tap]> {
+        let (Reach::Near(near), Some(&Some(range))) = (analysis.touches[parameter].reach, analysis.shapes.last())
+        else {
+            return Rc::default();
+        };
+        let key = Launched { analysis: analysis.clone(), parameter };
+        let mut known = self.taps.borrow_mut();
+        known.get(&key).unwrap_or_else(|| {
+            let mut kernel = self.kernel.clone();
+            transform::separate_loads(&mut kernel).expect("the transform makes only well typed expressions");
+            known.insert(key, analysis::taps(&kernel, &analysis.shapes, range, parameter, near).into())
         })
     }
 

@@ -3,10 +3,10 @@
 mod expressions;
 mod mutation;
 
-use super::{Definition, Edge, Near, Reach};
+use super::{Definition, Edge, Reach, Tap};
 use crate::{
     Shape,
-    analysis::Touch,
+    analysis::{Near, Touch},
     testing::{Random, coordinates, setting},
     util::Map,
 };
@@ -14,13 +14,18 @@ use expressions::{Expression, Item, Writer};
 
 /// How a kernel with this body touches `x`.
 fn touch(body: &str, range: Shape, shape: Shape) -> Touch {
+    touch_and_taps(body, range, shape).0
+}
+
+fn touch_and_taps(body: &str, range: Shape, shape: Shape) -> (Touch, Vec<Tap>) {
     let source = format!(
         "fn same<T>(value: T) -> T {{ return value; }}
         @kernel fn probe(x: array<u32>, @index p: vec3u, @range n: vec3u, unknown: u32) {{ {body} }}"
     );
     let instance = Definition::parse(&source, None, false).and_then(|definition| definition.instance(&[], &[]));
     let instance = instance.unwrap_or_else(|error| panic!("{error}"));
-    instance.analyze(vec![Some(shape), None, None, None, Some(range)]).touches[0]
+    let analysis = instance.analyze(vec![Some(shape), None, None, None, Some(range)]);
+    (analysis.touches[0], instance.taps(&analysis, 0).to_vec())
 }
 
 /// One component for a linear index, and else one for each axis.
@@ -77,6 +82,25 @@ fn is_near(near: Near, item: [u32; 3], index: &[u32], range: Shape) -> bool {
     }
 }
 
+/// Whether a tile would find the element that the index names, at one of the tap's offsets.
+fn is_at_tap(tap: &Tap, item: [u32; 3], index: &[u32], range: Shape) -> bool {
+    let Some(at) = locate(index, range) else { return !tap.stays_inside };
+    let [at, item] = [at, item].map(|point| point.map(i64::from));
+    let offsets = |axis: usize| i64::from(tap.least[axis])..=i64::from(tap.most[axis]);
+    match tap.edge {
+        Edge::Open => (0..3).all(|axis| offsets(axis).contains(&(at[axis] - item[axis]))),
+        Edge::Wrapped => (0..3).all(|axis| {
+            let extent = i64::from(range.size[axis]);
+            offsets(axis).take(extent as usize).any(|offset| (item[axis] + offset).rem_euclid(extent) == at[axis])
+        }),
+        Edge::Helical if (0..3).any(|axis| tap.radius(axis) > 80) => true,
+        Edge::Helical => {
+            let apart = number(at, range.size) - number(item, range.size);
+            offsets(2).any(|z| offsets(1).any(|y| offsets(0).contains(&(apart - number([0, y, z], range.size)))))
+        }
+    }
+}
+
 fn holds(reach: Reach, item: [u32; 3], index: &[u32], range: Shape, shape: Shape) -> bool {
     let place = |at: [u32; 3], shape: Shape| number(at.map(i64::from), shape.size);
     match reach {
@@ -106,13 +130,18 @@ fn check_random_kernel(seed: u64) -> Reach {
         parts => format!("_ = x[vec{}({})];", parts.len(), parts.join(", ")),
     };
     let body = format!("{head} {{ {} }}", indices.iter().map(load).collect::<String>());
-    let (Touch { reach, overruns, stays_inside, .. }, mut strays) = (touch(&body, range, shape), false);
-    for components in &indices {
+    let (Touch { reach, overruns, stays_inside, .. }, taps) = touch_and_taps(&body, range, shape);
+    let mut strays = false;
+    for (load, components) in indices.iter().enumerate() {
         for (position, item) in items.iter().enumerate() {
             let index: Vec<u32> = components.iter().map(|component| component.bits[position]).collect();
             strays |= locate(&index, shape).is_none();
             let is_right = holds(reach, item.at, &index, range, shape);
             assert!(is_right, "seed {seed}: {item:?} of {range} touches {index:?} of {shape}, not {reach:?}\n{body}");
+            let pass = if taps.len() > count { (item.pass + 1) as usize } else { 0 };
+            if let Some(tap) = taps.get(pass * count + load) {
+                assert!(is_at_tap(tap, item.at, &index, range), "seed {seed}: {item:?} of {range}, {tap:?}\n{body}");
+            }
         }
     }
     assert!(!strays || !stays_inside, "seed {seed}: an item of {range} strays from {shape}\n{body}");
@@ -135,20 +164,68 @@ fn the_claimed_reach_holds_for_every_item() {
 
 #[test]
 fn the_usual_stencils_are_recognised() {
-    let near = |radius, edge, exact| Reach::Near(Near { radius, edge, exact });
+    let near = |radius, edge| Reach::Near(Near { radius, edge });
     for (index, expected) in [
         ("p.xy", Reach::Own),
         ("p.y * n.x + p.x", Reach::Own),
-        ("vec2i(p.xy) + vec2i(-1, 2)", near([1, 2, 0], Edge::Open, true)),
-        ("clamp(vec2i(p.xy) - 1, vec2i(0), vec2i(n.xy) - 1)", near([1, 1, 0], Edge::Open, false)),
-        ("(p.xy + n.xy - 1) % n.xy", near([1, 1, 0], Edge::Wrapped, false)),
-        ("vec2(select(p.x - 1, n.x - 1, p.x == 0), p.y)", near([1, 0, 0], Edge::Wrapped, false)),
-        ("p.y * n.x + p.x + n.x - 1", near([1, 1, 0], Edge::Helical, true)),
+        ("vec2i(p.xy) + vec2i(-1, 2)", near([1, 2, 0], Edge::Open)),
+        ("clamp(vec2i(p.xy) - 1, vec2i(0), vec2i(n.xy) - 1)", near([1, 1, 0], Edge::Open)),
+        ("(p.xy + n.xy - 1) % n.xy", near([1, 1, 0], Edge::Wrapped)),
+        ("vec2(select(p.x - 1, n.x - 1, p.x == 0), p.y)", near([1, 0, 0], Edge::Wrapped)),
+        ("p.y * n.x + p.x + n.x - 1", near([1, 1, 0], Edge::Helical)),
         ("vec2(select(p.x, p.x + 0xffffffffu, p.x > 0), p.y)", Reach::Any),
         ("p.yx", Reach::Any),
         ("p.xy + unknown", Reach::Any),
     ] {
         assert_eq!(touch(&format!("_ = x[{index}];"), [30, 20].into(), [30, 20].into()).reach, expected, "{index}");
+    }
+}
+
+#[test]
+fn each_call_and_each_pass_has_its_own_tap() {
+    let body = "for (var k = 0u; k < 3; k++) { _ = x[same((p.xy + n.xy + vec2(k, 0) - 1) % n.xy)]; }
+        _ = x[p.y * n.x + select(p.x + 1, 0, p.x + 1 >= n.x)];
+        _ = x[vec2(p.x, min(p.y + 2, n.y - 1))];";
+    let (_, taps) = touch_and_taps(body, [30, 20].into(), [30, 20].into());
+    let found: Vec<_> = taps.iter().map(|tap| [tap.least, tap.most]).collect();
+    let varying = [[0, 0, 0], [0, 2, 0]];
+    assert_eq!(found, [[[-1, -1, 0]; 2], [[0, -1, 0]; 2], [[1, -1, 0]; 2], [[1, 0, 0]; 2], varying]);
+    assert!(taps.iter().all(|tap| tap.stays_inside));
+}
+
+#[test]
+fn stores_cover_a_buffer_only_if_they_leave_no_gap() {
+    let row = |head: &str, body: &str| format!("for (var k = {head}) {{ {body} x[3 * (p.y * n.x + p.x) + k] = 1; }}");
+    let planes = |planes: &[u32]| planes.iter().map(|z| format!("x[vec3(p.xy, {z})] = 1;")).collect::<String>();
+    let transpose = "x[p.yx] = 1;";
+    for (body, shape, covers) in [
+        (transpose.into(), [4, 5, 1], true),
+        (transpose.into(), [4, 6, 1], false),
+        (transpose.into(), [5, 4, 1], false),
+        ("x[p.x * n.y + p.y] = 1;".into(), [20, 1, 1], true),
+        ("x[p.x * n.x + p.y] = 1;".into(), [20, 1, 1], false),
+        ("x[n.xy - 1 - p.xy] = 1;".into(), [5, 4, 1], true),
+        ("x[n.xy - p.xy] = 1;".into(), [5, 4, 1], false),
+        ("x[p.yx] += 1;".into(), [4, 5, 1], false),
+        ("x[vec2(p.x, p.x)] = 1;".into(), [5, 5, 1], false),
+        (format!("if any(p >= n) || p.x > 7 {{ return; }} {transpose}"), [4, 5, 1], true),
+        (format!("if p.x >= 4 {{ return; }} {transpose}"), [4, 5, 1], false),
+        (format!("if unknown > 0 {{ {transpose} return; }} {transpose}"), [4, 5, 1], true),
+        (format!("if unknown > 0 {{ {transpose} }}"), [4, 5, 1], false),
+        (format!("while unknown > 0 {{ return; }} {transpose}"), [4, 5, 1], false),
+        (planes(&[2, 0, 1]), [5, 4, 3], true),
+        (planes(&[2, 0]), [5, 4, 3], false),
+        ("let i = 2 * (p.y * n.x + p.x); x[i] = 1; x[i + 1] = 2;".into(), [39, 1, 1], true),
+        (row("0u; k < 3; k++", ""), [60, 1, 1], true),
+        (row("0u; k < n.y - 1; k++", ""), [60, 1, 1], true),
+        (row("0u; k < 2; k++", ""), [60, 1, 1], false),
+        (row("1u; k < 3; k++", ""), [60, 1, 1], false),
+        (row("0u; k < 3; k += 2", ""), [60, 1, 1], false),
+        (row("0u; k < unknown; k++", ""), [60, 1, 1], false),
+        (row("0u; k < 3; k++", "if unknown == k { continue; }"), [60, 1, 1], false),
+        (row("0u; k < 3; k++", "if unknown == k { return; }"), [60, 1, 1], false),
+    ] {
+        assert_eq!(touch(&body, [5, 4].into(), shape.into()).covers, covers, "{body} in {shape:?}");
     }
 }
 

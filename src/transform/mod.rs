@@ -6,6 +6,7 @@ mod block_copy;
 mod clamp;
 mod predicate;
 mod schedule;
+mod separate_loads;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod tests;
 mod unroll;
@@ -13,3 +14,4 @@ mod unroll;
 pub use block_copy::expand_copies;
 pub use predicate::can_predicate;
 pub use schedule::Schedule;
+pub use separate_loads::separate_loads;

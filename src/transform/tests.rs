@@ -4,7 +4,7 @@ mod random_kernel;
 
 use super::{Schedule, can_predicate, expand_copies};
 use crate::{
-    Info, Shape,
+    Info,
     analysis::{self, Usage},
     ir::{
         self, Constant, Kernel,
@@ -15,7 +15,7 @@ use crate::{
 };
 use random_kernel::{ITEMS, LENGTH, random_kernel};
 
-const NONE: Schedule = Schedule { unrolling: 1, clamps_indices: false, predicates: false };
+const NONE: Schedule = Schedule { unrolling: 1, separates_loads: false, clamps_indices: false, predicates: false };
 
 /// The buffers after all items have run in turn. `flag` is the last argument of a predicated kernel.
 fn results(kernel: &Kernel, seed: u64, flag: Option<bool>) -> Result<Buffers, Trap> {
@@ -33,7 +33,7 @@ fn results(kernel: &Kernel, seed: u64, flag: Option<bool>) -> Result<Buffers, Tr
 }
 
 fn ends_on_every_path(kernel: &Kernel) -> bool {
-    let shapes = vec![Some(Shape::from(LENGTH)); kernel.parameters.len()];
+    let shapes: Vec<_> = kernel.parameters.iter().map(|parameter| parameter.indexed.then_some(LENGTH.into())).collect();
     analysis::analyze(kernel, &Usage::of(kernel).unwrap().uses, &shapes, Some(ITEMS.into())).bounded
 }
 
@@ -51,9 +51,13 @@ fn check(seed: u64) -> Vec<&'static str> {
     let mut schedules = vec![
         ("unroll", Schedule { unrolling: 2 + seed as u32 % 3, ..NONE }),
         ("clamp", Schedule { clamps_indices: true, ..NONE }),
+        ("separate loads", Schedule { separates_loads: true, ..NONE }),
     ];
     if can_predicate(&expanded) && ends_on_every_path(&expanded) {
-        schedules.push(("predicate", Schedule { clamps_indices: true, predicates: true, ..NONE }));
+        schedules.push((
+            "predicate",
+            Schedule { separates_loads: seed % 3 > 0, clamps_indices: true, predicates: true, ..NONE },
+        ));
     }
     let mut changed = Vec::from_iter((expanded.expressions.len() > written.expressions.len()).then_some("block copy"));
     for (name, schedule) in schedules {
@@ -78,7 +82,7 @@ fn every_transform_keeps_the_results_of_random_kernels() {
     for name in (0..setting("KERNELGRAPH_KERNELS").unwrap_or(600)).flat_map(check) {
         *counts.entry(name).or_default() += 1;
     }
-    assert!(counts.len() == 4 && counts.values().all(|count| *count >= 20), "a transform is hardly tested: {counts:?}");
+    assert!(counts.len() == 5 && counts.values().all(|count| *count >= 20), "a transform is hardly tested: {counts:?}");
 }
 
 #[test]

@@ -18,7 +18,7 @@ const LARGEST_UNROLLED: u32 = 1024;
 const DEEPEST: u32 = 60;
 
 /// Whether copies of the body keep its meaning, and WGSL's limit on a function's variables.
-fn may_repeat(kernel: &Kernel, body: &[Statement]) -> bool {
+pub(super) fn may_repeat(kernel: &Kernel, body: &[Statement]) -> bool {
     let declares_large_variable = |statement: &Statement| match statement.kind {
         StatementKind::Declare { variable, .. } if matches!(kernel[variable].storage, Storage::Var(_)) => {
             kernel[variable].ty.value().is_none_or(|ty| ty.register_size() > 16)

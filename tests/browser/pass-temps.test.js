@@ -4,7 +4,7 @@ import { WIDE, ramp, tabulate } from './support/data.js';
 import { expectContents } from './support/expect.js';
 import { finalize, graphOf, itInEveryMode, run, runWithPass } from './support/graphs.js';
 import { addInto, addValue, affine, reverse } from './support/kernels.js';
-import { buffer } from './support/runtime.js';
+import { buffer, kernel } from './support/runtime.js';
 
 const BYTES = 4 * WIDE;
 const mirrored = (i) => WIDE - 1 - i;
@@ -66,6 +66,53 @@ describe('placing temps', () => {
       ];
     }, 'always');
     await expectContents([y, WIDE - 1]);
+  });
+});
+
+describe('a temp that others than its own items write', () => {
+  const [WIDTH, HEIGHT] = [70, 50];
+  const CELLS = WIDTH * HEIGHT;
+  const WRITERS = {
+    'a transpose': { body: 'y[p.x * height + p.y] = 7;', planes: 1 },
+    'planes on z': { body: 'y[vec3(p, 0)] = 7; y[vec3(p, 1)] = 7;', planes: 2 },
+    'a row in a loop': {
+      body: 'for (var k = 0u; k < 3; k++) { y[3 * (p.y * n.x + p.x) + k] = 7; }',
+      planes: 3,
+    },
+  };
+
+  /** Runs twice, with the temp left dirty in between. */
+  async function runWriter({ body, planes }, shape, parts = 1) {
+    const write = await kernel(
+      `@kernel fn write(@index p: vec2u, @range n: vec2u, height: u32, y: array<i32>) { ${body} }`,
+    );
+    const length = shape[0] * shape[1] * shape[2];
+    const [y, spare] = [buffer('i32', length), buffer('i32', length)];
+    const commands = (graph) => {
+      const temp = graph.temp('i32', shape);
+      const partOf = (part) => temp.region([0, 0, part * planes], [WIDTH, HEIGHT, planes]);
+      const writers = tabulate(Array, parts, (part) =>
+        write({ height: HEIGHT, y: partOf(part) }, { range: [WIDTH, HEIGHT] }),
+      );
+      const line = temp.view('i32', length);
+      return [...writers, reverse(line, y), reverse(y, line), addValue(line, 1), reverse(line, spare)];
+    };
+    const { plan } = await run(commands, 'always', 2);
+    return { y, isZeroed: plan.dispatches.some(({ wgsl }) => /fn \w+_fill/.test(wgsl)) };
+  }
+
+  for (const [name, writer] of Object.entries(WRITERS)) {
+    it(`is not zeroed if two commands write all of it, each as ${name}`, async () => {
+      const { y, isZeroed } = await runWriter(writer, [WIDTH, HEIGHT, 2 * writer.planes], 2);
+      expect(isZeroed).to.equal(false);
+      await expectContents([y, 7]);
+    });
+  }
+
+  it('is zeroed if they leave some of it out', async () => {
+    const { y, isZeroed } = await runWriter(WRITERS['planes on z'], [WIDTH, HEIGHT, 3]);
+    expect(isZeroed).to.equal(true);
+    await expectContents([y, (i) => (i < CELLS ? 0 : 7)]);
   });
 });
 

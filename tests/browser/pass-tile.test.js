@@ -6,7 +6,7 @@ import { volume } from '../random/elements.js';
 import { Memory } from '../random/model/memory.js';
 import { tabulate } from './support/data.js';
 import { expectContents } from './support/expect.js';
-import { runWithPass } from './support/graphs.js';
+import { finalize, replay, runWithPass } from './support/graphs.js';
 import { buffer, forThisTest, gpu, kernel } from './support/runtime.js';
 import { STENCILS } from './support/stencils.js';
 
@@ -140,6 +140,43 @@ describe('stencil tiling', function () {
     const pair = sweeps('planeZeroOutside', SHAPES[2], 2);
     const passes = await checkSweeps(SHAPES[2], [...pair, ...pair, copyOf(A, F), ...pair]);
     expect(passes).to.include('tile');
+  });
+
+  it('relaxes red and black in place, and follows an update of a size that is a value', async () => {
+    const relax = await kernel(`
+      @kernel fn relax(@index p: vec2i, width: i32, colour: i32, u: array<i32>) {
+        let i = p.y * width + p.x;
+        if ((p.x + p.y) % 2 == colour) {
+          u[i] += 1;
+          u[i] = u[p.y * width + max(p.x - 1, 0)] + 2 * u[p.y * width + min(p.x + 1, width - 1)] - u[i - width];
+        }
+      }`);
+    const [width, height] = SHAPES[2];
+    const expected = tabulate(Int32Array, width * height, (i) => (i * i) % 101);
+    const u = buffer(expected);
+    function relaxOnCpu(columns, pitch) {
+      for (const colour of [0, 1, 0, 1]) {
+        for (let y = 0; y < height; y++) {
+          for (let x = (y + colour) % 2; x < columns; x += 2) {
+            const at = (column, row = y) => expected[row * pitch + column] ?? 0;
+            expected[y * pitch + x] += 1;
+            expected[y * pitch + x] =
+              at(Math.max(x - 1, 0)) + 2 * at(Math.min(x + 1, pitch - 1)) - at(x, y - 1);
+          }
+        }
+      }
+    }
+    const graph = gpu.graph();
+    const nodes = [0, 1, 0, 1].map((colour) => graph.add(relax({ width, colour, u }, { range: SHAPES[2] })));
+    const executable = replay(await finalize(graph, 'always'));
+    expect(executable.plan.passes).to.include('tile');
+    relaxOnCpu(width, width);
+    await expectContents([u, expected]);
+
+    for (const node of nodes) executable.updateNode(node, { args: { width: 100 }, range: [90, height] });
+    replay(executable);
+    relaxOnCpu(90, 100);
+    await expectContents([u, expected]);
   });
 
   it('keeps floats within rounding, with a value for each sweep, in fewer dispatches', async () => {

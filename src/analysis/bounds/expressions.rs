@@ -131,7 +131,8 @@ impl Run<'_> {
         }
     }
 
-    /// Uses a condition like `x == 0` to restate the constant side of a `select` as an offset from `x`.
+    /// Uses a condition like `x == 0` to restate the constant side of a `select` as an offset from `x`, and to
+    /// narrow the other side.
     fn refine(&mut self, condition: ExpressionId, otherwise: &mut Components, chosen: &mut Components) -> Option<()> {
         let condition = &self.kernel[condition];
         let (&Operation::Binary(comparison), &[left, right]) = (&condition.operation, &condition.operands[..]) else {
@@ -140,17 +141,22 @@ impl Run<'_> {
         let ([Some(probe)], [Some(value)]) = (&self.peek(left)[..], &self.peek(right)[..]) else { return None };
         let value = value.point()?;
         let Interval(least, most) = probe.bounds;
-        let (side, value) = match comparison {
-            BinaryOperator::Equal => (chosen, value),
-            BinaryOperator::NotEqual => (otherwise, value),
-            BinaryOperator::Greater if value == least => (otherwise, least),
-            BinaryOperator::Less if value == most => (otherwise, most),
-            BinaryOperator::Less if value == least + 1 => (chosen, least),
-            BinaryOperator::GreaterOrEqual if value == most => (chosen, most),
+        let (is_chosen, value) = match comparison {
+            BinaryOperator::Equal => (true, value),
+            BinaryOperator::NotEqual => (false, value),
+            BinaryOperator::Greater if value == least => (false, least),
+            BinaryOperator::Less if value == most => (false, most),
+            BinaryOperator::Less if value == least + 1 => (true, least),
+            BinaryOperator::Greater if value == most - 1 => (true, most),
+            BinaryOperator::GreaterOrEqual if value == most => (true, most),
+            BinaryOperator::GreaterOrEqual if value == least + 1 => (false, least),
             _ => return None,
         };
-        let [Some(constant)] = &mut side[..] else { return None };
-        *constant = constant.given(*probe, value, self.extents);
+        let sides =
+            if is_chosen { (&mut chosen[..], &mut otherwise[..]) } else { (&mut otherwise[..], &mut chosen[..]) };
+        let ([Some(if_equal)], [Some(unless_equal)]) = sides else { return None };
+        *if_equal = if_equal.given(*probe, value, self.extents);
+        *unless_equal = unless_equal.given_other(*probe, value, self.extents);
         Some(())
     }
 
@@ -174,7 +180,14 @@ impl Run<'_> {
             index.filter(|_| access.index != Indexing::None && self.kernel.parameters[parameter].role == Role::Buffer);
         let is_one_element = index.is_some() && !matches!(access.action, Action::LoadWord | Action::StoreWord);
         let known = known.filter(|_| is_one_element).unwrap_or_default();
-        self.found.visits.push(Visit { parameter, index: known, is_certain: self.is_certain });
+        let writes = access.action.writes();
+        self.found.visits.push(Visit {
+            parameter,
+            index: known,
+            writes,
+            site: access.site,
+            is_certain: self.is_certain,
+        });
         if let Some(index) = index {
             let is_gather = index_forms(&self.uniformity, index).is_none();
             self.found.lookups = self.found.lookups.saturating_add(self.passes);

@@ -6,4 +6,4 @@
 mod expressions;
 mod statements;
 
-pub use statements::{Findings, Visit, run};
+pub use statements::{Findings, Known, Visit, run, run_and_keep};

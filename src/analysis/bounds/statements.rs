@@ -26,6 +26,9 @@ pub type Parameters = u128;
 pub struct Visit {
     pub parameter: usize,
     pub index: Components,
+    pub writes: bool,
+    /// See `ir::Access`.
+    pub site: Option<u32>,
     /// Every item gets here.
     pub is_certain: bool,
 }
@@ -50,6 +53,34 @@ pub struct Findings {
 
 /// `shapes` has each parameter's shape where it is known. With no range, the GPU counts the items.
 pub fn run(kernel: &Kernel, shapes: &[Option<Shape>], range: Option<Shape>) -> Findings {
+    run_and_keep(kernel, shapes, range).0
+}
+
+/// What a run has found of the values in the entry function.
+pub struct Known<'a>(Run<'a>);
+
+impl<'a> Known<'a> {
+    pub fn kernel(&self) -> &'a Kernel {
+        self.0.kernel
+    }
+
+    pub fn uniformity(&self) -> &Uniformity<'a> {
+        &self.0.uniformity
+    }
+
+    /// Of one component of an integer expression, for all items at all times.
+    pub fn bounds(&mut self, id: ExpressionId, component: usize) -> Option<Interval> {
+        let components = self.0.peek(id);
+        let value = (*components.get(if components.len() == 1 { 0 } else { component })?)?;
+        (value.is_faithful() && !self.0.found.is_incomplete).then_some(value.bounds)
+    }
+}
+
+pub fn run_and_keep<'a>(
+    kernel: &'a Kernel,
+    shapes: &'a [Option<Shape>],
+    range: Option<Shape>,
+) -> (Findings, Known<'a>) {
     // A range that the GPU counts is taken as the longest there can be.
     let extents = range.map_or([i32::MAX as u32, 1, 1], |range| range.size);
     let mut run = Run {
@@ -77,8 +108,14 @@ pub fn run(kernel: &Kernel, shapes: &[Option<Shape>], range: Option<Shape>) -> F
         let width = kernel[variable].ty.width().unwrap_or(0) as usize;
         run.bind(variable, value.into_iter().take(width).collect());
     }
+    let positions = (0..kernel.parameters.len()).filter(|position| !kernel.parameters[*position].role.is_memory());
+    for (position, (role, variable)) in positions.zip(kernel.entry_parameters()) {
+        if let (Role::Value, Some(size)) = (role, shapes[position]) {
+            run.bind(variable, exactly(size.extents()));
+        }
+    }
     run.call(kernel.entry());
-    run.found
+    (std::mem::take(&mut run.found), Known(run))
 }
 
 pub(super) fn exactly(numbers: &[u32]) -> Components {

@@ -13,7 +13,7 @@ use crate::{
         phase::Register,
         stage::{Stage, Work},
     },
-    task::{Access, End, Operand},
+    task::{Access, End, Operand, Task},
     tuning::DeviceModel,
 };
 
@@ -51,6 +51,8 @@ impl Arguments<'_, '_> {
             Operand::Target { view, .. } => self.reduction(position, view),
             _ if stage.work != Work::Items => Slot::None,
             Operand::None => Slot::None,
+            // A tile has its sizes in the code as it is.
+            &Operand::Words([x, y, z, _]) if self.is_size_in_tile(position) => Slot::Size([x, y, z]),
             value @ (Operand::Value(_) | Operand::Words(_)) if role == Role::Uniform => self.read_in_place(value, ty),
             value @ (Operand::Value(_) | Operand::Words(_)) => Slot::Value(put_value(self.call, value, ty)),
             Operand::Constant(view, value) => {
@@ -64,6 +66,13 @@ impl Arguments<'_, '_> {
                 None => checked(self.places.of_shape(&view.ty, view.shape, end.as_ref())),
             },
         }
+    }
+
+    fn is_size_in_tile(&self, position: usize) -> bool {
+        let task = &self.stage.task;
+        let is_size =
+            task.instance.parameters[position].role == Role::Value && task.analysis.shapes[position].is_some();
+        is_size && !self.around.exchanges.is_empty()
     }
 
     /// A stage that finishes one target has no slot for the others.
@@ -99,7 +108,7 @@ impl Arguments<'_, '_> {
         let parameter = &task.instance.uses[position];
         let leader_stores = self.around.in_prologue;
         let mut shape = || parameter.measured.then(|| self.places.of_shape(&view.ty, view.shape, None));
-        if let Some((number, neighbours)) = register_for(access, self.around) {
+        if let Some((number, neighbours)) = register_for(task, access, self.around) {
             return Slot::Register { number, neighbours, shape: shape() };
         }
         if access.reach == Reach::Own && parameter.plain {
@@ -121,13 +130,13 @@ fn checked(place: usize) -> Slot {
 }
 
 /// The register that serves the access, and in a tile how it reaches that of other cells.
-fn register_for(access: &Access, around: Surroundings) -> Option<(usize, Option<Neighbours>)> {
+fn register_for(task: &Task, access: &Access, around: Surroundings) -> Option<(usize, Option<Neighbours>)> {
     let number = around.registers.iter().position(|register| register.view == access.view)?;
     match access.reach {
         Reach::Own => Some((number, None)),
-        Reach::Near(near) => {
+        Reach::Near(_) => {
             let exchange = around.exchanges.iter().find(|exchange| exchange.register == number)?;
-            Some((number, Some(Neighbours { near, area: exchange.area })))
+            Some((number, Some(Neighbours { taps: task.taps(access), exchange: *exchange })))
         }
         _ => None,
     }

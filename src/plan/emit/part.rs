@@ -78,7 +78,7 @@ impl PartEmitter<'_, '_> {
         let around = Surroundings {
             range: mapping.range,
             registers: self.part.tiling().map_or(&phase.registers, |tiling| &tiling.registers),
-            exchanges: if let Style::Tile { exchanges } = &mapping.style { exchanges } else { &[] },
+            exchanges: if let Style::Tile(sweep) = &mapping.style { &sweep.exchanges } else { &[] },
             adjacent_items: mapping.items_per_thread.adjacent,
             in_prologue: false,
             first_thread_only: mapping.style == Style::Together,

@@ -1,15 +1,17 @@
 //! All that codegen knows of a dispatch. It has no sizes, offsets or values, unless they make the code faster: those
 //! are in the table. Equal programs share a pipeline.
 
+use std::rc::Rc;
+
 pub use crate::plan::form::{
-    mapping::{Exchange, ItemsPerThread, Style},
+    mapping::{ItemsPerThread, Style},
     reduction::{Reducer, Strategy},
     stage::Work,
-    tile::Tile,
+    tile::{Exchange, Stream, Sweep, Tile},
 };
 use crate::{
     Type,
-    kernel::{Instance, Near, Schedule},
+    kernel::{Instance, Schedule, Tap},
     util::Shared,
 };
 
@@ -137,6 +139,8 @@ pub enum Slot {
     None,
     /// A value, from this word of the call.
     Value(u32),
+    /// A value that is a constant of the code.
+    Size([u32; 3]),
     /// A value that is the one element of a place.
     Loaded(usize),
     /// Any element of a place. With `stays_inside`, loads need no check.
@@ -166,10 +170,16 @@ pub enum Slot {
 }
 
 /// The other cells of a tile that a kernel reads, and the area of workgroup memory that has them.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Neighbours {
-    pub near: Near,
-    pub area: usize,
+    pub taps: Rc<[Tap]>,
+    pub exchange: Exchange,
+}
+
+impl Neighbours {
+    pub fn tap(&self, site: Option<u32>) -> &Tap {
+        self.taps.iter().find(|tap| tap.site == site).unwrap_or(&self.taps[0])
+    }
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]

@@ -32,6 +32,8 @@ pub enum Choice {
     /// The tile that starts at this part, if any.
     Tile(Option<TileChoice>),
     WorkgroupSize(u32),
+    /// The most workgroups for items that a count or a flag on the GPU may call off, or none for one to each share.
+    WorkgroupsIfUnsure(Option<u32>),
     /// See `ItemsPerThread`.
     AdjacentItems(u32),
     /// The box of items that a workgroup takes, or none for a line.

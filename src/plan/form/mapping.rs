@@ -3,6 +3,7 @@
 //! The items are cut into equal shares, which form a grid. A workgroup takes one share in a *turn*. It has only one
 //! turn, unless the mapping is strided.
 
+use super::tile::Sweep;
 use crate::Shape;
 
 #[derive(Clone)]
@@ -56,13 +57,6 @@ pub enum Style {
     },
     /// A share is one item, and every thread of the workgroup helps with it.
     Together,
-    /// A share is a tile. The threads first show some of their registers to each other.
-    Tile { exchanges: Vec<Exchange> },
-}
-
-/// A register that a tile's threads store in an area of workgroup memory, where their neighbours read it.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Exchange {
-    pub register: usize,
-    pub area: usize,
+    /// A share is a tile.
+    Tile(Sweep),
 }

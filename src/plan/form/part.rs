@@ -192,14 +192,17 @@ impl Part {
         self.phases.iter().for_each(|phase| usage.append(phase.usage()));
 
         let items_per_thread = match &self.tiling {
-            Some(tiling) => tiling.tile.items_per_thread,
+            Some(tiling) => tiling.tile.runs_per_thread(),
             None if self.is_serial() => self.phases.iter().map(|phase| share(phase, 1, model)).max().unwrap_or(1),
             None if mirrors.is_empty() => 0,
             None => share(self.first_phase(), model.most_workgroups(self.first_phase().count()), model),
         };
         usage.items_per_thread = usage.items_per_thread.max(items_per_thread);
 
+        let lanes = self.tiling.as_ref().map_or(0, |tiling| tiling.tile.lanes());
         for register in self.tiling.iter().flat_map(|tiling| &tiling.registers) {
+            let bytes = lanes * register.view.ty.register_size();
+            usage.footprint.private_bytes = usage.footprint.private_bytes.saturating_add(bytes);
             let is_ping_pong = |view: &&View| **view != register.view;
             register.load.iter().filter(is_ping_pong).for_each(|view| usage.add_access(&Access::read(view), 1));
             register.store.iter().filter(is_ping_pong).for_each(|view| usage.add_access(&Access::update(view), 1));

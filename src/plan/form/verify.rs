@@ -10,6 +10,7 @@ use super::{
     phase::{Phase, Register},
     reduction::Strategy,
     stage::{Notes, PlannedTask, Stage, Work},
+    tile::{Margins, Sweep, Tile},
     usage::ResourceUsage,
 };
 use crate::{
@@ -191,7 +192,7 @@ fn check_mapping(part: &Part, phase: &Phase, mapping: &ThreadMapping) -> Breach 
                 && covers([*width, height * per_thread.rounds, *depth], mapping.range.size)
         }
         (Style::Together, None) => covers([1; 3], line),
-        (Style::Tile { .. }, Some(Tiling { tile, .. })) => covers(tile.interior(), tile.range),
+        (Style::Tile(_), Some(Tiling { tile, .. })) => covers(tile.interior(), tile.range),
         _ => false,
     };
     require(is_covered && mapping.range.count() == phase.count(), "a mapping's shares cover the items")?;
@@ -249,22 +250,46 @@ fn check_tile(part: &Part, Tiling { tile, registers }: &Tiling) -> Breach {
     let stages: Vec<&Stage> = part.phases().iter().flat_map(Phase::stages).collect();
     let written = || stages.iter().flat_map(|stage| &stage.accesses).filter(|access| access.writes);
     let is_written = |view: &View| written().any(|access| access.view.overlaps(view));
-    let mut spoiled = [0; 3];
+    let mut reaches = Vec::new();
     for phase in part.phases() {
-        let mut reach = [0; 3];
-        for access in phase.stages().iter().flat_map(|stage| &stage.accesses).filter(|access| is_written(&access.view))
-        {
-            match access.reach {
-                Reach::Own => {}
-                Reach::Near(near) if !access.writes => reach = [0, 1, 2].map(|axis| near.radius[axis].max(reach[axis])),
-                _ => return Err("a tile stores only own elements, and reads those only nearby"),
+        let mut taps = Vec::new();
+        for stage in phase.stages() {
+            for access in stage.accesses.iter().filter(|access| is_written(&access.view) && access.reach != Reach::Own)
+            {
+                let is_nearby = access.reads_neighbours() && !access.writes;
+                require(is_nearby, "a tile stores only own elements, and reads those only nearby")?;
+                taps.extend_from_slice(&stage.task.taps(access));
             }
         }
-        spoiled = [0, 1, 2].map(|axis| spoiled[axis] + reach[axis]);
+        let shown_radius = tile.stream.map_or(tile.radius[2], |stream| stream.shown_radius);
+        let is_shown = taps.iter().all(|tap| !tap.leaves_line(2) || tap.radius(2) <= shown_radius);
+        require(is_shown, "a tile shows each plane in which a sweep reads another thread's cell")?;
+        reaches.push(Margins::of(&taps));
     }
-    require((0..3).all(|axis| spoiled[axis] <= tile.halo[axis]), "a tile's halo covers what its sweeps spoil")?;
+    let spoiled = reaches.iter().copied().fold(Margins::default(), Margins::plus);
+    require(spoiled == tile.halo, "a tile's halo is what its sweeps spoil")?;
+    check_stream(part, tile, &reaches)?;
     require(stages.iter().all(|stage| stage.task.analysis.bounded), "a tile's loops are bounded")?;
     registers.iter().try_for_each(|register| check_register(register, &stages))
+}
+
+/// `reaches` are those of the sweeps.
+fn check_stream(part: &Part, tile: &Tile, reaches: &[Margins]) -> Breach {
+    let Some(stream) = tile.stream else { return Ok(()) };
+    let mut earlier_plane = stream.window - 1;
+    let mut still_needed = 0;
+    for (phase, reach) in part.phases().iter().zip(reaches) {
+        let Some(Style::Tile(Sweep { exchanges, plane, .. })) = phase.mapping.as_ref().map(|mapping| &mapping.style)
+        else {
+            return Ok(());
+        };
+        require(exchanges.iter().all(|exchange| !exchange.is_in_place), "no sweep of a stream works in place")?;
+        require(plane + reach.after[2].max(still_needed) <= earlier_plane, "a sweep lags behind the one before")?;
+        require(*plane >= reach.before[2], "a stream's window has all that a sweep reads")?;
+        earlier_plane = *plane;
+        still_needed = reach.before[2];
+    }
+    require(earlier_plane + stream.lag == stream.window - 1, "a stream stores the plane of its last sweep")
 }
 
 fn check_dispatch(parts: &[Part]) -> Breach {

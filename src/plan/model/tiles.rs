@@ -2,7 +2,7 @@
 
 use crate::{
     Shape,
-    kernel::{Edge, Near, Reach},
+    kernel::{Edge, Reach, Tap},
     plan::form::{phase::Phase, tile::Tile, usage::ResourceUsage},
     task::Access,
     tuning::{Tiles, Timings},
@@ -35,12 +35,12 @@ pub fn untiled_time(usage: &ResourceUsage, range: Shape, timings: &Timings) -> f
     timings.dispatch.max(timings.dispatch_gap + compute.max(memory))
 }
 
-/// One phase for one cell of a tile, on one core. `neighbours` says how it reads each exchanged view.
-pub fn sweep_time(phase: &Phase, neighbours: &[Near], timings: &Timings) -> f32 {
+/// One phase for one cell of a tile, on one core. `taps` are its loads from the views that the tile holds.
+pub fn sweep_time(phase: &Phase, taps: &[Tap], timings: &Timings) -> f32 {
     let cost = phase.usage().cost;
     let lookups: u32 = phase.stages().iter().map(|stage| stage.task.analysis.lookups.min(timings.cheap_lookups)).sum();
     let index_cost = cost.min(timings.lookup_cost * lookups);
-    let load_cost = timings.varying_offset_cost * neighbours.iter().filter(|near| !near.exact).count() as u32;
+    let load_cost = timings.varying_offset_cost * u32::from(!taps.iter().all(Tap::is_constant));
     (index_cost + load_cost) as f32 * timings.index_operation + (cost - index_cost) as f32 * timings.operation
 }
 
@@ -49,7 +49,7 @@ pub fn tiled_time(tile: &Tile, work: &CellWork, timings: &Timings) -> f32 {
     let memory = items * work.traffic as f32 / timings.bytes_per_microsecond;
     let waves = (tile.grid().iter().product::<u32>() as f32 / timings.cores).ceil();
     let cell = timings.cell_start + work.traffic as f32 * timings.cell_byte + work.time;
-    let compute = waves * tile.cells() as f32 * cell;
+    let compute = waves * (tile.front_cells() * tile.steps()) as f32 * cell;
     let copy = if work.needs_copy { timings.dispatch + memory } else { 0.0 };
     timings.dispatch_gap + compute.max(memory) + work.phases as f32 * timings.barrier + copy
 }

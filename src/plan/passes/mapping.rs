@@ -8,7 +8,7 @@ use crate::{
     plan::{
         form::{
             decisions::{Choice, Subject},
-            mapping::{Exchange, ItemsPerThread, Style, ThreadMapping},
+            mapping::{ItemsPerThread, Style, ThreadMapping},
             part::{Part, Tiling},
             phase::{Phase, Register},
             reduction::Strategy,
@@ -68,20 +68,17 @@ fn workgroup_size(context: &Context, part: &Part) -> u32 {
     context.decisions.decide(Subject::step(part.first_origin()), Choice::WorkgroupSize, preferred, &legal)
 }
 
-fn tile_mappings(part: &Part, Tiling { tile, registers }: &Tiling) -> Vec<ThreadMapping> {
-    let exchange = |shown: sweeps::Shown| {
-        let register = registers.iter().position(|register| register.view == *shown.view)?;
-        Some(Exchange { register, area: shown.area })
-    };
-    let mapping = |shown: Vec<sweeps::Shown>| ThreadMapping {
-        style: Style::Tile { exchanges: shown.into_iter().filter_map(exchange).collect() },
-        items_per_thread: ItemsPerThread { adjacent: tile.items_per_thread, rounds: 1 },
+fn tile_mappings(part: &Part, tiling: &Tiling) -> Vec<ThreadMapping> {
+    let tile = &tiling.tile;
+    let mapping = |sweep| ThreadMapping {
+        style: Style::Tile(sweep),
+        items_per_thread: ItemsPerThread { adjacent: tile.lanes(), rounds: 1 },
         range: tile.range.into(),
         grid: tile.grid(),
         workgroups: tile.grid().iter().product::<u32>().max(1),
         is_strided: false,
     };
-    sweeps::shown_views(part.phases(), &sweeps::held_views(part.usage())).into_iter().map(mapping).collect()
+    sweeps::plan(part.phases(), part.usage(), tiling).into_iter().map(mapping).collect()
 }
 
 /// Maps a phase that is not tiled.
@@ -140,13 +137,30 @@ impl Mapper<'_> {
             Some(1)
         } else {
             let worthwhile = model::most_workgroups(self.part, range.count(), items_per_thread, self.context.model);
-            reductions.map(|reduction| reduction.workgroups).chain(worthwhile).min()
+            let if_unsure = self.most_workgroups_if_unsure(&style, grid.iter().product(), items_per_thread);
+            reductions.map(|reduction| reduction.workgroups).chain(worthwhile).chain(if_unsure).min()
         };
         let shares: u32 = grid.iter().product();
         let workgroups = shares.clamp(1, most.unwrap_or(u32::MAX));
         // A reduction always loops, so that one shader serves every size.
         let is_strided = shares > workgroups || self.phase.usage().reductions > 0;
         ThreadMapping { style, items_per_thread, range, grid, workgroups, is_strided }
+    }
+
+    /// A workgroup that finds nothing to do still takes time to start. With fewer, each takes turns for as long as there
+    /// are items.
+    fn most_workgroups_if_unsure(&self, style: &Style, shares: u32, per_thread: ItemsPerThread) -> Option<u32> {
+        let is_counted = self.phase.stages()[0].task.end.is_some();
+        let workgroups = &self.context.model.workgroups;
+        let most = workgroups.few_for(self.phase.count()).unwrap_or(workgroups.most_if_unsure);
+        let items = shares.div_ceil(most).saturating_mul(per_thread.adjacent * per_thread.rounds);
+        let is_legal = self.phase.workgroup().is_none() && self.allows_items_per_thread(items);
+        if !(is_counted || self.part.gate.is_some()) || shares <= most || !is_legal {
+            return None;
+        }
+        // Boxes that take turns are up to a fifth slower when they do run.
+        let preferred = (*style == Style::Line).then_some(most);
+        self.decide(Choice::WorkgroupsIfUnsure, preferred, &|| vec![None, Some(most)])
     }
 
     fn decide<T: Copy + PartialEq>(&self, as_choice: fn(T) -> Choice, preferred: T, legal: &dyn Fn() -> Vec<T>) -> T {

@@ -9,6 +9,7 @@ use crate::{
         part::Part,
         stage::{Notes, Stage, Work},
     },
+    task::Access,
 };
 
 pub fn run(context: &mut Context, mut parts: Vec<Part>) -> Result<Vec<Part>> {
@@ -27,8 +28,12 @@ fn schedule(context: &Context, stage: &Stage, in_tile: bool) -> Schedule {
     let can_predicate = in_tile && stage.task.instance.can_predicate();
     // Both sides of every branch then run.
     let predication_pays = analysis.cost <= tuned.most_predicated_cost || !analysis.branches;
-    let preferred =
-        Schedule { unrolling: tuned.unrolling, clamps_indices: in_tile, predicates: can_predicate && predication_pays };
+    let preferred = Schedule {
+        unrolling: tuned.unrolling,
+        separates_loads: in_tile && stage.accesses.iter().any(Access::reads_neighbours),
+        clamps_indices: in_tile,
+        predicates: can_predicate && predication_pays,
+    };
     let legal = || match stage.work {
         Work::Items if can_predicate => vec![Schedule { predicates: !preferred.predicates, ..preferred }],
         Work::Items if !in_tile => [1, 2, 4, 8].map(|unrolling| Schedule { unrolling, ..preferred }).into(),

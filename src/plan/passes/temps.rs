@@ -1,6 +1,8 @@
 //! Finds the temps that live within one segment, and adds the fills that make a temp start at zero.
 //!
-//! A temp needs no fill if each segment overwrites it before it looks at it.
+//! A temp needs no fill if each segment has overwritten whatever it loads of it, by one task or by several.
+
+use std::ops::Range;
 
 use super::{context::Context, segments::Segment};
 use crate::{
@@ -9,7 +11,7 @@ use crate::{
     plan::form::{allocations::Allocations, stage::PlannedTask},
     resource::Life,
     task::{Access, Script, Transfer},
-    util::Map,
+    util::{Map, add_range},
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -26,10 +28,19 @@ struct Lifetime {
     origin: u32,
     view: View,
     last_segment: usize,
-    /// Some segment's first use needs the old contents.
+    /// The bytes that the last segment is sure to have overwritten so far.
+    overwritten: Vec<Range<u32>>,
+    /// Some segment needs the old contents.
     inherits: bool,
     /// A loop or a host task uses it.
     is_outside_straight_code: bool,
+}
+
+impl Lifetime {
+    fn has_overwritten(&self, span: Range<u32>) -> bool {
+        let next = self.overwritten.partition_point(|bytes| bytes.end < span.end);
+        self.overwritten.get(next).is_some_and(|bytes| bytes.start <= span.start)
+    }
 }
 
 pub fn run(context: &mut Context, segments: &mut Vec<Segment>, script: &Script) -> Result {
@@ -71,21 +82,28 @@ fn lifetimes(allocations: &Allocations, segments: &[Segment], script: &Script) -
     for (segment, contents) in segments.iter().enumerate() {
         let is_outside_straight_code = loop_depth > 0 || matches!(contents, Segment::Host(_));
         let mut visit = |task: usize, origin: u32, accesses: &[Access], is_sure_to_run: bool| {
-            for Access { view, .. } in accesses {
-                let known = &mut lifetimes[view.allocation as usize];
-                let is_first_in_segment = known.as_ref().is_none_or(|lifetime| lifetime.last_segment != segment);
-                let lifetime = known.get_or_insert_with(|| Lifetime {
+            for Access { view, loads, .. } in accesses {
+                let lifetime = lifetimes[view.allocation as usize].get_or_insert_with(|| Lifetime {
                     first: Position { segment, task },
                     origin,
                     view: view.clone(),
                     last_segment: segment,
+                    overwritten: Vec::new(),
                     inherits: false,
                     is_outside_straight_code,
                 });
-                lifetime.inherits |=
-                    is_first_in_segment && !(is_sure_to_run && allocations.renews(accesses, view.allocation));
+                if lifetime.last_segment != segment {
+                    lifetime.overwritten.clear();
+                }
+                lifetime.inherits |= *loads && !lifetime.has_overwritten(view.span());
                 lifetime.last_segment = segment;
                 lifetime.is_outside_straight_code |= is_outside_straight_code;
+            }
+            let replaces_span = |access: &&Access| allocations.replaces(access) && access.view.is_dense();
+            for Access { view, .. } in accesses.iter().filter(|_| is_sure_to_run).filter(replaces_span) {
+                if let Some(lifetime) = &mut lifetimes[view.allocation as usize] {
+                    add_range(&mut lifetime.overwritten, view.span());
+                }
             }
         };
         match contents {

@@ -6,17 +6,18 @@
 use super::{context::Context, sweeps};
 use crate::{
     Result, Shape, Type,
-    kernel::{Edge, Near, Reach},
+    kernel::{Edge, Reach, Tap},
     layout::View,
     plan::{
         form::{
             decisions::{Choice, Subject, TileChoice},
+            footprint::MAX_PRIVATE_BYTES,
             order::runs,
             part::Part,
             phase::Phase,
             remarks::{Pass, Why},
             stage::Stage,
-            tile::Tile,
+            tile::{Margins, Stream, Tile},
             usage::ResourceUsage,
         },
         model::tiles::{self as model, CellWork},
@@ -58,15 +59,11 @@ fn refine_reason(part: &mut Part, model: &DeviceModel) {
     part.reason = Some(reason);
 }
 
-fn reads_neighbours(access: &Access) -> bool {
-    matches!(access.reach, Reach::Near(_))
-}
-
 /// Whether some allocation is both written and read at neighbours.
 fn has_stencil(parts: &[Part]) -> bool {
     let accesses = || parts.iter().flat_map(|part| &part.usage().accesses);
     let stencil_inputs: Map<u32, ()> =
-        accesses().filter(|access| reads_neighbours(access)).map(|access| (access.view.allocation, ())).collect();
+        accesses().filter(|access| access.reads_neighbours()).map(|access| (access.view.allocation, ())).collect();
     accesses().any(|access| access.writes && stencil_inputs.contains_key(&access.view.allocation))
 }
 
@@ -78,7 +75,7 @@ fn can_tile(part: &Part, model: &DeviceModel) -> bool {
         let has_tiles_shape = stage.task.range.size == phase.range().size;
         stage.reductions.is_empty()
             && stage.accesses.iter().filter(|access| access.writes).all(stores_to_register)
-            && (has_tiles_shape || !stage.accesses.iter().any(reads_neighbours))
+            && (has_tiles_shape || !stage.accesses.iter().any(Access::reads_neighbours))
     };
     phase.maps_freely() && !phase.usage().duration.is_unbounded() && phase.stages().iter().all(suits)
 }
@@ -86,7 +83,7 @@ fn can_tile(part: &Part, model: &DeviceModel) -> bool {
 /// The part's range, unless any with as many items would do.
 fn fixed_range(part: &Part) -> Option<Shape> {
     let phase = part.first_phase();
-    (phase.range().rank > 1 || phase.usage().accesses.iter().any(reads_neighbours)).then_some(phase.range())
+    (phase.range().rank > 1 || phase.usage().accesses.iter().any(Access::reads_neighbours)).then_some(phase.range())
 }
 
 fn range_of(run: &[Part]) -> Option<Shape> {
@@ -105,8 +102,6 @@ struct Prefix {
     depth: usize,
     /// The tiles that keep to the device's limits.
     fitting: Vec<Tile>,
-    /// The most items that a thread may take, for the watchdog.
-    most_items_per_thread: u32,
     /// Some sweep reads what another writes, so a tile has something to save.
     exchanges: bool,
     work: CellWork,
@@ -114,8 +109,10 @@ struct Prefix {
 
 /// How far the sweeps of a tile reach into the views that it holds.
 struct Reaches {
-    halo: [u32; 3],
+    by_sweep: Vec<Margins>,
     radius: [u32; 3],
+    /// The same along z, of the taps that leave the item's line along z.
+    shown_radius: u32,
     edge: Edge,
 }
 
@@ -142,9 +139,7 @@ impl Tiler<'_> {
         let legal = || {
             let mut choices = vec![None];
             for prefix in self.prefixes(parts, is_whole_run).filter(|prefix| prefix.depth > 1 && prefix.exchanges) {
-                let in_time =
-                    prefix.fitting.iter().filter(|tile| tile.items_per_thread <= prefix.most_items_per_thread);
-                choices.extend(in_time.map(|tile| Some(TileChoice { depth: prefix.depth, tile: *tile })));
+                choices.extend(prefix.fitting.iter().map(|tile| Some(TileChoice { depth: prefix.depth, tile: *tile })));
             }
             choices
         };
@@ -159,11 +154,8 @@ impl Tiler<'_> {
         let mut best_share = self.tiles.worthwhile_share;
         let mut best_saving = 0.0;
         let mut untiled = 0.0;
-        for Prefix { depth, fitting, most_items_per_thread, exchanges, work } in self.prefixes(parts, is_whole_run) {
+        for Prefix { depth, fitting, exchanges, work } in self.prefixes(parts, is_whole_run) {
             let Some(tile) = model::best_tile(fitting, &work, self.tiles, timings) else { break };
-            if tile.items_per_thread > most_items_per_thread {
-                break;
-            }
             untiled += model::untiled_time(parts[depth - 1].usage(), self.range, timings);
             let time = model::tiled_time(&tile, &work, timings);
             // A last sweep cannot be tiled by itself, so whatever it saves here counts.
@@ -194,50 +186,96 @@ impl Tiler<'_> {
         let bypasses_register = |access: &Access| {
             held.iter().any(|view| view.overlaps(&access.view) && (access.reach == Reach::Any || **view != access.view))
         };
-        // Each held view may need a binding for its ping-pong buffer.
-        if usage.accesses.iter().any(bypasses_register) || self.context.excess(usage, held.len()).is_some() {
+        // A view that is loaded is stored elsewhere, which takes one more binding.
+        let loaded = held.iter().filter(|view| sweeps::needs_contents(phases.iter().copied(), view)).count();
+        if usage.accesses.iter().any(bypasses_register) || self.context.excess(usage, loaded).is_some() {
             return None;
         }
-        let neighbours: Vec<Vec<Near>> =
-            phases.iter().map(|phase| sweeps::neighbour_reads(phase, &held).map(|(_, near)| near).collect()).collect();
-        let reaches = self.reaches(&neighbours)?;
-        let shared_bytes = shared_bytes(phases, &held);
-        let axis = self.range.size.iter().rposition(|extent| *extent > 1).unwrap_or(0);
-        let tile = |&TileShape { threads, items_per_thread }| {
-            let Reaches { halo, radius, edge } = reaches;
-            Tile { range: self.range.size, threads, axis, items_per_thread, halo, radius, edge }
+        let taps: Vec<Vec<Tap>> = phases.iter().map(|phase| sweeps::taps(phase, &held)).collect();
+        let is_in_place =
+            |phase: &&Phase| sweeps::exchanged_views(phase, &held).iter().any(|view| sweeps::writes(phase, view));
+        let has_sweep_in_place = phases.iter().any(is_in_place);
+        let reaches = self.reaches(&taps, has_sweep_in_place)?;
+        let mut tiles = self.boxes(&reaches);
+        // The planes behind would be overwritten already.
+        if !has_sweep_in_place {
+            tiles.extend(self.streams(&reaches));
+        }
+        let area_bytes = [false, true].map(|alternates_areas| area_bytes(phases, &held, alternates_areas));
+        let with_areas = |tile: Tile| {
+            let fits = |tile: &Tile| self.fits(tile, usage, &held, area_bytes[usize::from(tile.alternates_areas)]);
+            [true, false].into_iter().map(|alternates_areas| Tile { alternates_areas, ..tile }).find(fits)
         };
         Some(Prefix {
             depth: phases.len(),
-            fitting: self.tiles.shapes[axis].iter().map(tile).filter(|tile| self.fits(tile, shared_bytes)).collect(),
-            most_items_per_thread: usage.duration.most_items_per_thread(self.context.model),
-            exchanges: shared_bytes > 0,
-            work: self.cell_work(phases, usage, &held, &neighbours, is_alone),
+            fitting: tiles.into_iter().filter_map(with_areas).collect(),
+            exchanges: area_bytes[0] > 0,
+            work: self.cell_work(phases, usage, &held, &taps, is_alone),
         })
     }
 
-    /// None if no one tile serves the neighbours of all sweeps.
-    fn reaches(&self, neighbours: &[Vec<Near>]) -> Option<Reaches> {
-        let mut reaches = Reaches { halo: [0; 3], radius: [0; 3], edge: Edge::Open };
-        for sweep in neighbours {
-            reaches.edge = sweep.iter().try_fold(reaches.edge, |edge, near| edge.with(near.edge))?;
-            for axis in 0..3 {
-                let radius = sweep.iter().map(|near| near.radius[axis]).max().unwrap_or(0);
-                reaches.halo[axis] = reaches.halo[axis].saturating_add(radius);
-                reaches.radius[axis] = reaches.radius[axis].max(radius);
-            }
-        }
-        // An offset of a linear index must name one row only.
-        let is_unambiguous = (0..3).all(|axis| reaches.radius[axis] < self.range.size[axis].div_ceil(2));
-        (is_unambiguous || reaches.edge == Edge::Wrapped).then_some(reaches)
+    /// None if no one tile serves the taps of all sweeps.
+    fn reaches(&self, taps: &[Vec<Tap>], has_sweep_in_place: bool) -> Option<Reaches> {
+        let all = || taps.iter().flatten();
+        let edge = all().try_fold(Edge::Open, |edge, tap| edge.with(tap.edge))?;
+        let radius = [0, 1, 2].map(|axis| all().map(|tap| tap.radius(axis)).max().unwrap_or(0));
+        let shown_radius = all().filter(|tap| tap.leaves_line(2)).map(|tap| tap.radius(2)).max().unwrap_or(0);
+        // An offset of a linear index must name one row only, and only offset zero the element that an item stores.
+        let is_unambiguous = (0..3).all(|axis| radius[axis] < self.range.size[axis].div_ceil(2));
+        let by_sweep = taps.iter().map(Margins::of).collect();
+        let is_served = is_unambiguous || edge == Edge::Wrapped && !has_sweep_in_place;
+        is_served.then_some(Reaches { by_sweep, radius, shown_radius, edge })
     }
 
-    fn fits(&self, tile: &Tile, shared_bytes: u32) -> bool {
-        let limits = &self.context.limits;
-        // Each area is rounded up to 16 bytes, which is four cells at most.
+    fn tile(&self, shape: &TileShape, axis: usize, reaches: &Reaches) -> Tile {
+        Tile {
+            range: self.range.size,
+            threads: shape.threads,
+            axis,
+            items_per_thread: shape.items_per_thread,
+            halo: reaches.by_sweep.iter().copied().fold(Margins::default(), Margins::plus),
+            radius: reaches.radius,
+            edge: reaches.edge,
+            alternates_areas: true,
+            stream: None,
+        }
+    }
+
+    fn boxes(&self, reaches: &Reaches) -> Vec<Tile> {
+        let axis = self.range.size.iter().rposition(|extent| *extent > 1).unwrap_or(0);
+        self.tiles.shapes[axis].iter().map(|shape| self.tile(shape, axis, reaches)).collect()
+    }
+
+    fn streams(&self, reaches: &Reaches) -> Vec<Tile> {
+        let planes = self.range.size[2];
+        let Reaches { by_sweep, shown_radius, .. } = reaches;
+        if planes == 1 || reaches.radius[2] > self.tiles.stream_radius || by_sweep.len() > self.tiles.stream_depth {
+            return Vec::new();
+        }
+        let lag = sweeps::lags(by_sweep, *shown_radius).last().copied().unwrap_or(0);
+        let behind = by_sweep.last().map_or(0, |reach| reach.before[2]).max(*shown_radius);
+        let mut lengths: Vec<u32> = self.tiles.stream_cuts.iter().map(|cuts| planes.div_ceil(*cuts)).collect();
+        lengths.dedup();
+        let stream =
+            |length: &u32| Stream { length: *length, window: behind + 1 + lag, lag, shown_radius: *shown_radius };
+        let tiles = self.tiles.stream_shapes.iter().map(|shape| self.tile(shape, 1, reaches));
+        tiles.flat_map(|tile| lengths.iter().map(move |length| Tile { stream: Some(stream(length)), ..tile })).collect()
+    }
+
+    /// `area_bytes` is the workgroup memory of one cell.
+    fn fits(&self, tile: &Tile, usage: &ResourceUsage, held: &[&View], area_bytes: u32) -> bool {
+        let Context { limits, model, .. } = self.context;
+        let input_bytes = self.tiles.registers_with_inputs as u32 * self.tiles.input_bytes;
+        let lane_bytes = held.iter().map(|view| view.ty.register_size()).sum::<u32>() + input_bytes;
+        let free_bytes = MAX_PRIVATE_BYTES.saturating_sub(usage.footprint.private_bytes);
+        let has_narrow_reach = (0..3).all(|axis| tile.radius[axis] <= tile.size()[axis]);
         tile.workgroup_size() <= limits.group_size
-            && (0..3).all(|axis| tile.halo[axis] < tile.size()[axis].div_ceil(2))
-            && (tile.padded_cells() + 4) * shared_bytes <= limits.local_memory_bytes
+            && has_narrow_reach
+            && !tile.interior().contains(&0)
+            && tile.lanes() <= free_bytes / lane_bytes
+            // Each array is rounded up to 16 bytes, which is eight cells at most.
+            && (tile.area_cells() + 8).saturating_mul(area_bytes) <= limits.local_memory_bytes
+            && tile.runs_per_thread() <= usage.duration.most_items_per_thread(model)
     }
 
     fn cell_work(
@@ -245,7 +283,7 @@ impl Tiler<'_> {
         phases: &[&Phase],
         usage: &ResourceUsage,
         held: &[&View],
-        neighbours: &[Vec<Near>],
+        taps: &[Vec<Tap>],
         is_alone: bool,
     ) -> CellWork {
         let register_bytes = |view: &&View| view.ty.register_size();
@@ -258,20 +296,20 @@ impl Tiler<'_> {
             inputs.filter(|view| view.len() >= self.range.count()).map(|view| view.ty.stride()).sum();
         let timings = &self.context.model.timings;
         CellWork {
-            time: phases.iter().zip(neighbours).map(|(phase, near)| model::sweep_time(phase, near, timings)).sum(),
+            time: phases.iter().zip(taps).map(|(phase, taps)| model::sweep_time(phase, taps, timings)).sum(),
             phases: usage.phases,
             traffic: input_bytes + loaded_bytes + stored_bytes,
             register_bytes: held.iter().map(register_bytes).sum(),
-            has_constant_offsets: neighbours.iter().flatten().all(|near| near.exact),
+            has_constant_offsets: taps.iter().flatten().all(Tap::is_constant),
             needs_copy: is_alone && loaded_bytes > 0,
         }
     }
 }
 
-/// The workgroup memory of one cell. Each area is a variable for each type that is shown in it.
-fn shared_bytes(phases: &[&Phase], held: &[&View]) -> u32 {
+/// The workgroup memory of one cell. At most, an area has arrays for each type that is shown in it.
+fn area_bytes(phases: &[&Phase], held: &[&View], alternates_areas: bool) -> u32 {
     let mut variables = Vec::<(&Type, usize)>::new();
-    for shown in sweeps::shown_views(phases.iter().copied(), held).into_iter().flatten() {
+    for shown in sweeps::shown_views(phases.iter().copied(), held, alternates_areas).into_iter().flatten() {
         intern(&mut variables, (&shown.view.ty, shown.area));
     }
     variables.iter().map(|(ty, _)| ty.register_size()).sum()

@@ -107,6 +107,28 @@ pub fn linear_index_sweeps(device: &PaperDevice) -> Commands {
     sweeps(device, "vec2u", "let i = p.y * n.x + p.x; y[i] = x[i - 1] + x[i + n.x];")
 }
 
+pub fn sweeps_of_a_cube(device: &PaperDevice) -> Commands {
+    let sweep = device.kernel(
+        "@kernel fn sweep(@index p: vec3i, x: array<f32>, y: array<f32>) {
+            y[p] = x[p - vec3i(1, 0, 0)] + x[p + vec3i(0, 1, 0)] + x[p - vec3i(0, 0, 1)] + x[p + vec3i(0, 0, 1)];
+        }",
+    );
+    ping_pong(&sweep, &pair(device, "f32", [256, 256, 256]), 2)
+}
+
+pub fn red_and_black(device: &PaperDevice) -> Commands {
+    let relax = device.kernel(
+        "@kernel fn relax(@index p: vec2i, width: i32, colour: i32, u: array<f32>) {
+            let row = p.y * width;
+            if ((p.x + p.y) % 2 == colour) { u[row + p.x] = u[row + max(p.x - 1, 0)] + u[row + (p.x + 1) % width]; }
+        }",
+    );
+    let u = device.buffer("f32", 512 * 512);
+    (0..4)
+        .map(|turn| relax.call(Call::new().arg("width", 512).arg("colour", turn % 2).arg("u", &u).range([512, 512])))
+        .collect()
+}
+
 pub fn large_sum(device: &PaperDevice) -> Commands {
     Ok(vec![reduce(Operator::Add, &device.buffer("f32", LARGE), &device.buffer("f32", 1))?])
 }

@@ -100,6 +100,8 @@ snapshots! {
     five_point_sweeps_on_software: five_point_sweeps, Software, On;
     torus_tile: torus_sweeps, Desktop, Always;
     linear_index_tile: linear_index_sweeps, Desktop, Always;
+    stream_of_planes: sweeps_of_a_cube, Phone, On;
+    tile_in_place: red_and_black, Phone, On;
     large_sum: large_sum, Desktop, On;
     large_sum_on_a_phone: large_sum, Phone, On;
     folded_reduction: normalization, Desktop, On;

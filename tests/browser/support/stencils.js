@@ -124,6 +124,13 @@ export const STENCILS = {
     result: (a, x, y, z, f) =>
       a.at(x - 1, y, z) + 2 * a.at(x, y + 1, z) + 3 * a.at(x, y, z - 1) - a.at(x, y, z + 1) + f,
   }),
+  cubeWithCorners: stencil({
+    index: 'vec3i',
+    body: `b[p] = a[p + vec3i(1, -1, 1)] + 2 * a[p - vec3i(0, 1, 1)]
+                + 3 * a[vec3i(p.xy, max(p.z - 2, 0))];`,
+    result: (a, x, y, z) =>
+      a.at(x + 1, y - 1, z + 1) + 2 * a.at(x, y - 1, z - 1) + 3 * a.at(x, y, clamp(z - 2, a.depth)),
+  }),
   cubeClampedAndWrapped: stencil({
     index: 'vec3i',
     body: `b[p] = a[vec3i(min(p.x + 1, n.x - 1), max(p.y - 1, 0), p.z)]

@@ -107,6 +107,32 @@ function near(scope, buffer) {
   return scope.choose(random.chance(0.03) ? EDGES : { [edge]: EDGES[edge] }, offsets, buffer);
 }
 
+/** Items take turns by their x, so in one launch no item stores what another of them loads. */
+export const colourCount = ({ radius }) => radius + 1;
+
+/** A neighbour whose x has another colour, or at a clamped edge the item's own element. */
+function otherColour(scope) {
+  const { random, draft } = scope;
+  const { radius, edge, range } = draft.item;
+  const x = random.pick([-1, 1]) * random.between(1, radius);
+  const offsets = (across) => axesOf(draft.item).map((axis) => (axis === 0 ? x : across()));
+  const around = offsets(() => random.between(-radius, radius));
+  if (edge.startsWith('clamped'))
+    return EDGES.clampedByAxis(
+      scope,
+      offsets(() => 0),
+    );
+  const wraps = edge.startsWith('wrapped') && range[0] % colourCount(draft.item) === 0;
+  if (wraps) return EDGES.wrappedByAxis(scope, around);
+  return joined(coordinates(draft.item).map((p, axis) => shifted(p, around[axis])));
+}
+
+/** The item's number if its axes ran the other way. */
+function transposed({ draft: { item } }) {
+  const step = (number, next, axis) => binary(binary(number, '*', along(item.n, axis)), '+', next);
+  return coordinates(item).reduce(step);
+}
+
 /** Far from the bare index, with which a launch that runs past its buffer would be refused. */
 const scattered = (scope) =>
   binary(
@@ -152,11 +178,14 @@ const counterIn = (scope) => scope.variables.findLast(({ isCounter }) => isCount
 export const REACHES = {
   own,
   near,
+  otherColour,
+  transposed,
   any: (scope, buffer) =>
     counterIn(scope) && scope.random.chance(0.7)
       ? scope.choose(WALKS, counterIn(scope))
       : scope.choose(LOOKUPS, buffer),
   mirror: (scope, buffer) => binary(binary(lengthOf(buffer), '-', 1), '-', cast('u32', itemNumber(scope))),
+  rowStart: (scope) => binary(cast('u32', itemNumber(scope)), '*', ROW),
   row(scope) {
     const column = counterIn(scope)
       ? binary(cast('u32', counterIn(scope)), '%', ROW)

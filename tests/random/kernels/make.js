@@ -5,7 +5,7 @@ import { startTotal, statements, storesOf, withDeclared } from './blocks.js';
 import { CONSTANTS, expression, EXPRESSIONS, localType, tamed, variable } from './expressions.js';
 import { EXCHANGES, LANE, SHARED_MEMORIES } from './groups.js';
 import { CALLS, LOOPING_CALLS } from './helpers.js';
-import { EDGES, LOOKUPS, WALKS } from './indices.js';
+import { colourCount, coordinates, EDGES, LOOKUPS, WALKS } from './indices.js';
 import { BOUNDED_LOOPS, LOOPS, PASSES } from './loops.js';
 import { ASSIGNMENTS, portOf, PORTS } from './ports.js';
 import { Draft, Scope } from './scope.js';
@@ -40,7 +40,7 @@ const TABLES = [
 ];
 
 /** All that a kernel's `features` may list. */
-export const FEATURES = TABLES.flatMap(Object.keys);
+export const FEATURES = [...TABLES.flatMap(Object.keys), 'inPlace', 'sizeAsValue'];
 
 const DIRECTIVES = ['off', 'warning'].map((severity) => `diagnostic(${severity}, derivative_uniformity);`);
 const GROUP_BUILT_INS = { workgroup_id: 'group', num_workgroups: 'groups', local_invocation_id: 'inGroup' };
@@ -72,14 +72,15 @@ function groupParameters(random) {
   return [LANE, { role: 'builtin', builtin, name: GROUP_BUILT_INS[builtin], type: 'vec3u' }];
 }
 
-function placeParameters({ random, item, isShader }, groupSize) {
+function placeParameters({ random, item, isShader, features }, groupSize, takesSize) {
   const grouped = groupSize ? groupParameters(random) : [];
   if (isShader)
     return [{ role: 'builtin', builtin: 'global_invocation_id', name: 'id', type: 'vec3u' }, ...grouped];
   if (item.rank === 0) return [];
   const parameter = (role, { name, type }) => ({ role, name, type });
   const size = groupSize ? [parameter('groupSize', named('size', item.p.type))] : [];
-  return [parameter('index', item.p), parameter('range', item.n), ...size, ...grouped];
+  if (takesSize) features.add('sizeAsValue');
+  return [parameter('index', item.p), parameter(takesSize ? 'value' : 'range', item.n), ...size, ...grouped];
 }
 
 /** A shader's last group may hang over the end of its buffers. */
@@ -91,6 +92,15 @@ function shaderStart(scope, mayReturn) {
     ? [branch(binary(cast('u32', p), '>=', lengthOf(output.node)), [jump('return')])]
     : [];
   return [declare('let', p, partOf(named('id', 'vec3u'), 0)), ...guard];
+}
+
+/** Only the items of one colour go on. */
+function colourTest({ draft: { item }, ports }) {
+  if (!ports.some(({ isInPlace }) => isInPlace)) return [];
+  const colourOf = (node) => binary(cast('u32', node), '%', colourCount(item));
+  return [
+    branch(binary(colourOf(coordinates(item)[0]), '!=', colourOf(named('turn', 'u32'))), [jump('return')]),
+  ];
 }
 
 /** Each output depends on each input, and on all that the kernel has worked out. */
@@ -111,14 +121,15 @@ function finalStores(scope, declared, isStraight) {
 /**
  * `parameters` are the arguments: `{ role, name, type, ... }`, with at least one value. `range` is empty for one item.
  * `wanted` names makers that it must try. With `cooperates` it has barriers, and needs its `groupSize`.
+ * With `takesSize`, its `n` is a value like any other.
  */
 export function makeKernel(
   random,
-  { parameters, range, groupSize, style, wanted = [], cooperates, isShader },
+  { parameters, range, groupSize, style, wanted = [], cooperates, isShader, takesSize },
 ) {
   const draft = new Draft(random, { item: describeItem(random, range, isShader), isShader });
   const scope = new Scope(draft);
-  const all = [...placeParameters(draft, groupSize), ...parameters];
+  const all = [...placeParameters(draft, groupSize, takesSize), ...parameters];
   const isValue = ({ role }) => !(role in PORTS);
   scope.variables = all.filter(isValue).map(({ name, type }) => ({ node: named(name, type) }));
   scope.ports = parameters.filter(({ role }) => role in PORTS).map(portOf);
@@ -128,7 +139,7 @@ export function makeKernel(
 
   const memory = cooperates && scope.choose(SHARED_MEMORIES, volume(groupSize));
   const isStraight = Object.keys(scope.makers).length === 0 && !memory;
-  const start = isShader ? shaderStart(scope, !memory) : [];
+  const start = isShader ? shaderStart(scope, !memory) : colourTest(scope);
   const middle = () => [
     startTotal(scope),
     ...(memory ? scope.choose(EXCHANGES, memory) : []),

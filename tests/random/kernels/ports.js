@@ -4,8 +4,21 @@
 
 import { isFloat, isNumeric, isScalar, layoutOf, widened } from '../elements.js';
 import { anyPart, blend, tamed } from './expressions.js';
-import { REACHES } from './indices.js';
-import { address, assign, binary, byReference, call, index, named, perform } from './syntax.js';
+import { REACHES, ROW } from './indices.js';
+import {
+  address,
+  assign,
+  binary,
+  byReference,
+  call,
+  declare,
+  forLoop,
+  index,
+  named,
+  perform,
+  step,
+  unsigned,
+} from './syntax.js';
 
 export const ASSIGNMENTS = {
   wholeStore: (scope, target, ingredients) =>
@@ -60,9 +73,47 @@ function reductionPort({ name, type, hasBins, operator }) {
 
 const odd = (node) => binary(binary(node, '*', 2), '+', 1);
 
+/** It loads neighbours, and stores the item's own element. */
+function inPlacePort(node) {
+  const [place, load] = [REACHES.own, REACHES.otherColour].map(
+    (reach) => (scope) => index(node, reach(scope)),
+  );
+  function store(scope, ingredients) {
+    scope.draft.features.add('inPlace');
+    const neighbours = scope.random.several(1, 3, () => load(scope));
+    return assignment(scope, place(scope), [...ingredients, ...neighbours]);
+  }
+  return { node, place, load, store, isBuffer: true, isInPlace: true };
+}
+
+/** It stores the item's row in a loop, which now and then leaves out an element. */
+function wholeRowPort(node) {
+  function store(scope, ingredients) {
+    const column = named(scope.draft.newName('column'), 'u32');
+    const [first, end] = scope.random.pick([
+      [0, ROW],
+      [0, ROW],
+      [0, ROW],
+      [1, ROW],
+      [0, ROW - 1],
+    ]);
+    const target = index(node, binary(REACHES.rowStart(scope), '+', column));
+    const body = [ASSIGNMENTS.wholeStore(scope, target, [...ingredients, column])];
+    return forLoop(
+      declare('var', column, unsigned(first)),
+      binary(column, '<', end),
+      step(column, '++'),
+      body,
+    );
+  }
+  return { node, store };
+}
+
 function bufferPort(parameter) {
   const { name, type, reach, operator, below, wrapper } = parameter;
   const node = { ...named(name, `array<${type}>`), wrapper };
+  if (reach === 'otherColour') return inPlacePort(node);
+  if (reach === 'wholeRow') return wholeRowPort(node);
   const place = (scope) => index(node, REACHES[reach](scope, node));
   if (parameter.isAtomic) return atomicPort(node, place, { operator, usesResults: reach === 'own' });
   const port = { ...plainPort(node, place, parameter), reach, isBuffer: true };

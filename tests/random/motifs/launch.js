@@ -50,6 +50,12 @@ function constantsFor({ random }, { globals }) {
     : undefined;
 }
 
+/** For a kernel that takes its size as a value. An update of its range leaves that as it was. */
+function sizeFor({ parameters }, extents) {
+  const size = parameters.find(({ name, role }) => name === 'n' && role === 'value');
+  return size && { n: { type: size.type, value: extents.length > 1 ? extents : extents[0], isFixed: true } };
+}
+
 /**
  * With no `range` it has one item. The range may be a part, and the other options are those of `makeKernel`.
  * Every kernel takes a value, `a`.
@@ -70,7 +76,8 @@ export function launchOf(
   kernels[name] = makeKernel(random, { parameters, range: extents, groupSize, style, ...traits });
   const sizes = traits.isShader ? { groups: Math.ceil(range[0] / groupSize[0]) } : { range, groupSize };
   const launch = { ...sizes, constants: constantsFor(scene, kernels[name]) };
-  return { kind: 'kernel', name, args: mapValues(uses, ({ argument }) => argument), launch };
+  const args = { ...mapValues(uses, ({ argument }) => argument), ...sizeFor(kernels[name], extents) };
+  return { kind: 'kernel', name, args, launch };
 }
 
 /** A kernel whose items meet others only at their own elements, with the given parts and random ones for the rest. */

@@ -3,7 +3,7 @@
 import { isNarrow, layoutOf } from '../elements.js';
 import { ROW } from '../kernels/indices.js';
 import { PAST_ONE_GROUP } from '../scene.js';
-import { copyOf, gathering, launchOf, link, outputs, reads, revalued, writes } from './launch.js';
+import { copyOf, gathering, launchOf, link, outputs, reads, revalued, takes, writes } from './launch.js';
 
 const STENCIL_STYLES = ['straight', 'straight', 'bounded', 'bounded', 'bounded', 'any'];
 // A tile rewrites each of these, and runs it on cells that are no items.
@@ -21,16 +21,29 @@ const WALKING_LOOPS = ['namedBoundLoop', 'lengthLoop', 'pointerBoundLoop', 'shri
 const FEW_ITEMS = [[1], [7], [33], [9, 7], [18, 16]];
 const GROUP_SIZES = [1, 3, 5, 7, 11, 15, 32, 60, 64];
 
+const PLANES = [
+  [12, 10, 14],
+  [17, 9, 8],
+  [35, 6, 7],
+  [5, 34, 9],
+  [19, 18, 17],
+];
+
+function stencilLaunch(scene, uses) {
+  const { random } = scene;
+  const wanted = random.several(0, 1, () => random.pick(STENCIL_STATEMENTS));
+  const style = random.pick(STENCIL_STYLES);
+  return launchOf(scene, uses, { range: scene.shape, style, wanted, takesSize: random.chance(0.2) });
+}
+
 function stencil(scene, from, output) {
   const { random } = scene;
-  const uses = {
+  return stencilLaunch(scene, {
     x: reads(from, 'near'),
     ...(random.chance(0.4) && { z: reads(scene.field()) }),
     ...(random.chance(0.15) && { t: reads(scene.table(), 'any') }),
     y: output,
-  };
-  const wanted = random.several(0, 1, () => random.pick(STENCIL_STATEMENTS));
-  return launchOf(scene, uses, { range: scene.shape, style: random.pick(STENCIL_STYLES), wanted });
+  });
 }
 
 function sweepsInTurn(scene) {
@@ -50,6 +63,54 @@ function sweepsInTurn(scene) {
 }
 
 const sweeps = (scene) => scene.withItems(PAST_ONE_GROUP, () => sweepsInTurn(scene));
+
+const sweepsOfPlanes = (scene) => scene.with({ shape: scene.random.pick(PLANES) }, () => sweepsInTurn(scene));
+
+/** The colours of one buffer take turns, as red and black do. */
+function coloursInTurn(scene) {
+  const { random } = scene;
+  const turnOf = (value) => ({ type: 'u32', value });
+  const [model] = scene.apart(() =>
+    stencilLaunch(scene, {
+      turn: takes(turnOf(0)),
+      u: writes(scene.wrote(scene.input(scene.typeThat((type) => layoutOf(type).size <= 32))), 'otherColour'),
+      ...(random.chance(0.5) && { z: reads(scene.field()) }),
+    }),
+  );
+  const turns = Array.from({ length: random.between(2, 5) }, (_, turn) => ({
+    ...model,
+    args: { ...model.args, turn: turnOf(turn) },
+  }));
+  const residual = () => stencil(scene, model.args.u, outputs(scene, scene.output()));
+  return [...turns, ...(random.chance(0.4) ? scene.apart(residual) : [])];
+}
+
+const sweepsInPlace = (scene) => scene.withItems(PAST_ONE_GROUP, () => coloursInTurn(scene));
+
+/** Commands that may write all of a temp between them. The last leaves it dirty, so a lost fill shows in the next run. */
+function scatteredIntoTemp(scene) {
+  const { random } = scene;
+  const reach = random.pick(['mirror', 'transposed', 'wholeRow', 'own']);
+  const length = scene.length * (reach === 'wholeRow' ? ROW : 1);
+  const parts = random.between(1, 3);
+  const spare = random.chance(0.2) ? 1 : 0;
+  const temp = scene.create(scene.anyType(), [parts * length + spare], true);
+  const writer = (part) => {
+    const slice = { ...temp, slice: [part * length, (part + 1) * length] };
+    const uses = { x: reads(scene.input()), y: writes(slice, reach, { isReplaced: true }) };
+    const style = random.pick(['straight', 'straight', 'bounded']);
+    const range = reach === 'own' ? [scene.length] : scene.anyRange();
+    return launchOf(scene, uses, { range, style, takesSize: random.chance(0.3) });
+  };
+  const writers = random.shuffled(Array.from({ length: parts }, (_, part) => part)).map(writer);
+  const kept = () => copyOf(temp, scene.create(scene.typeOf(temp), [parts * length + spare], false));
+  const dirtying = launchOf(
+    scene,
+    { y: writes(temp) },
+    { range: [parts * length + spare], style: 'straight' },
+  );
+  return [...writers, kept(), dirtying, kept()];
+}
 
 function stepAndCopyBack(scene) {
   const { random } = scene;
@@ -170,7 +231,7 @@ function shaderOnStruct(scene) {
 
 export const NEIGHBOURS = [
   [12, { sweeps }],
-  [4, { stepAndCopyBack, walks }],
+  [4, { stepAndCopyBack, walks, sweepsOfPlanes, sweepsInPlace, scatteredIntoTemp }],
   [2, { lookups, longWalks, atomics, grouped, plainShader }],
   [1, { ownRows, mirrored, shaderOnStruct }],
 ];

@@ -10,7 +10,19 @@ import { numbers, putValue, type Value } from './wire.js';
 
 /** docs/compiler.md describes each. */
 export type Pass =
-  'fuse' | 'constant' | 'dead-store' | 'fold' | 'merge' | 'tile' | 'serial' | 'swap' | 'temp' | 'vectorize';
+  | 'fuse'
+  | 'constant'
+  | 'dead-store'
+  | 'fold'
+  | 'merge'
+  | 'tile'
+  | 'serial'
+  | 'swap'
+  | 'temp'
+  | 'vectorize'
+  | 'rows'
+  | 'rename'
+  | 'recompute';
 
 export interface Dispatch {
   /** The nodes whose work it does, in whole or in part. */

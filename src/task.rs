@@ -110,6 +110,19 @@ impl Access {
         matches!(self.reach, Reach::Near(_))
     }
 
+    /// Whether each element that both touch is touched by the same item in both, given as many items.
+    pub fn meets_within_items(&self, other: &Access) -> bool {
+        let (ours, theirs) = (&self.view, &other.view);
+        match (self.reach, other.reach) {
+            (Reach::Own, Reach::Own) => ours == theirs,
+            // One of them may be the first plane of the other.
+            (Reach::Own | Reach::Planes, Reach::Own | Reach::Planes) => {
+                ours.is_dense() && theirs.is_dense() && ours.line(1) == theirs.line(1)
+            }
+            _ => false,
+        }
+    }
+
     /// Whether the order of the two matters.
     pub fn conflicts(&self, other: &Access) -> bool {
         (self.writes || other.writes) && self.view.overlaps(&other.view)
@@ -168,6 +181,7 @@ impl Task {
             let (view, reach) = match touch.reach {
                 Reach::Own if view.is_dense() => (view.line(count), Reach::Own),
                 Reach::Own if view.len() > count => (view.clone(), Reach::Any),
+                Reach::Planes if !view.is_dense() => (view.clone(), Reach::Any),
                 Reach::Corner => (View { shape: self.range, ..view.clone() }.canonical(), Reach::Own),
                 reach => (view.canonical(), reach),
             };

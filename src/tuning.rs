@@ -26,6 +26,10 @@ pub struct DeviceModel {
     pub joining: Joining,
     /// With none, sweeps are never tiled.
     pub tiles: Option<Tiles>,
+    /// With none, no part runs in rows.
+    pub rows: Option<Rows>,
+    /// With none, nothing is recomputed.
+    pub producers: Option<Producers>,
     pub timings: Timings,
     pub watchdog: Watchdog,
     pub shaders: Shaders,
@@ -150,6 +154,8 @@ pub struct Registers {
     pub largest_bytes: u32,
     /// The same, for an element that only one stage uses. (`struct-member`)
     pub largest_single_use_bytes: u32,
+    /// The same, for an item's elements of all planes together. (`lattice-boltzmann`)
+    pub largest_planes_bytes: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -243,6 +249,41 @@ pub struct Tiles {
     pub registers_with_inputs: usize,
     /// The range's width picks any shape that fits, as the large ones are fastest only on large ranges.
     pub picks_by_width: bool,
+}
+
+/// When workgroups take their own rows through several phases. (`fft`)
+#[derive(Clone, Copy)]
+pub struct Rows {
+    /// The most phases in one part, and the most different ranges among them, each of which is code of its own.
+    pub depth: usize,
+    pub most_ranges: usize,
+    /// A dearer phase does not wait for memory, and gains more from a mapping of its own.
+    pub most_cost: u32,
+    /// A workgroup takes more rows until it has so many items.
+    pub least_items: u32,
+    /// With more workgroup memory than this, a core runs too few threads at once.
+    pub bytes_per_thread: u32,
+    /// The share of the traffic that the caches miss, where rows pass through buffers.
+    pub missed_share: f32,
+    /// The items of a phase that a thread should take, and the most that it may.
+    pub rounds: u32,
+    pub most_rounds: u32,
+    /// It must promise less than this share of the time of its phases apart.
+    pub worthwhile_share: f32,
+}
+
+/// When a part runs another again for each load of its results. (`multigrid`)
+#[derive(Clone, Copy)]
+pub struct Producers {
+    /// Of one producer's runs for one item, and the most producers. Both bound the time to compile.
+    pub most_cost: u32,
+    pub most_in_a_part: usize,
+    /// The cost of a load that the nearest cache serves.
+    pub load_cost: u32,
+    /// What a load fetches if the index is data.
+    pub miss_bytes: f32,
+    /// It must promise less than this share of the time of the two apart.
+    pub worthwhile_share: f32,
 }
 
 /// For estimates of time, in microseconds.
@@ -372,6 +413,21 @@ const GPU_TILES: Tiles = Tiles {
     picks_by_width: false,
 };
 
+const GPU_ROWS: Rows = Rows {
+    depth: 256,
+    most_ranges: 16,
+    most_cost: 400,
+    least_items: 512,
+    bytes_per_thread: 64,
+    missed_share: 0.5,
+    rounds: 4,
+    most_rounds: 16,
+    worthwhile_share: 0.85,
+};
+
+const GPU_PRODUCERS: Producers =
+    Producers { most_cost: 600, most_in_a_part: 4, load_cost: 6, miss_bytes: 64.0, worthwhile_share: 0.85 };
+
 pub const GPU: DeviceModel = DeviceModel {
     scope: Scope::Graph,
     limits_loops: false,
@@ -402,7 +458,7 @@ pub const GPU: DeviceModel = DeviceModel {
         most_registers_ahead: 2,
     },
     kernels: Kernels { unrolling: 4, most_predicated_cost: 160, small_table_length: 256, fixed_shape_items: 1 << 16 },
-    registers: Registers { largest_bytes: 64, largest_single_use_bytes: 16 },
+    registers: Registers { largest_bytes: 64, largest_single_use_bytes: 16, largest_planes_bytes: 128 },
     reductions: Reductions {
         most_workgroups: UNREACHABLE,
         most_in_a_phase: 8,
@@ -430,6 +486,8 @@ pub const GPU: DeviceModel = DeviceModel {
         merges_unlike_parts: true,
     },
     tiles: Some(GPU_TILES),
+    rows: Some(GPU_ROWS),
+    producers: Some(GPU_PRODUCERS),
     timings: Timings {
         dispatch: 2.9,
         dispatch_gap: 2.4,
@@ -491,7 +549,7 @@ impl DeviceModel {
 
     /// An adapter on the CPU. A workgroup has one core, its threads take turns, and it runs both sides of a branch.
     fn software() -> Self {
-        let mut model = Self { limits_loops: true, tiles: None, ..GPU };
+        let mut model = Self { limits_loops: true, tiles: None, rows: None, producers: None, ..GPU };
         model.rounds.plain = Threshold::NEVER;
         // Barriers are dear, and a few workgroups fill the cores.
         model.reductions.most_workgroups = 16;
@@ -529,6 +587,8 @@ impl DeviceModel {
         model.joining.folded_cost = UNREACHABLE;
         model.joining.merged_items = UNREACHABLE;
         model.tiles = Some(Tiles { worthwhile_share: f32::INFINITY, picks_by_width: true, ..GPU_TILES });
+        model.rows = Some(Rows { most_cost: UNREACHABLE, worthwhile_share: f32::INFINITY, ..GPU_ROWS });
+        model.producers = Some(Producers { most_cost: 4000, worthwhile_share: f32::INFINITY, ..GPU_PRODUCERS });
         model
     }
 

@@ -42,6 +42,11 @@ pub fn commas(count: usize, text: &mut dyn FnMut(usize) -> String) -> String {
     list
 }
 
+/// The greatest one.
+pub fn common_divisor(a: u64, b: u64) -> u64 {
+    if b == 0 { a } else { common_divisor(b, a % b) }
+}
+
 /// A number that no other call gives.
 pub fn unique_id() -> u64 {
     thread_local!(static LAST: Cell<u64> = const { Cell::new(0) });

@@ -3,6 +3,7 @@
 //! Passes and transforms rest on these answers, so each may know too little, but must never claim what is not so.
 //!
 //! - `usage`: what the kernel does with each parameter, and what it asks of a device.
+//! - `rows`: whether each item keeps to its own row of a buffer.
 //! - `uniformity`: what each value varies with.
 //! - `index_form`: indices as sums of coordinates, loop counters and values that all items share.
 //! - `loops` and `accumulators`: how a loop ends, and which of the variables that it carries only accumulate.
@@ -19,6 +20,7 @@ mod coverage;
 mod index_form;
 mod loops;
 mod reach;
+mod rows;
 mod taps;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod tests;
@@ -26,9 +28,9 @@ mod uniformity;
 mod usage;
 
 pub use loops::{fixed_passes, has_jump, size, stride};
-pub use reach::{Analysis, Edge, Reach, analyze};
 #[cfg(all(test, not(target_arch = "wasm32")))]
-pub use reach::{Near, Touch};
+pub use reach::Near;
+pub use reach::{Analysis, Edge, Reach, Touch, analyze};
 pub use taps::{Tap, taps};
 pub use uniformity::Uniformity;
 pub use usage::{Usage, Use};

@@ -4,12 +4,17 @@ use super::{
     affine::{Affine, Interval, nearest},
     bounds::{self, Findings, Visit},
     coverage::covers,
+    rows::{is_coordinate, rows},
     usage::Use,
 };
 use crate::{
     Shape,
     ir::{Kernel, Role},
+    util::common_divisor,
 };
+
+/// Along a longer last axis, an item has a loop that is better shared out than fused.
+const MOST_PLANES: u32 = 32;
 
 /// What lies past the edge of the range, for a neighbour's index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,6 +49,8 @@ pub enum Reach {
     Corner,
     /// Elements around the item's own, in a buffer of the range's shape.
     Near(Near),
+    /// The item's own element of any plane, in a buffer that has the range's shape and one short axis more.
+    Planes,
     Any,
 }
 
@@ -62,6 +69,11 @@ pub struct Touch {
     pub overruns: bool,
     /// Every index is sure to name an element.
     pub stays_inside: bool,
+    /// The most rows that the items keep to. See `rows.rs`.
+    pub rows: u32,
+    /// How often an item indexes it, at most, and how often by an index that is data.
+    pub lookups: u32,
+    pub scattered_lookups: u32,
 }
 
 pub struct Analysis {
@@ -95,6 +107,9 @@ impl Touch {
             stores_own: false,
             overruns: false,
             stays_inside: false,
+            rows: 1,
+            lookups: 0,
+            scattered_lookups: 0,
         }
     }
 }
@@ -134,6 +149,8 @@ fn touch(found: &Findings, parameter: usize, usage: &Use, range: Shape, shape: S
     let visits = || found.visits.iter().filter(|visit| visit.parameter == parameter);
     let reaches = visits().map(|visit| classify(visit, range, shape).0);
     let Some(reach) = reaches.reduce(|a, b| join(a, b, range, shape)) else { return Touch::unknown(usage) };
+    let is_in_planes = reach == Reach::Any && visits().all(|visit| keeps_to_own_planes(visit, range, shape));
+    let reach = if is_in_planes { Reach::Planes } else { reach };
     let is_followed = matches!(reach, Reach::Own | Reach::Corner) && usage.plain;
     Touch {
         reach,
@@ -143,7 +160,22 @@ fn touch(found: &Findings, parameter: usize, usage: &Use, range: Shape, shape: S
         stores_own: visits().all(|visit| !visit.writes || classify(visit, range, shape).0 == Reach::Own),
         overruns: visits().any(|visit| visit.is_certain && classify(visit, range, shape).1),
         stays_inside: visits().all(|visit| is_inside(visit, shape)),
+        rows: visits().map(|visit| rows(visit, range, shape).into()).fold(0, common_divisor) as u32,
+        lookups: visits().map(|visit| visit.passes).fold(0, u32::saturating_add),
+        scattered_lookups: visits()
+            .filter(|visit| visit.is_scattered)
+            .map(|visit| visit.passes)
+            .fold(0, u32::saturating_add),
     }
+}
+
+fn keeps_to_own_planes(visit: &Visit, range: Shape, shape: Shape) -> bool {
+    let last = range.rank as usize;
+    let is_own = |axis: usize| shape.size[axis] == range.size[axis] && is_coordinate(visit.index[axis], axis, range);
+    shape.rank == range.rank + 1
+        && (2..=MOST_PLANES).contains(&shape.size[last])
+        && visit.index.len() == 3
+        && (0..last).all(is_own)
 }
 
 fn join(a: Reach, b: Reach, range: Shape, shape: Shape) -> Reach {

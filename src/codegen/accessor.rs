@@ -68,7 +68,8 @@ fn element_index(access: &Access) -> Option<Index> {
 /// The place that has the argument's shape.
 fn measured_place(slot: &Slot) -> usize {
     match slot {
-        Slot::Memory { place, .. } | Slot::Constant { place, .. } => *place,
+        Slot::Memory { place, .. } | Slot::Constant { place, .. } | Slot::Planes { place, .. } => *place,
+        Slot::Recomputed(source) => source.place,
         Slot::Reduce(reduction) => reduction.target,
         Slot::Own { shape: Some(place), .. } | Slot::Register { shape: Some(place), .. } => *place,
         _ => unreachable!("an argument that is measured has a place"),
@@ -144,6 +145,20 @@ impl Module<'_> {
                 let tap = neighbours.tap(access.site);
                 let conditions = self.neighbour_exists(tap, &index).into_iter().collect();
                 Found { location: in_register(self.neighbour(neighbours.exchange, tap, &index)), conditions }
+            }
+            (&Slot::Planes { number, planes, axis, .. }, Some(index)) => {
+                let lane = self.current_lane(number, &ty.array(planes), stage.adjacent_items);
+                let after = (axis + 1..3).map(|axis| format!("{}[{axis}] == 0", index.text));
+                let plane = format!("{}[{axis}]", index.text);
+                Found {
+                    location: in_register(format!("{lane}[min({plane}, {})]", planes - 1)),
+                    conditions: after.chain([format!("{plane} < {planes}")]).collect(),
+                }
+            }
+            (&Slot::Recomputed(source), Some(index)) => {
+                let exists = (!source.stays_inside).then(|| self.is_inside(source.place, &index));
+                let location = in_register(self.recomputed(source, &index, exists.as_ref()));
+                Found { location, conditions: exists.into_iter().collect() }
             }
             (&Slot::Register { number, .. }, _) => {
                 Found::always(in_register(self.current_lane(number, ty, stage.adjacent_items)))

@@ -11,10 +11,19 @@ impl Module<'_> {
     pub(super) fn part(&mut self) -> String {
         let body = self.body;
         let prologue = if body.prologue.is_empty() { String::new() } else { self.prologue() };
-        let TileFrame { start, end } = if body.tile.is_some() { self.tile_frame() } else { TileFrame::default() };
+        let TileFrame { start, end } = match &body.rows {
+            Some(rows) => TileFrame { start: self.start_rows(rows), end: self.end_rows(rows) },
+            None if body.tile.is_some() => self.tile_frame(),
+            None => TileFrame::default(),
+        };
 
         let has_one_phase = matches!(&body.order[..], [Run::Repeat { callees, times: 1 }] if callees.len() == 1);
-        let barrier = if has_one_phase || body.tile.is_some() { "" } else { " storageBarrier();" };
+        let barrier = match &body.rows {
+            Some(rows) if rows.exchanges_in_buffers => " workgroupBarrier(); storageBarrier();",
+            Some(_) => " workgroupBarrier();",
+            None if has_one_phase || body.tile.is_some() => "",
+            None => " storageBarrier();",
+        };
         let first_row = format!("base + {}", body.place_rows + body.prologue_rows);
         let phases = self.sequence(&body.order, &first_row, &mut |module, phase| {
             let name = module.phase(&body.phases[phase]);

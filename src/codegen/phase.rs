@@ -56,6 +56,7 @@ impl<'a> Module<'a> {
         let round = match &phase.style {
             Style::Line => self.round_in_line(phase, &transfers),
             Style::Boxes { .. } => self.round_in_box(phase, &transfers),
+            Style::Rows { .. } => self.round_in_rows(phase, &transfers),
             Style::Together => self.round_together(phase),
             Style::Tile(sweep) => {
                 let run = self.run_item(phase, "group");
@@ -145,7 +146,7 @@ impl<'a> Module<'a> {
     }
 
     /// A call that runs the phase's stages for the current item. `workgroup` is where a kernel sees its workgroup.
-    fn run_item(&mut self, phase: &PhaseCode, workgroup: &str) -> String {
+    pub(super) fn run_item(&mut self, phase: &PhaseCode, workgroup: &str) -> String {
         let calls = self.stage_calls(&phase.calls, &format!("row + {HEADER_ROWS}"), "row");
         let name = self.function("item", format!("(row: u32, group: vec3u{}) {calls}", self.passed_parameters()));
         format!("{name}(row, {workgroup}{});", self.passed_arguments())

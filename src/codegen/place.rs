@@ -41,12 +41,12 @@ impl Module<'_> {
 
     /// Accessors have only constants and private variables within reach.
     fn place_field(&mut self, place: usize, wanted: Field) -> String {
-        let wanted = wanted.at(self.place(place).row);
-        if self.program.parts == 1 {
-            field(directory::row(1), wanted)
-        } else {
-            field(self.state(State::PartRow), wanted)
-        }
+        field(self.part_row(), wanted.at(self.place(place).row))
+    }
+
+    /// The first row of the part's records.
+    pub(super) fn part_row(&mut self) -> String {
+        if self.program.parts == 1 { directory::row(1).to_string() } else { self.state(State::PartRow).to_string() }
     }
 
     /// In bytes.
@@ -102,7 +102,11 @@ impl Module<'_> {
     }
 
     pub(super) fn address(&mut self, place: usize, index: &Index) -> Address {
-        Address::new(&self.offset(place)).plus(&self.distance(place, index), self.place(place).ty.stride())
+        let mut distance = self.distance(place, index);
+        if matches!(self.place(place).space, Space::Area { .. }) {
+            distance = self.distance_in_area(place, &distance);
+        }
+        Address::new(&self.offset(place)).plus(&distance, self.place(place).ty.stride())
     }
 
     /// With no check of the index.

@@ -8,6 +8,7 @@ use super::{
         codec::part_of,
     },
     module::Module,
+    place::Index,
     state::State,
     table::within,
 };
@@ -45,6 +46,10 @@ impl Module<'_> {
     pub(super) fn lane_transfers(&mut self, registers: &[RegisterCode], lanes: u32) -> Transfers {
         let mut transfers = Transfers::default();
         for (number, register) in registers.iter().enumerate() {
+            if register.planes > 1 {
+                transfers.stores += &self.store_planes(number, register, lanes);
+                continue;
+            }
             let lane = self.current_lane(number, &register.ty, lanes);
             let index = self.own_index(register.found_by);
             let bits = register.ty.held();
@@ -57,6 +62,19 @@ impl Module<'_> {
             }
         }
         transfers
+    }
+
+    /// A register with planes is never loaded.
+    fn store_planes(&mut self, number: usize, register: &RegisterCode, lanes: u32) -> String {
+        let Some(place) = register.store else { return String::new() };
+        let lane = self.current_lane(number, &register.ty.array(register.planes), lanes);
+        let item = self.state(State::Item);
+        let pitch = format!("({} / {})", self.length(place), register.planes);
+        let store = |plane| {
+            let at = self.address(place, &Index::number(format!("({item} + {plane} * {pitch})")));
+            self.store(self.destination(place), &register.ty.held(), &at, &format!("{lane}[{plane}]")) + " "
+        };
+        (0..register.planes).map(store).collect()
     }
 
     /// For all lanes as one vector. That is the block with number `block`, which starts at item `first` of `count`.

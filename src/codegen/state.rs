@@ -24,6 +24,8 @@ pub enum State {
     Corner,
     Cell,
     Inside,
+    /// In a part that runs in rows, the workgroup's number.
+    Share,
     /// One of WGSL's own, which the entry point copies.
     Builtin(&'static str),
 }
@@ -53,6 +55,7 @@ impl fmt::Display for State {
             State::Corner => "corner",
             State::Cell => "cell",
             State::Inside => "inside",
+            State::Share => "share",
             State::Builtin(name) => name,
         };
         write!(formatter, "kg_{name}")

@@ -13,7 +13,7 @@ pub use definition::Definition;
 pub use instance::Instance;
 
 pub use crate::{
-    analysis::{Analysis, Edge, Reach, Tap, Use},
+    analysis::{Analysis, Edge, Reach, Tap, Touch, Use},
     ir::{Operator, Parameter, Role},
     transform::Schedule,
 };

@@ -107,6 +107,10 @@ fn holds(reach: Reach, item: [u32; 3], index: &[u32], range: Shape, shape: Shape
         Reach::Own => locate(index, shape).is_some_and(|at| place(at, shape) == place(item, range)),
         Reach::Corner => locate(index, shape) == Some(item),
         Reach::Near(near) => shape.count() == range.count() && is_near(near, item, index, range),
+        Reach::Planes => {
+            let own = ..range.rank as usize;
+            shape.size[own] == range.size[own] && index[own] == item[own]
+        }
         Reach::Any => true,
     }
 }
@@ -130,12 +134,15 @@ fn check_random_kernel(seed: u64) -> Reach {
         parts => format!("_ = x[vec{}({})];", parts.len(), parts.join(", ")),
     };
     let body = format!("{head} {{ {} }}", indices.iter().map(load).collect::<String>());
-    let (Touch { reach, overruns, stays_inside, .. }, taps) = touch_and_taps(&body, range, shape);
+    let (Touch { reach, overruns, stays_inside, rows, .. }, taps) = touch_and_taps(&body, range, shape);
     let mut strays = false;
     for (load, components) in indices.iter().enumerate() {
         for (position, item) in items.iter().enumerate() {
             let index: Vec<u32> = components.iter().map(|component| component.bits[position]).collect();
             strays |= locate(&index, shape).is_none();
+            let row_of = |at, shape: Shape| number(at, shape.size) / i64::from(shape.count() / rows);
+            let is_in_row = |at: [u32; 3]| row_of(at.map(i64::from), shape) == row_of(item.at.map(i64::from), range);
+            assert!(locate(&index, shape).is_none_or(is_in_row), "seed {seed}: {item:?} leaves its row\n{body}");
             let is_right = holds(reach, item.at, &index, range, shape);
             assert!(is_right, "seed {seed}: {item:?} of {range} touches {index:?} of {shape}, not {reach:?}\n{body}");
             let pass = if taps.len() > count { (item.pass + 1) as usize } else { 0 };
@@ -226,6 +233,30 @@ fn stores_cover_a_buffer_only_if_they_leave_no_gap() {
         (row("0u; k < 3; k++", "if unknown == k { return; }"), [60, 1, 1], false),
     ] {
         assert_eq!(touch(&body, [5, 4].into(), shape.into()).covers, covers, "{body} in {shape:?}");
+    }
+}
+
+#[test]
+fn rows_and_planes_are_recognised() {
+    let range = [30, 20].into();
+    for (index, shape, rows) in [
+        ("vec2(unknown, p.y)", [60, 20], 20),
+        ("p.y * 60 + unknown % 60", [60, 20], 20),
+        ("p.y * 64 + 2 * p.x + (unknown & 3)", [64, 20], 20),
+        ("p.y * 60 + unknown % 61", [60, 20], 1),
+        ("p.y * 60 + u32(i32(unknown) % 60)", [60, 20], 1),
+        ("vec2(unknown, p.y + 1)", [60, 20], 1),
+        ("vec2(unknown, p.y)", [60, 40], 1),
+    ] {
+        assert_eq!(touch(&format!("_ = x[{index}];"), range, shape.into()).rows, rows, "{index}");
+    }
+    for (index, shape, reach) in [
+        ("vec3(p.xy, unknown)", [30, 20, 9], Reach::Planes),
+        ("vec3(p.yx, 1)", [30, 20, 9], Reach::Any),
+        ("vec3(p.xy, 1)", [31, 20, 9], Reach::Any),
+        ("vec3(p.x, (p.y + 1) % 20, 1)", [30, 20, 9], Reach::Any),
+    ] {
+        assert_eq!(touch(&format!("_ = x[{index}];"), range, shape.into()).reach, reach, "{index}");
     }
 }
 

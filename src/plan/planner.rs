@@ -13,9 +13,9 @@ use super::{
     passes::{
         blocks, constants,
         context::Context,
-        dead, fold, fuse, mapping, merge, ping_pong,
+        dead, fold, fuse, mapping, merge, ping_pong, recompute,
         reductions::{self, RecentPartials},
-        registers, schedule,
+        registers, rename, rows, schedule,
         segments::{self, Segment},
         serial, swap, temps, tile,
     },
@@ -55,17 +55,21 @@ type TaskPass = fn(&mut Context, &mut Vec<PlannedTask>);
 type PartPass = fn(&mut Context, Vec<Part>) -> Result<Vec<Part>>;
 
 /// Each pass with its name, and the least scope in which it runs.
-const TASK_PASSES: [(&str, Scope, TaskPass); 3] = [
+const TASK_PASSES: [(&str, Scope, TaskPass); 4] = [
     ("swap", Scope::Graph, swap::run),
     ("constants", Scope::Graph, constants::run),
     ("dead tasks", Scope::Graph, dead::drop_tasks),
+    ("rename", Scope::Graph, rename::run),
 ];
 
 /// Before these, `reductions` turns tasks into parts. After them, `merge` turns parts into dispatches.
-const PART_PASSES: [(&str, Scope, PartPass); 11] = [
+const PART_PASSES: [(&str, Scope, PartPass); 14] = [
     ("fuse", Scope::Graph, fuse::run),
     ("serial", Scope::Command, serial::run),
+    ("rows before tiles", Scope::Graph, rows::run_before_tiles),
     ("tile", Scope::Graph, tile::run),
+    ("rows", Scope::Graph, rows::run),
+    ("recompute", Scope::Graph, recompute::run),
     ("registers", Scope::Command, registers::run),
     ("dead stores", Scope::Graph, dead::drop_stores),
     ("ping-pong", Scope::Graph, ping_pong::run),

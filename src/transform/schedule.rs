@@ -17,6 +17,8 @@ pub struct Schedule {
     pub clamps_indices: bool,
     /// Branches become a flag that stores obey. The entry takes the flag's first value as one more parameter.
     pub predicates: bool,
+    /// Short loops with constant bounds are written out, so that their counters pick registers.
+    pub writes_out_loops: bool,
 }
 
 type Transform<'a> = &'a dyn Fn(&mut Kernel) -> Result;
@@ -29,7 +31,7 @@ impl Schedule {
             ("separate loads", self.separates_loads, &separate_loads),
             ("clamp", self.clamps_indices, &clamp_indices),
             ("predicate", self.predicates, &predicate),
-            ("unroll fixed loops", self.predicates, &unroll::fixed_loops),
+            ("unroll fixed loops", self.predicates || self.writes_out_loops, &unroll::fixed_loops),
             ("unroll", self.unrolling > 1 && !self.predicates, &|kernel| {
                 unroll::loops_over_buffers(kernel, self.unrolling)
             }),

@@ -15,7 +15,13 @@ use crate::{
 };
 use random_kernel::{ITEMS, LENGTH, random_kernel};
 
-const NONE: Schedule = Schedule { unrolling: 1, separates_loads: false, clamps_indices: false, predicates: false };
+const NONE: Schedule = Schedule {
+    unrolling: 1,
+    separates_loads: false,
+    clamps_indices: false,
+    predicates: false,
+    writes_out_loops: false,
+};
 
 /// The buffers after all items have run in turn. `flag` is the last argument of a predicated kernel.
 fn results(kernel: &Kernel, seed: u64, flag: Option<bool>) -> Result<Buffers, Trap> {

@@ -20,6 +20,9 @@ const PASSES = [
   'swap',
   'temp',
   'vectorize',
+  'rows',
+  'rename',
+  'recompute',
 ];
 
 /** What the kernels of a dispatch must have had, by the pass that made it. */
@@ -38,6 +41,8 @@ const FEATURES_BY_PASS = {
   ],
   fuse: ['earlyReturn', 'privateState', 'switchStatement', 'storingHelper', 'partStore', 'namedBoundLoop'],
   vectorize: ['earlyReturn', 'privateState', 'elementPointer'],
+  rows: ['rowByVector', 'rowByNumber', 'rowPartner', 'earlyReturn'],
+  recompute: ['lookupInside', 'lookupOutside', 'nextRow'],
   serial: ['earlyReturn', 'privateState', 'lookupNext'],
 };
 
@@ -67,6 +72,11 @@ const PATHS = {
   'shared atomic bins': /array<atomic<u32>, \d+>; \/\/ bins/,
   'a copy of the bins for each item': /kg_copies = groups/,
   'atomic bins in memory': /bitcast<\w+>\(.* \^ bitcast<u32>\(.*\)\)\); \}/,
+  'rows that are loaded into an area': /let element = kg_share[^]*var next = base/,
+  'rows in two areas': /kg_area1/,
+  'rows that pass through a buffer': /workgroupBarrier\(\); storageBarrier/,
+  'planes in a register': /_register\[kg_lane\]\[min\(i\[/,
+  'two producers': /_produce\(i: [^]*_produce\(i: /,
   'a scan of several groups': /sum_spans/,
   'a sort of wide values': /_gather\b/,
 };

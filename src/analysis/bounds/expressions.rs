@@ -2,12 +2,14 @@
 
 use super::statements::{Components, Run, Visit, exactly, typed};
 use crate::{
+    Scalar,
     analysis::{
         affine::{Affine, Interval},
         index_form::index_forms,
     },
     ir::{
-        Access, Action, BinaryOperator, Constructor, ExpressionId, Indexing, Operation, Role, UnaryOperator, swizzle,
+        Access, Action, BinaryOperator, Constructor, ExpressionId, Indexing, Operation, Role, UnaryOperator, ValueType,
+        swizzle,
     },
 };
 
@@ -19,6 +21,19 @@ fn zip(
 ) -> Components {
     let at = |side: &[Option<Affine>], position: usize| *side.get(if side.len() == 1 { 0 } else { position })?;
     (0..left.len().max(right.len())).map(|position| component(at(left, position)?, at(right, position)?)).collect()
+}
+
+/// All that a component of this type can be.
+fn anything_of(ty: &ValueType) -> Option<Affine> {
+    match ty.number()?.scalar {
+        Scalar::U32 => Some(Affine::within(Interval(0, u32::MAX.into()), Some(false))),
+        Scalar::I32 => Some(Affine::within(Interval(i32::MIN.into(), i32::MAX.into()), Some(true))),
+        _ => None,
+    }
+}
+
+fn is_arbitrary(number: Affine) -> bool {
+    number.bounds.point().is_none() && number.terms.iter().all(|term| term.scale == 0)
 }
 
 impl Run<'_> {
@@ -60,6 +75,10 @@ impl Run<'_> {
                 Some(zip(&exactly(&[0]), operand, &|zero, value| zero.apply(BinaryOperator::Subtract, value, extents)))
             }
             (Operation::Binary(operator), [left, right]) => {
+                // These give a small result whatever is on their left.
+                if matches!(operator, BinaryOperator::Remainder | BinaryOperator::And) {
+                    left.iter_mut().for_each(|known| *known = known.or(anything_of(&kernel[operands[0]].ty)));
+                }
                 Some(zip(left, right, &|a, b| a.apply(*operator, b, extents)))
             }
             (Operation::Construct(Constructor::Of(_) | Constructor::Shaped(_)) | Operation::Bitcast(_), _) => {
@@ -180,16 +199,18 @@ impl Run<'_> {
             index.filter(|_| access.index != Indexing::None && self.kernel.parameters[parameter].role == Role::Buffer);
         let is_one_element = index.is_some() && !matches!(access.action, Action::LoadWord | Action::StoreWord);
         let known = known.filter(|_| is_one_element).unwrap_or_default();
-        let writes = access.action.writes();
+        let is_gather = index.is_some_and(|index| index_forms(&self.uniformity, index).is_none());
+        let is_scattered = is_gather && known.iter().any(|component| component.is_none_or(is_arbitrary));
         self.found.visits.push(Visit {
             parameter,
             index: known,
-            writes,
+            writes: access.action.writes(),
             site: access.site,
             is_certain: self.is_certain,
+            passes: self.passes,
+            is_scattered,
         });
-        if let Some(index) = index {
-            let is_gather = index_forms(&self.uniformity, index).is_none();
+        if index.is_some() {
             self.found.lookups = self.found.lookups.saturating_add(self.passes);
             self.found.gathers = self.found.gathers.saturating_add(if is_gather { self.passes } else { 0 });
         }

@@ -31,6 +31,10 @@ pub struct Visit {
     pub site: Option<u32>,
     /// Every item gets here.
     pub is_certain: bool,
+    /// How often an item gets here, at most.
+    pub passes: u32,
+    /// Its index has no form, and does not follow the item's coordinates.
+    pub is_scattered: bool,
 }
 
 /// What one item does, at most.

@@ -21,6 +21,7 @@ impl Module<'_> {
         match space {
             Space::Binding(binding) => format!("kg_buffer{binding}"),
             Space::Local { parameter, .. } => format!("kg_local{parameter}"),
+            Space::Area { number, .. } => format!("kg_area{number}"),
             Space::Mirror(mirror) => {
                 let ty = format!("array<u32, {}>", self.body.mirrors[mirror].words);
                 self.variable("private", "mirror", mirror, &ty)

@@ -12,7 +12,9 @@ use crate::{
 };
 
 fn local_length(space: Space, demand: Demand) -> u32 {
-    let Space::Local { bytes, .. } = space else { unreachable!("only local memory has a length in the code") };
+    let (Space::Local { bytes, .. } | Space::Area { bytes, .. }) = space else {
+        unreachable!("only local memory has a length in the code")
+    };
     bytes.div_ceil(demand.unit).max(1)
 }
 
@@ -76,7 +78,7 @@ impl Module<'_> {
                         None => put!(text, "var<storage, read> {name}: array<{element}>;\n"),
                     }
                 }
-                Space::Local { .. } => {
+                Space::Local { .. } | Space::Area { .. } => {
                     let name = self.array_name(space);
                     put!(text, "var<workgroup> {name}: array<{element}, {}>;\n", local_length(space, demand));
                 }

@@ -6,6 +6,7 @@ use super::executable::Executable;
 use crate::{
     Node, Result,
     device::submit::{BoundPlan, Item, Profiler},
+    util::common_divisor,
 };
 
 /// Browsers may round timestamps to this.
@@ -33,10 +34,6 @@ pub struct Timing {
     pub milliseconds: f64,
     /// How often the run encoded it: more than once in a loop, and never where a param skipped it.
     pub passes: u32,
-}
-
-fn common_divisor(a: u64, b: u64) -> u64 {
-    if b == 0 { a } else { common_divisor(b, a % b) }
 }
 
 fn milliseconds(nanoseconds: u64) -> f64 {

@@ -2,7 +2,7 @@
 
 use super::{
     places::Places,
-    program::{Exchange, ItemIndex, Neighbours, ReductionCode, Slot},
+    program::{Exchange, ItemIndex, Neighbours, Recomputed, ReductionCode, Slot},
     table::{Patch, Rows},
 };
 use crate::{
@@ -11,6 +11,7 @@ use crate::{
     layout::View,
     plan::form::{
         phase::Register,
+        producer::Producer,
         stage::{Stage, Work},
     },
     task::{Access, End, Operand, Task},
@@ -22,7 +23,11 @@ use crate::{
 pub struct Surroundings<'a> {
     pub range: Shape,
     pub registers: &'a [Register],
+    /// The number of the first of those.
+    pub first_register: usize,
     pub exchanges: &'a [Exchange],
+    /// Each with the number of its first register.
+    pub producers: &'a [(&'a Producer, usize)],
     pub adjacent_items: u32,
     pub in_prologue: bool,
     pub first_thread_only: bool,
@@ -103,13 +108,36 @@ impl Arguments<'_, '_> {
         checked(self.places.in_call(ty, row))
     }
 
+    fn recomputed(&mut self, position: usize, view: &View, access: &Access) -> Option<Slot> {
+        self.around.producers.iter().enumerate().find_map(|(number, (producer, first_register))| {
+            Some(Slot::Recomputed(Recomputed {
+                producer: number,
+                register: first_register + producer.register_for(&access.view)?,
+                place: self.places.of_shape(&view.ty, view.shape, None),
+                has_range_shape: view.shape.size == producer.phase.range().size,
+                stays_inside: self.stage.task.analysis.touches[position].stays_inside,
+            }))
+        })
+    }
+
+    fn planes(&mut self, view: &View, access: &Access) -> Option<Slot> {
+        let is_ours = |register: &Register| access.reach == Reach::Planes && register.view == access.view;
+        let number = self.around.first_register + self.around.registers.iter().position(is_ours)?;
+        let axis = self.stage.task.range.rank as usize;
+        let place = self.places.of_shape(&view.ty, view.shape, None);
+        Some(Slot::Planes { number, planes: view.shape.size[axis], axis, place })
+    }
+
     fn buffer(&mut self, position: usize, view: &View, end: Option<&End>, access: &Access) -> Slot {
         let task = &self.stage.task;
         let parameter = &task.instance.uses[position];
         let leader_stores = self.around.in_prologue;
+        if let Some(slot) = self.recomputed(position, view, access).or_else(|| self.planes(view, access)) {
+            return slot;
+        }
         let mut shape = || parameter.measured.then(|| self.places.of_shape(&view.ty, view.shape, None));
         if let Some((number, neighbours)) = register_for(task, access, self.around) {
-            return Slot::Register { number, neighbours, shape: shape() };
+            return Slot::Register { number: self.around.first_register + number, neighbours, shape: shape() };
         }
         if access.reach == Reach::Own && parameter.plain {
             let shape = shape();

@@ -3,7 +3,10 @@
 use super::{
     arguments::{Arguments, Surroundings, own_index},
     places::Places,
-    program::{Body, ItemIndex, MirrorCode, PhaseCode, RegisterCode, StageCode, Style, TileCode},
+    program::{
+        AreaTransfer, Body, ItemIndex, MirrorCode, PhaseCode, ProducerCode, RegisterCode, RowsCode, StageCode, Style,
+        TileCode,
+    },
     sequence::{Call, sequence},
     table::{Rows, call, phase},
 };
@@ -13,6 +16,8 @@ use crate::{
         mapping::ThreadMapping,
         part::{Mirror, Part, Tiling},
         phase::{Phase, Register},
+        producer::Producer,
+        rows::{HeldView, InRows},
         stage::{Stage, Work},
     },
     tuning::DeviceModel,
@@ -28,21 +33,38 @@ pub fn mapping_of(phase: &Phase) -> &ThreadMapping {
 
 /// Appends the part's records to `table`.
 pub fn emit(part: &Part, places: Places, copies: &mut Copies, model: &DeviceModel, table: &mut Rows) -> Body {
-    let mut emitter = PartEmitter { part, places, copies, model, body: Body::default() };
+    let producers = with_first_registers(part);
+    let mut emitter = PartEmitter { part, producers: &producers, places, copies, model, body: Body::default() };
     let mut records = Rows::default();
     emitter.body.mirrors = part.mirrors().iter().map(|mirror| emitter.mirror(mirror)).collect();
     emitter.prologue(&mut records);
+    emitter.body.producers =
+        producers.iter().map(|&(producer, first)| emitter.producer(producer, first, &mut records)).collect();
+    emitter.body.prologue_rows = records.len();
     let phases = part.phases().iter().map(|phase| emitter.phase(phase)).collect();
     emitter.body.order = sequence(phases, &mut records, &model.shaders);
     if let Some(Tiling { tile, registers }) = part.tiling() {
         emitter.body.tile = Some(TileCode { tile: *tile, registers: emitter.registers(registers, tile.range.into()) });
     }
+    emitter.body.rows = part.in_rows().map(|in_rows| emitter.rows(in_rows));
     let place_rows = emitter.places.rows();
     Body { place_rows, places: emitter.places.finish(records, table), ..emitter.body }
 }
 
+/// A producer's registers come after those of its consumer, and of the producers before it.
+fn with_first_registers(part: &Part) -> Vec<(&Producer, usize)> {
+    let mut next = part.first_phase().registers.len();
+    let numbered = part.producers().iter().map(|producer| {
+        let first = next;
+        next += producer.phase.registers.len();
+        (producer, first)
+    });
+    numbered.collect()
+}
+
 struct PartEmitter<'a, 'p> {
     part: &'a Part,
+    producers: &'a [(&'a Producer, usize)],
     places: Places<'p>,
     copies: &'a mut Copies,
     model: &'a DeviceModel,
@@ -55,18 +77,48 @@ impl PartEmitter<'_, '_> {
         MirrorCode { words: view.len(), load, store: self.places.in_buffer(view, None) }
     }
 
+    fn rows(&mut self, in_rows: &InRows) -> RowsCode {
+        let mut transfer = |HeldView { view, .. }: &HeldView| AreaTransfer {
+            area: self.places.of_view(view, None),
+            buffer: self.places.in_buffer(view, None),
+        };
+        RowsCode {
+            loads: in_rows.held.iter().filter(|held| held.loads).map(&mut transfer).collect(),
+            stores: in_rows.held.iter().filter(|held| held.stores).map(&mut transfer).collect(),
+            exchanges_in_buffers: in_rows.exchanges_in_buffers,
+        }
+    }
+
     fn prologue(&mut self, records: &mut Rows) {
         let around = Surroundings {
             range: 1.into(),
             registers: &[],
+            first_register: 0,
             exchanges: &[],
+            producers: &[],
             adjacent_items: 1,
             in_prologue: true,
             first_thread_only: false,
         };
         let calls = self.part.prologue().iter().map(|stage| self.call(stage, around)).collect();
         self.body.prologue = sequence(calls, records, &self.model.shaders);
-        self.body.prologue_rows = records.len();
+    }
+
+    fn producer(&mut self, Producer { phase }: &Producer, first_register: usize, records: &mut Rows) -> ProducerCode {
+        let around = Surroundings {
+            range: phase.range(),
+            registers: &phase.registers,
+            first_register,
+            exchanges: &[],
+            producers: &[],
+            adjacent_items: 1,
+            in_prologue: false,
+            first_thread_only: false,
+        };
+        let row = records.len();
+        records.append(&range_header(phase.range()));
+        let calls = phase.stages().iter().map(|stage| self.call(stage, around)).collect();
+        ProducerCode { calls: sequence(calls, records, &self.model.shaders), row }
     }
 
     fn phase(&mut self, phase: &Phase) -> Call {
@@ -79,6 +131,8 @@ impl PartEmitter<'_, '_> {
             range: mapping.range,
             registers: self.part.tiling().map_or(&phase.registers, |tiling| &tiling.registers),
             exchanges: if let Style::Tile(sweep) = &mapping.style { &sweep.exchanges } else { &[] },
+            first_register: 0,
+            producers: self.producers,
             adjacent_items: mapping.items_per_thread.adjacent,
             in_prologue: false,
             first_thread_only: mapping.style == Style::Together,
@@ -140,6 +194,7 @@ impl PartEmitter<'_, '_> {
     fn registers(&mut self, registers: &[Register], range: Shape) -> Vec<RegisterCode> {
         let code = |Register { view, load, store }: &Register| RegisterCode {
             ty: view.ty.clone(),
+            planes: view.len() / range.count(),
             load: load.as_ref().map(|view| self.places.of_view(view, None)),
             store: store.as_ref().map(|view| self.places.of_view(view, None)),
             found_by: own_index(view, range),
@@ -148,10 +203,15 @@ impl PartEmitter<'_, '_> {
     }
 }
 
-fn phase_header(mapping: &ThreadMapping) -> Rows {
+fn range_header(range: Shape) -> Rows {
     let mut header = Rows::zeros(phase::HEADER_ROWS);
-    header.set(phase::RANGE, &mapping.range.size);
-    header.set(phase::ITEMS, &[mapping.range.count()]);
+    header.set(phase::RANGE, &range.size);
+    header.set(phase::ITEMS, &[range.count()]);
+    header
+}
+
+fn phase_header(mapping: &ThreadMapping) -> Rows {
+    let mut header = range_header(mapping.range);
     header.set(phase::GRID, &mapping.grid);
     header.set(phase::SHARES, &[mapping.shares()]);
     header

@@ -56,8 +56,15 @@ impl<'a> Places<'a> {
         }
     }
 
-    /// The view as the part's stages see it: in a mirror if one holds it, and else in its buffer.
+    /// The view as the part's stages see it: in an area or a mirror if one holds it, and else in its buffer.
     pub fn of_view(&mut self, view: &View, end: Option<&End>) -> usize {
+        if let Some(in_rows) = self.part.in_rows()
+            && let Some(held) = in_rows.find(&view.canonical())
+        {
+            // Views that take turns in an area have one place, so their stages share code.
+            let space = Space::Area { number: held.area, bytes: in_rows.split.area_bytes(view) };
+            return self.add(space, View::dense(0, view.ty.clone(), 0, view.shape), end);
+        }
         let mirrors = self.part.mirrors();
         let Some(mirror) = mirrors.iter().position(|mirror| mirror.view.contains(view)) else {
             return self.in_buffer(view, end);
@@ -105,7 +112,10 @@ impl<'a> Places<'a> {
         let starts_row = matches!(space, Space::Table | Space::Call { .. });
         let stride = if starts_row { 0 } else { view.ty.stride() };
         let is_stored = matches!(space, Space::Binding(_) | Space::Mirror(_));
-        let has_fixed_shape = starts_row || matches!(space, Space::Local { .. }) || self.part.tiling().is_some();
+        let has_fixed_shape = starts_row
+            || matches!(space, Space::Local { .. })
+            || self.part.tiling().is_some()
+            || self.part.in_rows().is_some();
         let place = Place {
             space,
             row: 0,

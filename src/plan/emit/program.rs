@@ -73,10 +73,36 @@ pub struct Body {
     pub mirrors: Vec<MirrorCode>,
     /// Of stages.
     pub prologue: Sequence,
+    pub producers: Vec<ProducerCode>,
+    /// Of the prologue and the producers.
     pub prologue_rows: u32,
     /// Of phases.
     pub order: Sequence,
     pub tile: Option<TileCode>,
+    pub rows: Option<RowsCode>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+pub struct ProducerCode {
+    /// Of stages.
+    pub calls: Sequence,
+    /// Where its phase header is, from the end of the places.
+    pub row: u32,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+pub struct RowsCode {
+    /// Before the first phase, and after the last.
+    pub loads: Vec<AreaTransfer>,
+    pub stores: Vec<AreaTransfer>,
+    pub exchanges_in_buffers: bool,
+}
+
+/// The two places of a view that is held in workgroup memory.
+#[derive(PartialEq, Eq, Hash)]
+pub struct AreaTransfer {
+    pub area: usize,
+    pub buffer: usize,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -103,6 +129,11 @@ pub enum Space {
     /// The workgroup memory of a `@local` parameter.
     Local {
         parameter: usize,
+        bytes: u32,
+    },
+    /// The workgroup memory that has the workgroup's own rows of a view.
+    Area {
+        number: usize,
         bytes: u32,
     },
     /// The table, at the place's own offset, so that a barrier may depend on it.
@@ -161,12 +192,31 @@ pub enum Slot {
         neighbours: Option<Neighbours>,
         shape: Option<usize>,
     },
+    /// A register with the item's element of each plane. This axis of an index picks one. `place` has the shape.
+    Planes {
+        number: usize,
+        planes: u32,
+        axis: usize,
+        place: usize,
+    },
+    Recomputed(Recomputed),
     /// Every element of the place is the value at this word of the call.
     Constant {
         place: usize,
         word: u32,
     },
     Reduce(ReductionCode),
+}
+
+/// Any element of a view, as a producer leaves it in a register.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Recomputed {
+    pub producer: usize,
+    pub register: usize,
+    /// It has the shape, which may be that of the producer's range.
+    pub place: usize,
+    pub has_range_shape: bool,
+    pub stays_inside: bool,
 }
 
 /// The other cells of a tile that a kernel reads, and the area of workgroup memory that has them.
@@ -227,6 +277,8 @@ pub enum ItemIndex {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct RegisterCode {
     pub ty: Type,
+    /// The elements that each item has.
+    pub planes: u32,
     /// The places that it is loaded from and stored to.
     pub load: Option<usize>,
     pub store: Option<usize>,

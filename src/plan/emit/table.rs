@@ -8,7 +8,7 @@
 //! for each part:
 //!     a place for each view
 //!     a call for each stage of its prologue
-//!     for each phase: a phase header, and a call for each stage
+//!     for each producer, and then for each phase: a phase header, and a call for each stage
 //!     the values that a kernel with barriers reads in place
 //! ```
 

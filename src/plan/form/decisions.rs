@@ -6,7 +6,7 @@
 
 use std::cell::RefCell;
 
-use super::{reduction::Strategy, tile::Tile};
+use super::{reduction::Strategy, rows::RowSplit, tile::Tile};
 use crate::kernel::Schedule;
 
 /// What a decision is about. All copies of an unrolled loop have the same subjects.
@@ -31,6 +31,12 @@ pub enum Choice {
     ReducingWorkgroups(u32),
     /// The tile that starts at this part, if any.
     Tile(Option<TileChoice>),
+    /// How the run that starts at this part is split by rows, if it is.
+    Rows(Option<RowSplit>),
+    /// Whether what this task replaces lives in a spare buffer.
+    Rename(bool),
+    /// Whether this part runs again for each load of its results.
+    Recompute(bool),
     WorkgroupSize(u32),
     /// The most workgroups for items that a count or a flag on the GPU may call off, or none for one to each share.
     WorkgroupsIfUnsure(Option<u32>),

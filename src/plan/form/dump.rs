@@ -15,9 +15,17 @@ pub fn dump(parts: &[&Part]) -> String {
             put!(text, "  mirror of {}\n", view(&mirror.view));
         }
         text.extend(part.prologue().iter().map(stage));
+        for producer in part.producers() {
+            put!(text, "  producer over {}\n", producer.phase.range());
+            text.extend(producer.phase.stages().iter().map(stage));
+        }
         if let Some(tiling) = part.tiling() {
             put!(text, "  {:?}\n", tiling.tile);
             text.extend(tiling.registers.iter().map(register));
+        }
+        if let Some(in_rows) = part.in_rows() {
+            put!(text, "  {:?}\n", in_rows.split);
+            in_rows.held.iter().for_each(|held| put!(text, "    area {} for {}\n", held.area, view(&held.view)));
         }
         for phase in part.phases() {
             put!(text, "  phase over {}\n", phase.range());

@@ -27,7 +27,9 @@ impl Duration {
 
     fn bounded(stage: &Stage, watchdog: &Watchdog) -> Self {
         let analysis = &stage.task.analysis;
-        let misses = |access: &Access| access.reach == Reach::Any && access.view.span().len() > watchdog.cache_bytes;
+        let misses = |access: &Access| {
+            matches!(access.reach, Reach::Any | Reach::Planes) && access.view.span().len() > watchdog.cache_bytes
+        };
         let mut cost = u64::from(analysis.cost);
         if stage.accesses.iter().any(misses) {
             cost += u64::from(analysis.lookups) * u64::from(watchdog.lookup_operations);
@@ -55,6 +57,16 @@ impl Duration {
     /// The two in turn, in the same threads.
     pub fn then(self, later: Self) -> Self {
         Self { loop_iterations: self.loop_iterations.saturating_add(later.loop_iterations), ..self.beside(later) }
+    }
+
+    /// That of a phase of `items`, if instead each of `hosts` items runs `runs` of them.
+    pub fn recomputed(self, items: u32, hosts: u32, runs: u32) -> Self {
+        let of_one_item = self.operations / u64::from(items.max(1));
+        Self {
+            operations: of_one_item.saturating_mul(u64::from(hosts) * u64::from(runs)),
+            loop_iterations: self.loop_iterations.saturating_mul(runs),
+            ..self
+        }
     }
 
     /// The two in different threads.

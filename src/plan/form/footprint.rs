@@ -8,7 +8,7 @@ use crate::{
     Limits, Scalar, Type,
     kernel::Reach,
     layout::{MAX_NESTING, MAX_VARIABLE_BYTES},
-    task::Operand,
+    task::{Access, Operand},
     tuning::DeviceModel,
 };
 
@@ -21,6 +21,16 @@ const GATE_BYTES: u32 = 16;
 
 pub fn suits_register(ty: &Type, model: &DeviceModel) -> bool {
     ty.stride() <= model.registers.largest_bytes && !ty.has_atomics() && ty.nesting() < MAX_NESTING
+}
+
+/// If the access keeps to the item's own elements of some planes, and those suit a register.
+pub fn plane_register_bytes(stage: &Stage, access: &Access, model: &DeviceModel) -> Option<u32> {
+    let ty = &access.view.ty;
+    if access.reach != Reach::Planes || ty.components().is_none() || ty.has_atomics() {
+        return None;
+    }
+    let bytes = access.view.len() / stage.task.range.count().max(1) * ty.register_size();
+    (bytes <= model.registers.largest_planes_bytes).then_some(bytes)
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -73,5 +83,6 @@ fn private_bytes(stage: &Stage, model: &DeviceModel) -> u32 {
         Operand::Constant(view, _) => view.ty.register_size(),
         _ => 0,
     });
-    bins.chain(registers).chain(constants).fold(stage.task.instance.private_bytes, u32::saturating_add)
+    let planes = stage.accesses.iter().filter_map(|access| plane_register_bytes(stage, access, model));
+    bins.chain(registers).chain(planes).chain(constants).fold(stage.task.instance.private_bytes, u32::saturating_add)
 }

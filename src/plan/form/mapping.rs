@@ -57,6 +57,8 @@ pub enum Style {
     },
     /// A share is one item, and every thread of the workgroup helps with it.
     Together,
+    /// A share is a few rows, which have so many of the items of this range.
+    Rows { items: u32, range: [u32; 3] },
     /// A share is a tile.
     Tile(Sweep),
 }

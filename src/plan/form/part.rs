@@ -1,14 +1,16 @@
 //! A part: phases that run in the same workgroups, with barriers between them.
 //!
-//! A barrier reaches only one workgroup. So a part with several phases is either *serial*, and has one workgroup, or
-//! *tiled*, and each workgroup works on a tile of its own.
+//! A barrier reaches only one workgroup. So a part with several phases is *serial*, and has one workgroup, or
+//! *tiled*, and each workgroup works on a tile of its own, or runs *in rows*, and each has rows of its own.
 //!
 //! Whatever its resource usage depends on is private, and changes only through the methods that keep that up to date.
 //! Each way of joining parts has a method that tells what the usage would be, so that a pass can check the limits first.
 
 use super::{
     phase::{Phase, Register},
+    producer::{Producer, usage_as_producer},
     remarks::{Passes, Reason},
+    rows::InRows,
     stage::{Notes, PlannedTask, Stage},
     tile::Tile,
     usage::ResourceUsage,
@@ -37,8 +39,11 @@ pub struct Part {
     /// One-item stages that every thread runs first.
     prologue: Vec<Stage>,
     mirrors: Vec<Mirror>,
+    /// Those of its first phase.
+    producers: Vec<Producer>,
     phases: Vec<Phase>,
     tiling: Option<Tiling>,
+    in_rows: Option<InRows>,
     /// None while it is that of the one phase.
     usage: Option<ResourceUsage>,
     pub gate: Option<Gate>,
@@ -54,9 +59,11 @@ impl Part {
         Self {
             prologue: Vec::new(),
             mirrors: Vec::new(),
+            producers: Vec::new(),
             gate: phase.stages()[0].task.gate.clone(),
             phases: vec![phase],
             tiling: None,
+            in_rows: None,
             usage: None,
             workgroup_size: model.workgroups.size,
             passes: Passes::default(),
@@ -78,6 +85,10 @@ impl Part {
         &self.mirrors
     }
 
+    pub fn producers(&self) -> &[Producer] {
+        &self.producers
+    }
+
     pub fn phases(&self) -> &[Phase] {
         &self.phases
     }
@@ -90,7 +101,7 @@ impl Part {
         &self.phases[0]
     }
 
-    /// Its one phase, if it is neither serial nor tiled.
+    /// Its one phase, if it has no more.
     pub fn only_phase(&self) -> Option<&Phase> {
         self.phases.first().filter(|_| self.phases.len() == 1)
     }
@@ -99,12 +110,21 @@ impl Part {
         self.tiling.as_ref()
     }
 
+    pub fn in_rows(&self) -> Option<&InRows> {
+        self.in_rows.as_ref()
+    }
+
     pub fn is_serial(&self) -> bool {
-        self.phases.len() > 1 && self.tiling.is_none()
+        self.phases.len() > 1 && self.tiling.is_none() && self.in_rows.is_none()
     }
 
     pub fn stages(&self) -> impl Iterator<Item = &Stage> {
-        self.prologue.iter().chain(self.phases.iter().flat_map(Phase::stages))
+        self.prologue.iter().chain(self.body().flat_map(Phase::stages))
+    }
+
+    /// All that follows the prologue: the producers, and then the phases.
+    pub fn body(&self) -> impl DoubleEndedIterator<Item = &Phase> {
+        self.producers.iter().map(|producer| &producer.phase).chain(&self.phases)
     }
 
     pub fn first_origin(&self) -> u32 {
@@ -115,8 +135,10 @@ impl Part {
         self.phases.last().and_then(|phase| phase.stages().last()).map_or(0, |stage| stage.origin)
     }
 
+    /// And the producers, whose items have no threads of their own either.
     pub fn annotate_prologue(&mut self, annotate: &mut dyn FnMut(&Stage) -> Notes) {
         self.prologue.iter_mut().for_each(|stage| stage.notes = annotate(stage));
+        self.producers.iter_mut().for_each(|producer| producer.phase.annotate(annotate));
     }
 
     pub fn usage(&self) -> &ResourceUsage {
@@ -151,11 +173,39 @@ impl Part {
 
     /// Runs the phases of `later` after its own, on this tile.
     pub fn tile(&mut self, later: impl Iterator<Item = Part>, tile: Tile, model: &DeviceModel) {
+        self.take_phases(later);
+        self.tiling = Some(Tiling { tile, registers: Vec::new() });
+        self.update_usage(model);
+    }
+
+    /// Runs the phases of `later` after its own, each workgroup on its own rows.
+    pub fn run_in_rows(&mut self, later: impl Iterator<Item = Part>, in_rows: InRows, model: &DeviceModel) {
+        self.take_phases(later);
+        self.in_rows = Some(in_rows);
+        self.update_usage(model);
+    }
+
+    fn take_phases(&mut self, later: impl Iterator<Item = Part>) {
         for mut part in later {
             self.passes.add_all(part.passes);
             self.phases.append(&mut part.phases);
         }
-        self.tiling = Some(Tiling { tile, registers: Vec::new() });
+    }
+
+    /// The usage after `recompute`, less the results of producers, which need no storage.
+    pub fn usage_if_recomputing(&self, producer: &Phase) -> ResourceUsage {
+        let mut usage = usage_as_producer(producer, self.first_phase());
+        usage.append(self.usage());
+        let producers = || self.producers.iter().map(|other| &other.phase).chain([producer]);
+        usage.without_views(&|view| {
+            producers().flat_map(|phase| phase.usage().written()).any(|access| access.view == *view)
+        })
+    }
+
+    /// Makes the one phase of `earlier` a producer of its own.
+    pub fn recompute(&mut self, mut earlier: Part, model: &DeviceModel) {
+        self.passes.add_all(earlier.passes);
+        self.producers.push(Producer::new(earlier.phases.remove(0)));
         self.update_usage(model);
     }
 
@@ -189,6 +239,9 @@ impl Part {
 
     fn derive_usage(&self, prologue: &[&Stage], mirrors: &[Mirror], model: &DeviceModel) -> ResourceUsage {
         let mut usage = ResourceUsage::of_stages(prologue.iter().copied(), None, model);
+        for Producer { phase } in &self.producers {
+            usage.append(&usage_as_producer(phase, self.first_phase()));
+        }
         self.phases.iter().for_each(|phase| usage.append(phase.usage()));
 
         let items_per_thread = match &self.tiling {
@@ -198,6 +251,7 @@ impl Part {
             None => share(self.first_phase(), model.most_workgroups(self.first_phase().count()), model),
         };
         usage.items_per_thread = usage.items_per_thread.max(items_per_thread);
+        self.in_rows.iter().for_each(|in_rows| in_rows.add_to(&mut usage, self.phases.iter()));
 
         let lanes = self.tiling.as_ref().map_or(0, |tiling| tiling.tile.lanes());
         for register in self.tiling.iter().flat_map(|tiling| &tiling.registers) {

@@ -2,14 +2,14 @@
 //! is just one item.
 
 use super::{
-    footprint::{MAX_PRIVATE_BYTES, suits_register},
+    footprint::{MAX_PRIVATE_BYTES, plane_register_bytes, suits_register},
     mapping::ThreadMapping,
     stage::{Notes, Stage, Work},
     usage::ResourceUsage,
 };
 use crate::{Shape, kernel::Reach, layout::View, task::Access, tuning::DeviceModel};
 
-/// Each item's own element of a view, held in a variable.
+/// Each item's own element of a view, or of each of its planes, held in a variable.
 #[derive(Clone)]
 pub struct Register {
     pub view: View,
@@ -97,12 +97,16 @@ impl Phase {
 
     /// Whether a register can stand in for an access of one of its stages.
     pub fn can_hold(&self, stage: &Stage, access: &Access, model: &DeviceModel) -> bool {
+        access.reach == Reach::Own && suits_register(&access.view.ty, model) && self.has_room(stage, access)
+    }
+
+    /// The same, for a register that has the item's element of each plane.
+    pub fn can_hold_planes(&self, stage: &Stage, access: &Access, model: &DeviceModel) -> bool {
+        plane_register_bytes(stage, access, model).is_some() && self.has_room(stage, access)
+    }
+
+    fn has_room(&self, stage: &Stage, access: &Access) -> bool {
         let is_plain = access.operand.is_some_and(|operand| stage.task.instance.uses[operand].plain);
-        self.count() > 1
-            && self.maps_freely()
-            && access.reach == Reach::Own
-            && is_plain
-            && suits_register(&access.view.ty, model)
-            && self.usage.footprint.private_bytes <= MAX_PRIVATE_BYTES
+        self.count() > 1 && self.maps_freely() && is_plain && self.usage.footprint.private_bytes <= MAX_PRIVATE_BYTES
     }
 }

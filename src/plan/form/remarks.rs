@@ -13,10 +13,26 @@ pub enum Pass {
     Swap,
     Temp,
     Vectorize,
+    Rows,
+    Rename,
+    Recompute,
 }
 
-const PASS_NAMES: [&str; 10] =
-    ["fuse", "constant", "dead-store", "fold", "merge", "tile", "serial", "swap", "temp", "vectorize"];
+const PASS_NAMES: [&str; 13] = [
+    "fuse",
+    "constant",
+    "dead-store",
+    "fold",
+    "merge",
+    "tile",
+    "serial",
+    "swap",
+    "temp",
+    "vectorize",
+    "rows",
+    "rename",
+    "recompute",
+];
 
 /// A set of those.
 #[derive(Clone, Copy, Default, PartialEq)]

@@ -14,9 +14,13 @@ use super::{
 };
 use crate::{
     kernel::Role,
+    layout::View,
     task::{Access, Operand},
     tuning::DeviceModel,
 };
+
+/// For a phase's header, its place in a sequence, and its part's entry in the directory.
+pub(super) const PHASE_ROWS: u32 = 4;
 
 #[derive(Clone, Default, PartialEq)]
 pub struct ResourceUsage {
@@ -169,6 +173,13 @@ impl ResourceUsage {
         self.phases = 1;
     }
 
+    /// The same, less the accesses to some views, for counting bindings.
+    pub fn without_views(&self, is_left_out: &dyn Fn(&View) -> bool) -> Self {
+        let kept = self.counted_accesses().filter(|(access, _)| !is_left_out(&access.view));
+        let (accesses, uses) = kept.map(|(access, uses)| (access.clone(), uses)).unzip();
+        Self { accesses, uses, ..self.clone() }
+    }
+
     /// Each access, with how many of the stages' own it sums up.
     pub fn counted_accesses(&self) -> impl Iterator<Item = (&Access, u32)> {
         self.accesses.iter().zip(self.uses.iter().copied())
@@ -182,8 +193,6 @@ impl ResourceUsage {
     pub fn table_rows(&self) -> u32 {
         // A view's two rows may be listed as an argument, as the items' own elements, and as a ping-pong buffer.
         const VIEW_ROWS: u32 = 6;
-        // For a phase's header, its place in a sequence, and its part's entry in the directory.
-        const PHASE_ROWS: u32 = 4;
         self.value_rows + self.views * VIEW_ROWS + self.phases * PHASE_ROWS
     }
 }

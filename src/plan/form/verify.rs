@@ -8,7 +8,9 @@ use super::{
     mapping::{Style, ThreadMapping},
     part::{Part, Tiling},
     phase::{Phase, Register},
+    producer::Producer,
     reduction::Strategy,
+    rows::{HeldView, InRows, rows_of},
     stage::{Notes, PlannedTask, Stage, Work},
     tile::{Margins, Sweep, Tile},
     usage::ResourceUsage,
@@ -123,6 +125,8 @@ impl<'a> Verifier<'a> {
             phase.mapping.iter().try_for_each(|mapping| check_mapping(part, phase, mapping))?;
         }
         check_prologue(part)?;
+        part.producers().iter().try_for_each(|producer| check_producer(part, producer))?;
+        part.in_rows().map_or(Ok(()), |in_rows| check_rows(part, in_rows))?;
         part.tiling().map_or(Ok(()), |tiling| check_tile(part, tiling))
     }
 
@@ -191,6 +195,11 @@ fn check_mapping(part: &Part, phase: &Phase, mapping: &ThreadMapping) -> Breach 
             width * height * depth == part.workgroup_size
                 && covers([*width, height * per_thread.rounds, *depth], mapping.range.size)
         }
+        (Style::Rows { items, .. }, None) => {
+            part.in_rows().is_some_and(|in_rows| in_rows.split.share_of(phase.count()) == *items)
+                && part.workgroup_size * per_thread.rounds >= *items
+                && covers([*items, 1, 1], line)
+        }
         (Style::Together, None) => covers([1; 3], line),
         (Style::Tile(_), Some(Tiling { tile, .. })) => covers(tile.interior(), tile.range),
         _ => false,
@@ -213,8 +222,7 @@ fn check_phase(phase: &Phase) -> Breach {
     if phase.count() > 1 {
         let stages = phase.stages().iter().map(|stage| ((), stage.accesses.iter().collect()));
         each_conflict(stages, |(_, a), (_, b)| {
-            let in_own_element = a.reach == Reach::Own && b.reach == Reach::Own && a.view == b.view;
-            require(in_own_element, "a phase's stages meet only at each item's own element")
+            require(a.meets_within_items(b), "a phase's stages meet only at each item's own elements")
         })?;
     }
     phase.registers.iter().try_for_each(|register| check_register(register, &phase.stages().iter().collect::<Vec<_>>()))
@@ -236,7 +244,7 @@ fn check_register(register: &Register, stages: &[&Stage]) -> Breach {
 
 /// Every item runs the prologue, so what the body reads of its results must come from the item's own mirror.
 fn check_prologue(part: &Part) -> Breach {
-    let in_body = || part.phases().iter().flat_map(Phase::stages).flat_map(|stage| &stage.accesses);
+    let in_body = || part.body().flat_map(Phase::stages).flat_map(|stage| &stage.accesses);
     let is_mirrored = |view: &View| part.mirrors().iter().any(|mirror| mirror.view.contains(view));
     for access in part.prologue().iter().flat_map(|stage| &stage.accesses) {
         let mut clashes = in_body().filter(|other| other.conflicts(access));
@@ -290,6 +298,52 @@ fn check_stream(part: &Part, tile: &Tile, reaches: &[Margins]) -> Breach {
         still_needed = reach.before[2];
     }
     require(earlier_plane + stream.lag == stream.window - 1, "a stream stores the plane of its last sweep")
+}
+
+fn check_producer(part: &Part, producer: &Producer) -> Breach {
+    check_phase(&producer.phase)?;
+    let others = || part.body().filter(|phase| !std::ptr::eq(*phase, &producer.phase)).flat_map(Phase::stages);
+    for access in producer.phase.stages().iter().flat_map(|stage| &stage.accesses) {
+        let is_held = producer.register_for(&access.view).is_some();
+        require(is_held || !access.writes, "a producer stores only to registers")?;
+        let mut clashes = others().flat_map(|stage| &stage.accesses).filter(|other| other.conflicts(access));
+        let only_loads_results = clashes.all(|other| !other.writes && other.view == access.view);
+        require(only_loads_results, "a part only loads its producers' results, and keeps their inputs")?;
+    }
+    let is_in_register = |register: &Register| producer.register_for(&register.view).is_some();
+    require(!part.first_phase().registers.iter().any(is_in_register), "no register is loaded from a producer")
+}
+
+fn check_rows(part: &Part, in_rows: &InRows) -> Breach {
+    let rows = in_rows.split.rows;
+    let divides = |phase: &Phase| phase.count().is_multiple_of(rows);
+    require(part.phases().iter().all(divides), "each row has as many items as the others")?;
+    let mut accesses = Vec::new();
+    for (position, phase) in part.phases().iter().enumerate() {
+        for stage in phase.stages() {
+            accesses.extend(stage.accesses.iter().map(|access| (position, rows_of(stage, access), access)));
+        }
+    }
+    let owners = accesses.iter().map(|(position, kept, access)| ((*position, *kept), vec![*access]));
+    each_conflict(owners, |((earlier, a_rows), a), ((later, b_rows), b)| {
+        let meet_in_rows = a.view == b.view && a_rows.is_multiple_of(rows) && b_rows.is_multiple_of(rows);
+        let has_barrier = in_rows.exchanges_in_buffers || in_rows.find(&a.view).is_some();
+        require(earlier == later || meet_in_rows && has_barrier, "phases meet only within each row")
+    })?;
+
+    let life = |held: &HeldView| {
+        let uses = || accesses.iter().filter(|(.., access)| access.view == held.view).map(|(position, ..)| *position);
+        let first = if held.loads { 0 } else { uses().min().unwrap_or(0) };
+        first..=if held.stores { usize::MAX } else { uses().max().unwrap_or(0) }
+    };
+    for (number, held) in in_rows.held.iter().enumerate() {
+        let mut overlapping = accesses.iter().filter(|(.., access)| access.view.overlaps(&held.view));
+        let is_held = overlapping.all(|(_, kept, access)| access.view == held.view && kept.is_multiple_of(rows));
+        require(is_held, "an area has all that is touched of its view")?;
+        let mut sharing = in_rows.held[..number].iter().filter(|other| other.area == held.area);
+        require(sharing.all(|other| life(other).end() < life(held).start()), "an area holds one view at a time")?;
+    }
+    Ok(())
 }
 
 fn check_dispatch(parts: &[Part]) -> Breach {

@@ -4,5 +4,7 @@
 
 pub mod joining;
 pub mod mapping;
+pub mod producers;
 pub mod reductions;
+pub mod rows;
 pub mod tiles;

@@ -42,6 +42,9 @@ pub fn drop_stores(context: &mut Context, mut parts: Vec<Part>) -> Result<Vec<Pa
             liveness.drop_dead_stores(&mut phase.registers, &mut passes);
             liveness.step_back(&phase.usage().accesses, is_sure_to_run);
         }
+        for producer in part.producers() {
+            liveness.step_back(&producer.phase.usage().accesses, is_sure_to_run);
+        }
         part.passes = passes;
     }
     Ok(parts)

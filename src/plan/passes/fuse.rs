@@ -127,7 +127,8 @@ fn obstacle(context: &Context, earlier: &Part, later: &Part) -> Option<Reason> {
             _ if a.stages()[0].work != Work::Items || b.stages()[0].work != Work::Items => Why::Reduction,
             _ if a.count() != b.count() => Why::Range,
             (Reach::Any, _) | (_, Reach::Any) => Why::Scattered,
-            (Reach::Own, Reach::Own) => Why::Shifted,
+            (Reach::Own | Reach::Planes, Reach::Own | Reach::Planes) => Why::Shifted,
+            (Reach::Planes, _) | (_, Reach::Planes) => Why::Scattered,
             _ => Why::Neighbours,
         };
         return Some(Reason { why, allocation: Some(ours.view.allocation), after });
@@ -154,9 +155,8 @@ fn hazard_between_items<'a>(a: &'a Phase, b: &'a Phase) -> Option<(&'a Access, &
         return None;
     }
     a.usage().accesses.iter().find_map(|ours| {
-        let is_same_element =
-            |theirs: &Access| ours.reach == Reach::Own && theirs.reach == Reach::Own && ours.view == theirs.view;
-        let theirs = b.usage().accesses.iter().find(|theirs| ours.conflicts(theirs) && !is_same_element(theirs))?;
+        let theirs =
+            b.usage().accesses.iter().find(|theirs| ours.conflicts(theirs) && !ours.meets_within_items(theirs))?;
         Some((ours, theirs))
     })
 }
@@ -179,7 +179,9 @@ fn count_register_uses(context: &mut Context, parts: &[Part]) {
                 let starts_afresh = facts.is_local && sums.all(|sum| sum.overwrites && !sum.loads);
                 starts_afresh.then_some(&access.view)
             });
-            *view = view.filter(|view| **view == access.view && phase.can_hold(stage, access, context.model));
+            let can_hold =
+                phase.can_hold(stage, access, context.model) || phase.can_hold_planes(stage, access, context.model);
+            *view = view.filter(|view| **view == access.view && can_hold);
             facts.register_uses = if view.is_some() { facts.register_uses + 1 } else { 0 };
         }
     }

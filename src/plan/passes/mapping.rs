@@ -32,9 +32,10 @@ const ROUNDS: [u32; 4] = [1, 2, 4, 8];
 pub fn run(context: &mut Context, mut parts: Vec<Part>) -> Result<Vec<Part>> {
     for part in &mut parts {
         part.workgroup_size = workgroup_size(context, part);
-        let mappings = match part.tiling() {
-            Some(tiling) => tile_mappings(part, tiling),
-            None => part.phases().iter().map(|phase| Mapper { context, part, phase }.mapping()).collect(),
+        let mappings = match (part.tiling(), part.in_rows()) {
+            (Some(tiling), _) => tile_mappings(part, tiling),
+            (_, Some(in_rows)) => part.phases().iter().map(|phase| in_rows.split.mapping(phase)).collect(),
+            _ => part.phases().iter().map(|phase| Mapper { context, part, phase }.mapping()).collect(),
         };
         if mappings.iter().any(|mapping| mapping.style == Style::Line && mapping.items_per_thread.adjacent > 1) {
             part.passes.add(Pass::Vectorize);
@@ -50,6 +51,8 @@ fn workgroup_size(context: &Context, part: &Part) -> u32 {
     let usual = context.model.workgroups.size;
     if let Some(tiling) = part.tiling() {
         return tiling.tile.workgroup_size();
+    } else if let Some(in_rows) = part.in_rows() {
+        return in_rows.split.threads;
     } else if let Some(shape) = part.first_phase().workgroup() {
         return shape.iter().product();
     } else if part
@@ -193,7 +196,13 @@ impl Mapper<'_> {
     fn moves_as_vector(&self, Register { view, store, .. }: &Register, adjacent: u32) -> bool {
         let bytes = adjacent * view.ty.stride();
         let most_bytes = if adjacent > 4 { VECTOR_BYTES } else { 2 * VECTOR_BYTES };
-        if !view.is_dense() || !bytes.is_power_of_two() || bytes > most_bytes || !view.offset.is_multiple_of(bytes) {
+        let has_planes = view.len() > self.phase.count();
+        if has_planes
+            || !view.is_dense()
+            || !bytes.is_power_of_two()
+            || bytes > most_bytes
+            || !view.offset.is_multiple_of(bytes)
+        {
             return false;
         }
         // The last vector is loaded and stored whole, so it must lie in the buffer, and may end only in padding.
@@ -206,7 +215,7 @@ impl Mapper<'_> {
     }
 
     fn allows_items_per_thread(&self, items: u32) -> bool {
-        let usage = self.phase.usage();
+        let usage = if self.part.producers().is_empty() { self.phase.usage() } else { self.part.usage() };
         let model = self.context.model;
         !model.limits_loops
             || usage.items_per_thread.saturating_mul(items) <= usage.duration.most_items_per_thread(model)

@@ -33,13 +33,25 @@ fn phase_registers(context: &Context, phase: &Phase) -> Vec<Register> {
         // A lone store that may not happen would turn into a load and a store.
         let is_cheap =
             sum.view.ty.stride() <= context.model.registers.largest_single_use_bytes && (sum.loads || sum.overwrites);
-        let pays = uses > 1 || is_cheap || context.allocations[sum.view.allocation].is_in_register;
+        let is_in_register = context.allocations[sum.view.allocation].is_in_register;
+        let pays = uses > 1 || is_cheap || is_in_register;
         let is_aliased = usage.accesses.iter().any(|other| !std::ptr::eq(other, sum) && other.conflicts(sum));
         if pays && !is_aliased && can_hold(std::slice::from_ref(phase), sum, context.model) {
             registers.push(register(sum, sum.loads || !sum.overwrites));
+        } else if (uses > 1 || is_in_register) && !is_aliased && hands_over_planes(phase, sum, context.model) {
+            registers.push(register(sum, false));
         }
     }
     registers
+}
+
+/// Whether a stage makes all of the item's planes, and later ones can take them from a register.
+fn hands_over_planes(phase: &Phase, sum: &Access, model: &DeviceModel) -> bool {
+    let holds = |stage: &Stage| {
+        let mut summed = stage.accesses.iter().filter(|access| access.view == sum.view);
+        summed.all(|access| phase.can_hold_planes(stage, access, model))
+    };
+    sum.reach == Reach::Planes && sum.overwrites && !sum.loads && phase.stages().iter().all(holds)
 }
 
 /// A tile holds all that it writes, and a few small inputs that several of its stages read.

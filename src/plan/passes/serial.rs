@@ -68,7 +68,7 @@ fn may_end_iteration(context: &Context, host: &Part, end: &Part) -> bool {
         && end.stages().count() == 1
         && host.gate.as_ref().is_some_and(is_updated)
         && host.prologue().is_empty()
-        && host.tiling().is_none()
+        && (host.is_serial() || host.only_phase().is_some())
         && fits_one_workgroup(context, host)
         && context.excess(&host.usage_if_serial(end, context.model), 0).is_none()
 }

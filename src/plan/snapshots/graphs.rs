@@ -129,6 +129,41 @@ pub fn red_and_black(device: &PaperDevice) -> Commands {
         .collect()
 }
 
+pub fn shuffled_rows(device: &PaperDevice) -> Commands {
+    let shuffle = device.kernel(
+        "@kernel fn shuffle(@index p: vec2u, x: array<f32>, y: array<f32>) { y[p] = x[p] + x[vec2(p.x * p.x % 600, p.y)]; }",
+    );
+    ping_pong(&shuffle, &[device.buffer("f32", [600, 1000]), device.temp("f32", [600, 1000])], 8)
+}
+
+pub fn relax_and_move(device: &PaperDevice) -> Commands {
+    let through_planes = |value: &str| {
+        device.kernel(&format!(
+            "@kernel fn step(@index p: vec2i, x: array<f32>, y: array<f32>) {{
+                for (var q = 0; q < 3; q++) {{ y[vec3(p, q)] = {value}; }}
+            }}"
+        ))
+    };
+    let state = device.buffer("f32", [500, 400, 3]);
+    let relaxed = device.temp("f32", [500, 400, 3]);
+    let call = |x, y| Call::new().arg("x", x).arg("y", y).range([500, 400]);
+    let relax = through_planes("x[vec3(p, q)] + x[vec3(p, 0)]").call(call(&state, &relaxed))?;
+    let slide = through_planes("x[vec3(p + q, q)]").call(call(&relaxed, &state))?;
+    Ok(vec![repeat(3, Command::list([relax, slide])?)?])
+}
+
+pub fn squares_of_every_other(device: &PaperDevice) -> Commands {
+    let each = |value: &str| {
+        device.kernel(&format!("@kernel fn each(@index i: u32, x: array<f32>, y: array<f32>) {{ y[i] = {value}; }}"))
+    };
+    let squares = device.temp("f32", 2 * WIDE);
+    let halved = device.buffer("f32", WIDE);
+    Ok(vec![
+        apply(&each("x[i] * x[i]"), &device.buffer("f32", 2 * WIDE), &squares)?,
+        each("x[2 * i]").call(Call::new().arg("x", &squares).arg("y", &halved).range_of(&halved))?,
+    ])
+}
+
 pub fn large_sum(device: &PaperDevice) -> Commands {
     Ok(vec![reduce(Operator::Add, &device.buffer("f32", LARGE), &device.buffer("f32", 1))?])
 }

@@ -102,6 +102,9 @@ snapshots! {
     linear_index_tile: linear_index_sweeps, Desktop, Always;
     stream_of_planes: sweeps_of_a_cube, Phone, On;
     tile_in_place: red_and_black, Phone, On;
+    rows_in_workgroup_memory: shuffled_rows, Phone, On;
+    planes_in_registers: relax_and_move, Desktop, On;
+    recomputed_producer: squares_of_every_other, Desktop, On;
     large_sum: large_sum, Desktop, On;
     large_sum_on_a_phone: large_sum, Phone, On;
     folded_reduction: normalization, Desktop, On;

@@ -3,6 +3,7 @@
 
 import { layoutOf, vectorOf } from '../elements.js';
 import { converted, leaf, small, variable } from './expressions.js';
+import { ROW_AND_PLANE_REACHES } from './rows-and-planes.js';
 import {
   address,
   apply,
@@ -176,6 +177,7 @@ const counterIn = (scope) => scope.variables.findLast(({ isCounter }) => isCount
 
 /** For each reach that a buffer may have, an index with that reach. Only `any` may name another item's element. */
 export const REACHES = {
+  ...ROW_AND_PLANE_REACHES,
   own,
   near,
   otherColour,

@@ -8,6 +8,7 @@ import { CALLS, LOOPING_CALLS } from './helpers.js';
 import { colourCount, coordinates, EDGES, LOOKUPS, WALKS } from './indices.js';
 import { BOUNDED_LOOPS, LOOPS, PASSES } from './loops.js';
 import { ASSIGNMENTS, portOf, PORTS } from './ports.js';
+import { ROW_LOOKUPS, ROW_NEAR_MISSES } from './rows-and-planes.js';
 import { Draft, Scope } from './scope.js';
 import { STATEMENTS } from './statements.js';
 import { binary, branch, cast, declare, jump, lengthOf, named, partOf } from './syntax.js';
@@ -35,6 +36,8 @@ const TABLES = [
   EDGES,
   LOOKUPS,
   WALKS,
+  ROW_LOOKUPS,
+  ROW_NEAR_MISSES,
   SHARED_MEMORIES,
   EXCHANGES,
 ];
@@ -108,7 +111,7 @@ function finalStores(scope, declared, isStraight) {
   const { random } = scope;
   const inputs = scope.ports.filter(({ load, store }) => load && (!store || random.chance(0.3)));
   const loadsOf = ({ load, reach }) =>
-    random.several(...(reach === 'near' ? [2, 4] : [1, 1]), () => load(scope));
+    random.several(...(['near', 'planes'].includes(reach) ? [2, 4] : [1, 1]), () => load(scope));
   const extra = ({ element }) => {
     if (isStraight && random.chance(0.3)) return variable(scope);
     return tamed(expression(scope, isNumeric(element) ? widened(element) : localType(scope)));

@@ -5,10 +5,12 @@
 import { isFloat, isNumeric, isScalar, layoutOf, widened } from '../elements.js';
 import { anyPart, blend, tamed } from './expressions.js';
 import { REACHES, ROW } from './indices.js';
+import { inPlane } from './rows-and-planes.js';
 import {
   address,
   assign,
   binary,
+  block,
   byReference,
   call,
   declare,
@@ -16,6 +18,7 @@ import {
   index,
   named,
   perform,
+  signed,
   step,
   unsigned,
 } from './syntax.js';
@@ -109,6 +112,18 @@ function wholeRowPort(node) {
   return { node, store };
 }
 
+/** Stores the item's element of the first so many planes, in a loop or one by one. */
+const planeStores = (node, count) => (scope, ingredients) => {
+  const store = (plane, ...more) =>
+    ASSIGNMENTS.wholeStore(scope, index(node, inPlane(scope, plane)), [...ingredients, ...more]);
+  if (scope.random.chance(0.4))
+    return block(Array.from({ length: count }, (_, plane) => store(signed(plane))));
+  const plane = named(scope.draft.newName('plane'), 'i32');
+  return forLoop(declare('var', plane, signed(0)), binary(plane, '<', count), step(plane, '++'), [
+    store(plane, plane),
+  ]);
+};
+
 function bufferPort(parameter) {
   const { name, type, reach, operator, below, wrapper } = parameter;
   const node = { ...named(name, `array<${type}>`), wrapper };
@@ -117,6 +132,8 @@ function bufferPort(parameter) {
   const place = (scope) => index(node, REACHES[reach](scope, node));
   if (parameter.isAtomic) return atomicPort(node, place, { operator, usesResults: reach === 'own' });
   const port = { ...plainPort(node, place, parameter), reach, isBuffer: true };
+  if (parameter.storedPlanes)
+    return { node, store: planeStores(node, parameter.storedPlanes), reach, isBuffer: true };
   if (parameter.isReplaced) {
     const store = (scope, ingredients) => ASSIGNMENTS.wholeStore(scope, place(scope), ingredients);
     return { node, store, reach, isBuffer: true };

@@ -2,12 +2,13 @@
 // the scene. Each file lists its motifs by how often to draw them.
 
 import { CONTROL } from './control.js';
+import { LOCALITY } from './locality.js';
 import { NEIGHBOURS } from './neighbours.js';
 import { POINTWISE } from './pointwise.js';
 import { PRIMITIVES } from './primitives.js';
 import { REDUCTIONS } from './reductions.js';
 
-const WEIGHTED = [...POINTWISE, ...NEIGHBOURS, ...REDUCTIONS, ...PRIMITIVES, ...CONTROL];
+const WEIGHTED = [...POINTWISE, ...NEIGHBOURS, ...LOCALITY, ...REDUCTIONS, ...PRIMITIVES, ...CONTROL];
 
 export const MOTIFS = Object.assign({}, ...WEIGHTED.map(([, motifs]) => motifs));
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use crate::{
     Shape, Type,
-    kernel::{Analysis, Instance, Parameter, Reach, Role, Tap, Use},
+    kernel::{Analysis, Instance, Parameter, Reach, Role, Rows, Tap, Use},
     layout::View,
     resource::{Allocation, Life},
     util::Shared,
@@ -20,6 +20,8 @@ pub struct Task {
     pub range: Shape,
     /// Set only if the kernel can tell how items are grouped.
     pub workgroup: Option<[u32; 3]>,
+    /// Set if its literals, or blocks of its range, show more rows than the analysis does.
+    pub rows: Option<Rows>,
     /// Ends the range early.
     pub end: Option<End>,
     pub gate: Option<Gate>,
@@ -144,6 +146,7 @@ impl Task {
             operands,
             range,
             workgroup: None,
+            rows: None,
             end,
             gate: None,
             transfer: None,

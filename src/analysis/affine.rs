@@ -12,6 +12,16 @@ const LARGEST: i64 = 1 << 33;
 pub struct Interval(pub i64, pub i64);
 
 impl Interval {
+    /// The coordinates along an axis.
+    pub fn below(extent: u32) -> Self {
+        Self(0, i64::from(extent.max(1)) - 1)
+    }
+
+    /// What both have, if anything.
+    pub fn meet(self, other: Self) -> Option<Self> {
+        Some(Self(self.0.max(other.0), self.1.min(other.1))).filter(|both| both.0 <= both.1)
+    }
+
     pub fn point(self) -> Option<i64> {
         (self.0 == self.1).then_some(self.0)
     }
@@ -39,6 +49,25 @@ pub struct Term {
     pub wrapped: bool,
     /// What stands in brackets is known to lie within the extent.
     pub inside: bool,
+}
+
+impl Term {
+    /// It is a multiple of the coordinate itself.
+    pub fn is_unshifted(self) -> bool {
+        self.offset == Interval(0, 0) && !self.wrapped
+    }
+
+    /// For these coordinates of an axis of this extent.
+    pub fn bounds(self, coordinates: Interval, extent: u32) -> Option<Interval> {
+        let shifted = coordinates.plus(self.offset);
+        let in_brackets = match (self.wrapped, self.inside) {
+            (false, false) => shifted,
+            (false, true) => shifted.meet(Interval::below(extent))?,
+            (true, true) => Interval::below(extent),
+            (true, false) => return None,
+        };
+        Some(in_brackets.times(self.scale)).filter(|bounds| -LARGEST <= bounds.0 && bounds.1 <= LARGEST)
+    }
 }
 
 /// The sum of three terms and a constant, which lies within `bounds`.
@@ -112,7 +141,7 @@ impl Affine {
         (small(self.bounds) && small(self.constant) && self.terms.iter().all(|term| small(term.offset))).then_some(self)
     }
 
-    fn plus(mut self, other: Self) -> Self {
+    pub fn plus(mut self, other: Self) -> Self {
         self.bounds = self.bounds.plus(other.bounds);
         self.constant = self.constant.plus(other.constant);
         for (ours, theirs) in self.terms.iter_mut().zip(other.terms).filter(|pair| pair.1.scale != 0) {
@@ -186,7 +215,7 @@ impl Affine {
         }
     }
 
-    fn modulo(self, modulus: i64, keeps_sign: bool, extents: [u32; 3]) -> Self {
+    pub fn modulo(self, modulus: i64, keeps_sign: bool, extents: [u32; 3]) -> Self {
         let bounds = Interval(if keeps_sign && self.bounds.0 < 0 { 1 - modulus } else { 0 }, modulus - 1);
         match self.along_axis(extents) {
             _ if self.bounds.0 >= 0 && self.bounds.1 < modulus => self,
@@ -222,6 +251,7 @@ impl Affine {
             (And, Some(a), Some(b)) => exactly(a & b),
             (And, _, Some(mask @ 0..)) if mask & (mask + 1) == 0 => self.modulo(mask + 1, false, extents),
             _ if !faithful => return None,
+            (And, ..) if other.bounds.0 >= 0 => Self::within(Interval(0, other.bounds.1), None),
             (Or, Some(a), Some(b)) => exactly(a | b),
             (Xor, Some(a), Some(b)) => exactly(a ^ b),
             (Remainder, Some(a), Some(b)) => exactly(a.checked_rem(b)?),

@@ -17,6 +17,7 @@ mod accumulators;
 mod affine;
 mod bounds;
 mod coverage;
+mod digits;
 mod index_form;
 mod loops;
 mod reach;
@@ -31,6 +32,7 @@ pub use loops::{fixed_passes, has_jump, size, stride};
 #[cfg(all(test, not(target_arch = "wasm32")))]
 pub use reach::Near;
 pub use reach::{Analysis, Edge, Reach, Touch, analyze};
+pub use rows::{rows_or_blocks, values_in_indices};
 pub use taps::{Tap, taps};
 pub use uniformity::Uniformity;
 pub use usage::{Usage, Use};

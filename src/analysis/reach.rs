@@ -10,7 +10,6 @@ use super::{
 use crate::{
     Shape,
     ir::{Kernel, Role},
-    util::common_divisor,
 };
 
 /// Along a longer last axis, an item has a loop that is better shared out than fused.
@@ -160,7 +159,7 @@ fn touch(found: &Findings, parameter: usize, usage: &Use, range: Shape, shape: S
         stores_own: visits().all(|visit| !visit.writes || classify(visit, range, shape).0 == Reach::Own),
         overruns: visits().any(|visit| visit.is_certain && classify(visit, range, shape).1),
         stays_inside: visits().all(|visit| is_inside(visit, shape)),
-        rows: visits().map(|visit| rows(visit, range, shape).into()).fold(0, common_divisor) as u32,
+        rows: rows(found, parameter, range, shape),
         lookups: visits().map(|visit| visit.passes).fold(0, u32::saturating_add),
         scattered_lookups: visits()
             .filter(|visit| visit.is_scattered)

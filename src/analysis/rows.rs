@@ -1,19 +1,88 @@
 //! Whether each item keeps to its own row of a buffer.
 //!
 //! Cut the items into equal runs, in their order, and the buffer into as many. Those are *rows* if no item touches an
-//! element of another run than its own. They may be whole planes too. If so many rows hold, any divisor of that does.
+//! element of another run than its own. They may be whole planes too, or blocks of a range that is a line. If so many
+//! rows hold, any divisor of that does.
 
 use super::{
-    affine::{Affine, Interval, Term},
-    bounds::Visit,
+    affine::{Affine, Interval},
+    bounds::{self, Findings, Visit},
+    uniformity::Uniformity,
 };
-use crate::Shape;
+use crate::{
+    Shape,
+    ir::{ExpressionId, Indexing, Kernel, Operation, Role, VariableId},
+    util::{Set, common_divisor, sort_unique},
+};
 
-/// The most rows that hold for one access. One always does.
-pub fn rows(visit: &Visit, range: Shape, shape: Shape) -> u32 {
+/// Each takes a run of the analysis.
+const BLOCK_SIZES_TRIED: usize = 4;
+
+/// The most rows that hold for all accesses to a parameter. One always does.
+pub fn rows(found: &Findings, parameter: usize, range: Shape, shape: Shape) -> u32 {
+    let visits = found.visits.iter().filter(|visit| visit.parameter == parameter);
+    let rows = visits.map(|visit| rows_of_visit(visit, range, shape).into()).fold(0, common_divisor);
+    if found.is_incomplete { 1 } else { rows.max(1) as u32 }
+}
+
+/// The same for each parameter, and with a line cut into blocks wherever the kernel cuts its index.
+pub fn rows_or_blocks(kernel: &Kernel, shapes: &[Option<Shape>], range: Shape) -> Vec<u32> {
+    let of_each = |found: &Findings, range: Shape| {
+        let of_parameter = |parameter: usize| shapes[parameter].map_or(1, |shape| rows(found, parameter, range, shape));
+        (0..kernel.parameters.len()).map(of_parameter).collect::<Vec<u32>>()
+    };
+    let found = bounds::run(kernel, shapes, Some(range));
+    let mut most = of_each(&found, range);
+    let mut sizes = found.moduli;
+    sizes.retain(|size| range.rank == 1 && *size < range.count() && range.count().is_multiple_of(*size));
+    sort_unique(&mut sizes);
+    for size in sizes.into_iter().take(BLOCK_SIZES_TRIED) {
+        let blocks = [size, range.count() / size].into();
+        let in_blocks = of_each(&bounds::run_in_blocks(kernel, shapes, blocks), blocks);
+        most.iter_mut().zip(in_blocks).for_each(|(most, rows)| *most = rows.max(*most));
+    }
+    most
+}
+
+/// The values on which rows may depend. The range's own axes need none where the index is a vector.
+pub fn values_in_indices(kernel: &Kernel) -> Vec<usize> {
+    let uniformity = Uniformity::of(kernel);
+    let is_line =
+        kernel.entry_parameters().any(|(role, index)| role == Role::Index && kernel[index].ty.width() == Some(1));
+    let mut pending = Vec::<ExpressionId>::new();
+    for function in kernel.functions.iter() {
+        kernel.each_expression(&function.body, &mut |expression| match &expression.operation {
+            Operation::Access(access)
+                if access.index == Indexing::Linear || is_line && access.index == Indexing::Vector =>
+            {
+                pending.extend(expression.operands.first())
+            }
+            Operation::Call(function) if kernel[*function].result.is_integer() => pending.extend(&expression.operands),
+            _ => {}
+        });
+    }
+    let mut named = Set::<VariableId>::default();
+    while let Some(id) = pending.pop() {
+        pending.extend(&kernel[id].operands);
+        pending.extend(
+            kernel[id]
+                .variable()
+                .filter(|variable| named.insert(*variable))
+                .and_then(|variable| uniformity.value_of(variable)),
+        );
+    }
+    let positions = (0..kernel.parameters.len()).filter(|position| !kernel.parameters[*position].role.is_memory());
+    let values = positions.zip(kernel.entry_parameters());
+    values
+        .filter(|(_, (role, variable))| *role == Role::Value && named.contains(variable))
+        .map(|(position, _)| position)
+        .collect()
+}
+
+fn rows_of_visit(visit: &Visit, range: Shape, shape: Shape) -> u32 {
     // With `axis`, a row is the items that agree on that coordinate and on those after it.
     let holds = |axis: &usize| match visit.index[..] {
-        [Some(index)] => number_keeps_to_rows(index, *axis, range, shape),
+        [Some(index)] => number_keeps_to_rows(index, visit.columns, *axis, range, shape),
         [_, _, _] => (*axis..3).all(|k| shape.size[k] == range.size[k] && is_coordinate(visit.index[k], k, range)),
         _ => false,
     };
@@ -24,17 +93,13 @@ pub fn rows(visit: &Visit, range: Shape, shape: Shape) -> u32 {
 pub fn is_coordinate(component: Option<Affine>, axis: usize, range: Shape) -> bool {
     let Some(component) = component.filter(Affine::is_faithful) else { return false };
     match component.along_axis(range.size) {
-        Some((found, term)) => found == axis && is_unshifted(term),
+        Some((found, term)) => found == axis && term.is_unshifted(),
         None => range.size[axis] == 1 && component.point() == Some(0),
     }
 }
 
-fn is_unshifted(term: Term) -> bool {
-    term.offset == Interval(0, 0) && !term.wrapped
-}
-
 /// Whether the index is the number of the row's first element, and less than a row more.
-fn number_keeps_to_rows(index: Affine, axis: usize, range: Shape, shape: Shape) -> bool {
+fn number_keeps_to_rows(index: Affine, columns: Interval, axis: usize, range: Shape, shape: Shape) -> bool {
     let rows: u32 = range.size[axis..].iter().product();
     if rows == 0 || !shape.count().is_multiple_of(rows) {
         return false;
@@ -42,24 +107,12 @@ fn number_keeps_to_rows(index: Affine, axis: usize, range: Shape, shape: Shape) 
     let length = i64::from(shape.count() / rows);
     let mut pitch = length;
     for (term, extent) in index.terms.into_iter().zip(range.size).skip(axis) {
-        if term.scale != if extent > 1 { pitch } else { 0 } || !is_unshifted(term) {
+        if term.scale != if extent > 1 { pitch } else { 0 } || !term.is_unshifted() {
             return false;
         }
         pitch *= i64::from(extent);
     }
-    let mut within_row = index.terms.into_iter().zip(range.size).take(axis);
-    let rest = within_row.try_fold(index.constant, |sum, (term, extent)| Some(sum.plus(bounds(term, extent)?)));
-    rest.is_some_and(|Interval(least, most)| least >= 0 && most < length)
-}
-
-fn bounds(term: Term, extent: u32) -> Option<Interval> {
-    let coordinates = Interval(0, i64::from(extent) - 1);
-    let Interval(least, most) = match (term.inside, term.wrapped) {
-        (true, _) => coordinates,
-        (false, false) => coordinates.plus(term.offset),
-        (false, true) => return None,
-    };
-    let scaled = |end: i64| i32::try_from(end.checked_mul(term.scale)?).ok().map(i64::from);
-    let ends = [scaled(least)?, scaled(most)?];
-    Some(Interval(ends[0].min(ends[1]), ends[0].max(ends[1])))
+    let coordinates = [columns, Interval::below(range.size[1])];
+    let add_term = |sum: Interval, k: usize| Some(sum.plus(index.terms[k].bounds(coordinates[k], range.size[k])?));
+    (0..axis).try_fold(index.constant, add_term).is_some_and(|Interval(least, most)| least >= 0 && most < length)
 }

@@ -189,6 +189,7 @@ impl<'a> Flattener<'a> {
         task.rename(&mut |number| self.number(&launch.allocations[number as usize]));
         if self.settles_sizes {
             sizes::settle(&mut task, &launch.values);
+            sizes::find_rows(&mut task, &launch.values);
         }
         for operand in &mut task.operands {
             if let Operand::Value(number) = operand {

@@ -1,4 +1,4 @@
-//! Sizes that a kernel is given as plain values.
+//! Sizes and strides that a kernel is given as plain values.
 //!
 //! A script has no values, so `y[p.y * width + p.x]` could be any element. A literal that equals a size of the launch
 //! goes into the script instead, if the analysis then knows which elements an item touches.
@@ -38,6 +38,28 @@ pub fn settle(task: &mut Task, values: &[Given]) {
         }
     }
     task.analysis = task.instance.analyze(shapes);
+}
+
+/// Whether `x[i ^ j]` keeps to a block depends on `j`. The script gets the answer, and the value stays out of it.
+pub fn find_rows(task: &mut Task, values: &[Given]) {
+    let Analysis { touches, shapes, .. } = &*task.analysis;
+    let is_buffer = |position: usize| task.instance.parameters[position].role == Role::Buffer;
+    let may_have_rows = |position: &usize| {
+        is_buffer(*position) && touches[*position].reach != Reach::Own && touches[*position].rows == 1
+    };
+    let unsettled = || (0..touches.len()).filter(may_have_rows);
+    let has_more_to_learn = task.range.rank == 1 || !task.instance.values_in_indices.is_empty();
+    if !has_more_to_learn || task.end.is_some() || task.instance.sees_groups() || unsettled().next().is_none() {
+        return;
+    }
+    let mut shapes = shapes.clone();
+    for position in task.instance.values_in_indices.iter().copied() {
+        shapes[position] = shapes[position].or(literal(task, position, values));
+    }
+    let rows = task.instance.rows(shapes, task.range);
+    if unsettled().any(|position| rows[position] > 1) {
+        task.rows = Some(rows);
+    }
 }
 
 fn followed_buffers(analysis: &Analysis) -> usize {

@@ -12,6 +12,8 @@ use crate::{
 };
 
 const ANALYSES_KEPT: usize = 64;
+/// These are small, and differ with values too.
+const ROWS_KEPT: usize = 1024;
 
 /// One parameter in one launch.
 #[derive(PartialEq, Eq, Hash)]
@@ -19,6 +21,9 @@ struct Launched {
     analysis: Shared<Analysis>,
     parameter: usize,
 }
+
+/// For each parameter, the most rows that the items keep to.
+pub type Rows = Rc<[u32]>;
 
 /// It has the fields of its `Usage` too.
 pub struct Instance {
@@ -33,7 +38,10 @@ pub struct Instance {
     pub features: Vec<String>,
     /// Subgroup functions may be called where control flow is not uniform.
     pub allows_divergence: bool,
+    /// The positions of the values on which `rows` may depend.
+    pub values_in_indices: Vec<usize>,
     can_predicate: bool,
+    rows: RefCell<Cache<Vec<Option<Shape>>, Rows>>,
     scheduled: RefCell<Vec<(Schedule, Rc<Kernel>)>>,
     analyses: RefCell<Cache<Vec<Option<Shape>>, Shared<Analysis>>>,
     taps: RefCell<Cache<Launched, Rc<[Tap]>>>,
@@ -58,6 +66,8 @@ impl Instance {
             features,
             allows_divergence,
             can_predicate: transform::can_predicate(&kernel),
+            values_in_indices: analysis::values_in_indices(&kernel),
+            rows: RefCell::new(Cache::new(ROWS_KEPT)),
             scheduled: RefCell::default(),
             analyses: RefCell::new(Cache::new(ANALYSES_KEPT)),
             taps: RefCell::new(Cache::new(ANALYSES_KEPT)),
@@ -86,6 +96,15 @@ impl Instance {
             let range = shapes[shapes.len() - 1];
             let analysis = Shared::new(analysis::analyze(&self.kernel, &self.uses, &shapes, range));
             analyses.insert(shapes, analysis)
+        })
+    }
+
+    /// `shapes` is as for `analyze`, and may state any of the values.
+    pub fn rows(&self, shapes: Vec<Option<Shape>>, range: Shape) -> Rows {
+        let mut known = self.rows.borrow_mut();
+        known.get(&shapes).unwrap_or_else(|| {
+            let rows = analysis::rows_or_blocks(&self.kernel, &shapes, range);
+            known.insert(shapes, rows.into())
         })
     }
 

@@ -10,7 +10,7 @@ mod instance;
 mod tests;
 
 pub use definition::Definition;
-pub use instance::Instance;
+pub use instance::{Instance, Rows};
 
 pub use crate::{
     analysis::{Analysis, Edge, Reach, Tap, Touch, Use},

@@ -1,5 +1,6 @@
 //! The analysis may know too little, but what it claims must hold for every item: passes rely on it.
 
+mod blocks;
 mod expressions;
 mod mutation;
 

@@ -1,8 +1,8 @@
 import { expect } from 'chai';
 import { ramp, tabulate } from './support/data.js';
 import { expectContents } from './support/expect.js';
-import { expectDispatches, run, runWithPass } from './support/graphs.js';
-import { buffer, kernel } from './support/runtime.js';
+import { expectDispatches, finalize, replay, run, runWithPass } from './support/graphs.js';
+import { buffer, gpu, kernel } from './support/runtime.js';
 
 const DOUBLING = `@kernel fn doubling(@index p: vec2u, back: u32, x: array<i32>, y: array<i32>) {
   y[p] = x[p] + x[vec2u(p.x - back, p.y)];
@@ -80,6 +80,25 @@ describe('a run in rows', () => {
       [kept, (i) => (i % 2 ? 1 : start(i) + (i % 8) / 2)],
       [y, (i) => [start(i), 0, 1, 0, start(i) + 1, 0, 1, 0][i % 8]],
     );
+  });
+
+  it('takes blocks of a line, for as long as a stride keeps to them', async () => {
+    const swap = await kernel(`@kernel fn swap(@index i: u32, apart: u32, x: array<i32>, y: array<i32>) {
+      y[i] = x[i ^ apart];
+    }`);
+    const range = 1536;
+    const x = buffer(ramp(range));
+    const y = buffer('i32', range);
+    const graph = gpu.graph();
+    graph.add(swap({ apart: 5, x, y }, { range }));
+    const node = graph.add(swap({ apart: 16, x: y, y: x }, { range }));
+    const executable = replay(await finalize(graph, 'always'));
+    expect(executable.plan.passes).to.include('rows');
+    await expectContents([x, (i) => i ^ 21]);
+
+    executable.updateNode(node, { args: { apart: 1024 } });
+    replay(executable);
+    await expectContents([x, (i) => ((i ^ 1024) < range ? i ^ 1024 ^ 16 : 0)]);
   });
 
   it('leaves apart a linear index that runs into the next row', async () => {

@@ -41,7 +41,7 @@ const FEATURES_BY_PASS = {
   ],
   fuse: ['earlyReturn', 'privateState', 'switchStatement', 'storingHelper', 'partStore', 'namedBoundLoop'],
   vectorize: ['earlyReturn', 'privateState', 'elementPointer'],
-  rows: ['rowByVector', 'rowByNumber', 'rowPartner', 'earlyReturn'],
+  rows: ['rowByVector', 'rowByNumber', 'rowPartner', 'blockPartner', 'blockByQuotient', 'earlyReturn'],
   recompute: ['lookupInside', 'lookupOutside', 'nextRow'],
   serial: ['earlyReturn', 'privateState', 'lookupNext'],
 };

@@ -5,6 +5,7 @@ use crate::{
     Scalar,
     analysis::{
         affine::{Affine, Interval},
+        digits,
         index_form::index_forms,
     },
     ir::{
@@ -74,12 +75,28 @@ impl Run<'_> {
             (Operation::Unary(UnaryOperator::Negate), [operand]) => {
                 Some(zip(&exactly(&[0]), operand, &|zero, value| zero.apply(BinaryOperator::Subtract, value, extents)))
             }
+            (Operation::Unary(UnaryOperator::Complement), [operand]) => {
+                let ones = exactly(&[u32::MAX]);
+                let ones = if expression.ty.number()?.scalar == Scalar::U32 {
+                    ones
+                } else {
+                    vec![Some(Affine::exactly(-1, None))]
+                };
+                Some(zip(&ones, operand, &|ones, value| ones.apply(BinaryOperator::Subtract, value, extents)))
+            }
             (Operation::Binary(operator), [left, right]) => {
                 // These give a small result whatever is on their left.
                 if matches!(operator, BinaryOperator::Remainder | BinaryOperator::And) {
                     left.iter_mut().for_each(|known| *known = known.or(anything_of(&kernel[operands[0]].ty)));
                 }
-                Some(zip(left, right, &|a, b| a.apply(*operator, b, extents)))
+                if let ([Some(left)], [Some(right)]) = (&left[..], &right[..]) {
+                    self.found.moduli.extend(digits::modulus(*operator, *right).filter(|_| left.terms[0].scale != 0));
+                    if let Some(rounded) = self.less_own_remainder(*left, *operator, operands[1]) {
+                        return Some(vec![Some(rounded)]);
+                    }
+                }
+                let apply = |a, b| digits::apply(a, *operator, b, extents).or_else(|| a.apply(*operator, b, extents));
+                Some(zip(left, right, &apply))
             }
             (Operation::Construct(Constructor::Of(_) | Constructor::Shaped(_)) | Operation::Bitcast(_), _) => {
                 let is_of_integers = operands.iter().all(|operand| kernel[*operand].ty.is_integer());
@@ -105,6 +122,23 @@ impl Run<'_> {
             (Operation::Access(access), _) => self.access(access, operands.first().copied(), values.into_iter().next()),
             _ => None,
         }
+    }
+
+    /// `i - i % m`, which is not negative though the bounds of its operands would allow that.
+    fn less_own_remainder(&mut self, left: Affine, operator: BinaryOperator, right: ExpressionId) -> Option<Affine> {
+        let named = self.kernel[right].variable().and_then(|variable| self.uniformity.value_of(variable));
+        let remainder = &self.kernel[named.unwrap_or(right)];
+        let (&Operation::Binary(inner), &[dividend, divisor]) = (&remainder.operation, &remainder.operands[..]) else {
+            return None;
+        };
+        let is_remainder = matches!(inner, BinaryOperator::Remainder | BinaryOperator::And) && !remainder.has_effects;
+        // Two numbers of which this much is known are the same.
+        let is_exact = left.constant.point().is_some() && left.terms.iter().all(|term| term.is_unshifted());
+        if operator != BinaryOperator::Subtract || !is_remainder || !is_exact || self.peek(dividend) != [Some(left)] {
+            return None;
+        }
+        let [Some(divisor)] = self.peek(divisor)[..] else { return None };
+        digits::less_its_remainder(left, inner, divisor, self.extents)
     }
 
     /// In simple operations.
@@ -209,6 +243,7 @@ impl Run<'_> {
             is_certain: self.is_certain,
             passes: self.passes,
             is_scattered,
+            columns: self.columns,
         });
         if index.is_some() {
             self.found.lookups = self.found.lookups.saturating_add(self.passes);

@@ -7,7 +7,10 @@ use crate::{
         loops::{ends_after, last_value, stride},
         uniformity::Uniformity,
     },
-    ir::{ExpressionId, For, FunctionId, Kernel, Loop, Role, Statement, StatementKind, ValueType, VariableId},
+    ir::{
+        BinaryOperator, ExpressionId, For, FunctionId, Kernel, Loop, Role, Statement, StatementKind, ValueType,
+        VariableId,
+    },
     syntax::MAX_DEPTH,
     util::Map,
 };
@@ -35,6 +38,8 @@ pub struct Visit {
     pub passes: u32,
     /// Its index has no form, and does not follow the item's coordinates.
     pub is_scattered: bool,
+    /// The x coordinates of the items that get here.
+    pub columns: Interval,
 }
 
 /// What one item does, at most.
@@ -51,6 +56,8 @@ pub struct Findings {
     pub loop_passes: u32,
     pub has_unbounded_loop: bool,
     pub has_branch: bool,
+    /// Those at which it cuts a multiple of the item's x into digits.
+    pub moduli: Vec<u32>,
     /// The kernel was too long to follow, so the rest says too little.
     pub is_incomplete: bool,
 }
@@ -87,6 +94,27 @@ pub fn run_and_keep<'a>(
 ) -> (Findings, Known<'a>) {
     // A range that the GPU counts is taken as the longest there can be.
     let extents = range.map_or([i32::MAX as u32, 1, 1], |range| range.size);
+    let coordinates = (0..3).map(|axis| Some(Affine::coordinate(axis, extents[axis]))).collect();
+    run_with_index(kernel, shapes, range, extents, coordinates)
+}
+
+/// For a range that is a line. Its items get the coordinates that they would have in `blocks`.
+pub fn run_in_blocks(kernel: &Kernel, shapes: &[Option<Shape>], blocks: Shape) -> Findings {
+    let extents = blocks.size;
+    let size = Affine::exactly(extents[0].into(), None);
+    let start = Affine::coordinate(1, extents[1]).apply(BinaryOperator::Multiply, size, extents);
+    let number = start.and_then(|start| start.apply(BinaryOperator::Add, Affine::coordinate(0, extents[0]), extents));
+    let index = [vec![number], exactly(&[0, 0])].concat();
+    run_with_index(kernel, shapes, Some(blocks.count().into()), extents, index).0
+}
+
+fn run_with_index<'a>(
+    kernel: &'a Kernel,
+    shapes: &'a [Option<Shape>],
+    range: Option<Shape>,
+    extents: [u32; 3],
+    index: Components,
+) -> (Findings, Known<'a>) {
     let mut run = Run {
         kernel,
         uniformity: Uniformity::of(kernel),
@@ -96,17 +124,15 @@ pub fn run_and_keep<'a>(
         found: Findings::default(),
         returns: Vec::new(),
         is_certain: true,
+        columns: Interval::below(extents[0]),
         passes: 1,
         steps: 0,
         depth: 0,
     };
     for (role, variable) in kernel.entry_parameters() {
-        let axes = 0..3;
         let value = match role {
-            Role::Index | Role::Builtin("global_invocation_id") => {
-                axes.map(|axis| Some(Affine::coordinate(axis, extents[axis]))).collect()
-            }
-            Role::Range if range.is_some() => exactly(&extents),
+            Role::Index | Role::Builtin("global_invocation_id") => index.clone(),
+            Role::Range => range.map(|range| exactly(&range.size)).unwrap_or_default(),
             _ => Components::new(),
         };
         let width = kernel[variable].ty.width().unwrap_or(0) as usize;
@@ -149,6 +175,8 @@ pub(super) struct Run<'a> {
     returns: Vec<(Parameters, Components)>,
     /// Every item gets here.
     pub is_certain: bool,
+    /// The x coordinates of the items that get here.
+    pub columns: Interval,
     /// How often an item gets here.
     pub passes: u32,
     steps: u32,
@@ -182,6 +210,7 @@ impl Run<'_> {
     pub fn call(&mut self, function: FunctionId) -> Components {
         let outer = std::mem::take(&mut self.returns);
         let is_certain = self.is_certain;
+        let columns = self.columns;
         self.block(&self.kernel[function].body);
         let mut result: Option<Components> = None;
         for (stored, value) in std::mem::replace(&mut self.returns, outer) {
@@ -190,6 +219,7 @@ impl Run<'_> {
             result = Some(result.map_or(value.clone(), |earlier| self.either(&earlier, &value)));
         }
         self.is_certain = is_certain;
+        self.columns = columns;
         result.unwrap_or_default()
     }
 
@@ -198,9 +228,20 @@ impl Run<'_> {
         let stored = self.found.stored;
         let is_certain = std::mem::replace(&mut self.is_certain, false);
         let returns = self.returns.len();
+        let columns = self.columns;
         action(self);
+        self.columns = columns;
         self.is_certain = is_certain && self.returns.len() == returns;
         std::mem::replace(&mut self.found.stored, stored)
+    }
+
+    fn branch(&mut self, condition: ExpressionId, outcome: bool, block: &[Statement]) -> Parameters {
+        self.maybe(|run| {
+            if !block.is_empty() {
+                run.columns = run.columns_if(condition, outcome);
+            }
+            run.block(block)
+        })
     }
 
     fn block(&mut self, block: &[Statement]) {
@@ -217,7 +258,10 @@ impl Run<'_> {
             StatementKind::If { condition, accept, reject } => {
                 self.found.has_branch = true;
                 self.evaluate(*condition);
-                self.found.stored = self.maybe(|run| run.block(accept)) & self.maybe(|run| run.block(reject));
+                self.found.stored = self.branch(*condition, true, accept) & self.branch(*condition, false, reject);
+                if accept.last().is_some_and(|last| matches!(last.kind, StatementKind::Return(_))) {
+                    self.columns = self.columns_if(*condition, false);
+                }
             }
             StatementKind::Switch { selector, cases } => {
                 self.evaluate(*selector);

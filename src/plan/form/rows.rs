@@ -95,7 +95,10 @@ impl InRows {
 pub fn rows_of(stage: &Stage, access: &Access) -> u32 {
     match access.operand {
         _ if access.reach == Reach::Own => access.view.len(),
-        Some(operand) => stage.task.analysis.touches[operand].rows,
+        Some(operand) => {
+            let with_literals = stage.task.rows.as_ref().map_or(1, |rows| rows[operand]);
+            stage.task.analysis.touches[operand].rows.max(with_literals)
+        }
         None => 1,
     }
 }

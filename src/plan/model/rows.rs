@@ -11,9 +11,10 @@ use crate::{
     tuning::{DeviceModel, Rows},
 };
 
-/// Whether one workgroup can take a row of so many items.
-pub fn suits_width(items: u32, limits: &Limits, tuned: &Rows) -> bool {
-    items <= tuned.most_rounds * limits.group_size
+/// Whether one workgroup can take a row of so many items. `widens_others` says that some phases would do with less.
+pub fn suits_width(items: u32, widens_others: bool, limits: &Limits, tuned: &Rows) -> bool {
+    let rounds = if widens_others { tuned.rounds } else { tuned.most_rounds };
+    items <= rounds * limits.group_size
 }
 
 /// `width` is the items of a row in a typical phase, and `row_bytes` the workgroup memory that would hold one row.

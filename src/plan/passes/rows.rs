@@ -66,6 +66,8 @@ struct Touched {
     view: View,
     /// Every access keeps to so many rows.
     rows: u32,
+    /// The most that any keeps to, but for those to own elements.
+    finest_rows: u32,
     phases: RangeInclusive<usize>,
     is_written: bool,
     is_plain: bool,
@@ -110,11 +112,13 @@ impl<'a> Run<'a> {
         let rows = rows_of(stage, access);
         let is_plain = access.operand.is_some_and(|operand| stage.task.instance.uses[operand].plain);
         let is_scattered = access.reach == Reach::Any;
+        let finest_rows = if access.reach == Reach::Own { 1 } else { rows };
         let Some(known) = self.views.iter_mut().find(|known| known.view == access.view) else {
             let view = access.view.clone();
             self.views.push(Touched {
                 view,
                 rows,
+                finest_rows,
                 phases: phase..=phase,
                 is_written: access.writes,
                 is_plain,
@@ -123,6 +127,7 @@ impl<'a> Run<'a> {
             return;
         };
         known.rows = common_divisor(known.rows.into(), rows.into()) as u32;
+        known.finest_rows = known.finest_rows.max(finest_rows);
         known.phases = *known.phases.start()..=phase;
         known.is_written |= access.writes;
         known.is_plain &= is_plain;
@@ -201,7 +206,9 @@ impl Finder<'_> {
             }
             run.add(phase);
             let rows = run.rows();
-            let are_narrow = run.counts.iter().all(|count| model::suits_width(count / rows, limits, self.tuned));
+            let widens_others = run.exchanged().any(|touched| touched.finest_rows > rows);
+            let are_narrow =
+                run.counts.iter().all(|count| model::suits_width(count / rows, widens_others, limits, self.tuned));
             let is_short =
                 run.counts.len() <= self.tuned.most_ranges && run.usage.kinds.len() <= self.context.kind_limit;
             if rows < 2 || !are_narrow || !is_short || run.mixes_views() {

@@ -8,7 +8,7 @@ import { CALLS, LOOPING_CALLS } from './helpers.js';
 import { colourCount, coordinates, EDGES, LOOKUPS, WALKS } from './indices.js';
 import { BOUNDED_LOOPS, LOOPS, PASSES } from './loops.js';
 import { ASSIGNMENTS, portOf, PORTS } from './ports.js';
-import { ROW_LOOKUPS, ROW_NEAR_MISSES } from './rows-and-planes.js';
+import { BLOCK_LOOKUPS, ROW_LOOKUPS, ROW_NEAR_MISSES } from './rows-and-planes.js';
 import { Draft, Scope } from './scope.js';
 import { STATEMENTS } from './statements.js';
 import { binary, branch, cast, declare, jump, lengthOf, named, partOf } from './syntax.js';
@@ -38,6 +38,7 @@ const TABLES = [
   WALKS,
   ROW_LOOKUPS,
   ROW_NEAR_MISSES,
+  BLOCK_LOOKUPS,
   SHARED_MEMORIES,
   EXCHANGES,
 ];

@@ -2,7 +2,7 @@
 
 import { vectorOf } from '../elements.js';
 import { converted, small, variable } from './expressions.js';
-import { address, binary, call, cast, construct, partOf, signed } from './syntax.js';
+import { address, binary, call, cast, construct, partOf, signed, unsigned } from './syntax.js';
 
 const ownCoordinates = ({ draft: { item } }) =>
   item.range.map((_, axis) => cast('u32', item.rank === 1 ? item.p : partOf(item.p, axis)));
@@ -33,6 +33,21 @@ export const ROW_NEAR_MISSES = {
   anyRowOfPlane: (scope, buffer, [x, , ...z]) => vector([x, along(scope, buffer, 1), ...z]),
 };
 
+/** Each takes the item's number and a stride. They keep to blocks only if that divides the range well. */
+export const BLOCK_LOOKUPS = {
+  blockPartner: (scope, item, stride) => binary(item, '^', stride),
+  blockByQuotient: (scope, item, stride) =>
+    binary(binary(binary(item, '/', stride), '*', stride), '+', binary(anywhere(scope), '%', stride)),
+  blockByRemainder: (scope, item, stride) =>
+    binary(binary(item, '-', binary(item, '%', stride)), '+', small(scope, 'u32', 3)),
+};
+
+/** The stride is the kernel's value. */
+function inBlock(scope) {
+  const value = scope.variables.find(({ node }) => node.name === 'a' && node.type === 'u32');
+  return scope.choose(BLOCK_LOOKUPS, ownCoordinates(scope)[0], value?.node ?? unsigned(8));
+}
+
 const inRow = (table) => (scope, buffer) => scope.choose(table, buffer, ownCoordinates(scope));
 
 /** No two items have the same. Swapping neighbours leaves out the last of an odd row. */
@@ -62,6 +77,7 @@ export const ROW_AND_PLANE_REACHES = {
   inRow: inRow(ROW_LOOKUPS),
   nearlyInRow: inRow(ROW_NEAR_MISSES),
   acrossRow,
+  inBlock,
   planes: (scope, buffer) => inPlane(scope, anyPlane(scope, buffer)),
   besideInPlane,
 };

@@ -2,7 +2,18 @@
 
 import { layoutOf } from '../elements.js';
 import { PAST_ONE_GROUP } from '../scene.js';
-import { copyOf, fillOf, gathering, launchOf, link, outputs, reads, revalued, writes } from './launch.js';
+import {
+  copyOf,
+  fillOf,
+  gathering,
+  launchOf,
+  link,
+  outputs,
+  reads,
+  revalued,
+  takes,
+  writes,
+} from './launch.js';
 
 // Rows that share a workgroup, that take several rounds, and that outgrow its memory.
 const ROW_SHAPES = [
@@ -56,6 +67,23 @@ function stepsAlongRows(scene) {
 }
 
 const rowSteps = (scene) => scene.with({ shape: scene.random.pick(ROW_SHAPES) }, () => stepsAlongRows(scene));
+
+/** As in a sorting network: one kernel in a line, with another stride for each step. */
+function stepsInBlocks(scene) {
+  const { random, shape } = scene;
+  const type = scene.anyType();
+  const ends = [scene.create(type), scene.create(type, shape, random.chance(0.5))];
+  const stride = () => ({ type: 'u32', value: random.pick([1, 2, 4, 4, 8, 8, 12, 32, 7]) });
+  const uses = { x: reads(ends[0], 'inBlock'), y: outputs(scene, ends[1], 0.6), a: takes(stride()) };
+  const step = launchOf(scene, uses, simply(scene, shape));
+  return random.several(2, 6, (turn) => ({
+    ...step,
+    args: { x: ends[turn % 2], y: scene.wrote(ends[1 - (turn % 2)]), a: stride() },
+  }));
+}
+
+const blockSteps = (scene) =>
+  scene.with({ shape: [scene.random.pick([1152, 1056, 2048])] }, () => stepsInBlocks(scene));
 
 /** As in lattice Boltzmann: one kernel works on the item's planes, and the next fetches them from neighbours. */
 function stepsThroughPlanes(scene) {
@@ -137,6 +165,6 @@ const cheapProducer = (scene) => scene.withItems(PAST_ONE_GROUP, () => produceTh
 
 export const LOCALITY = [
   [4, { rowSteps, cheapProducer }],
-  [3, { planeSteps }],
+  [3, { planeSteps, blockSteps }],
   [1, { gatherAndReplace }],
 ];

@@ -22,7 +22,10 @@ export type Pass =
   | 'vectorize'
   | 'rows'
   | 'rename'
-  | 'recompute';
+  | 'recompute'
+  | 'split'
+  | 'spread'
+  | 'block';
 
 export interface Dispatch {
   /** The nodes whose work it does, in whole or in part. */

@@ -165,6 +165,21 @@ impl Task {
         }
     }
 
+    /// Whether it has loops that threads could share, as far as its launch tells. See `Instance::loops`.
+    pub fn may_share_loops(&self) -> bool {
+        self.analysis.loop_passes > 0
+            && self.workgroup.is_none()
+            && !self.fills_last
+            && !self.has_overlapping_operands()
+    }
+
+    /// Whether what it writes through one parameter shows through another.
+    pub fn has_overlapping_operands(&self) -> bool {
+        let accesses = self.item_accesses();
+        let conflicts = |a: &Access| accesses.iter().any(|b| a.operand != b.operand && a.conflicts(b));
+        accesses.iter().any(conflicts)
+    }
+
     pub fn reduces(&self) -> bool {
         self.operands.iter().any(|operand| matches!(operand, Operand::Target { .. }))
     }

@@ -21,6 +21,8 @@ pub struct DeviceModel {
     pub vectors: Vectors,
     pub rounds: Rounds,
     pub kernels: Kernels,
+    /// With none, each thread runs whole items.
+    pub loops: Option<LoopTuning>,
     pub registers: Registers,
     pub reductions: Reductions,
     pub joining: Joining,
@@ -74,6 +76,10 @@ pub struct Workgroups {
     pub size: u32,
     /// Where more threads pay, if the device allows them.
     pub large_size: u32,
+    /// Few items that each cost much get workgroups of this size, so that more cores have one. (`adi`)
+    pub small_size: u32,
+    pub most_items_for_small: u32,
+    pub least_cost_for_small: u32,
     /// A serial part with more phases than this gets a large workgroup. (`steps`)
     pub long_run_phases: usize,
     /// The threads along x of a workgroup that takes a box of items. (`transpose`, `stencil-2d`)
@@ -146,6 +152,50 @@ pub struct Kernels {
     /// With such a table's shape in the code, the checks on its indices fold away. Fewer items than these would not
     /// repay the compile. (`kmeans`)
     pub fixed_shape_items: u32,
+}
+
+/// When threads share a kernel's own loops.
+#[derive(Clone, Copy)]
+pub struct LoopTuning {
+    /// These keep a GPU busy while most of them wait for memory.
+    pub threads_to_fill: u32,
+    pub cores: u32,
+    /// The passes assumed of a loop when neither its bounds nor its buffers tell.
+    pub unknown_passes: u32,
+    /// A shorter loop is not split, and a split one leaves each thread so many. (`atax`, `gravity`)
+    pub least_passes: u32,
+    pub least_passes_per_thread: u32,
+    /// Where items walk rows, these ways make each load of the threads together one piece. (`matvec`, `softmax`)
+    pub coalescing_ways: u32,
+    pub least_passes_per_adjacent_way: u32,
+    /// Long rows get more, so that few rows are under way at once, and a later loop finds its row in the cache.
+    pub passes_per_adjacent_way: u32,
+    /// The same for the average of rows whose lengths are loaded. (`csr`, `pagerank`)
+    pub uneven_passes_per_way: u32,
+    /// Where items walk columns, a workgroup keeps so many side by side. (`column-means`)
+    pub least_adjacent_items: u32,
+    /// A loop is spread if it has at most so many threads, and each at least so many passes.
+    pub threads_to_spread: u32,
+    pub passes_to_spread: u32,
+    /// From so many passes of one thread on, it pays to check a loop's indices before it. With few threads, nothing
+    /// hides their waits, and they load for some passes ahead instead. (`adi`)
+    pub long_passes: u32,
+    pub threads_to_load_ahead: u32,
+    pub passes_ahead: u32,
+    /// The registers for what a thread's block of items carries.
+    pub block_bytes: u32,
+    /// (`matmul`, `covariance`, `training`)
+    pub least_product_passes: u32,
+    pub least_product_items: u32,
+    /// A product is spread if it has too few workgroups with these items along each side of a thread's block.
+    pub spread_product_items: u32,
+    pub least_chunk_of_product: u32,
+    /// Strips must leave less than this share of the loads. (`convolution`)
+    pub strip_share_of_loads: f32,
+    /// Smaller windows are left to the tiles that run several sweeps.
+    pub least_strip_passes: u32,
+    pub least_strip_threads: u32,
+    pub strip_width: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -428,12 +478,42 @@ const GPU_ROWS: Rows = Rows {
 const GPU_PRODUCERS: Producers =
     Producers { most_cost: 600, most_in_a_part: 4, load_cost: 6, miss_bytes: 64.0, worthwhile_share: 0.85 };
 
+const GPU_LOOPS: LoopTuning = LoopTuning {
+    threads_to_fill: 1 << 18,
+    cores: 128,
+    unknown_passes: 256,
+    least_passes: 24,
+    least_passes_per_thread: 8,
+    coalescing_ways: 32,
+    least_passes_per_adjacent_way: 4,
+    passes_per_adjacent_way: 16,
+    uneven_passes_per_way: 2,
+    least_adjacent_items: 8,
+    threads_to_spread: 1 << 16,
+    passes_to_spread: 128,
+    long_passes: 48,
+    threads_to_load_ahead: 1 << 15,
+    passes_ahead: 16,
+    block_bytes: 256,
+    least_product_passes: 8,
+    least_product_items: 4,
+    spread_product_items: 4,
+    least_chunk_of_product: 64,
+    strip_share_of_loads: 0.6,
+    least_strip_passes: 25,
+    least_strip_threads: 1 << 17,
+    strip_width: 32,
+};
+
 pub const GPU: DeviceModel = DeviceModel {
     scope: Scope::Graph,
     limits_loops: false,
     workgroups: Workgroups {
         size: 256,
         large_size: 1024,
+        small_size: 32,
+        most_items_for_small: 1 << 14,
+        least_cost_for_small: 500,
         long_run_phases: 3,
         box_width: 32,
         most: 1024,
@@ -458,6 +538,7 @@ pub const GPU: DeviceModel = DeviceModel {
         most_registers_ahead: 2,
     },
     kernels: Kernels { unrolling: 4, most_predicated_cost: 160, small_table_length: 256, fixed_shape_items: 1 << 16 },
+    loops: Some(GPU_LOOPS),
     registers: Registers { largest_bytes: 64, largest_single_use_bytes: 16, largest_planes_bytes: 128 },
     reductions: Reductions {
         most_workgroups: UNREACHABLE,
@@ -549,7 +630,7 @@ impl DeviceModel {
 
     /// An adapter on the CPU. A workgroup has one core, its threads take turns, and it runs both sides of a branch.
     fn software() -> Self {
-        let mut model = Self { limits_loops: true, tiles: None, rows: None, producers: None, ..GPU };
+        let mut model = Self { limits_loops: true, loops: None, tiles: None, rows: None, producers: None, ..GPU };
         model.rounds.plain = Threshold::NEVER;
         // Barriers are dear, and a few workgroups fill the cores.
         model.reductions.most_workgroups = 16;
@@ -581,6 +662,22 @@ impl DeviceModel {
         model.rounds.minds_caches = false;
         model.rounds.loading_ahead.least_items = LARGE;
         model.kernels.fixed_shape_items = LARGE;
+        model.loops = Some(LoopTuning {
+            threads_to_fill: 4 * LARGE,
+            cores: 2,
+            least_passes: 10,
+            least_passes_per_thread: 2,
+            threads_to_spread: LARGE,
+            passes_to_spread: 4,
+            long_passes: 5,
+            threads_to_load_ahead: 100,
+            passes_ahead: 3,
+            least_chunk_of_product: 8,
+            strip_share_of_loads: 1.0,
+            least_strip_passes: 10,
+            least_strip_threads: 64,
+            ..GPU_LOOPS
+        });
         model.reductions.large_workgroup_items = LARGE;
         model.joining.serial_items = ItemLimit::Items(1024);
         model.joining.serial_reducing_items = ItemLimit::Items(1024);

@@ -42,8 +42,10 @@ export async function memoryInUse() {
  */
 export async function withUnseenShaders(action) {
   const { createShaderModule } = GPUDevice.prototype;
+  // One value for all, as the package makes each module twice and counts on the second being cached.
+  const salt = Math.random();
   GPUDevice.prototype.createShaderModule = function ({ code, ...rest }) {
-    const unseen = code.replace(/@compute[^{]*\{/, `$& var bench_salt = ${Math.random()};`);
+    const unseen = code.replace(/@compute[^{]*\{/, `$& var bench_salt = ${salt};`);
     return createShaderModule.call(this, { code: unseen, ...rest });
   };
   try {

@@ -20,6 +20,8 @@ pub enum Axis {
     Counter(VariableId),
     /// A component of a helper's parameter, or of a built-in.
     Argument(VariableId, usize),
+    /// A component of an expression that has no form. Only `partial_form` gives these.
+    Rest(ExpressionId, usize),
 }
 
 /// `factor × values × axis`.
@@ -35,13 +37,20 @@ pub type IndexForm = Vec<Term>;
 
 /// One form for each component of an index.
 pub fn index_forms(uniformity: &Uniformity, index: ExpressionId) -> Option<Vec<IndexForm>> {
-    let mut finder = Finder { uniformity, steps: 0 };
+    let mut finder = Finder { uniformity, steps: 0, keeps_rest: false };
     (0..uniformity.kernel[index].ty.width()? as usize).map(|component| finder.form(index, component)).collect()
+}
+
+/// The form of one component, with a term for each part that has none.
+pub fn partial_form(uniformity: &Uniformity, index: ExpressionId, component: usize) -> IndexForm {
+    let mut finder = Finder { uniformity, steps: 0, keeps_rest: true };
+    finder.form(index, component).unwrap_or_else(|| along(Axis::Rest(index, component)))
 }
 
 struct Finder<'a> {
     uniformity: &'a Uniformity<'a>,
     steps: u32,
+    keeps_rest: bool,
 }
 
 fn number(factor: u32) -> Term {
@@ -79,7 +88,7 @@ impl Finder<'_> {
         } else if self.uniformity.variation(id).is_uniform() {
             vec![Term { values: vec![(id, component)], ..number(1) }]
         } else {
-            self.varying(id, component)?
+            self.varying(id, component).or_else(|| self.keeps_rest.then(|| along(Axis::Rest(id, component))))?
         };
         form.retain(|term| term.factor != 0);
         (form.len() <= MOST_TERMS).then_some(form)

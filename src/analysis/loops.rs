@@ -1,6 +1,9 @@
 //! Facts about loops and their bodies.
 
-use crate::ir::{BinaryOperator, For, Kernel, Statement, StatementKind, ValueType, each_statement};
+use crate::{
+    ir::{BinaryOperator, For, Kernel, Statement, StatementKind, ValueType, each_statement},
+    syntax::Span,
+};
 
 /// Whether a `break` or a `continue` within the block leaves it.
 pub fn has_jump(block: &[Statement]) -> bool {
@@ -15,6 +18,53 @@ fn escapes(block: &[Statement], counts_breaks: bool) -> bool {
         StatementKind::Switch { .. } => statement.blocks().iter().any(|case| escapes(case, false)),
         _ => statement.blocks().iter().any(|inner| escapes(inner, counts_breaks)),
     })
+}
+
+/// The first `break` or `return` that ends a loop with this body.
+pub fn early_exit(body: &[Statement]) -> Option<Span> {
+    exit(body, true)
+}
+
+pub fn first_return(block: &[Statement]) -> Option<Span> {
+    exit(block, false)
+}
+
+fn exit(block: &[Statement], counts_breaks: bool) -> Option<Span> {
+    block.iter().find_map(|statement| match statement.kind {
+        StatementKind::Return(_) => Some(statement.span),
+        StatementKind::Break if counts_breaks => Some(statement.span),
+        _ => {
+            let takes_breaks = statement.is_loop() || matches!(statement.kind, StatementKind::Switch { .. });
+            statement.blocks().into_iter().find_map(|inner| exit(inner, counts_breaks && !takes_breaks))
+        }
+    })
+}
+
+/// Whether the counter moves by one toward its end.
+pub fn counts_by_one(kernel: &Kernel, counted: &For) -> bool {
+    stride(kernel, counted)
+        .is_some_and(|stride| stride.abs() == 1 && last_value(counted.comparison, 0, stride).is_some())
+}
+
+/// The loops of a block that no other loop holds.
+pub fn outer_loops(block: &[Statement]) -> Vec<&Statement> {
+    let mut loops = Vec::new();
+    for statement in block {
+        if statement.is_loop() {
+            loops.push(statement);
+        } else {
+            statement.blocks().into_iter().for_each(|inner| loops.extend(outer_loops(inner)));
+        }
+    }
+    loops
+}
+
+/// Whether it is a loop of a few constant passes, or several such within each other. Drivers write those out.
+pub fn is_short(kernel: &Kernel, statement: &Statement) -> bool {
+    const MOST_PASSES: u32 = 9;
+    let StatementKind::For(counted) = &statement.kind else { return false };
+    fixed_passes(kernel, counted).is_some_and(|passes| passes <= MOST_PASSES)
+        && outer_loops(&counted.body).into_iter().all(|inner| is_short(kernel, inner))
 }
 
 /// The statements and expressions in a block, as a measure of its code.

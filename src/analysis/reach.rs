@@ -10,6 +10,7 @@ use super::{
 use crate::{
     Shape,
     ir::{Kernel, Role},
+    syntax::Span,
 };
 
 /// Along a longer last axis, an item has a loop that is better shared out than fused.
@@ -91,6 +92,7 @@ pub struct Analysis {
     pub bounded: bool,
     /// If so, the most passes that an item makes of all its loops together.
     pub loop_passes: u32,
+    loop_bounds: Vec<(u32, Option<u32>)>,
     /// It has an `if`.
     pub branches: bool,
 }
@@ -116,7 +118,18 @@ impl Touch {
 impl Analysis {
     /// The same, with no claim about indices or stores.
     pub fn without_claims(&self, uses: &[Use]) -> Self {
-        Self { shapes: self.shapes.clone(), touches: uses.iter().map(Touch::unknown).collect(), ..*self }
+        Self {
+            shapes: self.shapes.clone(),
+            touches: uses.iter().map(Touch::unknown).collect(),
+            loop_bounds: Vec::new(),
+            ..*self
+        }
+    }
+
+    /// The most passes that the `For` at this place of the source makes, if its bounds tell.
+    pub fn most_passes(&self, span: Span) -> Option<u32> {
+        let bounds = self.loop_bounds.iter().filter(|(start, _)| *start == span.start).map(|(_, passes)| *passes);
+        bounds.reduce(|a, b| Some(a?.max(b?)))?
     }
 }
 
@@ -140,6 +153,7 @@ pub fn analyze(kernel: &Kernel, uses: &[Use], shapes: &[Option<Shape>], range: O
         gathers: found.gathers,
         bounded: !found.has_unbounded_loop && !found.is_incomplete,
         loop_passes: found.loop_passes,
+        loop_bounds: found.loop_bounds.clone(),
         branches: found.has_branch,
     }
 }

@@ -1,6 +1,6 @@
 use super::{
-    Uniformity, Usage,
-    accumulators::carried_variables,
+    Facts, Uniformity, Usage,
+    accumulators::{Accumulator, accumulators},
     analyze, fixed_passes,
     index_form::{Axis, Term, index_forms},
 };
@@ -43,6 +43,7 @@ fn describe(kernel: &Kernel, term: &Term) -> String {
     let values = term.values.iter().map(|(id, _)| kernel.source.slice(kernel[*id].span).to_owned());
     let axis = term.axis.map(|axis| match axis {
         Axis::Coordinate(axis) => ["x", "y", "z"][axis].to_owned(),
+        Axis::Rest(..) => "rest".to_owned(),
         Axis::Counter(variable) | Axis::Argument(variable, _) => kernel[variable].name.to_string(),
     });
     [term.factor.cast_signed().to_string()].into_iter().chain(values).chain(axis).collect::<Vec<_>>().join("·")
@@ -104,8 +105,11 @@ fn only_a_variable_that_nothing_else_sees_accumulates() {
         ("let q = &s; *q += 1;", None),
     ] {
         let kernel = kernel(&format!("var s = 0u; for (var k = 0u; k < K; k++) {{ {body} }}"));
-        let carried = carried_variables(&kernel, first_loop(&kernel));
-        assert_eq!(carried.iter().map(|carried| carried.accumulates).collect::<Vec<_>>(), [expected], "{body}");
+        let operator = match accumulators(&Facts::of(&kernel), &first_loop(&kernel).body).as_deref() {
+            Ok([Accumulator::Total(_, operator)]) => Some(*operator),
+            _ => None,
+        };
+        assert_eq!(operator, expected, "{body}");
     }
 }
 

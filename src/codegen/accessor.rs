@@ -82,6 +82,14 @@ impl Module<'_> {
         let rest = match access.action {
             Action::Length => format!("() -> u32 {{ return {}; }}", self.array_length(place(), access)),
             Action::Shape => format!("() -> vec3u {{ return {}; }}", self.shape(place())),
+            Action::Contains => {
+                let found = self.find_element(stage, &Access { action: Action::Load, ..access.clone() });
+                format!(
+                    "{} -> bool {{ return {}; }}",
+                    signature(access, &[]),
+                    found.condition().as_deref().unwrap_or("true")
+                )
+            }
             Action::Address => {
                 format!("(i: u32) -> u32 {{ return {}; }}", self.address(place(), &Index::number("i")).in_units(1))
             }
@@ -170,6 +178,9 @@ impl Module<'_> {
     /// Follows the access's path from its element.
     fn find(&mut self, stage: &StageCode, access: &Access) -> Found {
         let Found { mut location, mut conditions } = self.find_element(stage, access);
+        if !access.is_checked {
+            conditions.clear();
+        }
         let mut start = 0;
         for (position, step) in access.path.iter().enumerate() {
             let index = format!("j{position}");

@@ -4,7 +4,7 @@ use super::{module::Module, source_map, state::State};
 use crate::{
     Type,
     ir::{self, Access, AddressSpace, FunctionId, Kernel, Linker},
-    plan::program::StageCode,
+    plan::program::{LoopSchedule, StageCode},
     util::{Map, intern},
 };
 
@@ -32,6 +32,13 @@ impl Linker for StageLinker<'_, '_> {
         let name = self.module.function(&self.kernel[function].name, source_map::marked(self.number, &code));
         self.functions.insert(function, name.clone());
         name
+    }
+
+    fn join(&mut self, function: FunctionId) -> String {
+        let LoopSchedule::Split(split) = self.stage.loops else { unreachable!("only a split kernel joins") };
+        let ty = self.kernel[function].result.value().expect("a joining function has a result");
+        let operator = self.function(function);
+        self.module.join_ways(split, ty, &operator)
     }
 
     fn accessor(&mut self, access: &Access) -> String {
@@ -68,8 +75,27 @@ impl<'module> Module<'module> {
 
     /// The function that runs the kernel. It takes the parameters that are not memory.
     pub(super) fn kernel_entry(&mut self, stage: &StageCode) -> String {
-        let kernel = stage.instance.scheduled(stage.schedule);
-        self.linker(stage, &kernel).function(kernel.entry())
+        let scheduled;
+        let kernel = match stage.loops {
+            LoopSchedule::Whole => {
+                scheduled = stage.instance.scheduled(stage.schedule);
+                &scheduled
+            }
+            LoopSchedule::Split(split) => {
+                scheduled = stage.instance.loops().split(split.ways, stage.schedule);
+                &scheduled
+            }
+            LoopSchedule::Blocked(blocks) => {
+                let loops = stage.instance.loops();
+                &loops.outlined(&loops.blockable[blocks.blockable]).0
+            }
+        };
+        self.function_of(stage, kernel, kernel.entry())
+    }
+
+    /// A function of the stage's kernel after some transforms.
+    pub(super) fn function_of(&mut self, stage: &StageCode, kernel: &Kernel, function: FunctionId) -> String {
+        self.linker(stage, kernel).function(function)
     }
 
     /// The operator or the identity of one of the kernel's reductions.
@@ -89,6 +115,6 @@ impl<'module> Module<'module> {
         if !stage.first_thread_only {
             return code;
         }
-        format!("if ({} == 0) {{ {code} }}", self.state(State::Thread))
+        format!("if ({} == 0) {{ {code} }}", self.state(State::Way))
     }
 }

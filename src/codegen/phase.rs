@@ -4,17 +4,18 @@
 //! number of the share that the workgroup takes in this turn, and `round` that of the thread's round within it.
 
 use super::{
-    geometry::{coordinates, number, vec3},
+    geometry::{coordinates, coordinates_along, number, vec3},
     module::Module,
     reduce::ReductionFrame,
     register::Transfers,
+    split::Seat,
     state::State,
     table::{self, field, within},
 };
 use crate::{
     Type,
     plan::{
-        program::{ItemsPerThread, PhaseCode, Space, StageCode, Style, Work},
+        program::{Blocks, ItemsPerThread, PhaseCode, Space, Split, StageCode, Style, Work},
         table::phase::{GRID, HEADER_ROWS, ITEMS, RANGE, SHARES},
     },
     util::put,
@@ -57,6 +58,8 @@ impl<'a> Module<'a> {
             Style::Line => self.round_in_line(phase, &transfers),
             Style::Boxes { .. } => self.round_in_box(phase, &transfers),
             Style::Rows { .. } => self.round_in_rows(phase, &transfers),
+            Style::Split(split) => self.round_of_ways(phase, *split, &transfers),
+            Style::Blocked(blocks) => self.round_of_blocks(phase, blocks, &transfers),
             Style::Together => self.round_together(phase),
             Style::Tile(sweep) => {
                 let run = self.run_item(phase, "group");
@@ -98,11 +101,7 @@ impl<'a> Module<'a> {
         let lanes = phase.items_per_thread.adjacent;
         let run = self.run_item(phase, "group");
         let [lane, item] = [State::Lane, State::Item].map(|state| self.state(state));
-        // The divisions take long to compile, even where they are then dropped.
-        let find_coordinates = match self.states.contains(&State::At) {
-            true => format!(" {} = {};", State::At, coordinates(item, &within("header", RANGE))),
-            false => String::new(),
-        };
+        let find_coordinates = self.find_coordinates();
         let enter = |number| format!("{lane} = {number}; {item} = first + {number};{find_coordinates}");
         let mut text = format!("\n      {} {loads}", enter(0));
         if lanes > 1 && stores.is_empty() {
@@ -120,10 +119,9 @@ impl<'a> Module<'a> {
     }
 
     fn round_in_box(&mut self, phase: &PhaseCode, Transfers { loads, stores, .. }: &Transfers) -> String {
-        let Style::Boxes { size, fills_range, is_one_row } = phase.style else {
+        let Style::Boxes { size, fills_range, is_one_row, fastest_axis } = phase.style else {
             unreachable!("the caller has checked")
         };
-        let size = vec3(size);
         let range = within("header", RANGE);
         let [thread, lane, item, at] =
             [State::Thread, State::Lane, State::Item, State::At].map(|state| self.state(state));
@@ -134,7 +132,7 @@ impl<'a> Module<'a> {
         };
         let mut text = if phase.is_strided { self.clear_workgroup_memory(phase) } else { String::new() };
         put!(text, "let corner = {share} * vec3u(1, {}, 1) + vec3u(0, round, 0); ", phase.items_per_thread.rounds);
-        put!(text, "{lane} = 0; {at} = corner * {size} + {}; ", coordinates(thread, &size));
+        put!(text, "{lane} = 0; {at} = corner * {} + {}; ", vec3(size), coordinates_along(thread, size, fastest_axis));
         put!(text, "{item} = {};\n    ", number(at, &range));
         text + &format!("if ({is_item}) {{ {loads}{} {stores}}}", self.run_item(phase, "corner"))
     }
@@ -142,7 +140,50 @@ impl<'a> Module<'a> {
     fn round_together(&mut self, phase: &PhaseCode) -> String {
         let [item, at] = [State::Item, State::At].map(|state| self.state(state));
         let coordinates = coordinates("share", &within("header", RANGE));
-        format!("{item} = share; {at} = {coordinates}; {}", self.run_item(phase, "group"))
+        let way = format!("{} = {};", self.state(State::Way), self.state(State::Thread));
+        format!("{way} {item} = share; {at} = {coordinates}; {}", self.run_item(phase, "group"))
+    }
+
+    fn round_of_ways(
+        &mut self,
+        phase: &PhaseCode,
+        split: Split,
+        Transfers { loads, stores, .. }: &Transfers,
+    ) -> String {
+        let [way, item] = [State::Way, State::Item].map(|state| self.state(state));
+        let Seat { item: within_share, way: own_way } = self.seat(split);
+        let run = self.run_item(phase, "group");
+        let mut text =
+            format!("{item} = share * {} + {within_share};{} ", split.items_per_workgroup(), self.find_coordinates());
+        put!(text, "{way} = select({}u, {own_way}, {item} < {});", split.ways, self.item_count(phase));
+        text + &format!("\n    if ({way} == 0) {{ {loads}}} {run} if ({way} == 0) {{ {stores}}}")
+    }
+
+    fn round_of_blocks(
+        &mut self,
+        phase: &PhaseCode,
+        blocks: &Blocks,
+        Transfers { loads, stores, .. }: &Transfers,
+    ) -> String {
+        let [member, item, at] = [State::Member, State::Item, State::At].map(|state| self.state(state));
+        let nest = self.block_nest(&self.body.stages[phase.stages[0]], blocks);
+        let record = format!("row + {HEADER_ROWS}, {}", table::row("row", HEADER_ROWS));
+        let share = self.share_coordinates(&field("row", GRID));
+        let enter = format!("{member} = lane; {at} = item; {item} = {};", number("item", "range"));
+        let rest = format!("{enter} {loads}{} {stores}", self.run_item(phase, "group"));
+        let mut text =
+            format!("let range = {}; let corner = {share} * {};", within("header", RANGE), vec3(blocks.size()));
+        put!(text, "\n    {nest}({record}, row, group, corner);\n    ");
+        text + &self.for_each_block_item(blocks, &rest)
+    }
+
+    /// Sets the item's coordinates from its number, if any code so far looks at them. The divisions take long to
+    /// compile, even where they are then dropped.
+    fn find_coordinates(&self) -> String {
+        if !self.states.contains(&State::At) {
+            return String::new();
+        }
+        format!(" {} = {};", State::At, coordinates(State::Item, &within("header", RANGE)))
     }
 
     /// A call that runs the phase's stages for the current item. `workgroup` is where a kernel sees its workgroup.

@@ -1,7 +1,7 @@
 //! One stage: a function that reads its values from the table, and calls its kernel.
 
 use super::{
-    geometry::{coordinates, number, vec3},
+    geometry::{coordinates, narrowed, number, vec3},
     memory::{
         address::Address,
         codec::{decode, is_bulky, shifted},
@@ -16,7 +16,7 @@ use crate::{
     Type,
     kernel::Role,
     plan::{
-        program::{ItemIndex, Sequence, Slot, Space, StageCode, TileCode, Work},
+        program::{ItemIndex, LoopSchedule, Sequence, Slot, Space, StageCode, TileCode, Work},
         table::{
             ROW_BYTES,
             phase::{GRID, ITEMS, RANGE},
@@ -25,10 +25,12 @@ use crate::{
     util::put,
 };
 
-/// As many components of a `vec3u` as a `ty` has, as one.
-fn leading_components(vector: &str, ty: &Type) -> String {
-    let width = ty.components().map_or(1, |(_, width)| width as usize);
-    format!("{ty}({vector}.{})", &"xyz"[..width])
+/// What a call of a kernel takes.
+pub struct Arguments {
+    /// Statements that must come first.
+    pub setup: String,
+    /// One for each parameter that is not memory.
+    pub values: Vec<String>,
 }
 
 impl Module<'_> {
@@ -51,30 +53,42 @@ impl Module<'_> {
         self.function("stage", format!("(row: u32, first: vec4u, phase: u32, group: vec3u{passed}) {{ {body} }}"))
     }
 
-    fn run_kernel(&mut self, stage: &StageCode) -> String {
+    /// For the current item.
+    pub(super) fn arguments(&mut self, stage: &StageCode) -> Arguments {
         let mut body = String::new();
-        let mut arguments = String::new();
+        let mut values = Vec::new();
         for (position, slot) in stage.slots.iter().enumerate() {
             let ty = &stage.instance.uses[position].ty;
             let role = stage.instance.parameters[position].role;
             match *slot {
-                Slot::Value(word) => put!(arguments, "{}, ", self.table_value(ty, word)),
-                Slot::Size(size) => put!(arguments, "{}, ", leading_components(&vec3(size), ty)),
-                Slot::Loaded(place) => put!(arguments, "{}, ", self.load_element_as(ty, place, &Index::first())),
+                Slot::Value(word) => values.push(self.table_value(ty, word)),
+                Slot::Size(size) => values.push(narrowed(&vec3(size), ty)),
+                Slot::Loaded(place) => values.push(self.load_element_as(ty, place, &Index::first())),
                 Slot::Memory { place, .. } if matches!(self.place(place).space, Space::Call { .. }) => {
                     put!(body, "{} = row; ", self.state(State::CallRow))
                 }
                 Slot::Constant { word, .. } => {
                     put!(body, "{} = {}; ", self.constant(stage, position), self.table_value(ty, word))
                 }
-                _ if !role.is_memory() => put!(arguments, "{}, ", self.launch_value(stage, role, ty)),
+                _ if !role.is_memory() => values.push(self.launch_value(stage, role, ty)),
                 _ => {}
             }
         }
-        if stage.schedule.predicates {
-            put!(arguments, "{}", self.state(State::Inside));
+        Arguments { setup: body, values }
+    }
+
+    fn run_kernel(&mut self, stage: &StageCode) -> String {
+        let Arguments { setup, mut values } = self.arguments(stage);
+        match stage.loops {
+            LoopSchedule::Whole => {
+                values.extend(stage.schedule.predicates.then(|| self.state(State::Inside).to_string()))
+            }
+            LoopSchedule::Split(_) => values.push(self.state(State::Way).to_string()),
+            LoopSchedule::Blocked(blocks) => {
+                values.push(format!("{}[{}]", self.block_results(stage, &blocks), self.state(State::Member)))
+            }
         }
-        put!(body, "{}({arguments});", self.kernel_entry(stage));
+        let body = format!("{setup}{}({});", self.kernel_entry(stage), values.join(", "));
 
         let is_in_tile = self.body.tile.is_some() && stage.index.is_some();
         match (is_in_tile, stage.schedule.predicates) {
@@ -119,7 +133,7 @@ impl Module<'_> {
             Role::Builtin(name) => return self.subgroup_builtin(name),
             _ => workgroup_size,
         };
-        leading_components(&vector, ty)
+        narrowed(&vector, ty)
     }
 
     fn range(&mut self, stage: &StageCode) -> String {

@@ -6,11 +6,15 @@ use std::fmt;
 pub enum State {
     /// The thread's number in its workgroup.
     Thread,
+    /// Its number among the threads that share its item. It is past those if the thread has no item.
+    Way,
     /// The item's number, and its coordinates.
     Item,
     At,
     /// Which element of each register is the item's.
     Lane,
+    /// Which of a thread's block of items it is.
+    Member,
     /// The first row of the part's records, and that of the current call.
     PartRow,
     CallRow,
@@ -44,8 +48,10 @@ impl fmt::Display for State {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let name = match self {
             State::Thread => "thread",
+            State::Way => "way",
             State::Item => "item",
             State::At => "at",
+            State::Member => "member",
             State::Lane => "lane",
             State::PartRow => "part_row",
             State::CallRow => "call_row",

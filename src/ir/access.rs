@@ -17,6 +17,8 @@ pub struct Access {
     pub ty: Type,
     /// A store that happens only if its last operand is true.
     pub is_guarded: bool,
+    /// If not, the kernel has made sure that the element exists.
+    pub is_checked: bool,
     /// Tells a load from others like it, once `transform::separate_loads` has run.
     pub site: Option<u32>,
 }
@@ -51,6 +53,8 @@ pub enum Action {
     Combine,
     Length,
     Shape,
+    /// Whether a load of the element can do without its check.
+    Contains,
     /// The byte at which an element lies.
     Address,
     /// A word's worth of narrow elements, as an array.
@@ -61,7 +65,7 @@ pub enum Action {
 impl Action {
     /// It asks about the memory, and not for its contents.
     pub fn measures(self) -> bool {
-        matches!(self, Action::Length | Action::Shape | Action::Address)
+        matches!(self, Action::Length | Action::Shape | Action::Contains | Action::Address)
     }
 
     pub fn reads(self) -> bool {
@@ -77,7 +81,16 @@ impl Action {
 impl Access {
     /// A whole element, by its number.
     pub fn of_element(parameter: usize, action: Action, ty: Type) -> Self {
-        Self { parameter, action, index: Indexing::Linear, path: Vec::new(), ty, is_guarded: false, site: None }
+        Self {
+            parameter,
+            action,
+            index: Indexing::Linear,
+            path: Vec::new(),
+            ty,
+            is_guarded: false,
+            is_checked: true,
+            site: None,
+        }
     }
 
     /// How many of its operands are indices.

@@ -1,4 +1,4 @@
-//! Lists that only grow, and typed positions in them.
+//! Lists that change only at their end, and typed positions in them.
 
 use std::{
     fmt,
@@ -61,6 +61,10 @@ impl<T> Arena<T> {
     pub fn add(&mut self, item: T) -> Handle<T> {
         self.0.push(item);
         Handle::at(self.0.len() - 1)
+    }
+
+    pub(super) fn pop(&mut self) -> Option<T> {
+        self.0.pop()
     }
 
     pub fn len(&self) -> usize {

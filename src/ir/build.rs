@@ -6,7 +6,7 @@ use super::{
     access::{Access, Action},
     builtins::{Builtin, Effect},
     constant::Constant,
-    expression::{BinaryOperator, Constructor, Expression, ExpressionId, Literal, Operation},
+    expression::{BinaryOperator, Constructor, Expression, ExpressionId, Literal, Operation, UnaryOperator},
     kernel::{Kernel, Storage, Variable, VariableId},
     statement::{Block, Statement, StatementKind},
     value_type::{AddressSpace, ValueType},
@@ -34,7 +34,8 @@ impl Kernel {
         match operation {
             Operation::Variable(variable) => matches!(self[*variable].storage, Storage::Constant(_)),
             Operation::Builtin(builtin) => builtin.effect == Effect::Pure,
-            Operation::Call(_) | Operation::Access(_) | Operation::AddressOf | Operation::Dereference => false,
+            Operation::Call(_) | Operation::Join(_) | Operation::Access(_) => false,
+            Operation::AddressOf | Operation::Dereference => false,
             _ => true,
         }
     }
@@ -106,6 +107,14 @@ impl Kernel {
         self.add(Operation::Index, vec![base, index], self[base].span)
     }
 
+    pub fn member(&mut self, base: ExpressionId, name: &str) -> Result<ExpressionId> {
+        self.add(Operation::Member(name.into()), vec![base], self[base].span)
+    }
+
+    pub fn not(&mut self, condition: ExpressionId) -> Result<ExpressionId> {
+        self.add(Operation::Unary(UnaryOperator::Not), vec![condition], self[condition].span)
+    }
+
     pub fn access(&mut self, access: Access, operands: Vec<ExpressionId>, span: Span) -> Result<ExpressionId> {
         self.add(Operation::Access(Rc::new(access)), operands, span)
     }
@@ -134,6 +143,12 @@ impl Kernel {
     pub fn temporary(&mut self, hint: &str, storage: Storage, ty: ValueType) -> VariableId {
         let name = format!("kg_v{}_{hint}", self.variables.len()).into();
         self.variables.add(Variable { name, storage, is_global: false, ty, is_annotated: false })
+    }
+
+    /// A parameter for a new function, and an expression that names it.
+    pub fn parameter(&mut self, hint: &str, ty: Type, span: Span) -> Result<(VariableId, ExpressionId)> {
+        let variable = self.temporary(hint, Storage::Value, ValueType::Concrete(ty));
+        Ok((variable, self.variable(variable, span)?))
     }
 
     /// Appends `let hint = value` to the block, and gives an expression that names it.
@@ -173,7 +188,7 @@ impl Kernel {
 
 fn has_effects(operation: &Operation) -> bool {
     match operation {
-        Operation::Call(_) | Operation::Foreign(..) => true,
+        Operation::Call(_) | Operation::Join(_) | Operation::Foreign(..) => true,
         Operation::Builtin(builtin) => builtin.effect != Effect::Pure,
         Operation::Access(access) => {
             access.action.writes() || matches!(access.action, Action::UniformLoad | Action::Atomic(_))

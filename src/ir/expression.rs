@@ -40,6 +40,8 @@ pub enum Operation {
     /// A function that we do not know, with its template arguments. The browser may.
     Foreign(Rc<str>, Vec<Type>),
     Call(FunctionId),
+    /// Its operand in all the threads that share an item, joined by this function. The whole workgroup must get here.
+    Join(FunctionId),
     /// Base, index.
     Index,
     /// A struct's member, or a vector's swizzle.

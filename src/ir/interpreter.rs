@@ -1,11 +1,12 @@
 //! Runs one item of a kernel on the CPU, so that tests can compare a kernel before and after a transform.
 //!
-//! It has no barriers, atomics or reductions. An index outside one of the kernel's own variables ends the run.
+//! It has no atomics or reductions. An index outside one of the kernel's own variables ends the run.
 
 use super::{
     access::{Access, Action, Indexing, PathStep},
+    builtins::Effect,
     constant::Constant,
-    expression::{BinaryOperator, ExpressionId, Operation, swizzle},
+    expression::{BinaryOperator, Expression, ExpressionId, Operation, swizzle},
     fold,
     kernel::{FunctionId, Kernel, VariableId},
     statement::{BlockCopy, CopyEnd, For, Loop, Statement, StatementKind},
@@ -14,6 +15,8 @@ use super::{
 use crate::{Type, util::Map};
 
 const MAX_STEPS: u32 = 100_000;
+/// That of every buffer, for an index with coordinates.
+pub const ROW_LENGTH: u32 = 5;
 
 #[derive(Debug, PartialEq)]
 pub enum Trap {
@@ -56,12 +59,65 @@ struct Interpreter<'a> {
 
 /// `arguments` are those of the entry.
 pub fn run(kernel: &Kernel, arguments: &[Constant], buffers: &mut Buffers) -> Outcome {
+    call(kernel, kernel.entry(), arguments, buffers).map(drop)
+}
+
+/// Gives the function's result, if it has one.
+pub fn call(
+    kernel: &Kernel,
+    function: FunctionId,
+    arguments: &[Constant],
+    buffers: &mut Buffers,
+) -> Outcome<Option<Constant>> {
+    let mut interpreter = Interpreter { kernel, buffers, variables: globals(kernel), steps: 0 };
+    let result = interpreter.call(function, arguments.iter().cloned().map(Held::Value).collect())?;
+    Ok(if let Held::Value(value) = result { Some(value) } else { None })
+}
+
+/// Runs the threads that share one item, each with its own arguments. They meet only at the barriers and joins of the
+/// entry's own block. Between those, each runs to the next before another starts, and the last goes first.
+pub fn run_together(kernel: &Kernel, threads: &[Vec<Constant>], buffers: &mut Buffers) -> Outcome {
+    let entry = &kernel[kernel.entry()];
+    let own = |arguments: &Vec<Constant>| {
+        let parameters = entry.parameters.iter().copied().zip(arguments.iter().cloned().map(Held::Value));
+        globals(kernel).into_iter().chain(parameters).collect()
+    };
+    let mut variables: Vec<Map<VariableId, Held>> = threads.iter().map(own).collect();
     let mut interpreter = Interpreter { kernel, buffers, variables: Map::default(), steps: 0 };
-    for global in &kernel.globals {
-        let zero = kernel[global.variable].ty.value().and_then(Constant::zero);
-        interpreter.variables.insert(global.variable, zero.map_or(Held::Nothing, Held::Value));
+    let is_meeting = |expression: &Expression| match expression.operation {
+        Operation::Builtin(builtin) => builtin.effect == Effect::Barrier,
+        ref operation => matches!(operation, Operation::Join(_)),
+    };
+    for stretch in
+        entry.body.split_inclusive(|statement| kernel.any_expression(std::slice::from_ref(statement), &is_meeting))
+    {
+        let join = match stretch[stretch.len() - 1].kind {
+            StatementKind::Declare { variable, value } if is_meeting(&kernel[value]) => {
+                Some((variable, &kernel[value]))
+            }
+            _ => None,
+        };
+        let mut total = None;
+        for thread in variables.iter_mut().rev() {
+            std::mem::swap(&mut interpreter.variables, thread);
+            interpreter.block(&stretch[..stretch.len() - usize::from(join.is_some())])?;
+            if let Some((_, Expression { operation: Operation::Join(function), operands, .. })) = join {
+                let own = interpreter.evaluate(operands[0])?;
+                total = Some(total.map_or(Ok(own.clone()), |others| interpreter.call(*function, vec![others, own]))?);
+            }
+            std::mem::swap(&mut interpreter.variables, thread);
+        }
+        if let Some(((variable, _), total)) = join.zip(total) {
+            variables.iter_mut().for_each(|thread| _ = thread.insert(variable, total.clone()));
+        }
     }
-    interpreter.call(kernel.entry(), arguments.iter().cloned().map(Held::Value).collect()).map(drop)
+    Ok(())
+}
+
+fn globals(kernel: &Kernel) -> Map<VariableId, Held> {
+    let zero =
+        |variable: VariableId| kernel[variable].ty.value().and_then(Constant::zero).map_or(Held::Nothing, Held::Value);
+    kernel.globals.iter().map(|global| (global.variable, zero(global.variable))).collect()
 }
 
 fn part<'a>(value: &'a Constant, path: &[usize]) -> Option<&'a Constant> {
@@ -288,6 +344,7 @@ impl Interpreter<'_> {
         }
         let value = match &expression.operation {
             Operation::Variable(variable) => return Ok(self.variables[variable].clone()),
+            Operation::Builtin(builtin) if builtin.effect == Effect::Barrier => return Ok(Held::Nothing),
             Operation::AddressOf => return self.reference(operands[0]).map(Held::Pointer),
             Operation::Dereference => self.reference(id).map(|reference| self.load(&reference))?,
             Operation::Call(function) => {
@@ -318,8 +375,15 @@ impl Interpreter<'_> {
         if access.action == Action::Length {
             return Held::Value(Constant::Integer(elements.len() as i64));
         }
-        assert_eq!(access.index, Indexing::Linear);
-        let mut indices = operands.iter().map(|index| index.integer().unwrap() as u32);
+        if access.action == Action::Shape {
+            let extents = [ROW_LENGTH, elements.len() as u32 / ROW_LENGTH, 1];
+            return Held::Value(Constant::Composite(extents.map(|extent| Constant::Integer(extent.into())).into()));
+        }
+        assert_ne!(access.index, Indexing::None);
+        let number = |index: &Constant| {
+            index.parts().iter().rev().fold(0, |rows, part| rows * ROW_LENGTH + part.integer().unwrap() as u32)
+        };
+        let mut indices = operands.iter().map(number);
         let first = indices.next().unwrap();
         let mut ty = self.kernel.parameter_types[access.parameter].clone();
         let mut path = Vec::new();
@@ -337,7 +401,9 @@ impl Interpreter<'_> {
         let load = |place: usize| {
             elements.get(place).and_then(|element| part(element, &path)).cloned().or(Constant::zero(&access.ty))
         };
+        assert!(access.is_checked || (first as usize) < elements.len(), "an unchecked index is outside");
         match access.action {
+            Action::Contains => Held::Value(Constant::Bool((first as usize) < elements.len())),
             Action::Address => Held::Value(Constant::Integer(first.wrapping_mul(access.ty.stride()).into())),
             Action::Load => Held::Value(load(first as usize).unwrap()),
             Action::LoadWord => Held::Value(Constant::compose(places.map(load)).unwrap()),

@@ -100,6 +100,11 @@ impl Kernel {
         self.functions.handles().next_back().expect("a kernel has its entry")
     }
 
+    /// Takes the entry out, so that new functions can come before it. The caller adds it again.
+    pub fn take_entry(&mut self) -> Function {
+        self.functions.pop().expect("a kernel has its entry")
+    }
+
     /// The entry's own parameters, each with what it stands for.
     pub fn entry_parameters(&self) -> impl Iterator<Item = (Role, VariableId)> {
         let roles = self.parameters.iter().map(|parameter| parameter.role).filter(|role| !role.is_memory());

@@ -17,6 +17,7 @@ mod arena;
 mod build;
 mod builtins;
 mod constant;
+mod equality;
 mod expression;
 mod fold;
 mod fold_builtins;
@@ -34,7 +35,7 @@ mod value_type;
 mod visit;
 
 pub use access::{Access, Action, Indexing, PathStep};
-pub use builtins::{Builtin, Effect};
+pub use builtins::{Builtin, Effect, Rule};
 pub use constant::Constant;
 pub use expression::{
     BinaryOperator, Constructor, Expression, ExpressionId, Literal, Operation, UnaryOperator, swizzle,
@@ -46,4 +47,4 @@ pub use statement::{Block, BlockCopy, Case, CopyEnd, For, Loop, Statement, State
 pub use typing::no_member;
 pub use validate::validate;
 pub use value_type::{AddressSpace, ValueType, are_alike, shorthand};
-pub use visit::{any_statement, each_block_mut, each_statement, nesting};
+pub use visit::{any_statement, each_block_mut, each_declared, each_statement, nesting};

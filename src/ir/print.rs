@@ -17,6 +17,8 @@ use crate::{
 pub trait Linker {
     fn global(&mut self, name: &str) -> String;
     fn function(&mut self, function: FunctionId) -> String;
+    /// The function behind an `Operation::Join`.
+    fn join(&mut self, function: FunctionId) -> String;
     fn accessor(&mut self, access: &Access) -> String;
     fn spell(&mut self, ty: &Type) -> String;
 }
@@ -333,6 +335,7 @@ impl Printer<'_> {
                 format!("{name}<{}>", commas(template.len(), &mut |k| self.linker.spell(&template[k])))
             }
             Operation::Call(function) => self.linker.function(*function),
+            Operation::Join(function) => self.linker.join(*function),
             Operation::Access(access) => self.linker.accessor(access),
             _ => unreachable!("other operations are not calls"),
         }

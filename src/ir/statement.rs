@@ -146,6 +146,11 @@ macro_rules! parts {
 }
 
 impl Statement {
+    /// An `if` with no `else`.
+    pub fn when(condition: ExpressionId, accept: Block, span: Span) -> Self {
+        StatementKind::If { condition, accept, reject: Block::new() }.at(span)
+    }
+
     parts!(expressions, blocks, iter);
     parts!(expressions_mut, blocks_mut, iter_mut, mut);
 

@@ -71,6 +71,7 @@ impl Kernel {
                 types.iter().zip(parameters).try_for_each(|(given, wanted)| expect(given, wanted))?;
                 Ok(self[*function].result.clone())
             }
+            Operation::Join(function) => expect(types[0], &self[*function].result).map(|()| types[0].clone()),
             Operation::Wrap(ty) => {
                 let wrapped = ValueType::Concrete(ty.clone());
                 expect(types[0], &wrapped).map(|()| wrapped)
@@ -272,6 +273,7 @@ fn access_result(access: &Access, operands: &[&ValueType]) -> Typed {
     arguments.iter().try_for_each(|argument| expect(argument, &value))?;
     Ok(match access.action {
         Action::Length | Action::Address => ValueType::U32,
+        Action::Contains => ValueType::BOOL,
         Action::Shape => ValueType::Concrete(Type::Vector(Scalar::U32, 3)),
         Action::Store | Action::StoreWord | Action::Combine | Action::Atomic("Store") => ValueType::Nothing,
         Action::Atomic("CompareExchangeWeak") => exchange_result(&access.ty),

@@ -2,10 +2,13 @@
 
 use super::{
     expression::{Expression, ExpressionId, Operation},
-    kernel::{Kernel, VariableId},
+    kernel::{FunctionId, Kernel, VariableId},
     statement::{Block, BlockCopy, CopyEnd, Statement, StatementKind},
 };
-use crate::Result;
+use crate::{
+    Result,
+    util::{Map, Set},
+};
 
 /// Visits each statement before those within it.
 pub fn each_statement<'a>(block: &'a [Statement], visit: &mut dyn FnMut(&'a Statement)) {
@@ -13,6 +16,15 @@ pub fn each_statement<'a>(block: &'a [Statement], visit: &mut dyn FnMut(&'a Stat
         visit(statement);
         statement.blocks().into_iter().for_each(|inner| each_statement(inner, visit));
     }
+}
+
+/// Visits each variable that a block declares, at any depth.
+pub fn each_declared(block: &[Statement], visit: &mut dyn FnMut(VariableId)) {
+    each_statement(block, &mut |statement| match &statement.kind {
+        StatementKind::Declare { variable, .. } => visit(*variable),
+        StatementKind::For(counted) => visit(counted.counter),
+        _ => {}
+    });
 }
 
 pub fn any_statement(block: &[Statement], test: &dyn Fn(&Statement) -> bool) -> bool {
@@ -52,6 +64,11 @@ impl Kernel {
         found
     }
 
+    /// Whether an expression names a variable that passes the test.
+    pub fn mentions(&self, id: ExpressionId, test: &dyn Fn(VariableId) -> bool) -> bool {
+        self[id].variable().is_some_and(test) || self[id].operands.iter().any(|operand| self.mentions(*operand, test))
+    }
+
     /// The variable that a reference names a part of, unless it goes through a pointer.
     pub fn root_variable(&self, reference: ExpressionId) -> Option<VariableId> {
         match self[reference].operation {
@@ -86,7 +103,21 @@ impl Kernel {
         replace(self, rebuilt)
     }
 
-    /// The same for every expression of a block.
+    /// An expression with the outermost parts that have a replacement replaced.
+    pub fn replace(
+        &mut self,
+        id: ExpressionId,
+        replacements: &Map<ExpressionId, ExpressionId>,
+    ) -> Result<ExpressionId> {
+        if let Some(replacement) = replacements.get(&id) {
+            return Ok(*replacement);
+        }
+        let operands = self[id].operands.clone().into_iter().map(|operand| self.replace(operand, replacements));
+        let operands = operands.collect::<Result<_>>()?;
+        self.with_operands(id, operands)
+    }
+
+    /// As `rewrite`, for every expression of a block.
     pub fn rewrite_block(&mut self, block: &mut Block, replace: &mut Replace) -> Result {
         each_block_mut(block, &mut |block| {
             for id in block.iter_mut().flat_map(Statement::expressions_mut) {
@@ -94,6 +125,22 @@ impl Kernel {
             }
             Ok(())
         })
+    }
+
+    /// What a transform has left uncalled then counts in no analysis. Each function comes after those that it calls.
+    pub fn empty_uncalled_functions(&mut self) {
+        let operators = self.reductions.iter().flat_map(|reduction| [reduction.operator, reduction.identity]).flatten();
+        let mut called: Set<FunctionId> = operators.chain([self.entry()]).collect();
+        for function in self.functions.handles().rev() {
+            if !called.contains(&function) {
+                self.functions[function].body.clear();
+            }
+            self.each_expression(&self[function].body, &mut |expression| {
+                if let Operation::Call(callee) = expression.operation {
+                    called.insert(callee);
+                }
+            });
+        }
     }
 
     /// Lets `change` work on the body of each function, while it adds to the kernel.

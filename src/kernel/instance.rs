@@ -1,14 +1,19 @@
 //! A kernel with its types and constants settled.
 
-use std::{cell::RefCell, ops::Deref, rc::Rc};
+use std::{
+    cell::{OnceCell, RefCell},
+    ops::Deref,
+    rc::Rc,
+};
 
+use super::loops::Loops;
 use crate::{
     Result, Scalar, Shape,
     analysis::{self, Analysis, Reach, Tap, Usage},
     ir::{Kernel, Parameter, Role},
     lower::Lowered,
-    transform::{self, Schedule},
-    util::{Cache, Shared},
+    transform::{self, LoopLoads, Schedule},
+    util::{Cache, Map, Shared},
 };
 
 const ANALYSES_KEPT: usize = 64;
@@ -43,6 +48,9 @@ pub struct Instance {
     can_predicate: bool,
     rows: RefCell<Cache<Vec<Option<Shape>>, Rows>>,
     scheduled: RefCell<Vec<(Schedule, Rc<Kernel>)>>,
+    loops: OnceCell<Loops>,
+    /// By the number of the loop, and the axis of its chunks.
+    spread: RefCell<Map<(usize, usize), [Shared<Instance>; 2]>>,
     analyses: RefCell<Cache<Vec<Option<Shape>>, Shared<Analysis>>>,
     taps: RefCell<Cache<Launched, Rc<[Tap]>>>,
 }
@@ -69,6 +77,8 @@ impl Instance {
             values_in_indices: analysis::values_in_indices(&kernel),
             rows: RefCell::new(Cache::new(ROWS_KEPT)),
             scheduled: RefCell::default(),
+            loops: OnceCell::new(),
+            spread: RefCell::default(),
             analyses: RefCell::new(Cache::new(ANALYSES_KEPT)),
             taps: RefCell::new(Cache::new(ANALYSES_KEPT)),
             kernel,
@@ -83,10 +93,30 @@ impl Instance {
     pub fn scheduled(&self, schedule: Schedule) -> Rc<Kernel> {
         let mut scheduled = self.scheduled.borrow_mut();
         let position = scheduled.iter().position(|entry| entry.0 == schedule).unwrap_or_else(|| {
-            scheduled.push((schedule, Rc::new(schedule.apply(&self.kernel))));
+            let kernel = if schedule.loop_loads == LoopLoads::AsWritten { &self.kernel } else { &self.loops().kernel };
+            scheduled.push((schedule, Rc::new(schedule.apply(kernel))));
             scheduled.len() - 1
         });
         scheduled[position].1.clone()
+    }
+
+    pub fn loops(&self) -> &Loops {
+        self.loops.get_or_init(|| Loops::of(&self.kernel))
+    }
+
+    /// The two kernels that run one of the shared loops in chunks. See `Loops::can_spread`.
+    pub fn spread(&self, number: usize, axis: usize) -> Result<[Shared<Instance>; 2]> {
+        if let Some(known) = self.spread.borrow().get(&(number, axis)) {
+            return Ok(known.clone());
+        }
+        let [first, second] = self.loops().spread(number, axis).map(|kernel| {
+            let extensions = self.extensions.clone();
+            let features = self.features.clone();
+            Self::new(Lowered { kernel, workgroup_size: None, extensions, features, allows_divergence: false })
+        });
+        let both = [Shared::new(first?), Shared::new(second?)];
+        self.spread.borrow_mut().insert((number, axis), both.clone());
+        Ok(both)
     }
 
     /// `shapes` lists each parameter's shape where it is known, then the range.

@@ -6,14 +6,18 @@
 
 mod definition;
 mod instance;
+mod loops;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod tests;
 
 pub use definition::Definition;
 pub use instance::{Instance, Rows};
+pub use loops::Blockable;
+#[cfg(all(test, not(target_arch = "wasm32")))]
+pub use loops::Loops;
 
 pub use crate::{
     analysis::{Analysis, Edge, Reach, Tap, Touch, Use},
     ir::{Operator, Parameter, Role},
-    transform::Schedule,
+    transform::{LoopLoads, Schedule},
 };

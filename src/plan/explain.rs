@@ -2,9 +2,12 @@
 
 use super::{
     emit::plan::{Dispatch, Plan},
-    form::remarks::{Passes, Why},
+    form::{
+        loop_remarks::{LoopRemark, Treatment},
+        remarks::{Passes, Why},
+    },
 };
-use crate::util::put;
+use crate::{analysis::obstacle::Cause, util::put};
 
 /// How many different nodes a line names.
 const NAMED: usize = 6;
@@ -47,6 +50,10 @@ fn in_brackets(passes: Passes) -> String {
 
 fn describe(dispatch: &Dispatch, node_of: NodeOf, name_of: NameOf) -> String {
     let mut line = list_nodes(&dispatch.origins, node_of) + &in_brackets(dispatch.passes);
+    for LoopRemark { origin, line: number, treatment } in &dispatch.loops {
+        let (_, name) = node_of(*origin);
+        put!(line, "\n    the loop at line {number} of {name} {}", treatment.text());
+    }
     if let Some(reason) = dispatch.reason {
         let (_, earlier) = node_of(reason.after);
         let at = reason.allocation.and_then(name_of).map(|name| format!(" at {name}")).unwrap_or_default();
@@ -76,12 +83,47 @@ fn list_nodes(origins: &[u32], node_of: NodeOf) -> String {
     text
 }
 
+impl Treatment {
+    fn text(self) -> String {
+        let why_whole = match self {
+            Treatment::Split { ways } => return format!("is split: {ways} threads share each item's passes"),
+            Treatment::Product { workgroup: [columns, rows], thread: [width, height] } => {
+                return format!(
+                    "is blocked: {columns} × {rows} items share their loads, {width} × {height} to a thread"
+                );
+            }
+            Treatment::Strip { items } => return format!("is blocked: {items} items of a thread share their loads"),
+            Treatment::Short => "it is short".into(),
+            Treatment::NotWorthwhile => "sharing it would not be faster at this size, on this adapter".into(),
+            Treatment::OwnWorkgroups => "the kernel has workgroups of its own".into(),
+            Treatment::OverlappingArguments => "the kernel writes a buffer that overlaps another argument".into(),
+            Treatment::Stopped(cause, line) => format!("line {line} {}", cause_text(cause)),
+        };
+        format!("runs as written: {why_whole}")
+    }
+}
+
+fn cause_text(cause: Cause) -> &'static str {
+    match cause {
+        Cause::Uncounted => "has a loop that is not a `for` of the kernel counting by one to a fixed end",
+        Cause::LeavesEarly => "leaves a loop early",
+        Cause::RunningValue => "uses what an earlier pass has worked out",
+        Cause::SharedElement => "may touch an element that another pass stores",
+        Cause::Opaque => "has an atomic, a `combine`, a pointer or a variable from module scope",
+        Cause::WrittenValue => "depends on a load from a buffer that the kernel also writes",
+    }
+}
+
 impl Why {
     fn text(self) -> &'static str {
         match self {
             Why::Range => "their ranges differ; give both the same range to fuse them",
             Why::Groups => {
                 "one uses barriers, local memory, group built-ins or a count made on the GPU, so it runs alone"
+            }
+            Why::SharedLoops => {
+                "threads share the loops of one, so only commands after it can join it, if they have no loop or \
+                 reduction and leave its inputs alone"
             }
             Why::Control => "they stand under different control flow",
             Why::Reduction => "a reduction's result is only known once all of its items have run",

@@ -13,7 +13,7 @@ use super::{
     passes::{
         blocks, constants,
         context::Context,
-        dead, fold, fuse, mapping, merge, ping_pong, recompute,
+        dead, fold, fuse, loops, mapping, merge, ping_pong, recompute,
         reductions::{self, RecentPartials},
         registers, rename, rows, schedule,
         segments::{self, Segment},
@@ -62,7 +62,8 @@ const TASK_PASSES: [(&str, Scope, TaskPass); 4] = [
     ("rename", Scope::Graph, rename::run),
 ];
 
-/// Before these, `reductions` turns tasks into parts. After them, `merge` turns parts into dispatches.
+/// Before these, `loops` decides how kernels run their own loops, and `reductions` turns tasks into parts. After them,
+/// `merge` turns parts into dispatches.
 const PART_PASSES: [(&str, Scope, PartPass); 14] = [
     ("fuse", Scope::Graph, fuse::run),
     ("serial", Scope::Command, serial::run),
@@ -182,6 +183,10 @@ fn run_passes(
             pass(context, &mut tasks);
             verifier.check_tasks(name, &tasks, &context.allocations);
         }
+    }
+    if scope >= Scope::Command {
+        tasks = loops::run(context, tasks)?;
+        verifier.check_tasks("loops", &tasks, &context.allocations);
     }
     let mut parts = reductions::run(context, tasks, partials)?;
     verifier.number_stages(&mut parts);

@@ -30,6 +30,10 @@ impl Linker for Stubs {
         format!("function{}", function.position())
     }
 
+    fn join(&mut self, _: FunctionId) -> String {
+        String::new()
+    }
+
     fn accessor(&mut self, access: &Access) -> String {
         format!("access{}", intern(&mut self.0, access.clone()))
     }
@@ -44,6 +48,7 @@ fn stub(access: &Access) -> String {
     let indices: String = (0..access.index_count()).map(|position| format!("i{position}: u32, ")).collect();
     let ty = match access.action {
         Action::LoadWord | Action::StoreWord => access.word_type().wgsl(),
+        Action::Contains => "bool".into(),
         action if action.measures() => "u32".into(),
         _ => access.ty.wgsl(),
     };

@@ -4,14 +4,29 @@
 
 mod block_copy;
 mod clamp;
+mod hoist_checks;
+mod inline;
+mod load_ahead;
+mod other_passes;
+mod outline;
+mod passes;
 mod predicate;
+mod promote;
+mod record;
+mod rename;
 mod schedule;
 mod separate_loads;
+mod split;
+mod spread;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod tests;
 mod unroll;
 
 pub use block_copy::expand_copies;
+pub use outline::{Outline, outline};
 pub use predicate::can_predicate;
-pub use schedule::Schedule;
+pub use record::{partial_type, record_type};
+pub use schedule::{LoopLoads, Schedule, checked, expose_loops};
 pub use separate_loads::separate_loads;
+pub use split::split_loops;
+pub use spread::{accumulate_chunks, join_chunks};

@@ -1,6 +1,9 @@
 //! The transforms that one stage gets, and their order.
 
-use super::{clamp::clamp_indices, predicate::predicate, separate_loads, unroll};
+use super::{
+    clamp::clamp_indices, hoist_checks::hoist_checks, inline::inline_helpers, load_ahead::load_ahead,
+    predicate::predicate, promote::promote_elements, separate_loads, unroll,
+};
 use crate::{
     Result,
     ir::{self, Kernel},
@@ -19,31 +22,66 @@ pub struct Schedule {
     pub predicates: bool,
     /// Short loops with constant bounds are written out, so that their counters pick registers.
     pub writes_out_loops: bool,
+    pub loop_loads: LoopLoads,
+}
+
+/// What happens to the loads of a long loop. All but the first need the kernel that `expose_loops` gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum LoopLoads {
+    AsWritten,
+    CheckedOnce,
+    /// Those of so many passes come first.
+    Ahead(u32),
 }
 
 type Transform<'a> = &'a dyn Fn(&mut Kernel) -> Result;
 
 impl Schedule {
-    /// A transform makes only expressions that it knows to be well typed, so a failure here is our fault.
+    #[cfg(all(test, not(target_arch = "wasm32")))]
+    pub const NONE: Self = Self {
+        unrolling: 1,
+        separates_loads: false,
+        clamps_indices: false,
+        predicates: false,
+        writes_out_loops: false,
+        loop_loads: LoopLoads::AsWritten,
+    };
+
     pub fn apply(self, kernel: &Kernel) -> Kernel {
-        let transforms: [(&str, bool, Transform); 5] = [
+        let transforms: [(&str, bool, Transform); 6] = [
             // Taps are found in the kernel after this one alone, so it comes first.
             ("separate loads", self.separates_loads, &separate_loads),
             ("clamp", self.clamps_indices, &clamp_indices),
             ("predicate", self.predicates, &predicate),
             ("unroll fixed loops", self.predicates || self.writes_out_loops, &unroll::fixed_loops),
+            ("loop loads", self.loop_loads != LoopLoads::AsWritten, &|kernel| match self.loop_loads {
+                LoopLoads::Ahead(passes) => load_ahead(kernel, passes),
+                _ => hoist_checks(kernel),
+            }),
             ("unroll", self.unrolling > 1 && !self.predicates, &|kernel| {
                 unroll::loops_over_buffers(kernel, self.unrolling)
             }),
         ];
         let mut kernel = kernel.clone();
         for (name, _, transform) in transforms.into_iter().filter(|(_, applies, _)| *applies) {
-            let outcome = transform(&mut kernel)
-                .and_then(|()| if cfg!(debug_assertions) { ir::validate(&kernel) } else { Ok(()) });
-            if let Err(error) = outcome {
-                panic!("the transform '{name}' broke the kernel: {error}");
-            }
+            checked(name, &mut kernel, transform);
         }
         kernel
     }
+}
+
+/// The kernel as the analyses of loops want it. It is the same only where no two of its parameters overlap.
+pub fn expose_loops(kernel: &Kernel) -> Kernel {
+    let mut kernel = kernel.clone();
+    checked("inline", &mut kernel, &inline_helpers);
+    checked("promote", &mut kernel, &promote_elements);
+    checked("clamp", &mut kernel, &clamp_indices);
+    kernel
+}
+
+/// A transform makes only expressions that it knows to be well typed, so a failure here is our fault.
+pub fn checked<T>(name: &str, kernel: &mut Kernel, transform: &dyn Fn(&mut Kernel) -> Result<T>) -> T {
+    let outcome = transform(kernel);
+    let validation = if cfg!(debug_assertions) && outcome.is_ok() { ir::validate(kernel) } else { Ok(()) };
+    validation.and(outcome).unwrap_or_else(|error| panic!("the transform '{name}' broke the kernel: {error}"))
 }

@@ -1,8 +1,9 @@
 //! Random kernels give the same before and after each transform, and what is printed of them is valid.
 
+mod loops;
 mod random_kernel;
 
-use super::{Schedule, can_predicate, expand_copies};
+use super::{Schedule, can_predicate, expand_copies, expose_loops};
 use crate::{
     Info,
     analysis::{self, Usage},
@@ -13,24 +14,13 @@ use crate::{
     testing::{self, Random, setting},
     util::Map,
 };
-use random_kernel::{ITEMS, LENGTH, random_kernel};
+use random_kernel::{ITEMS, LENGTH, inputs, random_kernel};
 
-const NONE: Schedule = Schedule {
-    unrolling: 1,
-    separates_loads: false,
-    clamps_indices: false,
-    predicates: false,
-    writes_out_loops: false,
-};
+const NONE: Schedule = Schedule::NONE;
 
 /// The buffers after all items have run in turn. `flag` is the last argument of a predicated kernel.
 fn results(kernel: &Kernel, seed: u64, flag: Option<bool>) -> Result<Buffers, Trap> {
-    let random = &mut Random(seed);
-    let mut noise = |limit: u32| Constant::Integer(random.below(limit).into());
-    let count = noise(12);
-    let mut buffers: Buffers = vec![Vec::new(); 2];
-    buffers.extend([9, 9, 256].map(|limit| (0..LENGTH).map(|_| noise(limit)).collect()));
-    buffers.push((0..LENGTH).map(|_| Constant::Composite([noise(9), noise(9), noise(9)].into())).collect());
+    let (count, mut buffers) = inputs(seed);
     for item in 0..ITEMS {
         let arguments = [Constant::Integer(item.into()), count.clone()].into_iter().chain(flag.map(Constant::Bool));
         interpreter::run(kernel, &arguments.collect::<Vec<_>>(), &mut buffers)?;
@@ -53,6 +43,8 @@ fn check(seed: u64) -> Vec<&'static str> {
     expand_copies(&mut expanded).unwrap();
     ir::validate(&expanded).unwrap();
     assert!(results(&expanded, seed, None).as_ref() == Ok(&expected), "seed {seed}, block copy:\n{source}");
+
+    assert!(results(&expose_loops(&expanded), seed, None).as_ref() == Ok(&expected), "seed {seed}, inline:\n{source}");
 
     let mut schedules = vec![
         ("unroll", Schedule { unrolling: 2 + seed as u32 % 3, ..NONE }),

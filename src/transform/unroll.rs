@@ -31,7 +31,7 @@ pub(super) fn may_repeat(kernel: &Kernel, body: &[Statement]) -> bool {
 type Replacement<'a> = dyn Fn(&mut Kernel, &For, Span) -> Result<Option<Block>> + 'a;
 
 /// Replaces each `For`, innermost first, for which `replace` gives statements.
-fn replace_loops(kernel: &mut Kernel, replace: &Replacement) -> Result {
+pub(super) fn replace_loops(kernel: &mut Kernel, replace: &Replacement) -> Result {
     kernel.change_bodies(&mut |kernel, body| {
         if nesting(body) > DEEPEST {
             return Ok(());

@@ -1,12 +1,12 @@
 // `--set graphs=N --set seed=S` runs N seeds from S on, and `--set failures=K` goes on until K have failed.
-// `--set motifs=A,B` draws only those motifs.
+// `--set motifs=A,B` draws only those motifs, and `--set seconds=T` stops early.
 import { expect } from 'chai';
 import { checkRandomGraphs, IS_FIREFOX } from '../random/check.js';
 import { coveringSeeds, GOALS, LARGE_GROUP_GOALS, PASS_GOALS } from '../random/coverage.js';
 import { CHROMIUM_SEEDS, FIREFOX_SEEDS } from '../random/seeds.js';
 import { tabulate } from './support/data.js';
 
-const { graphs, seed: firstSeed, failures } = globalThis.testOptions ?? {};
+const { graphs, seed: firstSeed, failures, seconds } = globalThis.testOptions ?? {};
 
 // Firefox leaves some graphs out, and only its software adapter has large groups.
 const REQUIRED = IS_FIREFOX ? [...PASS_GOALS, ...LARGE_GROUP_GOALS] : GOALS;
@@ -20,7 +20,7 @@ const missedBy = (coverage, goals = REQUIRED) => goals.filter((goal) => graphsWi
 
 function check(test, seeds) {
   test.timeout(300_000 + MILLISECONDS_PER_GRAPH * seeds.length);
-  return checkRandomGraphs(seeds, { mostFailures: failures });
+  return checkRandomGraphs(seeds, { mostFailures: failures, seconds });
 }
 
 describe('random graphs', () => {
@@ -37,11 +37,12 @@ describe('random graphs', () => {
     const coverage = await check(this, seeds);
     if (coverage.size < 2) return;
     const counts = PASS_GOALS.map((goal) => `${goal} (${graphsWith(goal, coverage)})`);
+    console.log(`${coverage.size} graphs passed.`);
     console.log(`Graphs with each ${counts.join(', ')}`);
     console.log(
       `Not reached: ${missedBy(coverage, [...GOALS, ...LARGE_GROUP_GOALS]).join(', ') || 'nothing'}`,
     );
     console.log(`Seeds that reach the rest: ${coveringSeeds(coverage, REQUIRED).join(', ')}`);
-    if (seeds.length >= GRAPHS_FOR_EVERY_GOAL) expect(missedBy(coverage)).to.deep.equal([]);
+    if (coverage.size >= GRAPHS_FOR_EVERY_GOAL) expect(missedBy(coverage)).to.deep.equal([]);
   });
 });

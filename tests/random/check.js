@@ -85,11 +85,12 @@ async function report(failure, runtime) {
 
 /**
  * Checks the graphs of these seeds against the CPU model. Each device takes its seeds in turn, beside the others.
- * Gives each seed's coverage, or throws once `mostFailures` have failed.
+ * Gives each seed's coverage, or throws once `mostFailures` have failed. It starts no graph after `seconds`.
  */
-export async function checkRandomGraphs(seeds, { mostFailures = 1 } = {}) {
+export async function checkRandomGraphs(seeds, { mostFailures = 1, seconds = Infinity } = {}) {
   const coverage = new Map();
   const reports = [];
+  const deadline = performance.now() + 1000 * seconds;
   let failures = 0;
 
   async function checkSeed(seed, runtime) {
@@ -112,7 +113,7 @@ export async function checkRandomGraphs(seeds, { mostFailures = 1 } = {}) {
   async function checkOn(device) {
     using gpu = await initAs(device);
     for (const seed of seeds.filter((each) => deviceOf(each) === device)) {
-      if (failures < mostFailures) await checkSeed(seed, { gpu, device });
+      if (failures < mostFailures && performance.now() < deadline) await checkSeed(seed, { gpu, device });
     }
   }
 

@@ -3,6 +3,7 @@
 import { KIND_NAMES } from './commands/index.js';
 import { argumentsOf, flatten, scheduleOf } from './commands/tree.js';
 import { familyOf, isNarrow, isTight } from './elements.js';
+import { ACCUMULATING_FEATURES } from './kernels/accumulating.js';
 import { EDGES } from './kernels/indices.js';
 import { FEATURES } from './kernels/make.js';
 import { ACTION_NAMES } from './model/run.js';
@@ -23,6 +24,9 @@ const PASSES = [
   'rows',
   'rename',
   'recompute',
+  'split',
+  'spread',
+  'block',
 ];
 
 /** What the kernels of a dispatch must have had, by the pass that made it. */
@@ -44,6 +48,25 @@ const FEATURES_BY_PASS = {
   rows: ['rowByVector', 'rowByNumber', 'rowPartner', 'blockPartner', 'blockByQuotient', 'earlyReturn'],
   recompute: ['lookupInside', 'lookupOutside', 'nextRow'],
   serial: ['earlyReturn', 'privateState', 'lookupNext'],
+  split: [
+    'firstBestUpdate',
+    'lastBestUpdate',
+    'memoryUpdate',
+    'rowUpdate',
+    'loadedBounds',
+    'loopsAfterReturn',
+    'loopsInBranch',
+  ],
+  spread: ['addingUpdate', 'firstBestUpdate', 'lastBestUpdate', 'countingDown'],
+  block: [
+    'productTerm',
+    'windowTerm',
+    'clampedWindowTerm',
+    'startByItem',
+    'endByItem',
+    'hornerUpdate',
+    'loopsAfterReturn',
+  ],
 };
 
 /** The paths that a size or a cost selects, each known by what it leaves in a dispatch's WGSL. */
@@ -77,6 +100,14 @@ const PATHS = {
   'rows that pass through a buffer': /workgroupBarrier\(\); storageBarrier/,
   'planes in a register': /_register\[kg_lane\]\[min\(i\[/,
   'two producers': /_produce\(i: [^]*_produce\(i: /,
+  'ways side by side': /let way = kg_thread % /,
+  'items side by side': /let way = kg_thread \/ /,
+  'panels of vectors': /array<vec4\w, \d+>; \/\/ panel/,
+  'panels of scalars': /array<\w32, \d+>; \/\/ panel/,
+  'checks before a loop': /_inside &= /,
+  'loads ahead of their pass': /_ahead = /,
+  'a sliding window': /var window\d/,
+  'threads that run along y': /\)\.yxz;/,
   'a scan of several groups': /sum_spans/,
   'a sort of wide values': /_gather\b/,
 };
@@ -124,7 +155,7 @@ const named = (group, names) => names.map((name) => `${group}: ${name}`);
 
 const PROGRAM_GOALS = [
   ...named('motif', Object.keys(MOTIFS)),
-  ...named('kernel', FEATURES),
+  ...named('kernel', [...FEATURES, ...ACCUMULATING_FEATURES]),
   ...named('command', KIND_NAMES),
   ...named('action', ACTION_NAMES),
   ...named('trait', Object.keys(TRAITS)),

@@ -2,7 +2,8 @@ import { grouped } from '../../harness/data.js';
 import { floats, sumOf, tabulate } from '../arrays.js';
 
 const MEANS = `
-  @kernel fn column_means(@index column: i32, @range columns: i32, rows: i32, x: array<f32>, means: array<f32>) {
+  @kernel fn column_means(@index column: i32, @range columns: i32, x: array<f32>, means: array<f32>) {
+    let rows = i32(shape(&x).y);
     var sum = 0.0;
     for (var row = 0; row < rows; row++) {
       sum += x[row * columns + column];
@@ -20,7 +21,10 @@ export const columnMeans = {
   async build({ kernel, buffer }, { columns, rows }, { x }) {
     const average = await kernel(MEANS);
     const means = buffer('f32', columns);
-    return { commands: [average({ rows, x: buffer(x), means }, { range: columns })], outputs: { means } };
+    return {
+      commands: [average({ x: buffer(x, { shape: [columns, rows] }), means }, { range: columns })],
+      outputs: { means },
+    };
   },
 
   onCpu: ({ columns, rows }, { x }) => ({

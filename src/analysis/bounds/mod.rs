@@ -7,4 +7,4 @@ mod columns;
 mod expressions;
 mod statements;
 
-pub use statements::{Findings, Known, Visit, run, run_and_keep, run_in_blocks};
+pub use statements::{Findings, Known, Parameters, Visit, run, run_and_keep, run_in_blocks};

@@ -11,8 +11,8 @@ use crate::{
         BinaryOperator, ExpressionId, For, FunctionId, Kernel, Loop, Role, Statement, StatementKind, ValueType,
         VariableId,
     },
-    syntax::MAX_DEPTH,
-    util::Map,
+    syntax::{MAX_DEPTH, Span},
+    util::{Map, intern},
 };
 
 const MAX_STEPS: u32 = 200_000;
@@ -54,6 +54,8 @@ pub struct Findings {
     pub lookups: u32,
     pub gathers: u32,
     pub loop_passes: u32,
+    /// For each time that a `For` is met: where its source starts, and the most passes that it makes.
+    pub loop_bounds: Vec<(u32, Option<u32>)>,
     pub has_unbounded_loop: bool,
     pub has_branch: bool,
     /// Those at which it cuts a multiple of the item's x into digits.
@@ -267,7 +269,7 @@ impl Run<'_> {
                 self.evaluate(*selector);
                 cases.iter().for_each(|case| _ = self.maybe(|run| run.block(&case.body)));
             }
-            StatementKind::For(counted) => self.counted_loop(counted),
+            StatementKind::For(counted) => self.counted_loop(counted, statement.span),
             StatementKind::Loop(general) => self.general_loop(general),
             StatementKind::Return(value) => {
                 let value = value.map(|value| self.evaluate(value)).unwrap_or_default();
@@ -300,7 +302,7 @@ impl Run<'_> {
         self.repeat(None, &tests, &[&general.body, &general.continuing]);
     }
 
-    fn counted_loop(&mut self, counted: &For) {
+    fn counted_loop(&mut self, counted: &For, span: Span) {
         let first = self.evaluate(counted.start);
         // The end may name the counter, whose range is not known yet.
         self.bind(counted.counter, Components::new());
@@ -310,6 +312,7 @@ impl Run<'_> {
             ([Some(first)], [Some(end)]) => self.bind_counter(counted, *first, *end),
             _ => None,
         };
+        intern(&mut self.found.loop_bounds, (span.start, passes));
         // The comparison and the step.
         self.spend(passes.unwrap_or(UNKNOWN_PASSES).saturating_mul(2));
         self.repeat(passes, &[], &[&counted.body]);

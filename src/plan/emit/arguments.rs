@@ -2,7 +2,7 @@
 
 use super::{
     places::Places,
-    program::{Exchange, ItemIndex, Neighbours, Recomputed, ReductionCode, Slot},
+    program::{Exchange, ItemIndex, LoopSchedule, Neighbours, Recomputed, ReductionCode, Slot},
     table::{Patch, Rows},
 };
 use crate::{
@@ -139,7 +139,9 @@ impl Arguments<'_, '_> {
         if let Some((number, neighbours)) = register_for(task, access, self.around) {
             return Slot::Register { number: self.around.first_register + number, neighbours, shape: shape() };
         }
-        if access.reach == Reach::Own && parameter.plain {
+        // A block's nest loads for other items than the current one.
+        let is_for_other_items = matches!(self.stage.loops, LoopSchedule::Blocked(_)) && !parameter.writes;
+        if access.reach == Reach::Own && parameter.plain && !is_for_other_items {
             let shape = shape();
             let own = self.places.of_view(&access.view, None);
             return Slot::Own { own, found_by: own_index(&access.view, self.around.range), shape, leader_stores };

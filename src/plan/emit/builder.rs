@@ -15,6 +15,7 @@ use crate::{
     error::ensure,
     plan::{
         form::{
+            loop_remarks::{LoopRemark, loop_remarks},
             part::Part,
             remarks::{Pass, Passes},
         },
@@ -22,7 +23,7 @@ use crate::{
     },
     task::{Repetition, Step},
     tuning::{DeviceModel, Scope},
-    util::{Map, sort_unique},
+    util::{Map, Set, sort_unique},
 };
 
 /// The most dispatches that one run may encode, counting every iteration of every loop.
@@ -146,9 +147,16 @@ impl PlanBuilder {
         }
         let reason = parts.iter().find_map(|part| part.reason);
         plan.passes.add_all(passes);
-        plan.dispatches.push(Dispatch { program, bindings, workgroups, table, origins, passes, reason });
+        let loops = if context.model.scope == Scope::Nothing { Vec::new() } else { remarks_on_loops(parts) };
+        plan.dispatches.push(Dispatch { program, bindings, workgroups, table, origins, passes, reason, loops });
         Ok(())
     }
+}
+
+fn remarks_on_loops(parts: &[Part]) -> Vec<LoopRemark> {
+    let mut seen = Set::default();
+    let stages = parts.iter().flat_map(Part::stages).filter(|stage| stage.task.analysis.loop_passes > 0);
+    stages.filter(|stage| seen.insert(&stage.task.instance)).flat_map(loop_remarks).collect()
 }
 
 /// Gives the table's first word in the plan.

@@ -135,7 +135,7 @@ impl PartEmitter<'_, '_> {
             producers: self.producers,
             adjacent_items: mapping.items_per_thread.adjacent,
             in_prologue: false,
-            first_thread_only: mapping.style == Style::Together,
+            first_thread_only: matches!(mapping.style, Style::Together | Style::Split(_)),
         };
         let calls: Vec<Call> = phase.stages().iter().map(|stage| self.call(stage, around)).collect();
         let mut stages = Vec::new();
@@ -178,7 +178,8 @@ impl PartEmitter<'_, '_> {
             end: self.counted_range(stage),
             workgroup: task.workgroup,
             adjacent_items: around.adjacent_items,
-            first_thread_only: around.first_thread_only,
+            first_thread_only: around.first_thread_only && stage.loops.is_whole(),
+            loops: stage.loops,
             schedule: stage.notes.schedule.expect("the pass `schedule` always runs"),
             rows: record.len(),
         };

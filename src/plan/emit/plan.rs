@@ -5,7 +5,10 @@ use std::{ops::Range, rc::Rc};
 use super::{placement::BufferId, program::Program};
 use crate::{
     layout::View,
-    plan::form::remarks::{Passes, Reason},
+    plan::form::{
+        loop_remarks::LoopRemark,
+        remarks::{Passes, Reason},
+    },
     task::Repetition,
 };
 
@@ -58,4 +61,6 @@ pub struct Dispatch {
     pub passes: Passes,
     /// Why it is not part of an earlier dispatch.
     pub reason: Option<Reason>,
+    /// For the first stage of each kernel that the user wrote.
+    pub loops: Vec<LoopRemark>,
 }

@@ -4,6 +4,7 @@
 use std::rc::Rc;
 
 pub use crate::plan::form::{
+    loops::{Blocks, LoopSchedule, Panel, Split},
     mapping::{ItemsPerThread, Style},
     reduction::{Reducer, Strategy},
     stage::Work,
@@ -254,9 +255,10 @@ pub struct StageCode {
     pub workgroup: Option<[u32; 3]>,
     /// The items that each register holds.
     pub adjacent_items: u32,
-    /// Only the workgroup's first thread runs it.
+    /// Only the first of the threads that share the item runs it.
     pub first_thread_only: bool,
     pub schedule: Schedule,
+    pub loops: LoopSchedule,
     /// Of its call.
     pub rows: u32,
 }

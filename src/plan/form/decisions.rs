@@ -6,7 +6,7 @@
 
 use std::cell::RefCell;
 
-use super::{reduction::Strategy, rows::RowSplit, tile::Tile};
+use super::{loops::LoopSchedule, reduction::Strategy, rows::RowSplit, tile::Tile};
 use crate::kernel::Schedule;
 
 /// What a decision is about. All copies of an unrolled loop have the same subjects.
@@ -14,7 +14,7 @@ use crate::kernel::Schedule;
 pub struct Subject {
     /// The step of the script that the stage, or the first stage of the phase or part, comes from.
     pub origin: u32,
-    /// For a reduction, its target.
+    /// For a reduction, its target. For a loop that is spread, its number.
     pub operand: Option<usize>,
 }
 
@@ -26,6 +26,9 @@ impl Subject {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Choice {
+    /// Into how many a loop is cut, for as many workgroups or more.
+    Chunks(u32),
+    Loops(LoopSchedule),
     Strategy(Strategy),
     /// The most workgroups that leave partial results.
     ReducingWorkgroups(u32),
@@ -44,6 +47,8 @@ pub enum Choice {
     AdjacentItems(u32),
     /// The box of items that a workgroup takes, or none for a line.
     WorkgroupShape(Option<[u32; 3]>),
+    /// The axis along which threads side by side differ, within such a box.
+    FastestAxis(usize),
     /// See `ItemsPerThread`.
     Rounds(u32),
     Schedule(Schedule),

@@ -49,8 +49,10 @@ impl Footprint {
         let reducer_bytes = if runs_kernel { Reducer::workgroup_bytes } else { Reducer::window_bytes };
         let gate_bytes = if stage.task.ends_iteration { GATE_BYTES } else { 0 };
         Self {
-            workgroup_bytes: gate_bytes + stage.reducers().map(reducer_bytes).sum::<u32>(),
-            private_bytes: private_bytes(stage, model),
+            workgroup_bytes: gate_bytes
+                + stage.loops.workgroup_bytes(&stage.task.instance)
+                + stage.reducers().map(reducer_bytes).sum::<u32>(),
+            private_bytes: private_bytes(stage, model).saturating_add(stage.loops.private_bytes(&stage.task.instance)),
             orders_signed: runs_kernel && stage.task.instance.orders_atomically(Scalar::I32),
             orders_unsigned: runs_kernel && stage.task.instance.orders_atomically(Scalar::U32),
         }

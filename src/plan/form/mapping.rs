@@ -3,7 +3,10 @@
 //! The items are cut into equal shares, which form a grid. A workgroup takes one share in a *turn*. It has only one
 //! turn, unless the mapping is strided.
 
-use super::tile::Sweep;
+use super::{
+    loops::{Blocks, Split},
+    tile::Sweep,
+};
 use crate::Shape;
 
 #[derive(Clone)]
@@ -54,7 +57,13 @@ pub enum Style {
         fills_range: bool,
         /// All boxes lie along x.
         is_one_row: bool,
+        /// Threads side by side differ along this axis.
+        fastest_axis: usize,
     },
+    /// A share is a run of item numbers, each with several threads.
+    Split(Split),
+    /// A share is a box of items, of which each thread has a block.
+    Blocked(Blocks),
     /// A share is one item, and every thread of the workgroup helps with it.
     Together,
     /// A share is a few rows, which have so many of the items of this range.

@@ -9,6 +9,8 @@ pub mod decisions;
 mod dump;
 pub mod duration;
 pub mod footprint;
+pub mod loop_remarks;
+pub mod loops;
 pub mod mapping;
 pub mod order;
 pub mod part;

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     layout::View,
-    task::{Access, Gate},
+    task::{Access, Gate, Task},
     tuning::DeviceModel,
 };
 
@@ -72,9 +72,10 @@ impl Part {
     }
 
     /// For a task with no reduction.
-    pub fn of_task(PlannedTask { task, origin, passes }: PlannedTask, model: &DeviceModel) -> Self {
-        let (range, workgroup) = (task.range, task.workgroup);
-        Self { passes, ..Self::new(Phase::new(Stage::of_items(task, origin), range, workgroup, model), model) }
+    pub fn of_task(PlannedTask { task, origin, passes, loops }: PlannedTask, model: &DeviceModel) -> Self {
+        let Task { range, workgroup, .. } = task;
+        let stage = Stage { loops, ..Stage::of_items(task, origin) };
+        Self { passes, ..Self::new(Phase::new(stage, range, workgroup, model), model) }
     }
 
     pub fn prologue(&self) -> &[Stage] {

@@ -3,6 +3,7 @@
 
 use super::{
     footprint::{MAX_PRIVATE_BYTES, plane_register_bytes, suits_register},
+    loops::LoopSchedule,
     mapping::ThreadMapping,
     stage::{Notes, Stage, Work},
     usage::ResourceUsage,
@@ -87,7 +88,17 @@ impl Phase {
 
     /// Its items may be mapped to threads in any way, too.
     pub fn maps_freely(&self) -> bool {
-        self.can_fuse() && !self.finishes_bins_together()
+        self.can_fuse() && !self.finishes_bins_together() && self.loops().is_whole()
+    }
+
+    /// How its first stage runs its loops. That settles the thread mapping, unless they run whole.
+    pub fn loops(&self) -> LoopSchedule {
+        self.stages[0].loops
+    }
+
+    /// Its workgroups have a shape of their own, so it shares no dispatch.
+    pub fn runs_alone(&self) -> bool {
+        self.workgroup.is_some() || !self.loops().is_whole()
     }
 
     /// Each item is then a whole workgroup.
@@ -107,6 +118,8 @@ impl Phase {
 
     fn has_room(&self, stage: &Stage, access: &Access) -> bool {
         let is_plain = access.operand.is_some_and(|operand| stage.task.instance.uses[operand].plain);
-        self.count() > 1 && self.maps_freely() && is_plain && self.usage.footprint.private_bytes <= MAX_PRIVATE_BYTES
+        // Where threads share loops, the stages that follow still run in one thread for each item.
+        let runs_in_one_thread = self.can_fuse() && !self.finishes_bins_together() && stage.loops.is_whole();
+        self.count() > 1 && runs_in_one_thread && is_plain && self.usage.footprint.private_bytes <= MAX_PRIVATE_BYTES
     }
 }

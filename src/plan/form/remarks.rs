@@ -16,9 +16,12 @@ pub enum Pass {
     Rows,
     Rename,
     Recompute,
+    Split,
+    Spread,
+    Block,
 }
 
-const PASS_NAMES: [&str; 13] = [
+const PASS_NAMES: [&str; 16] = [
     "fuse",
     "constant",
     "dead-store",
@@ -32,6 +35,9 @@ const PASS_NAMES: [&str; 13] = [
     "rows",
     "rename",
     "recompute",
+    "split",
+    "spread",
+    "block",
 ];
 
 /// A set of those.
@@ -57,6 +63,7 @@ impl Passes {
 pub enum Why {
     Range,
     Groups,
+    SharedLoops,
     Control,
     Reduction,
     Scattered,

@@ -1,6 +1,7 @@
 //! Stages: the pieces of work that passes regroup.
 
 use super::{
+    loops::LoopSchedule,
     reduction::{Reducer, Reduction},
     remarks::Passes,
 };
@@ -16,11 +17,12 @@ pub struct PlannedTask {
     /// The step of the script that it comes from.
     pub origin: u32,
     pub passes: Passes,
+    pub loops: LoopSchedule,
 }
 
 impl PlannedTask {
     pub fn new(task: Task, origin: u32) -> Self {
-        Self { task, origin, passes: Passes::default() }
+        Self { task, origin, passes: Passes::default(), loops: LoopSchedule::Whole }
     }
 }
 
@@ -39,6 +41,8 @@ pub struct Stage {
     /// The step of the script that it comes from.
     pub origin: u32,
     pub work: Work,
+    /// Unless it is whole, the stage is the first of its phase, and that phase is alone in its dispatch.
+    pub loops: LoopSchedule,
     pub accesses: Vec<Access>,
     pub reductions: Vec<Reduction>,
     pub notes: Notes,
@@ -57,7 +61,15 @@ impl Stage {
     /// The task's kernel, as yet without its reductions.
     pub fn of_items(task: Task, origin: u32) -> Self {
         let accesses = task.item_accesses();
-        Self { task, origin, work: Work::Items, accesses, reductions: Vec::new(), notes: Notes::default() }
+        Self {
+            task,
+            origin,
+            work: Work::Items,
+            loops: LoopSchedule::Whole,
+            accesses,
+            reductions: Vec::new(),
+            notes: Notes::default(),
+        }
     }
 
     pub fn reducers(&self) -> impl Iterator<Item = &Reducer> {

@@ -117,7 +117,7 @@ impl<'a> Verifier<'a> {
         self.check_usage(part)?;
         let has_gate = |stage: &Stage| stage.task.gate == part.gate || stage.task.ends_iteration;
         require(part.stages().all(has_gate), "a part's stages have its gate")?;
-        let is_grouped = part.phases().iter().any(|phase| phase.workgroup().is_some());
+        let is_grouped = part.phases().iter().any(Phase::runs_alone);
         require(!is_grouped || part.phases().len() == 1, "a stage with workgroups of its own runs alone")?;
         require(part.workgroup_size <= self.limits.group_size, "a workgroup fits the device")?;
         for phase in part.phases() {
@@ -200,6 +200,8 @@ fn check_mapping(part: &Part, phase: &Phase, mapping: &ThreadMapping) -> Breach 
                 && part.workgroup_size * per_thread.rounds >= *items
                 && covers([*items, 1, 1], line)
         }
+        (Style::Split(split), None) => covers([split.items_per_workgroup(), 1, 1], line),
+        (Style::Blocked(blocks), None) => covers(blocks.size(), mapping.range.size),
         (Style::Together, None) => covers([1; 3], line),
         (Style::Tile(_), Some(Tiling { tile, .. })) => covers(tile.interior(), tile.range),
         _ => false,
@@ -219,6 +221,7 @@ fn check_mapping(part: &Part, phase: &Phase, mapping: &ThreadMapping) -> Breach 
 fn check_phase(phase: &Phase) -> Breach {
     let mut kernels = phase.stages().iter().filter(|stage| stage.work == Work::Items);
     require(kernels.all(|stage| stage.task.range.count() == phase.count()), "a phase's stages have the same items")?;
+    check_shared_loops(phase)?;
     if phase.count() > 1 {
         let stages = phase.stages().iter().map(|stage| ((), stage.accesses.iter().collect()));
         each_conflict(stages, |(_, a), (_, b)| {
@@ -226,6 +229,24 @@ fn check_phase(phase: &Phase) -> Breach {
         })?;
     }
     phase.registers.iter().try_for_each(|register| check_register(register, &phase.stages().iter().collect::<Vec<_>>()))
+}
+
+fn check_shared_loops(phase: &Phase) -> Breach {
+    let (first, later) = phase.stages().split_first().expect("a phase has a stage");
+    require(later.iter().all(|stage| stage.loops.is_whole()), "only a phase's first stage shares loops")?;
+    if first.loops.is_whole() {
+        return Ok(());
+    }
+    let is_held = |access: &Access| {
+        access.reach == Reach::Own && phase.registers.iter().any(|register| register.view == access.view)
+    };
+    require(
+        !first.accesses.iter().any(is_held) && !first.task.has_overlapping_operands(),
+        "shared loops see plain memory",
+    )?;
+    let mut written = later.iter().flat_map(|stage| &stage.accesses).filter(|access| access.writes);
+    let is_loaded = |written: &Access| first.accesses.iter().any(|access| !access.writes && access.conflicts(written));
+    require(!written.any(is_loaded), "what shared loops load stays as it is")
 }
 
 fn check_register(register: &Register, stages: &[&Stage]) -> Breach {

@@ -18,7 +18,15 @@ pub fn workgroup_size(part: &Part, limits: &Limits, model: &DeviceModel) -> u32 
     let is_long_run = part.phases().len() > workgroups.long_run_phases
         && part.phases().iter().any(|phase| phase.count() > workgroups.size);
     let mut reducers = part.stages().flat_map(Stage::reducers);
-    if is_long_run {
+    let phase = part.first_phase();
+    let is_short_and_heavy = part.only_phase().is_some_and(Phase::maps_freely)
+        && phase.usage().reductions == 0
+        && !model.limits_loops
+        && phase.usage().cost >= workgroups.least_cost_for_small
+        && (workgroups.small_size + 1..=workgroups.most_items_for_small).contains(&phase.count());
+    if is_short_and_heavy {
+        workgroups.small_size
+    } else if is_long_run {
         workgroups.large_size.min(limits.group_size)
     } else if reducers.any(|reducer| matches!(reducer.strategy, Strategy::Shared { .. })) {
         shared_bins_workgroup_size(part.first_phase().count(), limits, model)
@@ -75,6 +83,27 @@ pub fn rounds_of_items(phase: &Phase, range: Shape, shape: Option<[u32; 3]>, mod
     let upsets_caches = rounds.minds_caches && (streams || usage.written().any(shares_lines));
     let has_rows = shape.is_none_or(|[_, height, _]| range.size[1] >= 2 * rounds.count * height);
     if rounds.plain.is_met(usage.cost, phase.count()) && has_rows && !upsets_caches { rounds.count } else { 1 }
+}
+
+/// The axis along which most loads and stores coalesce.
+pub fn fastest_axis(phase: &Phase, range: Shape) -> usize {
+    let scatters =
+        |stage: &Stage| stage.accesses.iter().any(|access| access.reach == Reach::Any && access.view.len() > 1);
+    if !phase.stages().iter().any(scatters) {
+        return 0;
+    }
+    let mut weights = [0u32; 3];
+    for stage in phase.stages() {
+        let own = stage.accesses.iter().filter(|access| access.reach != Reach::Any).count() as u32;
+        let theirs = if scatters(stage) && stage.task.range.rank > 1 {
+            stage.task.instance.loops().coalescing
+        } else {
+            [own, 0, 0]
+        };
+        weights = [0, 1, 2].map(|axis| weights[axis].saturating_add(theirs[axis]));
+    }
+    let is_better = |axis: &usize| weights[*axis] > weights[0] && range.size[*axis] >= CACHE_LINE_BYTES / 4;
+    (1..3).filter(is_better).max_by_key(|axis| weights[*axis]).unwrap_or(0)
 }
 
 /// Items that reach around in several dimensions find more in the cache if their workgroup is a box.

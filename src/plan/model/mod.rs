@@ -3,6 +3,7 @@
 //! Nothing here says what is legal. A pass works that out, and asks the model only which legal candidate it prefers.
 
 pub mod joining;
+pub mod loops;
 pub mod mapping;
 pub mod producers;
 pub mod reductions;

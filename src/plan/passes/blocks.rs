@@ -20,7 +20,8 @@ pub fn run(context: &mut Context, mut parts: Vec<Part>) -> Result<Vec<Part>> {
     for part in &mut parts {
         let Some(stage) = lone_stage(context, part) else { continue };
         let Some(task) = in_blocks(&stage.task, context.model)? else { continue };
-        let mut blocked = Part::of_task(PlannedTask { task, origin: stage.origin, passes: part.passes }, context.model);
+        let mut blocked =
+            Part::of_task(PlannedTask { passes: part.passes, ..PlannedTask::new(task, stage.origin) }, context.model);
         blocked.passes.add(Pass::Vectorize);
         blocked.reason = part.reason;
         *part = blocked;

@@ -139,6 +139,8 @@ fn obstacle(context: &Context, earlier: &Part, later: &Part) -> Option<Reason> {
         Why::Control
     } else if !a.can_fuse() || !b.can_fuse() {
         Why::Groups
+    } else if !b.loops().is_whole() || !a.loops().is_whole() && !can_follow_shared_loops(a, b) {
+        Why::SharedLoops
     } else if a.count() != b.count() || coordinates_differ {
         Why::Range
     } else if items_take_workgroups && a.usage().reductions + b.usage().reductions > 0 {
@@ -147,6 +149,16 @@ fn obstacle(context: &Context, earlier: &Part, later: &Part) -> Option<Reason> {
         context.excess(&earlier.usage_if_fused(later), 0)?
     };
     Some(Reason { why, allocation: None, after })
+}
+
+/// An item's first thread runs `later`, while other threads may still be in the loops, and load for any item.
+fn can_follow_shared_loops(earlier: &Phase, later: &Phase) -> bool {
+    let only_loaded = || earlier.stages()[0].accesses.iter().filter(|access| !access.writes);
+    let has_loops = later.stages().iter().any(|stage| stage.task.analysis.loop_passes > 0);
+    later.usage().reductions == 0
+        && later.stages().iter().all(|stage| stage.work == Work::Items)
+        && !has_loops
+        && later.usage().written().all(|written| only_loaded().all(|loaded| !loaded.conflicts(written)))
 }
 
 /// Two accesses through which an item of one phase depends on a different item of the other.

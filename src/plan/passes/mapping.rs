@@ -8,6 +8,7 @@ use crate::{
     plan::{
         form::{
             decisions::{Choice, Subject},
+            loops::{LoopSchedule, THREADS},
             mapping::{ItemsPerThread, Style, ThreadMapping},
             part::{Part, Tiling},
             phase::{Phase, Register},
@@ -19,6 +20,7 @@ use crate::{
     },
     resource::Life,
     task::Access,
+    tuning::Scope,
 };
 
 /// The widest load. Memory is padded to a multiple of this.
@@ -55,6 +57,8 @@ fn workgroup_size(context: &Context, part: &Part) -> u32 {
         return in_rows.split.threads;
     } else if let Some(shape) = part.first_phase().workgroup() {
         return shape.iter().product();
+    } else if !part.first_phase().loops().is_whole() {
+        return THREADS;
     } else if part
         .stages()
         .flat_map(Stage::reducers)
@@ -98,7 +102,13 @@ impl Mapper<'_> {
         if let Some(size) = task.workgroup.filter(|_| phase.workgroup().is_some()) {
             let range = phase.range();
             let fills_range = task.end.is_none() && (0..3).all(|axis| range.size[axis].is_multiple_of(size[axis]));
-            return self.in_boxes(range, size, 1, fills_range);
+            return self.in_boxes(range, size, 1, fills_range, 0);
+        } else if let LoopSchedule::Split(split) = phase.loops() {
+            let shares = phase.count().div_ceil(split.items_per_workgroup());
+            return self.with_shares(Style::Split(split), ItemsPerThread::ONE, phase.range(), [shares, 1, 1]);
+        } else if let LoopSchedule::Blocked(blocks) = phase.loops() {
+            let range = task.range;
+            return self.with_shares(Style::Blocked(blocks), ItemsPerThread::ONE, range, blocks.grid(range.size));
         } else if phase.is_single() || phase.finishes_bins_together() {
             return self.with_shares(Style::Together, ItemsPerThread::ONE, phase.range(), [phase.count(), 1, 1]);
         }
@@ -107,10 +117,11 @@ impl Mapper<'_> {
             return self.in_line(ItemsPerThread { adjacent, rounds: self.rounds_of_vectors(adjacent) });
         }
         let range = self.range_of_own_elements();
-        let shape = self.workgroup_shape(range);
+        let fastest_axis = self.fastest_axis(range);
+        let shape = self.workgroup_shape(range, fastest_axis);
         let rounds = self.rounds(1, model::rounds_of_items(phase, range, shape, self.context.model));
         match shape {
-            Some(size) => self.in_boxes(range, size, rounds, false),
+            Some(size) => self.in_boxes(range, size, rounds, false, fastest_axis),
             None => self.in_line(ItemsPerThread { adjacent, rounds }),
         }
     }
@@ -120,10 +131,17 @@ impl Mapper<'_> {
         self.with_shares(Style::Line, per_thread, self.phase.range(), [self.phase.count().div_ceil(share), 1, 1])
     }
 
-    fn in_boxes(&self, range: Shape, size: [u32; 3], rounds: u32, fills_range: bool) -> ThreadMapping {
+    fn in_boxes(
+        &self,
+        range: Shape,
+        size: [u32; 3],
+        rounds: u32,
+        fills_range: bool,
+        fastest_axis: usize,
+    ) -> ThreadMapping {
         let share = [size[0], size[1] * rounds, size[2]];
         let grid = [0, 1, 2].map(|axis| range.size[axis].div_ceil(share[axis]));
-        let style = Style::Boxes { size, fills_range, is_one_row: grid[1..] == [1, 1] };
+        let style = Style::Boxes { size, fills_range, is_one_row: grid[1..] == [1, 1], fastest_axis };
         self.with_shares(style, ItemsPerThread { adjacent: 1, rounds }, range, grid)
     }
 
@@ -250,15 +268,23 @@ impl Mapper<'_> {
         }
     }
 
-    fn workgroup_shape(&self, range: Shape) -> Option<[u32; 3]> {
+    fn fastest_axis(&self, range: Shape) -> usize {
+        if range.is_line() || self.context.model.loops.is_none() || self.context.model.scope == Scope::Nothing {
+            return 0;
+        }
+        let legal = || (0..3).filter(|axis| range.size[*axis] > 1).collect();
+        self.decide(Choice::FastestAxis, model::fastest_axis(self.phase, range), &legal)
+    }
+
+    fn workgroup_shape(&self, range: Shape, fastest_axis: usize) -> Option<[u32; 3]> {
         let threads = self.part.workgroup_size;
         if range.is_line() || !threads.is_power_of_two() {
             return None;
         }
-        let usual = box_of(threads, self.context.model.workgroups.box_width, range);
+        let usual = box_of(threads, self.context.model.workgroups.box_width, range, fastest_axis);
         let legal = || {
             let mut shapes = vec![None];
-            shapes.extend(BOX_WIDTHS.map(|width| Some(box_of(threads, width, range))));
+            shapes.extend(BOX_WIDTHS.map(|width| Some(box_of(threads, width, range, fastest_axis))));
             shapes.dedup();
             shapes
         };
@@ -266,11 +292,15 @@ impl Mapper<'_> {
     }
 }
 
-/// A box of so many threads that is about this wide, and no larger than the range where that can be helped.
-fn box_of(threads: u32, wanted_width: u32, range: Shape) -> [u32; 3] {
+/// A box of so many threads that is about this wide along the fastest axis, and no larger than the range where that
+/// can be helped.
+fn box_of(threads: u32, wanted_width: u32, mut range: Shape, fastest_axis: usize) -> [u32; 3] {
+    range.size.swap(0, fastest_axis);
     let [most_width, most_height, most_depth] = range.size.map(|extent| extent.clamp(1, 1 << 16).next_power_of_two());
     let rows = threads / wanted_width.min(most_width).min(threads);
     let height = rows.min(most_height);
     let depth = (rows / height).min(most_depth);
-    [threads / height / depth, height, depth]
+    let mut size = [threads / height / depth, height, depth];
+    size.swap(0, fastest_axis);
+    size
 }

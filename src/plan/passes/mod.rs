@@ -9,6 +9,7 @@ pub mod context;
 pub mod dead;
 pub mod fold;
 pub mod fuse;
+pub mod loops;
 pub mod mapping;
 pub mod merge;
 pub mod ping_pong;

@@ -15,6 +15,7 @@ use crate::{
             decisions::{Choice, Subject},
             duration::Duration,
             footprint::MAX_PRIVATE_BYTES,
+            loops::LoopSchedule,
             part::Part,
             phase::Phase,
             reduction::{Reducer, Reduction, Strategy},
@@ -71,10 +72,13 @@ impl Target {
 
 fn split(context: &mut Context, planned: PlannedTask, recent: &mut RecentPartials, parts: &mut Vec<Part>) -> Result {
     let model = context.model;
-    let PlannedTask { task, origin, passes } = planned;
-    let mut items = Stage::of_items(task, origin);
+    let PlannedTask { task, origin, passes, loops } = planned;
+    let mut items = Stage { loops, ..Stage::of_items(task, origin) };
     let targets = targets(context, &items)?;
     let workgroup = items.task.workgroup.or_else(|| workgroup_for_copies(&targets, model));
+    if workgroup.is_some() {
+        items.loops = LoopSchedule::Whole;
+    }
     let workgroup_size = workgroup.map_or(model.workgroups.size, |size| size.iter().product());
     let workgroups: Vec<u32> = targets.iter().map(|target| workgroups(context, &items, target, workgroup)).collect();
 
@@ -92,6 +96,7 @@ fn split(context: &mut Context, planned: PlannedTask, recent: &mut RecentPartial
         let finish = Stage {
             task: items.task.clone(),
             origin,
+            loops: LoopSchedule::Whole,
             work: model::finish(bins, copies, model),
             accesses: finish_accesses(&items.task, access, &reduction.partials),
             reductions: vec![reduction.clone()],
@@ -129,8 +134,12 @@ struct Room {
 fn targets(context: &Context, items: &Stage) -> Result<Vec<Target>> {
     let task = &items.task;
     let operands: Vec<usize> = (0..task.operands.len()).filter(|operand| task.target(*operand).is_some()).collect();
-    let private_bytes = (MAX_PRIVATE_BYTES.saturating_sub(task.instance.private_bytes) / operands.len() as u32).max(4);
-    let mut left = context.limits.local_memory_bytes.saturating_sub(task.local_bytes() as u32);
+    let taken_bytes = task.instance.private_bytes + items.loops.private_bytes(&task.instance);
+    let private_bytes = (MAX_PRIVATE_BYTES.saturating_sub(taken_bytes) / operands.len() as u32).max(4);
+    let mut left = context
+        .limits
+        .local_memory_bytes
+        .saturating_sub(task.local_bytes() as u32 + items.loops.workgroup_bytes(&task.instance));
     let mut targets = Vec::new();
     for (operand, later_targets) in operands.iter().zip((0..operands.len() as u32).rev()) {
         // Each later target keeps its share, or what it is likely to need if that is less.
@@ -225,7 +234,7 @@ fn workgroup_for_copies(targets: &[Target], model: &DeviceModel) -> Option<[u32;
 fn workgroups(context: &Context, items: &Stage, target: &Target, workgroup: Option<[u32; 3]>) -> u32 {
     let model = context.model;
     let strategy = target.reducer.strategy;
-    let count = items.task.range.count();
+    let count = items.task.range.count().saturating_mul(items.loops.ways());
     let size = workgroup.map_or(model.workgroups.size, |size| size.iter().product());
 
     let most_per_thread =

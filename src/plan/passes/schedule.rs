@@ -3,30 +3,60 @@
 use super::context::Context;
 use crate::{
     Result,
-    kernel::{Reach, Schedule},
-    plan::form::{
-        decisions::{Choice, Subject},
-        part::Part,
-        stage::{Notes, Stage, Work},
+    kernel::{LoopLoads, Reach, Schedule},
+    plan::{
+        form::{
+            decisions::{Choice, Subject},
+            loops::LoopSchedule,
+            part::Part,
+            stage::{Notes, Stage, Work},
+        },
+        model::loops::LoopModel,
     },
     task::Access,
+    tuning::Scope,
 };
+
+/// What a stage's part is like.
+#[derive(Clone, Copy)]
+struct Setting {
+    in_tile: bool,
+    is_joined: bool,
+    /// Its stages find their arguments in buffers, or in the item's own registers.
+    has_plain_memory: bool,
+}
 
 pub fn run(context: &mut Context, mut parts: Vec<Part>) -> Result<Vec<Part>> {
     for part in &mut parts {
         let is_joined = part.stages().count() > 1;
-        let notes = |stage: &Stage, in_tile| Notes {
-            schedule: Some(schedule(context, stage, in_tile, is_joined)),
-            ..stage.notes
-        };
-        let is_tiled = part.tiling().is_some();
-        part.annotate_prologue(&mut |stage| notes(stage, false));
-        part.phases_mut().iter_mut().for_each(|phase| phase.annotate(&mut |stage| notes(stage, is_tiled)));
+        let notes = |stage: &Stage, setting| Notes { schedule: Some(schedule(context, stage, setting)), ..stage.notes };
+        let in_tile = part.tiling().is_some();
+        let has_plain_memory = !in_tile && part.in_rows().is_none() && part.producers().is_empty();
+        part.annotate_prologue(&mut |stage| {
+            notes(stage, Setting { in_tile: false, is_joined, has_plain_memory: false })
+        });
+        let setting = Setting { in_tile, is_joined, has_plain_memory };
+        part.phases_mut().iter_mut().for_each(|phase| phase.annotate(&mut |stage| notes(stage, setting)));
     }
     Ok(parts)
 }
 
-fn schedule(context: &Context, stage: &Stage, in_tile: bool, is_joined: bool) -> Schedule {
+/// None if the loads of the stage's loops must stay as they are.
+fn loop_loads(context: &Context, stage: &Stage, setting: Setting) -> Option<LoopLoads> {
+    let tuned = context.model.loops.as_ref()?;
+    let has_planes = stage.accesses.iter().any(|access| access.reach == Reach::Planes);
+    let is_free = setting.has_plain_memory
+        && !has_planes
+        && context.model.scope > Scope::Nothing
+        && stage.work == Work::Items
+        && !matches!(stage.loops, LoopSchedule::Blocked(_))
+        && stage.task.may_share_loops();
+    is_free.then(|| LoopModel { task: &stage.task, tuned, fits: &|_| true }.loads(stage.loops.ways()))
+}
+
+fn schedule(context: &Context, stage: &Stage, setting: Setting) -> Schedule {
+    let Setting { in_tile, is_joined, .. } = setting;
+    let loop_loads = loop_loads(context, stage, setting);
     let tuned = &context.model.kernels;
     let analysis = &stage.task.analysis;
     let can_predicate = in_tile && stage.task.instance.can_predicate();
@@ -38,10 +68,18 @@ fn schedule(context: &Context, stage: &Stage, in_tile: bool, is_joined: bool) ->
         clamps_indices: in_tile,
         predicates: can_predicate && predication_pays,
         writes_out_loops: is_joined && stage.accesses.iter().any(|access| access.reach == Reach::Planes),
+        loop_loads: loop_loads.unwrap_or(LoopLoads::AsWritten),
     };
     let legal = || match stage.work {
+        _ if matches!(stage.loops, LoopSchedule::Blocked(_)) => Vec::new(),
         Work::Items if can_predicate => vec![Schedule { predicates: !preferred.predicates, ..preferred }],
-        Work::Items if !in_tile => [1, 2, 4, 8].map(|unrolling| Schedule { unrolling, ..preferred }).into(),
+        Work::Items if !in_tile => {
+            let unrolled = [1, 2, 4, 8].map(|unrolling| Schedule { unrolling, ..preferred });
+            let others = [LoopLoads::AsWritten, LoopLoads::CheckedOnce, LoopLoads::Ahead(8)]
+                .into_iter()
+                .filter(|_| loop_loads.is_some());
+            unrolled.into_iter().chain(others.map(|loop_loads| Schedule { loop_loads, ..preferred })).collect()
+        }
         _ => Vec::new(),
     };
     context.decisions.decide(Subject::step(stage.origin), Choice::Schedule, preferred, &legal)

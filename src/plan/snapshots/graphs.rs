@@ -254,3 +254,37 @@ pub fn signed_atomics(device: &PaperDevice) -> Commands {
         .kernel("@kernel fn lowest(@index i: u32, x: array<i32>, y: array<atomic<i32>>) { atomicMin(&y[0], x[i]); }");
     Ok(vec![apply(&lowest, &device.buffer("i32", WIDE), &device.buffer("i32", 1))?])
 }
+
+/// A kernel with these statements, that takes `x` and `w` of one shape, and stores `s` for each item.
+fn accumulating(device: &PaperDevice, statements: &str, shape: [u32; 2], range: Shape) -> Commands {
+    let kernel = device.kernel(&format!(
+        "@kernel fn accumulate(@index p: vec2u, n: u32, x: array<f32>, w: array<f32>, y: array<f32>) {{
+            {statements}
+            y[p] = s;
+        }}"
+    ));
+    let [x, w] = pair(device, "f32", shape);
+    let y = device.buffer("f32", range);
+    Ok(vec![kernel.call(Call::new().arg("n", shape[0]).arg("x", &x).arg("w", &w).arg("y", &y).range_of(&y))?])
+}
+
+pub fn row_sums(device: &PaperDevice) -> Commands {
+    let sum = "var s = 0.0; for (var k = 0u; k < n; k++) { s += x[p.x * n + k] * w[k]; }";
+    accumulating(device, sum, [3000, 2000], [2000, 1].into())
+}
+
+pub fn column_minima(device: &PaperDevice) -> Commands {
+    let search = "var least = 1e30; var s = 0.0;
+        for (var k = 0u; k < shape(&x).y; k++) { let v = x[vec2(p.x, k)]; if (v < least) { least = v; s = f32(k); } }";
+    accumulating(device, search, [100, 100_000], [100, 1].into())
+}
+
+pub fn matrix_product(device: &PaperDevice) -> Commands {
+    let sum = "var s = 0.0; for (var k = 0u; k < n; k++) { s += x[vec2(k, p.y)] * w[vec2(p.x, k)]; }";
+    accumulating(device, sum, [900, 900], [900, 900].into())
+}
+
+pub fn wide_filter(device: &PaperDevice) -> Commands {
+    let sum = "var s = 0.0; for (var k = 0u; k < 31; k++) { s += x[vec2(p.x, p.y + k)] * w[k]; }";
+    accumulating(device, sum, [2000, 2000], [2000, 2000].into())
+}

@@ -112,6 +112,10 @@ snapshots! {
     bins: bins, Desktop, On;
     loop_over_a_buffer: all_pairs, Desktop, On;
     loop_over_a_buffer_as_written: all_pairs, Desktop, Off;
+    split_rows: row_sums, Desktop, On;
+    spread_columns: column_minima, Phone, On;
+    blocked_product: matrix_product, Phone, On;
+    sliding_window: wide_filter, Desktop, On;
     array_value: array_value, Desktop, On;
     local_memory: local_memory, Phone, On;
     plain_shader: plain_shader, Phone, On;

@@ -1,8 +1,14 @@
 //! Sources of random kernels, with all that the transforms must look out for.
 
-use crate::testing::Random;
+use crate::{
+    ir::{
+        Constant,
+        interpreter::{Buffers, ROW_LENGTH},
+    },
+    testing::Random,
+};
 
-pub const ITEMS: u32 = 5;
+pub const ITEMS: u32 = ROW_LENGTH;
 pub const LENGTH: u32 = 12;
 
 const HELPERS: &str = "
@@ -25,6 +31,17 @@ pub fn with_body(body: &str) -> String {
             {body}
         }}"
     )
+}
+
+/// The value `n`, and the buffers.
+pub fn inputs(seed: u64) -> (Constant, Buffers) {
+    let random = &mut Random(seed);
+    let mut noise = |limit: u32| Constant::Integer(random.below(limit).into());
+    let count = noise(12);
+    let mut buffers: Buffers = vec![Vec::new(); 2];
+    buffers.extend([9, 9, 256].map(|limit| (0..LENGTH).map(|_| noise(limit)).collect()));
+    buffers.push((0..LENGTH).map(|_| Constant::Composite([noise(9), noise(9), noise(9)].into())).collect());
+    (count, buffers)
 }
 
 pub fn random_kernel(random: &mut Random) -> String {

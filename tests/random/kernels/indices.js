@@ -34,7 +34,7 @@ const numberOf = (coordinates, n) =>
 
 export const coordinates = (item) => axesOf(item).map((axis) => along(item.p, axis));
 
-const itemNumber = ({ draft: { item } }) =>
+export const itemNumber = ({ draft: { item } }) =>
   item.rank === 0 ? unsigned(0) : numberOf(coordinates(item), item.n);
 
 const own = (scope) =>

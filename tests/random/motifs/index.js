@@ -3,12 +3,13 @@
 
 import { CONTROL } from './control.js';
 import { LOCALITY } from './locality.js';
+import { LOOP_MOTIFS } from './loops.js';
 import { NEIGHBOURS } from './neighbours.js';
 import { POINTWISE } from './pointwise.js';
 import { PRIMITIVES } from './primitives.js';
 import { REDUCTIONS } from './reductions.js';
 
-const WEIGHTED = [...POINTWISE, ...NEIGHBOURS, ...LOCALITY, ...REDUCTIONS, ...PRIMITIVES, ...CONTROL];
+const WEIGHTED = [POINTWISE, NEIGHBOURS, LOCALITY, REDUCTIONS, LOOP_MOTIFS, PRIMITIVES, CONTROL].flat();
 
 export const MOTIFS = Object.assign({}, ...WEIGHTED.map(([, motifs]) => motifs));
 

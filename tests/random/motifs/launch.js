@@ -63,7 +63,7 @@ function sizeFor({ parameters }, extents) {
 export function launchOf(
   scene,
   given,
-  { range, groupSize, style = scene.random.pick(STYLES), ...traits } = {},
+  { range, groupSize, style = scene.random.pick(STYLES), make = makeKernel, ...traits } = {},
 ) {
   const { random, kernels } = scene;
   const a = given.a ?? takes(scene.value(traits.isShader ? random.pick(UNIFORM_TYPES) : undefined));
@@ -73,7 +73,7 @@ export function launchOf(
   );
   const extents = isPart(range) ? [lengthOf(range, scene.buffers)] : (range ?? []);
   const name = `k${Object.keys(kernels).length}`;
-  kernels[name] = makeKernel(random, { parameters, range: extents, groupSize, style, ...traits });
+  kernels[name] = make(random, { parameters, range: extents, groupSize, style, ...traits });
   const sizes = traits.isShader ? { groups: Math.ceil(range[0] / groupSize[0]) } : { range, groupSize };
   const launch = { ...sizes, constants: constantsFor(scene, kernels[name]) };
   const args = { ...mapValues(uses, ({ argument }) => argument), ...sizeFor(kernels[name], extents) };

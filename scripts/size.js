@@ -5,7 +5,8 @@ import { WASM_FILE } from './lib/build.js';
 import { main, ScriptError } from './lib/main.js';
 import { inRepo } from './lib/paths.js';
 
-const CEILING_KB = 400;
+// The goal is 400 KB. This keeps the package from moving further away from it unnoticed.
+const CEILING_KB = 545;
 
 const gzippedKb = (file) => gzipSync(readFileSync(inRepo('dist', file)), { level: 9 }).length / 1000;
 

@@ -19,7 +19,9 @@ const WASM_FEATURES = [
 ];
 
 // The two passes left out take bytes from the file, and add to its gzipped size.
-const WASM_PASSES = ['-Oz', '--one-caller-inline-max-function-size', '0', '--skip-pass', 'local-cse'];
+const FEWER_PASSES = ['--one-caller-inline-max-function-size', '0', '--skip-pass', 'local-cse'];
+// Functions with like names have like code, which compresses better side by side.
+const WASM_PASSES = [...FEWER_PASSES, '-Oz', '--reorder-functions-by-name'];
 
 // The declarations need these, and a user's tsconfig.json seldom lists them.
 const LIBRARIES = ['esnext.disposable', 'esnext.float16'].map((name) => `/// <reference lib="${name}" />\n`);

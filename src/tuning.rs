@@ -84,6 +84,8 @@ pub struct Workgroups {
     pub long_run_phases: usize,
     /// The threads along x of a workgroup that takes a box of items. (`transpose`, `stencil-2d`)
     pub box_width: u32,
+    /// The same, for items that work on planes. (`lattice-boltzmann`)
+    pub planes_box_width: u32,
     /// The most workgroups, where each has a start or an end of its own to pay for. These fill a GPU, and one
     /// workgroup can finish their partial results at once. (`reduce`, `cg`)
     pub most: u32,
@@ -476,7 +478,7 @@ const GPU_ROWS: Rows = Rows {
 };
 
 const GPU_PRODUCERS: Producers =
-    Producers { most_cost: 600, most_in_a_part: 4, load_cost: 6, miss_bytes: 64.0, worthwhile_share: 0.85 };
+    Producers { most_cost: 600, most_in_a_part: 4, load_cost: 9, miss_bytes: 64.0, worthwhile_share: 0.85 };
 
 const GPU_LOOPS: LoopTuning = LoopTuning {
     threads_to_fill: 1 << 18,
@@ -516,6 +518,7 @@ pub const GPU: DeviceModel = DeviceModel {
         least_cost_for_small: 500,
         long_run_phases: 3,
         box_width: 32,
+        planes_box_width: 128,
         most: 1024,
         most_loading_ahead: 512,
         most_if_unsure: 2048,

@@ -9,8 +9,8 @@ use crate::{
         index_form::index_forms,
     },
     ir::{
-        Access, Action, BinaryOperator, Constructor, ExpressionId, Indexing, Operation, Role, UnaryOperator, ValueType,
-        swizzle,
+        Access, Action, BinaryOperator, Constant, Constructor, ExpressionId, Indexing, Operation, Role, UnaryOperator,
+        ValueType, swizzle,
     },
 };
 
@@ -106,6 +106,9 @@ impl Run<'_> {
                 };
                 is_of_integers.then(|| values.into_iter().zip(operands).flat_map(widened).collect())
             }
+            (Operation::Index, [_, index]) if kernel[operands[0]].is_constant && expression.ty.is_integer() => {
+                self.any_element(kernel[operands[0]].constant.as_ref()?, (*index.first()?)?)
+            }
             (Operation::Index, [vector, index]) => Some(vec![*vector.get((*index.first()?)?.point()? as usize)?]),
             (Operation::Member(name), [vector]) => {
                 Some(swizzle(name, vector.len() as u32)?.iter().map(|position| vector[*position]).collect())
@@ -122,6 +125,17 @@ impl Run<'_> {
             (Operation::Access(access), _) => self.access(access, operands.first().copied(), values.into_iter().next()),
             _ => None,
         }
+    }
+
+    /// What an index may pick from a constant, such as a table of offsets.
+    fn any_element(&self, table: &Constant, index: Affine) -> Option<Components> {
+        let Interval(first, last) = Some(index.bounds).filter(|_| index.is_faithful())?;
+        let elements = table.parts().get(usize::try_from(first).ok()?..=usize::try_from(last).ok()?)?;
+        let hull = |component: usize| {
+            let numbers = elements.iter().map(|element| element.parts()[component].integer().map(|n| Interval(n, n)));
+            Affine::within(numbers.reduce(|a, b| Some(a?.hull(b?)))??, None).if_small()
+        };
+        Some((0..elements.first()?.parts().len()).map(hull).collect())
     }
 
     /// `i - i % m`, which is not negative though the bounds of its operands would allow that.

@@ -148,7 +148,11 @@ impl Arguments<'_, '_> {
         }
         let place = self.places.of_view(view, end);
         let tuned = &self.model.kernels;
-        if view.len() <= tuned.small_table_length && self.around.range.count() >= tuned.fixed_shape_items {
+        // With either, many checks and products fold away.
+        let writes_planes = self.stage.accesses.iter().any(|access| access.writes && access.reach == Reach::Planes);
+        if (view.len() <= tuned.small_table_length || writes_planes)
+            && self.around.range.count() >= tuned.fixed_shape_items
+        {
             self.places.fix_shape(place);
         }
         Slot::Memory { place, leader_stores, stays_inside: task.analysis.touches[position].stays_inside }

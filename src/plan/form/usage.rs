@@ -13,7 +13,7 @@ use super::{
     stage::{Stage, Work},
 };
 use crate::{
-    kernel::Role,
+    kernel::{Reach, Role},
     layout::View,
     task::{Access, Operand},
     tuning::DeviceModel,
@@ -183,6 +183,11 @@ impl ResourceUsage {
     /// Each access, with how many of the stages' own it sums up.
     pub fn counted_accesses(&self) -> impl Iterator<Item = (&Access, u32)> {
         self.accesses.iter().zip(self.uses.iter().copied())
+    }
+
+    /// Whether some item stores its elements of several planes.
+    pub fn writes_planes(&self) -> bool {
+        self.written().any(|access| access.reach == Reach::Planes)
     }
 
     pub fn written(&self) -> impl Iterator<Item = &Access> {

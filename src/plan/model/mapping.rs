@@ -78,8 +78,9 @@ pub fn rounds_of_items(phase: &Phase, range: Shape, shape: Option<[u32; 3]>, mod
     let shares_lines = |access: &Access| {
         access.loads && !(access.view.is_dense() && access.view.offset.is_multiple_of(CACHE_LINE_BYTES))
     };
-    // Whole vectors from one buffer to another keep the memory busy as it is.
-    let streams = usage.accesses.len() == 2 && usage.accesses.iter().all(|access| access.view.ty.stride() == 16);
+    // Whole vectors from one buffer to another keep the memory busy as it is, and so do planes.
+    let moves_vectors = usage.accesses.len() == 2 && usage.accesses.iter().all(|access| access.view.ty.stride() == 16);
+    let streams = moves_vectors || usage.writes_planes();
     let upsets_caches = rounds.minds_caches && (streams || usage.written().any(shares_lines));
     let has_rows = shape.is_none_or(|[_, height, _]| range.size[1] >= 2 * rounds.count * height);
     if rounds.plain.is_met(usage.cost, phase.count()) && has_rows && !upsets_caches { rounds.count } else { 1 }
@@ -104,6 +105,11 @@ pub fn fastest_axis(phase: &Phase, range: Shape) -> usize {
     }
     let is_better = |axis: &usize| weights[*axis] > weights[0] && range.size[*axis] >= CACHE_LINE_BYTES / 4;
     (1..3).filter(is_better).max_by_key(|axis| weights[*axis]).unwrap_or(0)
+}
+
+/// Each plane is a stream of its own, which long lines keep in order.
+pub fn box_width(phase: &Phase, model: &DeviceModel) -> u32 {
+    if phase.usage().writes_planes() { model.workgroups.planes_box_width } else { model.workgroups.box_width }
 }
 
 /// Items that reach around in several dimensions find more in the cache if their workgroup is a box.

@@ -281,7 +281,7 @@ impl Mapper<'_> {
         if range.is_line() || !threads.is_power_of_two() {
             return None;
         }
-        let usual = box_of(threads, self.context.model.workgroups.box_width, range, fastest_axis);
+        let usual = box_of(threads, model::box_width(self.phase, self.context.model), range, fastest_axis);
         let legal = || {
             let mut shapes = vec![None];
             shapes.extend(BOX_WIDTHS.map(|width| Some(box_of(threads, width, range, fastest_axis))));

@@ -315,6 +315,8 @@ pub struct Rows {
     pub least_items: u32,
     /// With more workgroup memory than this, a core runs too few threads at once.
     pub bytes_per_thread: u32,
+    /// The columns of a workgroup should be this wide together, as less wastes part of what the caches fetch.
+    pub column_bytes: u32,
     /// The share of the traffic that the caches miss, where rows pass through buffers.
     pub missed_share: f32,
     /// The items of a phase that a thread should take, and the most that it may.
@@ -471,6 +473,7 @@ const GPU_ROWS: Rows = Rows {
     most_cost: 400,
     least_items: 512,
     bytes_per_thread: 64,
+    column_bytes: 32,
     missed_share: 0.5,
     rounds: 4,
     most_rounds: 16,

@@ -4,7 +4,7 @@ use super::{
     affine::{Affine, Interval, nearest},
     bounds::{self, Findings, Visit},
     coverage::covers,
-    rows::{is_coordinate, rows},
+    rows::{columns, is_coordinate, rows},
     usage::Use,
 };
 use crate::{
@@ -69,8 +69,9 @@ pub struct Touch {
     pub overruns: bool,
     /// Every index is sure to name an element.
     pub stays_inside: bool,
-    /// The most rows that the items keep to. See `rows.rs`.
+    /// The most rows that the items keep to, and the most columns. See `rows.rs`.
     pub rows: u32,
+    pub columns: u32,
     /// How often an item indexes it, at most, and how often by an index that is data.
     pub lookups: u32,
     pub scattered_lookups: u32,
@@ -109,6 +110,7 @@ impl Touch {
             overruns: false,
             stays_inside: false,
             rows: 1,
+            columns: 1,
             lookups: 0,
             scattered_lookups: 0,
         }
@@ -174,6 +176,7 @@ fn touch(found: &Findings, parameter: usize, usage: &Use, range: Shape, shape: S
         overruns: visits().any(|visit| visit.is_certain && classify(visit, range, shape).1),
         stays_inside: visits().all(|visit| is_inside(visit, shape)),
         rows: rows(found, parameter, range, shape),
+        columns: columns(found, parameter, range, shape),
         lookups: visits().map(|visit| visit.passes).fold(0, u32::saturating_add),
         scattered_lookups: visits()
             .filter(|visit| visit.is_scattered)

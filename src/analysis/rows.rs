@@ -1,4 +1,4 @@
-//! Whether each item keeps to its own row of a buffer.
+//! Whether each item keeps to its own row of a buffer, or to its own column.
 //!
 //! Cut the items into equal runs, in their order, and the buffer into as many. Those are *rows* if no item touches an
 //! element of another run than its own. They may be whole planes too, or blocks of a range that is a line. If so many
@@ -25,7 +25,14 @@ pub fn rows(found: &Findings, parameter: usize, range: Shape, shape: Shape) -> u
     if found.is_incomplete { 1 } else { rows.max(1) as u32 }
 }
 
-/// The same for each parameter, and with a line cut into blocks wherever the kernel cuts its index.
+/// How many columns hold: a buffer as wide as the range, in which each item keeps to its own x. One always does.
+pub fn columns(found: &Findings, parameter: usize, range: Shape, shape: Shape) -> u32 {
+    let mut visits = found.visits.iter().filter(|visit| visit.parameter == parameter);
+    let keeps_to_column = |visit: &Visit| visit.index.len() == 3 && is_coordinate(visit.index[0], 0, range);
+    if shape.size[0] == range.size[0] && visits.all(keeps_to_column) { range.size[0].max(1) } else { 1 }
+}
+
+/// The rows for each parameter, with a line cut into blocks wherever the kernel cuts its index.
 pub fn rows_or_blocks(kernel: &Kernel, shapes: &[Option<Shape>], range: Shape) -> Vec<u32> {
     let of_each = |found: &Findings, range: Shape| {
         let of_parameter = |parameter: usize| shapes[parameter].map_or(1, |shape| rows(found, parameter, range, shape));

@@ -102,10 +102,8 @@ impl Module<'_> {
     }
 
     pub(super) fn address(&mut self, place: usize, index: &Index) -> Address {
-        let mut distance = self.distance(place, index);
-        if matches!(self.place(place).space, Space::Area { .. }) {
-            distance = self.distance_in_area(place, &distance);
-        }
+        let is_in_area = matches!(self.place(place).space, Space::Area { .. });
+        let distance = if is_in_area { self.distance_in_area(place, index) } else { self.distance(place, index) };
         Address::new(&self.offset(place)).plus(&distance, self.place(place).ty.stride())
     }
 

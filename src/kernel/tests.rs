@@ -135,7 +135,7 @@ fn check_random_kernel(seed: u64) -> Reach {
         parts => format!("_ = x[vec{}({})];", parts.len(), parts.join(", ")),
     };
     let body = format!("{head} {{ {} }}", indices.iter().map(load).collect::<String>());
-    let (Touch { reach, overruns, stays_inside, rows, .. }, taps) = touch_and_taps(&body, range, shape);
+    let (Touch { reach, overruns, stays_inside, rows, columns, .. }, taps) = touch_and_taps(&body, range, shape);
     let mut strays = false;
     for (load, components) in indices.iter().enumerate() {
         for (position, item) in items.iter().enumerate() {
@@ -144,6 +144,7 @@ fn check_random_kernel(seed: u64) -> Reach {
             let row_of = |at, shape: Shape| number(at, shape.size) / i64::from(shape.count() / rows);
             let is_in_row = |at: [u32; 3]| row_of(at.map(i64::from), shape) == row_of(item.at.map(i64::from), range);
             assert!(locate(&index, shape).is_none_or(is_in_row), "seed {seed}: {item:?} leaves its row\n{body}");
+            assert!(columns == 1 || index[0] == item.at[0], "seed {seed}: {item:?} leaves its column\n{body}");
             let is_right = holds(reach, item.at, &index, range, shape);
             assert!(is_right, "seed {seed}: {item:?} of {range} touches {index:?} of {shape}, not {reach:?}\n{body}");
             let pass = if taps.len() > count { (item.pass + 1) as usize } else { 0 };

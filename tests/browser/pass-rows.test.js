@@ -46,6 +46,18 @@ describe('a run in rows', () => {
     });
   }
 
+  it('scans columns, beside a buffer that it keeps', async () => {
+    const downward = await kernel(DOUBLING.replace('p.x - back, p.y', 'p.x, p.y - back'));
+    const shape = [75, 16];
+    const ends = [ones(shape), buffer('i32', shape)];
+    const steps = powersBelow(16).map((back, turn) =>
+      downward({ back, x: ends[turn % 2], y: ends[1 - (turn % 2)] }, { range: shape }),
+    );
+    expectDispatches(await runWithPass('rows', steps), 1);
+    const count = (i) => Math.floor(i / 75) + 1;
+    await expectContents([ends[0], count], [ends[1], (i) => Math.min(count(i), 8)]);
+  });
+
   it('sorts rows in place', async () => {
     const exchange = await kernel(EXCHANGE);
     const shape = [16, 101];

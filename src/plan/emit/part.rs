@@ -83,6 +83,7 @@ impl PartEmitter<'_, '_> {
             buffer: self.places.in_buffer(view, None),
         };
         RowsCode {
+            split: in_rows.split,
             loads: in_rows.held.iter().filter(|held| held.loads).map(&mut transfer).collect(),
             stores: in_rows.held.iter().filter(|held| held.stores).map(&mut transfer).collect(),
             exchanges_in_buffers: in_rows.exchanges_in_buffers,

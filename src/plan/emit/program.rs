@@ -7,6 +7,7 @@ pub use crate::plan::form::{
     loops::{Blocks, LoopSchedule, Panel, Split},
     mapping::{ItemsPerThread, Style},
     reduction::{Reducer, Strategy},
+    rows::{Cut, RowSplit},
     stage::Work,
     tile::{Exchange, Stream, Sweep, Tile},
 };
@@ -93,6 +94,7 @@ pub struct ProducerCode {
 
 #[derive(PartialEq, Eq, Hash)]
 pub struct RowsCode {
+    pub split: RowSplit,
     /// Before the first phase, and after the last.
     pub loads: Vec<AreaTransfer>,
     pub stores: Vec<AreaTransfer>,

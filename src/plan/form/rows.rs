@@ -1,5 +1,7 @@
 //! A part that runs *in rows*: its items and the views that its phases exchange are cut into equal runs, and no item
 //! touches another row of those views than its own. So a workgroup can take a few rows through all of the phases.
+//!
+//! Columns serve as well. They are then called rows too, though their elements are not adjacent.
 
 use super::{
     mapping::{ItemsPerThread, Style, ThreadMapping},
@@ -9,9 +11,35 @@ use super::{
 };
 use crate::{kernel::Reach, layout::View, task::Access};
 
+/// Which of so many rows has the item or the element with some number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Cut {
+    /// Each has a run of numbers.
+    Rows,
+    /// They take the numbers in turn.
+    Columns,
+}
+
+impl Cut {
+    /// The most rows that the access keeps to. It keeps to any divisor of that too.
+    pub fn rows_of(self, stage: &Stage, access: &Access) -> u32 {
+        let task = &stage.task;
+        match (access.operand, self) {
+            _ if access.reach == Reach::Own => access.view.len(),
+            (Some(operand), Cut::Rows) => {
+                let with_literals = task.rows.as_ref().map_or(1, |rows| rows[operand]);
+                task.analysis.touches[operand].rows.max(with_literals)
+            }
+            (Some(operand), Cut::Columns) => task.analysis.touches[operand].columns,
+            (None, _) => 1,
+        }
+    }
+}
+
 /// How the rows fall to workgroups.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct RowSplit {
+    pub cut: Cut,
     pub rows: u32,
     /// The last workgroup may have fewer.
     pub rows_per_workgroup: u32,
@@ -88,17 +116,5 @@ impl InRows {
         };
         let areas = self.held.iter().enumerate().filter(is_first_in_area);
         areas.map(|(_, held)| self.split.area_bytes(&held.view).next_multiple_of(16)).sum()
-    }
-}
-
-/// The most rows that the access keeps to. It keeps to any divisor of that too.
-pub fn rows_of(stage: &Stage, access: &Access) -> u32 {
-    match access.operand {
-        _ if access.reach == Reach::Own => access.view.len(),
-        Some(operand) => {
-            let with_literals = stage.task.rows.as_ref().map_or(1, |rows| rows[operand]);
-            stage.task.analysis.touches[operand].rows.max(with_literals)
-        }
-        None => 1,
     }
 }

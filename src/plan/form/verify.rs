@@ -10,7 +10,7 @@ use super::{
     phase::{Phase, Register},
     producer::Producer,
     reduction::Strategy,
-    rows::{HeldView, InRows, rows_of},
+    rows::{HeldView, InRows},
     stage::{Notes, PlannedTask, Stage, Work},
     tile::{Margins, Sweep, Tile},
     usage::ResourceUsage,
@@ -342,7 +342,9 @@ fn check_rows(part: &Part, in_rows: &InRows) -> Breach {
     let mut accesses = Vec::new();
     for (position, phase) in part.phases().iter().enumerate() {
         for stage in phase.stages() {
-            accesses.extend(stage.accesses.iter().map(|access| (position, rows_of(stage, access), access)));
+            accesses.extend(
+                stage.accesses.iter().map(|access| (position, in_rows.split.cut.rows_of(stage, access), access)),
+            );
         }
     }
     let owners = accesses.iter().map(|(position, kept, access)| ((*position, *kept), vec![*access]));

@@ -3,11 +3,12 @@
 use super::tiles::untiled_time;
 use crate::{
     Limits,
+    layout::View,
     plan::form::{
         phase::Phase,
-        rows::{InRows, RowSplit},
+        rows::{Cut, InRows, RowSplit},
+        usage::ResourceUsage,
     },
-    task::Access,
     tuning::{DeviceModel, Rows},
 };
 
@@ -17,22 +18,37 @@ pub fn suits_width(items: u32, widens_others: bool, limits: &Limits, tuned: &Row
     items <= rounds * limits.group_size
 }
 
-/// `width` is the items of a row in a typical phase, and `row_bytes` the workgroup memory that would hold one row.
-pub fn split(rows: u32, width: u32, row_bytes: u32, limits: &Limits, tuned: &Rows, model: &DeviceModel) -> RowSplit {
+/// `one_row` is the run with a row to each workgroup, and `width` the items of a row in its widest phase.
+pub fn split(
+    one_row: &InRows,
+    width: u32,
+    usage: &ResourceUsage,
+    limits: &Limits,
+    tuned: &Rows,
+    model: &DeviceModel,
+) -> RowSplit {
+    let RowSplit { cut, rows, .. } = one_row.split;
     let usual = model.workgroups.size;
+    let row_bytes = one_row.workgroup_bytes();
+    let rows_within = |bytes: u32| bytes.min(limits.local_memory_bytes) / row_bytes.max(1);
     let rows_per_core = (rows / model.timings.cores as u32).max(1);
-    let room = limits.local_memory_bytes.min(usual * tuned.bytes_per_thread);
-    let fitting_rows = (room / row_bytes.max(1)).max(1);
     let busy_rows = (tuned.least_items / width).min(rows_per_core).max(usual / width);
-    let rows_per_workgroup = busy_rows.min(fitting_rows).clamp(1, rows);
+    let mut rows_per_workgroup = busy_rows.min(rows_within(usual * tuned.bytes_per_thread));
+    if cut == Cut::Columns {
+        let narrowest = usage.accesses.iter().map(|access| access.view.ty.stride()).min().unwrap_or(4);
+        let most = rows_within(u32::MAX).min(tuned.most_rounds * limits.group_size / width).max(1);
+        rows_per_workgroup = rows_per_workgroup.max(tuned.column_bytes.div_ceil(narrowest)).min(most);
+        rows_per_workgroup = 1 << rows_per_workgroup.ilog2();
+    }
+    let rows_per_workgroup = rows_per_workgroup.clamp(1, rows);
 
     // A workgroup that has a core to itself hides its waits only with threads of its own.
     let rounds = if rows_per_core > 1 { tuned.rounds } else { 1 };
-    let for_items = (width * rows_per_workgroup).div_ceil(rounds);
-    let wanted_threads =
-        for_items.max(row_bytes / tuned.bytes_per_thread).min(width * rows_per_workgroup).next_power_of_two();
+    let items = width * rows_per_workgroup;
+    let for_memory = row_bytes * rows_per_workgroup / tuned.bytes_per_thread;
+    let wanted_threads = items.div_ceil(rounds).max(for_memory).min(items).next_power_of_two();
     let threads = wanted_threads.clamp(usual, model.workgroups.large_size.min(limits.group_size));
-    RowSplit { rows, rows_per_workgroup, threads }
+    RowSplit { cut, rows, rows_per_workgroup, threads }
 }
 
 pub fn pays(phases: &[&Phase], in_rows: &InRows, tuned: &Rows, model: &DeviceModel) -> bool {
@@ -51,12 +67,16 @@ fn time(phases: &[&Phase], in_rows: &InRows, tuned: &Rows, model: &DeviceModel) 
     let waves = (split.workgroups() as f32 / timings.cores).ceil();
     let compute = waves * phases.iter().map(on_one_core).sum::<f32>();
 
-    let traffic = |bytes: usize, loads: bool, stores: bool| bytes as f32 * (f32::from(loads) + f32::from(stores));
+    let traffic = |view: &View, loads: bool, stores: bool| {
+        let adjacent_bytes = (split.rows_per_workgroup * view.ty.stride()) as f32;
+        let waste = if split.cut == Cut::Columns { (tuned.column_bytes as f32 / adjacent_bytes).max(1.0) } else { 1.0 };
+        view.span().len() as f32 * waste * (f32::from(loads) + f32::from(stores))
+    };
     let accesses = phases.iter().flat_map(|phase| &phase.usage().accesses);
     let direct = accesses
         .filter(|access| in_rows.find(&access.view).is_none())
-        .map(|Access { view, loads, writes, .. }| traffic(view.span().len(), *loads, *writes));
-    let of_areas = in_rows.held.iter().map(|held| traffic(held.view.span().len(), held.loads, held.stores));
+        .map(|access| traffic(&access.view, access.loads, access.writes));
+    let of_areas = in_rows.held.iter().map(|held| traffic(&held.view, held.loads, held.stores));
     let busy_share = (split.workgroups() as f32 / timings.cores).min(1.0);
     let missed_share = if in_rows.exchanges_in_buffers { tuned.missed_share } else { 1.0 };
     let memory =

@@ -17,7 +17,7 @@ use crate::{
             part::Part,
             phase::Phase,
             remarks::Pass,
-            rows::{HeldView, InRows, RowSplit, rows_of},
+            rows::{Cut, HeldView, InRows, RowSplit},
             stage::{Stage, Work},
             usage::ResourceUsage,
         },
@@ -41,7 +41,11 @@ pub fn run(context: &mut Context, parts: Vec<Part>) -> Result<Vec<Part>> {
 
 fn join_runs(context: &Context, parts: Vec<Part>, is_wanted: &dyn Fn(&Run) -> bool) -> Result<Vec<Part>> {
     let Some(tuned) = context.model.rows.as_ref().filter(|_| parts.len() > 1) else { return Ok(parts) };
-    let finder = Finder { context, tuned, is_wanted, uses: Uses::of_parts(&parts, &context.allocations) };
+    let cuts: Vec<Cut> = [Cut::Rows, Cut::Columns].into_iter().filter(|cut| could_serve(*cut, &parts)).collect();
+    if cuts.is_empty() {
+        return Ok(parts);
+    }
+    let finder = Finder { context, tuned, cuts, is_wanted, uses: Uses::of_parts(&parts, &context.allocations) };
     let count = parts.len();
     let mut joined = Vec::with_capacity(count);
     let mut rest = parts.into_iter();
@@ -58,6 +62,14 @@ fn join_runs(context: &Context, parts: Vec<Part>, is_wanted: &dyn Fn(&Run) -> bo
         joined.extend(run);
     }
     Ok(joined)
+}
+
+/// Whether any index keeps to such rows, but for those that fusion serves.
+fn could_serve(cut: Cut, parts: &[Part]) -> bool {
+    let keeps_to_rows = |stage: &Stage| {
+        stage.accesses.iter().any(|access| access.reach != Reach::Own && cut.rows_of(stage, access) > 1)
+    };
+    parts.iter().flat_map(Part::stages).any(keeps_to_rows)
 }
 
 /// All that the phases of a run do with one view.
@@ -82,8 +94,8 @@ impl Touched {
 }
 
 /// The phases of a run, summed up.
-#[derive(Default)]
 struct Run<'a> {
+    cut: Cut,
     phases: Vec<&'a Phase>,
     views: Vec<Touched>,
     /// The different numbers of items.
@@ -92,8 +104,9 @@ struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    fn of(parts: &'a [Part]) -> Self {
-        let mut run = Self::default();
+    fn of(parts: &'a [Part], cut: Cut) -> Self {
+        let mut run =
+            Self { cut, phases: Vec::new(), views: Vec::new(), counts: Vec::new(), usage: ResourceUsage::default() };
         parts.iter().for_each(|part| run.add(part.first_phase()));
         run
     }
@@ -109,7 +122,7 @@ impl<'a> Run<'a> {
 
     fn add_access(&mut self, stage: &Stage, access: &Access) {
         let phase = self.phases.len();
-        let rows = rows_of(stage, access);
+        let rows = self.cut.rows_of(stage, access);
         let is_plain = access.operand.is_some_and(|operand| stage.task.instance.uses[operand].plain);
         let is_scattered = access.reach == Reach::Any;
         let finest_rows = if access.reach == Reach::Own { 1 } else { rows };
@@ -166,6 +179,7 @@ fn depends(later: &Phase, earlier: &Phase) -> bool {
 struct Finder<'a> {
     context: &'a Context<'a>,
     tuned: &'a Rows,
+    cuts: Vec<Cut>,
     is_wanted: &'a dyn Fn(&Run) -> bool,
     uses: Uses,
 }
@@ -173,9 +187,10 @@ struct Finder<'a> {
 impl Finder<'_> {
     /// How many of these parts to take, at least one, and how they run if they are joined. `position` is the first's.
     fn first_run(&self, parts: &[Part], position: usize) -> (usize, Option<InRows>) {
-        let mut length = self.longest_run(parts);
+        let runs = self.cuts.iter().rev().map(|cut| (self.longest_run(parts, *cut), *cut));
+        let Some((mut length, cut)) = runs.max_by_key(|(length, _)| *length) else { return (1, None) };
         while length > 1 {
-            let run = Run::of(&parts[..length]);
+            let run = Run::of(&parts[..length], cut);
             if !(self.is_wanted)(&run) {
                 return (length, None);
             }
@@ -190,9 +205,9 @@ impl Finder<'_> {
     }
 
     /// The parts from the first on that depend on each other, and keep to rows that a workgroup can take.
-    fn longest_run(&self, parts: &[Part]) -> usize {
+    fn longest_run(&self, parts: &[Part], cut: Cut) -> usize {
         let Context { limits, model: device, .. } = self.context;
-        let mut run = Run::default();
+        let mut run = Run::of(&[], cut);
         let mut length = 0;
         for part in parts.iter().take(self.tuned.depth) {
             let phase = part.first_phase();
@@ -209,9 +224,14 @@ impl Finder<'_> {
             let widens_others = run.exchanged().any(|touched| touched.finest_rows > rows);
             let are_narrow =
                 run.counts.iter().all(|count| model::suits_width(count / rows, widens_others, limits, self.tuned));
-            let is_short =
-                run.counts.len() <= self.tuned.most_ranges && run.usage.kinds.len() <= self.context.kind_limit;
-            if rows < 2 || !are_narrow || !is_short || run.mixes_views() {
+            // Which views need bindings is known only once the run's end is.
+            let is_too_long = || self.context.excess(&run.usage.without_views(&|_| true), 0).is_some();
+            if rows < 2
+                || !are_narrow
+                || run.counts.len() > self.tuned.most_ranges
+                || run.mixes_views()
+                || is_too_long()
+            {
                 break;
             }
             if !is_fill(phase) {
@@ -235,8 +255,8 @@ impl Finder<'_> {
         let rows = run.rows();
         let working = run.phases.iter().filter(|phase| !is_fill(phase));
         let width = working.map(|phase| phase.count() / rows).max().unwrap_or(1);
-        let one_row = RowSplit { rows, rows_per_workgroup: 1, threads: device.workgroups.size };
-        model::split(rows, width, self.lay_out(run, one_row, last).workgroup_bytes(), limits, self.tuned, device)
+        let one_row = RowSplit { cut: run.cut, rows, rows_per_workgroup: 1, threads: device.workgroups.size };
+        model::split(&self.lay_out(run, one_row, last), width, &run.usage, limits, self.tuned, device)
     }
 
     fn decide(&self, run: &Run, preferred: InRows, last: usize) -> Option<InRows> {
@@ -246,7 +266,10 @@ impl Finder<'_> {
             let mut splits = Vec::new();
             for threads in THREADS.into_iter().filter(|threads| *threads <= self.context.limits.group_size) {
                 for taken in [usual / 2, usual, 2 * usual] {
-                    intern(&mut splits, RowSplit { rows, rows_per_workgroup: taken.clamp(1, rows), threads });
+                    intern(
+                        &mut splits,
+                        RowSplit { rows_per_workgroup: taken.clamp(1, rows), threads, ..preferred.split },
+                    );
                 }
             }
             splits.retain(|split| self.fits(run, &self.lay_out(run, *split, last)));

@@ -27,6 +27,19 @@ export const ROW_LOOKUPS = {
   rowPartner: (scope, buffer, own) => vector(own.with(0, binary(own[0], '^', small(scope, 'u32', 31)))),
 };
 
+/** A few kernels stray into the next column. */
+function inColumn(scope, buffer) {
+  const [x, , ...z] = ownCoordinates(scope);
+  const strays = scope.draft.item.radius > 1 && scope.draft.item.isLinear;
+  return vector([strays ? binary(x, '^', 1) : x, along(scope, buffer, 1, 2), ...z]);
+}
+
+/** No two items have the same. */
+function acrossColumn(scope, buffer) {
+  const own = ownCoordinates(scope);
+  return vector(own.with(1, binary(binary(extent(buffer, 1), '-', 1), '-', own[1])));
+}
+
 export const ROW_NEAR_MISSES = {
   rowOverrun: (scope, buffer, own) => numberIn(buffer, own.with(0, along(scope, buffer, 0, 1))),
   nextRow: (scope, buffer, [, y, ...z]) => vector([along(scope, buffer, 0), binary(y, '+', 1), ...z]),
@@ -77,6 +90,8 @@ export const ROW_AND_PLANE_REACHES = {
   inRow: inRow(ROW_LOOKUPS),
   nearlyInRow: inRow(ROW_NEAR_MISSES),
   acrossRow,
+  inColumn,
+  acrossColumn,
   inBlock,
   planes: (scope, buffer) => inPlane(scope, anyPlane(scope, buffer)),
   besideInPlane,

@@ -29,21 +29,25 @@ const STYLES = ['straight', 'straight', 'straight', 'bounded', 'bounded'];
 
 const simply = ({ random }, range) => ({ range, style: random.pick(STYLES) });
 
-function rowStep(scene, from, to) {
+const ALONG_ROWS = { axis: 0, reading: 'inRow', writing: 'acrossRow' };
+const ALONG_COLUMNS = { axis: 1, reading: 'inColumn', writing: 'acrossColumn' };
+
+function rowStep(scene, from, to, { axis, reading, writing }) {
   const { random, shape } = scene;
   if (random.chance(0.1)) return link(scene, { x: from, y: to });
   if (random.chance(0.05)) return [copyOf(from, to)];
-  const x = reads(from, random.chance(0.12) ? 'nearlyInRow' : 'inRow');
+  const x = reads(from, random.chance(0.12) ? 'nearlyInRow' : reading);
   const isReplaced = random.chance(0.6);
-  const y = writes(to, random.chance(0.4) ? 'acrossRow' : 'own', { isReplaced });
-  const isNarrower = y.reach === 'acrossRow' && random.chance(0.3);
-  const range = isNarrower ? shape.with(0, Math.ceil(shape[0] / 2)) : shape;
+  const y = writes(to, random.chance(0.4) ? writing : 'own', { isReplaced });
+  const isNarrower = y.reach === writing && random.chance(0.3);
+  const range = isNarrower ? shape.with(axis, Math.ceil(shape[axis] / 2)) : shape;
   return [launchOf(scene, { x, y }, simply(scene, range))];
 }
 
 function stepsAlongRows(scene) {
   const { random } = scene;
   const type = scene.anyType();
+  const direction = random.pick([ALONG_ROWS, ALONG_ROWS, ALONG_COLUMNS]);
   const isFresh = random.chance(0.3);
   const inTurn = random.several(2, 2, () => scene.create(type, scene.shape, random.chance(0.5)));
   const nextBuffer = (turn) => {
@@ -59,7 +63,10 @@ function stepsAlongRows(scene) {
   let from = scene.input(type);
   const steps = random.several(2, 5, (turn) => {
     const to = scene.wrote(nextBuffer(turn));
-    const commands = [...(random.chance(0.1) ? [fillOf(scene, to)] : []), ...rowStep(scene, from, to)];
+    const commands = [
+      ...(random.chance(0.1) ? [fillOf(scene, to)] : []),
+      ...rowStep(scene, from, to, direction),
+    ];
     from = to;
     return commands;
   });

@@ -43,6 +43,23 @@ describe('planes on the last axis', () => {
     });
   }
 
+  it('are complete before the next kernel, though threads share the loop that stores them', async () => {
+    const shares = await kernel(`@kernel fn shares(@index i: u32, x: array<i32>, y: array<i32>) {
+      var total = 0;
+      for (var q = 0u; q < 32; q++) { total += x[vec2u(i, q)]; }
+      for (var q = 0u; q < 32; q++) { y[vec2u(i, q)] = total - x[vec2u(i, q)]; }
+    }`);
+    const last = await kernel(`@kernel fn last(@index i: u32, x: array<i32>, y: array<i32>) {
+      y[i] = x[vec2u(i, 31)];
+    }`);
+    const x = buffer(new Int32Array(50 * 32).fill(1), { shape: [50, 32] });
+    const others = buffer('i32', [50, 32]);
+    const y = buffer('i32', 50);
+    const commands = [shares({ x, y: others }, { range: 50 }), last({ x: others, y }, { range: 50 })];
+    expectDispatches(await runWithPass('split', commands), 2);
+    await expectContents([y, 31]);
+  });
+
   it('keep a plane that the first kernel does not store', async () => {
     const mix = await kernel(MIX);
     const clear = await kernel(`@kernel fn clear(@index p: vec2i, y: array<i32>) {

@@ -151,13 +151,16 @@ fn obstacle(context: &Context, earlier: &Part, later: &Part) -> Option<Reason> {
     Some(Reason { why, allocation: None, after })
 }
 
-/// An item's first thread runs `later`, while other threads may still be in the loops, and load for any item.
+/// An item's first thread runs `later`, while other threads may still be in the loops, and load for any item. They
+/// may also still store the item's planes.
 fn can_follow_shared_loops(earlier: &Phase, later: &Phase) -> bool {
     let only_loaded = || earlier.stages()[0].accesses.iter().filter(|access| !access.writes);
+    let planes = || earlier.stages()[0].accesses.iter().filter(|access| access.reach == Reach::Planes);
     let has_loops = later.stages().iter().any(|stage| stage.task.analysis.loop_passes > 0);
     later.usage().reductions == 0
         && later.stages().iter().all(|stage| stage.work == Work::Items)
         && !has_loops
+        && later.usage().accesses.iter().all(|access| planes().all(|planes| !planes.conflicts(access)))
         && later.usage().written().all(|written| only_loaded().all(|loaded| !loaded.conflicts(written)))
 }
 

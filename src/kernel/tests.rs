@@ -183,7 +183,7 @@ fn the_usual_stencils_are_recognised() {
         ("vec2(select(p.x - 1, n.x - 1, p.x == 0), p.y)", near([1, 0, 0], Edge::Wrapped)),
         ("p.y * n.x + p.x + n.x - 1", near([1, 1, 0], Edge::Helical)),
         ("vec2(select(p.x, p.x + 0xffffffffu, p.x > 0), p.y)", Reach::Any),
-        ("vec2i(p.xy) + array(vec2(0, -1), vec2(2, 0), vec2(9, 9))[unknown % 2]", near([2, 1, 0], Edge::Open, false)),
+        ("vec2i(p.xy) + array(vec2(0, -1), vec2(2, 0), vec2(9, 9))[unknown % 2]", near([2, 1, 0], Edge::Open)),
         ("vec2i(p.xy) + array(vec2(0, -1), vec2(2, 0))[unknown % 3]", Reach::Any),
         ("p.yx", Reach::Any),
         ("p.xy + unknown", Reach::Any),

@@ -11,6 +11,7 @@ import {
   call,
   cast,
   construct,
+  index,
   lengthOf,
   partOf,
   signed,
@@ -86,7 +87,14 @@ function clampOneSide(p, offset, n) {
   return shifted(apply('max', p, cast(p.type, signed(-offset))), offset);
 }
 
+/** The item picks one of two offsets from a constant. */
+function shiftedByTable(p, offset) {
+  const table = construct('array<i32, 2>', signed(offset), signed(-offset));
+  return binary(p, '+', cast(p.type, index(table, binary(cast('u32', p), '%', 2))));
+}
+
 export const EDGES = {
+  zeroOutsideByTable: byAxis(shiftedByTable),
   zeroOutside: asVectors((at) => at),
   zeroOutsideByAxis: byAxis(shifted),
   clamped: asVectors((at, n, zero) => apply('clamp', at, zero, binary(n, '-', 1))),

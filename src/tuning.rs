@@ -91,9 +91,12 @@ pub struct Workgroups {
     pub most: u32,
     /// The same, where each loads for several rounds ahead. (`sum-add`)
     pub most_loading_ahead: u32,
-    /// The same, where a count or a flag on the GPU may leave them little or nothing to do.
-    pub most_if_unsure: u32,
-    /// Takes the place of those three for a small launch.
+    /// The same, where a count on the GPU may leave them little to do, and where a flag there may leave them nothing.
+    pub most_if_counted: u32,
+    pub most_if_flagged: u32,
+    /// With fewer turns to each, too many of those that a flag lets run would wait for the last.
+    pub least_flagged_turns: u32,
+    /// Takes the place of those limits for a small launch.
     pub few: Option<FewWorkgroups>,
 }
 
@@ -286,6 +289,8 @@ pub struct Tiles {
     pub stream_cuts: &'static [u32],
     /// The most phases in one stream, where each is one more copy of the code.
     pub stream_depth: usize,
+    /// The most cost of all those copies, for each item of a thread. More take long to compile.
+    pub stream_cost: u32,
     /// The farthest that those may reach along z.
     pub stream_radius: u32,
     /// The most phases in one tile.
@@ -364,6 +369,16 @@ pub struct Timings {
     pub cheap_lookups: u32,
     /// The cost of reading a view's neighbours at offsets that vary, when none comes from a register.
     pub varying_offset_cost: u32,
+    /// The most that each word of a lookup costs, in a sweep whose taps are all constant.
+    pub constant_tap_cost: u32,
+    /// A core runs tiles up to these threads and bytes of registers side by side, and one works while another waits. If it
+    /// has so many of them, each takes this share of the usual time.
+    pub small_tile_threads: u32,
+    pub small_tile_bytes: u32,
+    pub small_tile_waves: f32,
+    pub small_tile_pace: f32,
+    /// The threads that a core needs to hide a stream's waits.
+    pub busy_threads: f32,
 }
 
 /// How long joining commands may make a dispatch. A watchdog ends the device at about two seconds.
@@ -447,16 +462,19 @@ const GPU_TILES: Tiles = Tiles {
         &[
             tile([16, 16, 1], 1),
             tile([32, 8, 1], 4),
+            tile([32, 8, 1], 7),
             tile([48, 16, 1], 3),
             tile([64, 8, 1], 4),
+            tile([64, 8, 1], 8),
             tile([64, 16, 1], 4),
             tile([64, 16, 1], 5),
         ],
         &[tile([8, 8, 4], 3), tile([16, 16, 4], 4)],
     ],
-    stream_shapes: &[tile([32, 8, 1], 4), tile([64, 8, 1], 4)],
-    stream_cuts: &[1, 2, 3, 4, 6, 8, 12, 16],
+    stream_shapes: &[tile([32, 16, 1], 2), tile([64, 16, 1], 2), tile([32, 8, 1], 4)],
+    stream_cuts: &[1, 2, 3, 4, 5, 6, 8, 11, 16],
     stream_depth: 4,
+    stream_cost: 2400,
     stream_radius: 4,
     depth: 32,
     worthwhile_share: 0.85,
@@ -524,7 +542,9 @@ pub const GPU: DeviceModel = DeviceModel {
         planes_box_width: 128,
         most: 1024,
         most_loading_ahead: 512,
-        most_if_unsure: 2048,
+        most_if_counted: 2048,
+        most_if_flagged: 4096,
+        least_flagged_turns: 4,
         few: None,
     },
     vectors: Vectors {
@@ -590,6 +610,12 @@ pub const GPU: DeviceModel = DeviceModel {
         lookup_cost: 13,
         cheap_lookups: 12,
         varying_offset_cost: 14,
+        constant_tap_cost: 5,
+        small_tile_threads: 512,
+        small_tile_bytes: 32 << 10,
+        small_tile_waves: 4.0,
+        small_tile_pace: 0.8,
+        busy_threads: 1024.0,
     },
     watchdog: Watchdog {
         operations: 20_000_000_000,
@@ -653,8 +679,11 @@ impl DeviceModel {
     /// For `optimize: 'always'`: every legal pass applies, and small tests run the code that large launches get.
     pub fn always(self) -> Self {
         const LARGE: u32 = 2048;
+        // A software adapter takes minutes to compile a long strip in a stream.
+        const LIGHT_STREAMS: [TileShape; 3] = [tile([16, 16, 1], 1), tile([32, 8, 1], 2), tile([32, 16, 1], 2)];
         let mut model = Self { limits_loops: self.limits_loops, ..GPU }.planned_once();
         model.workgroups.few = Some(FewWorkgroups { count: 3, up_to_items: 1 << 16 });
+        model.workgroups.least_flagged_turns = 1;
         model.vectors = Vectors {
             plain: Threshold::ALWAYS,
             with_table: Threshold::ALWAYS,
@@ -689,7 +718,13 @@ impl DeviceModel {
         model.joining.serial_reducing_items = ItemLimit::Items(1024);
         model.joining.folded_cost = UNREACHABLE;
         model.joining.merged_items = UNREACHABLE;
-        model.tiles = Some(Tiles { worthwhile_share: f32::INFINITY, picks_by_width: true, ..GPU_TILES });
+        model.tiles = Some(Tiles {
+            worthwhile_share: f32::INFINITY,
+            picks_by_width: true,
+            stream_shapes: &LIGHT_STREAMS,
+            stream_cost: 600,
+            ..GPU_TILES
+        });
         model.rows = Some(Rows { most_cost: UNREACHABLE, worthwhile_share: f32::INFINITY, ..GPU_ROWS });
         model.producers = Some(Producers { most_cost: 4000, worthwhile_share: f32::INFINITY, ..GPU_PRODUCERS });
         model
@@ -707,7 +742,8 @@ impl DeviceModel {
         let mut model = Self { scope: Scope::Nothing, ..self.eager() };
         model.rounds.plain = Threshold::NEVER;
         model.kernels.unrolling = 1;
-        model.workgroups.most_if_unsure = UNREACHABLE;
+        model.workgroups.most_if_counted = UNREACHABLE;
+        model.workgroups.most_if_flagged = UNREACHABLE;
         model
     }
 

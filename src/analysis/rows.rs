@@ -87,9 +87,10 @@ pub fn values_in_indices(kernel: &Kernel) -> Vec<usize> {
 }
 
 fn rows_of_visit(visit: &Visit, range: Shape, shape: Shape) -> u32 {
+    let columns = visit.items.map_or(Interval::below(range.size[0]), |items| items[0]);
     // With `axis`, a row is the items that agree on that coordinate and on those after it.
     let holds = |axis: &usize| match visit.index[..] {
-        [Some(index)] => number_keeps_to_rows(index, visit.columns, *axis, range, shape),
+        [Some(index)] => number_keeps_to_rows(index, columns, *axis, range, shape),
         [_, _, _] => (*axis..3).all(|k| shape.size[k] == range.size[k] && is_coordinate(visit.index[k], k, range)),
         _ => false,
     };

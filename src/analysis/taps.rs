@@ -15,7 +15,7 @@ pub struct Tap {
     pub least: [i32; 3],
     pub most: [i32; 3],
     pub edge: Edge,
-    /// The index is sure to name an element.
+    /// The index is sure to name an element, for each item that does make the load.
     pub stays_inside: bool,
 }
 
@@ -33,6 +33,10 @@ impl Tap {
 
     pub fn radius(&self, axis: usize) -> u32 {
         self.least[axis].unsigned_abs().max(self.most[axis].unsigned_abs())
+    }
+
+    pub fn is_one_of_two(&self, axis: usize) -> bool {
+        self.most[axis].abs_diff(self.least[axis]) == 1
     }
 
     pub fn is_constant(&self) -> bool {
@@ -66,7 +70,14 @@ pub fn taps(kernel: &Kernel, shapes: &[Option<Shape>], range: Shape, parameter: 
 
 fn tap(visit: &Visit, range: Shape, shape: Shape, near: Near) -> Option<Tap> {
     let (offsets, edge) = neighbour_offsets(visit, range)?;
-    let mut tap = Tap { edge, stays_inside: is_inside(visit, shape), ..Tap::within(near, visit.site) };
+    let keeps_to_range = |items: [Interval; 3]| {
+        let reached = |axis: usize| items[axis].plus(offsets[axis]);
+        (0..3).all(|axis| reached(axis).0 >= 0 && reached(axis).1 < range.size[axis].into())
+    };
+    // The kernel's own tests may keep it from the edge.
+    let is_guarded = edge != Edge::Wrapped && visit.items.is_none_or(keeps_to_range);
+    let edge = if is_guarded { Edge::Open } else { edge };
+    let mut tap = Tap { edge, stays_inside: is_guarded || is_inside(visit, shape), ..Tap::within(near, visit.site) };
     for (axis, Interval(least, most)) in offsets.into_iter().enumerate() {
         if least < tap.least[axis].into() || most > tap.most[axis].into() {
             return None;

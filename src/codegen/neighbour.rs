@@ -50,10 +50,10 @@ impl Module<'_> {
     /// No variable can pick a lane, so where lanes may have the value, this has a case for each offset.
     fn value_of_tap(&mut self, exchange: Exchange, tap: &Tap, offsets: Offsets) -> String {
         let tile = &self.tile().tile;
-        let is_one_of_two = tap.most[tile.axis].abs_diff(tap.least[tile.axis]) == 1;
         let axis = if tile.stream.is_some() && offsets[2].is_none() {
             2
-        } else if offsets[tile.axis].is_none() && is_one_of_two && self.is_along_strip(exchange, offsets) {
+        } else if offsets[tile.axis].is_none() && tap.is_one_of_two(tile.axis) && self.is_along_strip(exchange, offsets)
+        {
             tile.axis
         } else {
             return self.value_at(exchange, offsets);
@@ -133,8 +133,9 @@ impl Module<'_> {
             (false, true) => format!("let apart = vec3i({} - {at});", coordinates("i", &vec3(tile.range))),
             (false, false) => format!("var rest = i32(i - {item});"),
         };
+        let pitch_of = |axis: usize| i64::from(tile.range[..axis].iter().product::<u32>());
         for axis in (0..3).rev() {
-            let pitch: u32 = tile.range[..axis].iter().product();
+            let pitch = pitch_of(axis);
             let half = pitch / 2;
             let radius = tap.radius(axis);
             let offset = match tap.offset(axis) {
@@ -145,6 +146,11 @@ impl Module<'_> {
                     format!("{apart} + bitcast<i32>({}u) * ({turns})", tile.range[axis])
                 }
                 None if by_coordinates => format!("apart[{axis}]"),
+                // No division is needed where no lower axis varies.
+                None if tap.is_one_of_two(axis) && (0..axis).all(|lower| tap.offset(lower).is_some()) => {
+                    let farther: i64 = (0..=axis).map(|lower| i64::from(tap.most[lower]) * pitch_of(lower)).sum();
+                    format!("select({}, {}, rest == {farther})", tap.least[axis], tap.most[axis])
+                }
                 None => format!("(rest + select({half}, -{half}, rest < 0)) / {pitch}"),
             };
             put!(text, " let d{axis}: i32 = clamp({offset}, {}, {});", tap.least[axis], tap.most[axis]);

@@ -68,7 +68,8 @@ impl<'a> Module<'a> {
         self.register(number, &registers[number].ty, tile.lanes())
     }
 
-    /// The function that makes a lane current, and notes whether its cell is an item. Others stay zero.
+    /// The function that makes a lane current, and notes whether its cell is an item. Others stay zero, if any
+    /// tap could see them.
     ///
     /// They take the coordinates of an item too, as what is known of a kernel's indices and loops holds only for those.
     fn enter_lane(&mut self) -> String {
@@ -78,10 +79,11 @@ impl<'a> Module<'a> {
             [State::Lane, State::Item, State::At, State::Corner, State::Inside].map(|state| self.state(state));
         let (find, is_item) = match tile.edge {
             Edge::Open => (format!("{at} = min(cell, {range} - 1);"), tile.below("cell", tile.range)),
-            Edge::Wrapped => (
-                format!("let range = vec3i({range}); {at} = vec3u((vec3i(cell) % range + range) % range);"),
-                "true".into(),
-            ),
+            Edge::Wrapped => {
+                let window = tile.stream.map_or(0, |stream| stream.window);
+                let turns = [0, 1, 2].map(|axis| (tile.halo.before[axis] + window).next_multiple_of(tile.range[axis]));
+                (format!("{at} = (cell + {}) % {range};", vec3(turns)), "true".into())
+            }
             Edge::Helical => {
                 let [width, height, depth] = tile.range;
                 let rest = match depth {
@@ -93,6 +95,8 @@ impl<'a> Module<'a> {
                 (format!("{clamp} {at} = vec3u(n % {width}, {rest});"), format!("number < {}", tile.items()))
             }
         };
+        // With no test of that, drivers make much less of a kernel's own tests.
+        let is_item = if tile.sees_outside { is_item } else { "true".into() };
         // With the number made from the coordinates, the driver can fold a kernel's own sum of them.
         let body = format!("{find} {item} = {}; {inside} = {is_item};", number(at, &range));
         let cell = format!("let cell = {corner} + {};", tile.lane_offset("lane"));

@@ -21,6 +21,7 @@ fn touch(body: &str, range: Shape, shape: Shape) -> Touch {
 fn touch_and_taps(body: &str, range: Shape, shape: Shape) -> (Touch, Vec<Tap>) {
     let source = format!(
         "fn same<T>(value: T) -> T {{ return value; }}
+        fn is_before(a: u32, b: u32) -> bool {{ return a < b; }}
         @kernel fn probe(x: array<u32>, @index p: vec3u, @range n: vec3u, unknown: u32) {{ {body} }}"
     );
     let instance = Definition::parse(&source, None, false).and_then(|definition| definition.instance(&[], &[]));
@@ -202,6 +203,33 @@ fn each_call_and_each_pass_has_its_own_tap() {
     let varying = [[0, 0, 0], [0, 2, 0]];
     assert_eq!(found, [[[-1, -1, 0]; 2], [[0, -1, 0]; 2], [[1, -1, 0]; 2], [[1, 0, 0]; 2], varying]);
     assert!(taps.iter().all(|tap| tap.stays_inside));
+}
+
+#[test]
+fn a_test_of_the_coordinates_keeps_a_tap_inside() {
+    let load = "_ = x[p.y * n.x + p.x - 1 + n.x];";
+    for (body, stays_inside) in [
+        ("if p.x == 0 || p.y == n.y - 1 { return; } LOAD", true),
+        ("if p.x == 0 && p.y == n.y - 1 { return; } LOAD", false),
+        ("if p.x == 1 || p.y == n.y - 1 { return; } LOAD", false),
+        ("if p.x == 0 || p.y == n.y - 1 { _ = 1; } LOAD", false),
+        ("if p.x == 0 || p.y == n.y - 1 { LOAD }", false),
+        ("if p.x == 0 || p.y == n.y - 1 { } else { LOAD }", true),
+        ("if any(p.xy == vec2(0)) || any(p.xy == n.xy - 1) { return; } LOAD", true),
+        ("if all(p.xy == vec2(0)) || any(p.xy == n.xy - 1) { return; } LOAD", false),
+        ("if all(p.xy > vec2(0)) & all(p.xy + 1 < n.xy) { LOAD }", true),
+        ("if 0 < p.x && p.y + 1 <= n.y { LOAD }", false),
+        ("if 0 < p.x && (p.y + 1 < n.y || unknown > 0) { LOAD }", false),
+        ("let edge = p.x < 1 || p.y >= n.y - 1; if !edge && unknown > 0 { LOAD }", true),
+        ("var edge = p.x < 1 || p.y >= n.y - 1; edge = false; if !edge { LOAD }", false),
+        ("if is_before(0, p.x) && is_before(p.y, n.y - 1) { LOAD }", true),
+        ("if is_before(0, p.x) && is_before(p.y, n.y) { LOAD }", false),
+        ("if p.x - 1 < n.x && p.y < n.y - 1 { return; } LOAD", false),
+        ("for (var k = 0u; k < unknown; k++) { if p.x == 0 || p.y == n.y - 1 { return; } } LOAD", false),
+    ] {
+        let (_, taps) = touch_and_taps(&body.replace("LOAD", load), [30, 20].into(), [30, 20].into());
+        assert_eq!(taps[0].stays_inside, stays_inside, "{body}");
+    }
 }
 
 #[test]

@@ -87,6 +87,7 @@ const PATHS = {
   'a tile of one cell to a thread': /, [23]\d\d>; \/\/ tile/,
   'a tile of strips': /, \d{4}>; \/\/ tile/,
   'a tile with one set of areas': /workgroupBarrier\(\); \w+_show\(/,
+  'a tile that never looks outside': /kg_at = min\(cell.*kg_inside = true/,
   'a stream of planes': /plane < \d+; plane\+\+/,
   'a stream that shows several planes': /_show\(kg_cell - \d/,
   'turns up to a count': /share < \(min\(/,

@@ -254,10 +254,10 @@ impl Run<'_> {
             index: known,
             writes: access.action.writes(),
             site: access.site,
+            items: self.items,
             is_certain: self.is_certain,
             passes: self.passes,
             is_scattered,
-            columns: self.columns,
         });
         if index.is_some() {
             self.found.lookups = self.found.lookups.saturating_add(self.passes);

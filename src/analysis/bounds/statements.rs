@@ -1,5 +1,6 @@
 //! The run itself: its state, and what statements do to that.
 
+use super::paths::{Items, either_items};
 use crate::{
     Scalar, Shape,
     analysis::{
@@ -32,14 +33,14 @@ pub struct Visit {
     pub writes: bool,
     /// See `ir::Access`.
     pub site: Option<u32>,
+    /// Those that get here.
+    pub items: Items,
     /// Every item gets here.
     pub is_certain: bool,
     /// How often an item gets here, at most.
     pub passes: u32,
     /// Its index has no form, and does not follow the item's coordinates.
     pub is_scattered: bool,
-    /// The x coordinates of the items that get here.
-    pub columns: Interval,
 }
 
 /// What one item does, at most.
@@ -83,9 +84,8 @@ impl<'a> Known<'a> {
 
     /// Of one component of an integer expression, for all items at all times.
     pub fn bounds(&mut self, id: ExpressionId, component: usize) -> Option<Interval> {
-        let components = self.0.peek(id);
-        let value = (*components.get(if components.len() == 1 { 0 } else { component })?)?;
-        (value.is_faithful() && !self.0.found.is_incomplete).then_some(value.bounds)
+        let value = self.0.component(id, component)?;
+        (!self.0.found.is_incomplete).then_some(value.bounds)
     }
 }
 
@@ -126,7 +126,7 @@ fn run_with_index<'a>(
         found: Findings::default(),
         returns: Vec::new(),
         is_certain: true,
-        columns: Interval::below(extents[0]),
+        items: Some(extents.map(Interval::below)),
         passes: 1,
         steps: 0,
         depth: 0,
@@ -177,8 +177,8 @@ pub(super) struct Run<'a> {
     returns: Vec<(Parameters, Components)>,
     /// Every item gets here.
     pub is_certain: bool,
-    /// The x coordinates of the items that get here.
-    pub columns: Interval,
+    /// Those that get here.
+    pub items: Items,
     /// How often an item gets here.
     pub passes: u32,
     steps: u32,
@@ -212,7 +212,7 @@ impl Run<'_> {
     pub fn call(&mut self, function: FunctionId) -> Components {
         let outer = std::mem::take(&mut self.returns);
         let is_certain = self.is_certain;
-        let columns = self.columns;
+        let items = self.items;
         self.block(&self.kernel[function].body);
         let mut result: Option<Components> = None;
         for (stored, value) in std::mem::replace(&mut self.returns, outer) {
@@ -221,7 +221,7 @@ impl Run<'_> {
             result = Some(result.map_or(value.clone(), |earlier| self.either(&earlier, &value)));
         }
         self.is_certain = is_certain;
-        self.columns = columns;
+        self.items = items;
         result.unwrap_or_default()
     }
 
@@ -230,20 +230,26 @@ impl Run<'_> {
         let stored = self.found.stored;
         let is_certain = std::mem::replace(&mut self.is_certain, false);
         let returns = self.returns.len();
-        let columns = self.columns;
+        let items = self.items;
         action(self);
-        self.columns = columns;
+        self.items = items;
         self.is_certain = is_certain && self.returns.len() == returns;
         std::mem::replace(&mut self.found.stored, stored)
     }
 
-    fn branch(&mut self, condition: ExpressionId, outcome: bool, block: &[Statement]) -> Parameters {
-        self.maybe(|run| {
-            if !block.is_empty() {
-                run.columns = run.columns_if(condition, outcome);
-            }
-            run.block(block)
-        })
+    fn branch(&mut self, condition: ExpressionId, accept: &[Statement], reject: &[Statement]) {
+        let entering = [true, false].map(|holds| self.items_where(condition, holds, self.items));
+        let mut going_on = None;
+        let mut stored = Parameters::MAX;
+        for (side, items) in [accept, reject].into_iter().zip(entering) {
+            stored &= self.maybe(|run| {
+                run.items = items;
+                run.block(side);
+                going_on = either_items(going_on, run.items);
+            });
+        }
+        self.found.stored = stored;
+        self.items = going_on;
     }
 
     fn block(&mut self, block: &[Statement]) {
@@ -260,10 +266,7 @@ impl Run<'_> {
             StatementKind::If { condition, accept, reject } => {
                 self.found.has_branch = true;
                 self.evaluate(*condition);
-                self.found.stored = self.branch(*condition, true, accept) & self.branch(*condition, false, reject);
-                if accept.last().is_some_and(|last| matches!(last.kind, StatementKind::Return(_))) {
-                    self.columns = self.columns_if(*condition, false);
-                }
+                self.branch(*condition, accept, reject);
             }
             StatementKind::Switch { selector, cases } => {
                 self.evaluate(*selector);
@@ -277,6 +280,7 @@ impl Run<'_> {
                 // Nothing after it runs, so what follows the enclosing branch depends on the other side alone.
                 self.found.stored = Parameters::MAX;
                 self.is_certain = false;
+                self.items = None;
             }
             kind => {
                 self.spend(matches!(kind, StatementKind::Assign { .. }).into());

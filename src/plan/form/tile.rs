@@ -50,6 +50,8 @@ pub struct Tile {
     /// The farthest that one phase reaches.
     pub radius: [u32; 3],
     pub edge: Edge,
+    /// Some tap may lie outside the range, so the cells there must hold zero. Else they may hold anything.
+    pub sees_outside: bool,
     /// Sweeps take two sets of areas in turn. That takes twice the workgroup memory, and half the barriers.
     pub alternates_areas: bool,
     pub stream: Option<Stream>,

@@ -293,6 +293,7 @@ fn check_tile(part: &Part, Tiling { tile, registers }: &Tiling) -> Breach {
         let shown_radius = tile.stream.map_or(tile.radius[2], |stream| stream.shown_radius);
         let is_shown = taps.iter().all(|tap| !tap.leaves_line(2) || tap.radius(2) <= shown_radius);
         require(is_shown, "a tile shows each plane in which a sweep reads another thread's cell")?;
+        require(tile.sees_outside || taps.iter().all(|tap| tap.stays_inside), "a tap finds zero outside")?;
         reaches.push(Margins::of(&taps));
     }
     let spoiled = reaches.iter().copied().fold(Margins::default(), Margins::plus);

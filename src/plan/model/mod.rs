@@ -8,4 +8,5 @@ pub mod mapping;
 pub mod producers;
 pub mod reductions;
 pub mod rows;
+pub mod runs;
 pub mod tiles;

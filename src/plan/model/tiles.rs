@@ -18,8 +18,6 @@ pub struct CellWork {
     pub register_bytes: u32,
     /// Every neighbour lies at a constant offset.
     pub has_constant_offsets: bool,
-    /// Its buffers must first be copied to their ping-pong buffers.
-    pub needs_copy: bool,
 }
 
 /// One phase in a dispatch of its own.
@@ -38,10 +36,17 @@ pub fn untiled_time(usage: &ResourceUsage, range: Shape, timings: &Timings) -> f
 /// One phase for one cell of a tile, on one core. `taps` are its loads from the views that the tile holds.
 pub fn sweep_time(phase: &Phase, taps: &[Tap], timings: &Timings) -> f32 {
     let cost = phase.usage().cost;
-    let lookups: u32 = phase.stages().iter().map(|stage| stage.task.analysis.lookups.min(timings.cheap_lookups)).sum();
-    let index_cost = cost.min(timings.lookup_cost * lookups);
-    let load_cost = timings.varying_offset_cost * u32::from(!taps.iter().all(Tap::is_constant));
-    (index_cost + load_cost) as f32 * timings.index_operation + (cost - index_cost) as f32 * timings.operation
+    let are_constant = !taps.is_empty() && taps.iter().all(Tap::is_constant);
+    let most_lookups = if are_constant { u32::MAX } else { timings.cheap_lookups };
+    let lookups: u32 = phase.stages().iter().map(|stage| stage.task.analysis.lookups.min(most_lookups)).sum();
+    let index_cost = cost.min(timings.lookup_cost.saturating_mul(lookups));
+    let words = phase.usage().written().map(|access| access.view.ty.stride().div_ceil(4)).max().unwrap_or(1);
+    let load_cost = match (are_constant, taps.is_empty()) {
+        (true, _) => index_cost.min(lookups.saturating_mul(words * timings.constant_tap_cost)),
+        (false, true) => index_cost,
+        (false, false) => index_cost + timings.varying_offset_cost,
+    };
+    load_cost as f32 * timings.index_operation + (cost - index_cost) as f32 * timings.operation
 }
 
 pub fn tiled_time(tile: &Tile, work: &CellWork, timings: &Timings) -> f32 {
@@ -49,9 +54,25 @@ pub fn tiled_time(tile: &Tile, work: &CellWork, timings: &Timings) -> f32 {
     let memory = items * work.traffic as f32 / timings.bytes_per_microsecond;
     let waves = (tile.grid().iter().product::<u32>() as f32 / timings.cores).ceil();
     let cell = timings.cell_start + work.traffic as f32 * timings.cell_byte + work.time;
-    let compute = waves * (tile.front_cells() * tile.steps()) as f32 * cell;
-    let copy = if work.needs_copy { timings.dispatch + memory } else { 0.0 };
-    timings.dispatch_gap + compute.max(memory) + work.phases as f32 * timings.barrier + copy
+    let compute = waves * tile.front_cells() as f32 * tile.steps() as f32 * cell * pace(tile, work, waves, timings);
+    timings.dispatch_gap + compute.max(memory) + work.phases as f32 * timings.barrier
+}
+
+/// How a core's time for each cell compares with the usual, when it has `waves` such tiles to run.
+fn pace(tile: &Tile, work: &CellWork, waves: f32, timings: &Timings) -> f32 {
+    let threads = tile.workgroup_size();
+    let is_small =
+        threads <= timings.small_tile_threads && tile.front_cells() * work.register_bytes <= timings.small_tile_bytes;
+    match tile.stream {
+        Some(_) => (timings.busy_threads / (waves * threads as f32)).max(1.0),
+        None if is_small && waves >= timings.small_tile_waves => timings.small_tile_pace,
+        None => 1.0,
+    }
+}
+
+/// A copy of the tile's views to their ping-pong buffers.
+pub fn copy_time(range: Shape, work: &CellWork, timings: &Timings) -> f32 {
+    timings.dispatch + range.count() as f32 * work.traffic as f32 / timings.bytes_per_microsecond
 }
 
 /// The best of the tiles that fit the device.

@@ -173,15 +173,16 @@ impl Mapper<'_> {
     fn most_workgroups_if_unsure(&self, style: &Style, shares: u32, per_thread: ItemsPerThread) -> Option<u32> {
         let is_counted = self.phase.stages()[0].task.end.is_some();
         let workgroups = &self.context.model.workgroups;
-        let most = workgroups.few_for(self.phase.count()).unwrap_or(workgroups.most_if_unsure);
+        let usual = if is_counted { workgroups.most_if_counted } else { workgroups.most_if_flagged };
+        let most = workgroups.few_for(self.phase.count()).unwrap_or(usual);
         let items = shares.div_ceil(most).saturating_mul(per_thread.adjacent * per_thread.rounds);
         let is_legal = self.phase.workgroup().is_none() && self.allows_items_per_thread(items);
         if !(is_counted || self.part.gate.is_some()) || shares <= most || !is_legal {
             return None;
         }
         // Boxes that take turns are up to a fifth slower when they do run.
-        let preferred = (*style == Style::Line).then_some(most);
-        self.decide(Choice::WorkgroupsIfUnsure, preferred, &|| vec![None, Some(most)])
+        let pays = *style == Style::Line && (is_counted || shares / most >= workgroups.least_flagged_turns);
+        self.decide(Choice::WorkgroupsIfUnsure, pays.then_some(most), &|| vec![None, Some(most)])
     }
 
     fn decide<T: Copy + PartialEq>(&self, as_choice: fn(T) -> Choice, preferred: T, legal: &dyn Fn() -> Vec<T>) -> T {

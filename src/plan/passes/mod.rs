@@ -25,4 +25,5 @@ pub mod swap;
 pub mod sweeps;
 pub mod temps;
 pub mod tile;
+mod tile_shapes;
 pub mod uses;

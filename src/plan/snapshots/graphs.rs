@@ -113,7 +113,7 @@ pub fn sweeps_of_a_cube(device: &PaperDevice) -> Commands {
             y[p] = x[p - vec3i(1, 0, 0)] + x[p + vec3i(0, 1, 0)] + x[p - vec3i(0, 0, 1)] + x[p + vec3i(0, 0, 1)];
         }",
     );
-    ping_pong(&sweep, &pair(device, "f32", [256, 256, 256]), 2)
+    ping_pong(&sweep, &pair(device, "f32", [256, 256, 256]), 6)
 }
 
 pub fn red_and_black(device: &PaperDevice) -> Commands {

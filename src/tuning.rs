@@ -371,14 +371,17 @@ pub struct Timings {
     pub varying_offset_cost: u32,
     /// The most that each word of a lookup costs, in a sweep whose taps are all constant.
     pub constant_tap_cost: u32,
-    /// A core runs tiles up to these threads and bytes of registers side by side, and one works while another waits. If it
-    /// has so many of them, each takes this share of the usual time.
+    /// A core runs tiles up to these threads and bytes of workgroup memory side by side, and one works while another
+    /// waits. If it has so many of them, with strips at least this long, each takes this share of the usual time.
     pub small_tile_threads: u32,
     pub small_tile_bytes: u32,
     pub small_tile_waves: f32,
+    pub small_tile_strip: u32,
     pub small_tile_pace: f32,
     /// The threads that a core needs to hide a stream's waits.
     pub busy_threads: f32,
+    /// The share of the usual time for a stream that need not test its cells against the range.
+    pub untested_stream_pace: f32,
 }
 
 /// How long joining commands may make a dispatch. A watchdog ends the device at about two seconds.
@@ -463,6 +466,7 @@ const GPU_TILES: Tiles = Tiles {
             tile([16, 16, 1], 1),
             tile([32, 8, 1], 4),
             tile([32, 8, 1], 7),
+            tile([48, 8, 1], 5),
             tile([48, 16, 1], 3),
             tile([64, 8, 1], 4),
             tile([64, 8, 1], 8),
@@ -612,10 +616,12 @@ pub const GPU: DeviceModel = DeviceModel {
         varying_offset_cost: 14,
         constant_tap_cost: 5,
         small_tile_threads: 512,
-        small_tile_bytes: 32 << 10,
+        small_tile_bytes: 18 << 10,
         small_tile_waves: 4.0,
-        small_tile_pace: 0.8,
+        small_tile_strip: 4,
+        small_tile_pace: 0.7,
         busy_threads: 1024.0,
+        untested_stream_pace: 0.83,
     },
     watchdog: Watchdog {
         operations: 20_000_000_000,

@@ -16,6 +16,8 @@ pub struct CellWork {
     /// The bytes that are loaded from buffers, and that are likely to be stored.
     pub traffic: u32,
     pub register_bytes: u32,
+    /// Of workgroup memory, with one set of areas and with two.
+    pub area_bytes: [u32; 2],
     /// Every neighbour lies at a constant offset.
     pub has_constant_offsets: bool,
 }
@@ -61,10 +63,14 @@ pub fn tiled_time(tile: &Tile, work: &CellWork, timings: &Timings) -> f32 {
 /// How a core's time for each cell compares with the usual, when it has `waves` such tiles to run.
 fn pace(tile: &Tile, work: &CellWork, waves: f32, timings: &Timings) -> f32 {
     let threads = tile.workgroup_size();
-    let is_small =
-        threads <= timings.small_tile_threads && tile.front_cells() * work.register_bytes <= timings.small_tile_bytes;
+    let area_bytes = tile.area_cells() * work.area_bytes[usize::from(tile.alternates_areas)];
+    let is_small = threads <= timings.small_tile_threads
+        && area_bytes <= timings.small_tile_bytes
+        && tile.items_per_thread >= timings.small_tile_strip
+        && work.has_constant_offsets;
+    let stream_pace = if tile.sees_outside { 1.0 } else { timings.untested_stream_pace };
     match tile.stream {
-        Some(_) => (timings.busy_threads / (waves * threads as f32)).max(1.0),
+        Some(_) => (timings.busy_threads / (waves * threads as f32)).max(1.0) * stream_pace,
         None if is_small && waves >= timings.small_tile_waves => timings.small_tile_pace,
         None => 1.0,
     }
@@ -82,6 +88,7 @@ pub fn best_tile(mut fitting: Vec<Tile>, work: &CellWork, tiles: &Tiles, timings
             && (work.has_constant_offsets || tile.items_per_thread <= tiles.items_with_varying_offsets)
     });
     if tiles.picks_by_width {
+        fitting.dedup_by_key(|tile| Tile { alternates_areas: true, ..*tile });
         let width = fitting.first()?.range[0] as usize;
         return Some(fitting[width % fitting.len()]);
     }

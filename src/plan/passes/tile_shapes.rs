@@ -83,20 +83,18 @@ impl Shapes<'_> {
             tiles.extend(self.streams(&reaches, usage.cost));
         }
         let area_bytes = [false, true].map(|alternates_areas| area_bytes(phases, &held, alternates_areas));
-        let with_areas = |tile: Tile| {
-            let fits = |tile: &Tile| self.fits(tile, usage, &held, area_bytes[usize::from(tile.alternates_areas)]);
-            [true, false].into_iter().map(|alternates_areas| Tile { alternates_areas, ..tile }).find(fits)
-        };
+        let with_areas = |tile: Tile| [true, false].map(|alternates_areas| Tile { alternates_areas, ..tile });
+        let fits = |tile: &Tile| self.fits(tile, usage, &held, area_bytes[usize::from(tile.alternates_areas)]);
         let is_needed_later = |view: &&View| match later {
             [] => !self.context.allocations[view.allocation].is_local,
             _ => sweeps::needs_contents(later.iter().map(Part::first_phase), view),
         };
         Some(Prefix {
             depth: phases.len(),
-            fitting: tiles.into_iter().filter_map(with_areas).collect(),
+            fitting: tiles.into_iter().flat_map(with_areas).filter(fits).collect(),
             exchanges: area_bytes[0] > 0,
             flips: loaded.iter().any(is_needed_later),
-            work: self.cell_work(phases, usage, &held, &loaded, &taps),
+            work: self.cell_work(phases, usage, &held, &loaded, &taps, area_bytes),
         })
     }
 
@@ -175,6 +173,7 @@ impl Shapes<'_> {
         held: &[&View],
         loaded: &[&View],
         taps: &[Vec<Tap>],
+        area_bytes: [u32; 2],
     ) -> CellWork {
         let register_bytes = |view: &&View| view.ty.register_size();
         let loaded_bytes: u32 = loaded.iter().map(register_bytes).sum();
@@ -189,6 +188,7 @@ impl Shapes<'_> {
             phases: usage.phases,
             traffic: input_bytes + loaded_bytes + stored_bytes,
             register_bytes: held.iter().map(register_bytes).sum(),
+            area_bytes,
             has_constant_offsets: taps.iter().flatten().all(Tap::is_constant),
         }
     }

@@ -170,6 +170,8 @@ pub struct LoopTuning {
     /// A shorter loop is not split, and a split one leaves each thread so many. (`atax`, `gravity`)
     pub least_passes: u32,
     pub least_passes_per_thread: u32,
+    /// Items that fit one workgroup need a longer loop, since whole they can share a dispatch with their neighbours.
+    pub least_passes_of_few: u32,
     /// Where items walk rows, these ways make each load of the threads together one piece. (`matvec`, `softmax`)
     pub coalescing_ways: u32,
     pub least_passes_per_adjacent_way: u32,
@@ -511,6 +513,7 @@ const GPU_LOOPS: LoopTuning = LoopTuning {
     unknown_passes: 256,
     least_passes: 24,
     least_passes_per_thread: 8,
+    least_passes_of_few: 64,
     coalescing_ways: 32,
     least_passes_per_adjacent_way: 4,
     passes_per_adjacent_way: 16,
@@ -708,6 +711,7 @@ impl DeviceModel {
             cores: 2,
             least_passes: 10,
             least_passes_per_thread: 2,
+            least_passes_of_few: 10,
             threads_to_spread: LARGE,
             passes_to_spread: 4,
             long_passes: 5,

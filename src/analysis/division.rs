@@ -17,6 +17,9 @@ use crate::{
     util::Set,
 };
 
+/// A `let` may be larger than a `var`, whose bytes count toward a function's limit.
+const MOST_UNSHARED_BYTES: u32 = 256;
+
 #[derive(Clone)]
 pub enum Piece {
     /// Every thread runs it.
@@ -139,7 +142,9 @@ impl Divider<'_> {
         kernel.each_changed_variable(alone, &mut |variable| _ = self.unshared.insert(variable));
         if let StatementKind::Declare { variable, .. } = statement.kind {
             // It becomes a `var` that starts at zero.
-            let is_simple = kernel[variable].ty.width().is_some() || !effects.is_opaque;
+            let ty = &kernel[variable].ty;
+            let is_large = ty.value().is_some_and(|value| value.size() > MOST_UNSHARED_BYTES);
+            let is_simple = ty.width().is_some() || !(effects.is_opaque || is_large);
             require(
                 is_simple && !matches!(kernel[variable].storage, Storage::Constant(_)),
                 Cause::Opaque,

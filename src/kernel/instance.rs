@@ -30,6 +30,9 @@ struct Launched {
 /// For each parameter, the most rows that the items keep to.
 pub type Rows = Rc<[u32]>;
 
+/// The kernel that works out partial totals, and the one that joins them.
+type SpreadHalves = [Shared<Instance>; 2];
+
 /// It has the fields of its `Usage` too.
 pub struct Instance {
     /// As it was written.
@@ -50,7 +53,7 @@ pub struct Instance {
     scheduled: RefCell<Vec<(Schedule, Rc<Kernel>)>>,
     loops: OnceCell<Loops>,
     /// By the number of the loop, and the axis of its chunks.
-    spread: RefCell<Map<(usize, usize), [Shared<Instance>; 2]>>,
+    spread: RefCell<Map<(usize, usize), SpreadHalves>>,
     analyses: RefCell<Cache<Vec<Option<Shape>>, Shared<Analysis>>>,
     taps: RefCell<Cache<Launched, Rc<[Tap]>>>,
 }

@@ -54,7 +54,7 @@ fn check(seed: u64) -> Vec<&'static str> {
     if can_predicate(&expanded) && ends_on_every_path(&expanded) {
         schedules.push((
             "predicate",
-            Schedule { separates_loads: seed % 3 > 0, clamps_indices: true, predicates: true, ..NONE },
+            Schedule { separates_loads: !seed.is_multiple_of(3), clamps_indices: true, predicates: true, ..NONE },
         ));
     }
     let mut changed = Vec::from_iter((expanded.expressions.len() > written.expressions.len()).then_some("block copy"));

@@ -128,21 +128,21 @@ describe('a value that holds an array', () => {
   });
 
   itInEveryMode('moves whole in a loop, and may bound a loop with a barrier', async (optimize) => {
-    const take = await kernel(`struct Table { count: u32, rows: array<vec3i, 300> }
+    const take = await kernel(`struct Table { count: u32, rows: array<vec3i, 70> }
       @kernel fn take(@index i: u32, table: Table, tables: array<Table>, y: array<vec3i>) {
         var mine = table;
         mine.rows[1].x += 5;
         for (var k = 0u; k < table.count; k++) { workgroupBarrier(); }
         tables[i] = mine;
-        copy(table.rows, 298, y, 0, 2);
+        copy(table.rows, 68, y, 0, 2);
       }`);
-    const rows = tabulate(Array, 300, (k) => [k, 0, -k]);
+    const rows = tabulate(Array, 70, (k) => [k, 0, -k]);
     const [tables, y] = [buffer(take.types.Table, 1), buffer('vec3i', 2)];
     const executable = await run(
       [take({ table: { count: 2, rows }, tables, y }, { range: 1, groupSize: 1 })],
       optimize,
     );
-    await expectContents([y, [298, 0, -298, 299, 0, -299]]);
+    await expectContents([y, [68, 0, -68, 69, 0, -69]]);
     const [{ rows: stored }] = await tables.read();
     expect(stored.map((row) => [...row])).to.deep.equal(
       rows.with(1, [6, 0, -1]).map((row) => row.map((n) => n + 0 || 0)),

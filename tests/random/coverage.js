@@ -29,6 +29,9 @@ const PASSES = [
   'block',
 ];
 
+/** The passes whose parts must also have shared a dispatch with others. */
+const MERGED_PASSES = ['split', 'block'];
+
 /** What the kernels of a dispatch must have had, by the pass that made it. */
 const FEATURES_BY_PASS = {
   tile: [
@@ -170,6 +173,7 @@ export const LARGE_GROUP_GOALS = named('path', Object.keys(LARGE_GROUP_PATHS));
 export const GOALS = [
   ...PROGRAM_GOALS,
   ...PASS_GOALS,
+  ...named('merged', MERGED_PASSES),
   ...named('path', Object.keys(PATHS)),
   ...Object.entries(FEATURES_BY_PASS).flatMap(([pass, features]) => named(pass, features)),
 ];
@@ -202,6 +206,7 @@ export function coverageOfPlan({ commands, kernels }, { plan, schedule }) {
       'path',
       Object.keys(ALL_PATHS).filter((path) => ALL_PATHS[path].test(wgsl)),
     ),
+    ...named('merged', passes.includes('merge') ? passes : []),
     ...passes.flatMap((pass) => named(pass, [...new Set(nodes.flatMap(featuresOf))])),
   ];
   return [...named('pass', plan.passes), ...plan.dispatches.flatMap(ofDispatch)];

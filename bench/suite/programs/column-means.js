@@ -2,11 +2,11 @@ import { grouped } from '../../harness/data.js';
 import { floats, sumOf, tabulate } from '../arrays.js';
 
 const MEANS = `
-  @kernel fn column_means(@index column: i32, @range columns: i32, x: array<f32>, means: array<f32>) {
+  @kernel fn column_means(@index column: i32, x: array<f32>, means: array<f32>) {
     let rows = i32(shape(&x).y);
     var sum = 0.0;
     for (var row = 0; row < rows; row++) {
-      sum += x[row * columns + column];
+      sum += x[vec2i(column, row)];
     }
     means[column] = sum / f32(rows);
   }`;

@@ -156,7 +156,7 @@ impl PlanBuilder {
 fn remarks_on_loops(parts: &[Part]) -> Vec<LoopRemark> {
     let mut seen = Set::default();
     let stages = parts.iter().flat_map(Part::stages).filter(|stage| stage.task.analysis.loop_passes > 0);
-    stages.filter(|stage| seen.insert(&stage.task.instance)).flat_map(loop_remarks).collect()
+    stages.filter(|stage| seen.insert(std::ptr::from_ref(&*stage.task.instance))).flat_map(loop_remarks).collect()
 }
 
 /// Gives the table's first word in the plan.

@@ -96,7 +96,7 @@ impl Phase {
         self.stages[0].loops
     }
 
-    /// Its workgroups have a shape of their own, so it shares no dispatch.
+    /// Its workgroups have a shape of their own, so no other phase is in its part.
     pub fn runs_alone(&self) -> bool {
         self.workgroup.is_some() || !self.loops().is_whole()
     }

@@ -41,7 +41,7 @@ pub struct Stage {
     /// The step of the script that it comes from.
     pub origin: u32,
     pub work: Work,
-    /// Unless it is whole, the stage is the first of its phase, and that phase is alone in its dispatch.
+    /// Unless it is whole, the stage is the first of its phase, and that phase is alone in its part.
     pub loops: LoopSchedule,
     pub accesses: Vec<Access>,
     pub reductions: Vec<Reduction>,

@@ -59,7 +59,7 @@ impl StageKind {
     fn of(stage: &Stage, model: &DeviceModel) -> Self {
         let task = &stage.task;
         let mut code = FxHasher::default();
-        (&task.instance, stage.work).hash(&mut code);
+        (&task.instance, stage.work, stage.loops).hash(&mut code);
         stage.accesses.iter().for_each(|access| access.view.allocation.hash(&mut code));
 
         let mut exact = code.clone();

@@ -134,12 +134,13 @@ impl LoopModel<'_> {
         let by_item = own().filter(|walk| walk.is_near_by_item).count();
         let to_fill = tuned.threads_to_fill.div_ceil(self.items()).next_power_of_two();
         let ways_are_adjacent = by_pass > by_item;
+        let least_passes = if self.items() <= THREADS { tuned.least_passes_of_few } else { tuned.least_passes };
         let ways = if ways_are_adjacent && *is_uneven {
             (passes / tuned.uneven_passes_per_way)
                 .next_power_of_two()
                 .min(tuned.coalescing_ways)
                 .max(to_fill.min(passes))
-        } else if passes < tuned.least_passes {
+        } else if passes < least_passes {
             1
         } else if ways_are_adjacent {
             to_fill

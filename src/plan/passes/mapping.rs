@@ -10,6 +10,7 @@ use crate::{
             decisions::{Choice, Subject},
             loops::{LoopSchedule, THREADS},
             mapping::{ItemsPerThread, Style, ThreadMapping},
+            order::predecessors,
             part::{Part, Tiling},
             phase::{Phase, Register},
             reduction::Strategy,
@@ -32,8 +33,12 @@ const BOX_WIDTHS: [u32; 4] = [8, 16, 32, 64];
 const ROUNDS: [u32; 4] = [1, 2, 4, 8];
 
 pub fn run(context: &mut Context, mut parts: Vec<Part>) -> Result<Vec<Part>> {
-    for part in &mut parts {
-        part.workgroup_size = workgroup_size(context, part);
+    let earlier = predecessors(&parts);
+    let is_beside_next =
+        |position: usize| earlier.get(position + 1).is_some_and(|earlier| !earlier.contains(&(position as u32)));
+    for (position, part) in parts.iter_mut().enumerate() {
+        let could_merge = is_beside_next(position) || position.checked_sub(1).is_some_and(is_beside_next);
+        part.workgroup_size = workgroup_size(context, part, could_merge);
         let mappings = match (part.tiling(), part.in_rows()) {
             (Some(tiling), _) => tile_mappings(part, tiling),
             (_, Some(in_rows)) => part.phases().iter().map(|phase| in_rows.split.mapping(phase)).collect(),
@@ -49,7 +54,7 @@ pub fn run(context: &mut Context, mut parts: Vec<Part>) -> Result<Vec<Part>> {
     Ok(parts)
 }
 
-fn workgroup_size(context: &Context, part: &Part) -> u32 {
+fn workgroup_size(context: &Context, part: &Part, could_merge: bool) -> u32 {
     let usual = context.model.workgroups.size;
     if let Some(tiling) = part.tiling() {
         return tiling.tile.workgroup_size();
@@ -71,7 +76,7 @@ fn workgroup_size(context: &Context, part: &Part) -> u32 {
     let least = if context.model.limits_loops { usual } else { 1 };
     let legal =
         || WORKGROUP_SIZES.into_iter().filter(|size| (least..=context.limits.group_size).contains(size)).collect();
-    let preferred = model::workgroup_size(part, &context.limits, context.model);
+    let preferred = model::workgroup_size(part, could_merge, &context.limits, context.model);
     context.decisions.decide(Subject::step(part.first_origin()), Choice::WorkgroupSize, preferred, &legal)
 }
 

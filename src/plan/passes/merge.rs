@@ -71,7 +71,7 @@ impl SharedUsage {
         let brings_code = usage.kinds.iter().any(|kind| !self.codes.contains(&kind.code));
         let has_usual_workgroups = part.tiling().is_none()
             && part.in_rows().is_none()
-            && !part.first_phase().runs_alone()
+            && part.first_phase().workgroup().is_none()
             && part.workgroup_size == model.workgroups.size;
         if !has_usual_workgroups || !suits_merging(part, brings_code && !self.codes.is_empty(), model) {
             return None;

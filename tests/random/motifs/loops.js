@@ -64,4 +64,8 @@ const windows = (scene) =>
     terms: ['windowTerm', 'clampedWindowTerm', 'stridedWindowTerm', 'pairTerm'],
   });
 
-export const LOOP_MOTIFS = [[2, { rowLoops, loopsOfFewItems, matrixProducts, windows }]];
+/** Where they are independent, they share a dispatch. */
+const loopsSideBySide = (scene) =>
+  scene.random.several(2, 3, () => scene.random.pick([rowLoops, matrixProducts, windows])(scene)).flat();
+
+export const LOOP_MOTIFS = [[2, { rowLoops, loopsOfFewItems, matrixProducts, windows, loopsSideBySide }]];

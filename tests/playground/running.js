@@ -89,8 +89,8 @@ export function running(user) {
 
     await user.click('[role="switch"]');
     await user.waitForText(named('Explanation'), 'optimize is off');
-    // The histogram takes more than one dispatch.
-    assert.deepEqual(await user.texts('.card .badge'), ['1', '2', '3', '4', '5+']);
+    // The histogram takes more than one dispatch, and so does a command whose temp is zeroed first.
+    assert.deepEqual(await user.texts('.card .badge'), ['1+', '3+', '5', '6+', '8+']);
   });
 
   it('draws an image with no read-back, unless its scale is automatic', async () => {

@@ -1,17 +1,15 @@
-// The seeds that `npm test` runs: for each browser, some that reach its goals in coverage.js, and then as many of the
-// first as there is time for. A change to the generator gives every seed another graph. This prints new lists:
-//   node scripts/browser-tests.js --set graphs=400 tests/browser/random.test.js
+// The seeds that `npm test` runs: for each browser, the first few, and others that reach the rest of its goals in
+// coverage.js. A change to the generator gives every seed another graph. This prints new lists:
+//   node scripts/browser-tests.js --set graphs=1000 tests/browser/random.test.js
 
-const withFirst = (count, seeds) => [
-  ...new Set([...seeds, ...Array.from({ length: count }, (_, place) => place + 1)]),
-];
+const FIRST = Array.from({ length: 30 }, (_, place) => place + 1);
 
 const COVERING = [
-  96, 248, 267, 124, 304, 264, 74, 177, 52, 160, 169, 254, 108, 26, 105, 180, 393, 12, 36, 41, 321, 327, 5,
-  43, 92, 170, 250, 308,
+  257, 326, 494, 510, 523, 544, 589, 596, 617, 707, 715, 721, 758, 767, 786, 808, 826, 837, 849, 870, 873,
+  874, 878, 884, 904, 915, 928, 956, 975, 1005, 1025,
 ];
-const COVERING_IN_FIREFOX = [145, 5, 31, 48, 123];
+const COVERING_IN_FIREFOX = [205, 228, 292];
 
-export const CHROMIUM_SEEDS = withFirst(60, COVERING);
+export const CHROMIUM_SEEDS = [...FIRST, ...COVERING];
 
-export const FIREFOX_SEEDS = withFirst(30, [...COVERING, ...COVERING_IN_FIREFOX]);
+export const FIREFOX_SEEDS = [...FIRST, ...COVERING_IN_FIREFOX];

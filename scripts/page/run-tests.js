@@ -23,9 +23,10 @@ function watchShaders(keep) {
     const module = createShaderModule.call(this, { code, ...rest });
     if (code.includes('kg_table') && !seen.has(code)) {
       seen.add(code);
-      module
-        .getCompilationInfo()
-        .then(({ messages }) => messages.some(({ type }) => type === 'error') || keep(code));
+      // Chromium may leave a second request about one module unanswered, so the runtime gets this answer too.
+      const info = module.getCompilationInfo();
+      module.getCompilationInfo = () => info;
+      info.then(({ messages }) => messages.some(({ type }) => type === 'error') || keep(code));
     }
     return module;
   };

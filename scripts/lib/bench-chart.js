@@ -17,7 +17,7 @@ const HEADLINES = {
 
 const [WIDTH, MARGIN, TOP] = [760, 24, 84];
 const [PLOT_LEFT, PLOT_WIDTH] = [266, 310];
-const TICKS = [1, 2, 5, 10, 20, 50, 100, 200, 500];
+const TICKS = [1, 2, 5, 10, 20, 50, 100, 500];
 
 // The chart has its own background, because the page's theme need not be the system's.
 const STYLE = `

@@ -64,7 +64,8 @@ function keepShader(folder, title, code) {
 async function runIn(browser, site, { gpu, files, grep, testOptions, verbose, shaders }) {
   const counts = { pass: 0, fail: 0, pending: 0 };
   let running = 'starting up';
-  const report = ({ event, title, milliseconds, details }) => {
+  const report = ({ event, title, milliseconds, details, code }) => {
+    if (event === 'shader') return keepShader(shaders, title, code);
     if (event === 'test') return void (running = title);
     counts[event] += 1;
     if (event === 'fail') console.log(`\nFAIL [${browser}] ${title}\n${details.replace(/^/gm, '  ')}\n`);
@@ -76,8 +77,7 @@ async function runIn(browser, site, { gpu, files, grep, testOptions, verbose, sh
   try {
     tab = await BrowserTab.open(site, { browser, gpu });
     console.log(await tab.describeAdapter({ gpu }));
-    await tab.page.exposeFunction('reportTest', report);
-    await tab.page.exposeFunction('keepShader', (title, code) => keepShader(shaders, title, code));
+    await tab.page.exposeFunction('deliver', (entries) => JSON.parse(entries).forEach(report));
     const settings = { files, grep, testOptions, keepsShaders: shaders !== undefined };
     await Promise.race([tab.call('run', settings), watchForFreeze(tab.page)]);
     if (counts.pass + counts.fail === 0) throw new Error('No test ran.');

@@ -1,4 +1,4 @@
-// Runs mocha in the page. The driver provides `globalThis.reportTest` and `globalThis.keepShader`.
+// Runs mocha in the page. The driver provides `globalThis.deliver`, which takes a list of reports as JSON.
 import 'mocha/mocha.js';
 import { describeError } from './describe-error.js';
 
@@ -34,12 +34,16 @@ function watchShaders(keep) {
 
 /** Runs the files named in `files`, or all if there are none. `loaders` maps each name to its import. */
 export async function runTests(loaders, { files, grep, testOptions, keepsShaders }) {
-  // A chain, so that reports arrive in order and before the run ends.
+  // A chain, so that reports arrive in order and before the run ends. Each call is slow in Firefox, so it takes all
+  // that have gathered.
   let reported = Promise.resolve();
-  const report = (event, test, details) => {
-    const entry = { event, title: test.fullTitle(), milliseconds: test.duration, details };
-    reported = reported.then(() => globalThis.reportTest(entry));
-  };
+  const unsent = [];
+  function send(entry) {
+    if (unsent.push(entry) > 1) return;
+    reported = reported.then(() => globalThis.deliver(JSON.stringify(unsent.splice(0))));
+  }
+  const report = (event, test, details) =>
+    send({ event, title: test.fullTitle(), milliseconds: test.duration, details });
   let latestTitle = 'the start';
   function Reporter(runner) {
     runner.on('test', (test) => (latestTitle = test.fullTitle()));
@@ -51,10 +55,7 @@ export async function runTests(loaders, { files, grep, testOptions, keepsShaders
   addEventListener('unhandledrejection', ({ reason }) =>
     report('fail', { fullTitle: () => `an unhandled rejection near: ${latestTitle}` }, describeError(reason)),
   );
-  if (keepsShaders) {
-    const keep = (code) => (reported = reported.then(() => globalThis.keepShader(latestTitle, code)));
-    watchShaders(keep);
-  }
+  if (keepsShaders) watchShaders((code) => send({ event: 'shader', title: latestTitle, code }));
   globalThis.testOptions = testOptions;
   mocha.setup({ ui: 'bdd', reporter: Reporter, timeout: TEST_LIMIT_MS });
   if (grep) mocha.grep(new RegExp(grep));

@@ -4,6 +4,7 @@
 //! rough cost. Helpers are followed at each call, and both sides of each branch are taken. All else is unknown.
 
 mod expressions;
+mod items;
 mod paths;
 mod statements;
 

@@ -2,21 +2,14 @@
 //!
 //! A tile runs both sides of a branch, so there no check of an index may be dropped for this.
 
-use super::statements::Run;
+use super::{
+    items::{Items, either_items},
+    statements::Run,
+};
 use crate::{
     analysis::affine::{Affine, Interval},
     ir::{BinaryOperator, ExpressionId, Operation, Statement, StatementKind, UnaryOperator},
 };
-
-/// A box of coordinates that holds them all, or none if no item gets there.
-pub type Items = Option<[Interval; 3]>;
-
-pub fn either_items(a: Items, b: Items) -> Items {
-    match (a, b) {
-        (Some(a), Some(b)) => Some([0, 1, 2].map(|axis| a[axis].hull(b[axis]))),
-        _ => a.or(b),
-    }
-}
 
 /// Narrows the items by one part of a condition.
 type Narrow<'a, 'k> = dyn Fn(&mut Run<'k>, usize, Items) -> Items + 'a;

@@ -1,6 +1,6 @@
 //! The run itself: its state, and what statements do to that.
 
-use super::paths::{Items, either_items};
+use super::items::{Items, either_items};
 use crate::{
     Scalar, Shape,
     analysis::{

@@ -269,6 +269,8 @@ pub struct Joining {
     pub mirror_words: u32,
     /// The items of a part that is merged with others. (`fan-out`)
     pub merged_items: u32,
+    /// An item in a block counts as so many, since blocks take many registers, which every other part would pay for.
+    pub blocked_item_weight: u32,
     /// Merged parts may differ in their code.
     pub merges_unlike_parts: bool,
 }
@@ -597,6 +599,7 @@ pub const GPU: DeviceModel = DeviceModel {
         folding_items: UNREACHABLE,
         mirror_words: 16,
         merged_items: 1 << 20,
+        blocked_item_weight: 16,
         merges_unlike_parts: true,
     },
     tiles: Some(GPU_TILES),

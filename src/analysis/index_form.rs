@@ -4,8 +4,12 @@
 //! WGSL, a form holds modulo 2³².
 
 use super::uniformity::Uniformity;
-use crate::ir::{
-    BinaryOperator, Constructor, ExpressionId, Operation, Role, Storage, UnaryOperator, VariableId, swizzle,
+use crate::{
+    ir::{
+        BinaryOperator, Constructor, ExpressionId, Indexing, Kernel, Operation, Role, Storage, UnaryOperator,
+        VariableId, swizzle,
+    },
+    util::Set,
 };
 
 /// Longer forms are of no use, and variables that are made of each other could make them very long.
@@ -39,6 +43,21 @@ pub type IndexForm = Vec<Term>;
 pub fn index_forms(uniformity: &Uniformity, index: ExpressionId) -> Option<Vec<IndexForm>> {
     let mut finder = Finder { uniformity, steps: 0, keeps_rest: false };
     (0..uniformity.kernel[index].ty.width()? as usize).map(|component| finder.form(index, component)).collect()
+}
+
+/// The indices of the kernel's accesses that have no form.
+pub fn gather_indices(kernel: &Kernel) -> Set<ExpressionId> {
+    let uniformity = Uniformity::of(kernel);
+    let mut gathers = Set::default();
+    for function in kernel.functions.iter() {
+        kernel.each_expression(&function.body, &mut |expression| {
+            let is_indexed = expression.access().is_some_and(|access| access.index != Indexing::None);
+            if is_indexed && index_forms(&uniformity, expression.operands[0]).is_none() {
+                gathers.insert(expression.operands[0]);
+            }
+        });
+    }
+    gathers
 }
 
 /// The form of one component, with a term for each part that has none.

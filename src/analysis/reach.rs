@@ -5,7 +5,7 @@ use super::{
     bounds::{self, Findings, Visit},
     coverage::covers,
     rows::{columns, is_coordinate, rows},
-    usage::Use,
+    usage::{Usage, Use},
 };
 use crate::{
     Shape,
@@ -136,14 +136,22 @@ impl Analysis {
 }
 
 /// `shapes` has each parameter's shape where it is known. With no range, the GPU counts the items.
-pub fn analyze(kernel: &Kernel, uses: &[Use], shapes: &[Option<Shape>], range: Option<Shape>) -> Analysis {
+pub fn analyze(kernel: &Kernel, usage: &Usage, shapes: &[Option<Shape>], range: Option<Shape>) -> Analysis {
     let (found, mut known) = bounds::run_and_keep(kernel, shapes, range);
+    let Usage { uses, gather_indices, .. } = usage;
+    let is_gather = |visit: &&Visit| visit.index_expression.is_some_and(|index| gather_indices.contains(&index));
+    let gathers = || found.visits.iter().filter(is_gather);
     let touch = |position: usize| match (shapes[position], range) {
         (Some(shape), Some(range)) if !found.is_incomplete && kernel.parameters[position].role == Role::Buffer => {
             let usage = &uses[position];
             let touch = touch(&found, position, usage, range, shape);
             let only_scatters = touch.reach != Reach::Own && usage.writes && !usage.reads && usage.plain;
-            Touch { covers: only_scatters && covers(&mut known, position, range, shape), ..touch }
+            let scattered = gathers().filter(|visit| visit.parameter == position && visit.is_arbitrary);
+            Touch {
+                covers: only_scatters && covers(&mut known, position, range, shape),
+                scattered_lookups: total_passes(scattered),
+                ..touch
+            }
         }
         _ => Touch::unknown(&uses[position]),
     };
@@ -152,12 +160,16 @@ pub fn analyze(kernel: &Kernel, uses: &[Use], shapes: &[Option<Shape>], range: O
         touches: (0..uses.len()).map(touch).collect(),
         cost: found.cost.max(1),
         lookups: found.lookups,
-        gathers: found.gathers,
+        gathers: total_passes(gathers()),
         bounded: !found.has_unbounded_loop && !found.is_incomplete,
         loop_passes: found.loop_passes,
         loop_bounds: found.loop_bounds.clone(),
         branches: found.has_branch,
     }
+}
+
+fn total_passes<'a>(visits: impl Iterator<Item = &'a Visit>) -> u32 {
+    visits.map(|visit| visit.passes).fold(0, u32::saturating_add)
 }
 
 fn touch(found: &Findings, parameter: usize, usage: &Use, range: Shape, shape: Shape) -> Touch {
@@ -177,11 +189,8 @@ fn touch(found: &Findings, parameter: usize, usage: &Use, range: Shape, shape: S
         stays_inside: visits().all(|visit| is_inside(visit, shape)),
         rows: rows(found, parameter, range, shape),
         columns: columns(found, parameter, range, shape),
-        lookups: visits().map(|visit| visit.passes).fold(0, u32::saturating_add),
-        scattered_lookups: visits()
-            .filter(|visit| visit.is_scattered)
-            .map(|visit| visit.passes)
-            .fold(0, u32::saturating_add),
+        lookups: total_passes(visits()),
+        scattered_lookups: 0,
     }
 }
 

@@ -127,7 +127,7 @@ fn a_loop_is_bounded_only_if_it_is_sure_to_end() {
         ("var k = 0u; k < K; k++", None, false),
     ] {
         let kernel = kernel(&format!("for ({head}) {{ y[0] += 1; }}"));
-        let analysis = analyze(&kernel, &Usage::of(&kernel).unwrap().uses, &[None; 5], Some([8, 8].into()));
+        let analysis = analyze(&kernel, &Usage::of(&kernel).unwrap(), &[None; 5], Some([8, 8].into()));
         assert_eq!((fixed_passes(&kernel, first_loop(&kernel)), analysis.bounded), (passes, is_bounded), "{head}");
     }
 }
@@ -136,7 +136,7 @@ fn a_loop_is_bounded_only_if_it_is_sure_to_end() {
 fn the_cost_of_a_kernel_does_not_depend_on_its_spelling() {
     let cost = |body: &str| {
         let kernel = kernel(body);
-        let analysis = analyze(&kernel, &Usage::of(&kernel).unwrap().uses, &[None; 5], Some([8, 8].into()));
+        let analysis = analyze(&kernel, &Usage::of(&kernel).unwrap(), &[None; 5], Some([8, 8].into()));
         (analysis.cost, analysis.lookups, analysis.gathers)
     };
     let respelled = "const TWO = 1 + 1; let a_long_name = vec2i(p); let q = &y[a_long_name]; *q = ((TWO * x[x[p]]));";

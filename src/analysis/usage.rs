@@ -1,11 +1,12 @@
 //! What a kernel does with each parameter, and what it asks of a device.
 
+use super::index_form::gather_indices;
 use crate::{
     Result, Scalar, Type,
     error::ensure,
     ir::{
-        Access, Action, AddressSpace, Effect, Expression, FunctionId, Kernel, Operation, Role, StatementKind,
-        any_statement,
+        Access, Action, AddressSpace, Effect, Expression, ExpressionId, FunctionId, Kernel, Operation, Role,
+        StatementKind, any_statement,
     },
     util::Set,
 };
@@ -42,6 +43,7 @@ pub struct Usage {
     pub workgroup_bytes: u64,
     /// The scalars of which it takes an atomic minimum or maximum in a parameter.
     pub ordered_scalars: Vec<Scalar>,
+    pub(super) gather_indices: Set<ExpressionId>,
 }
 
 /// A function that we do not know is taken by its name.
@@ -97,6 +99,7 @@ impl Usage {
             private_bytes: private.fold(0, u32::saturating_add),
             workgroup_bytes: in_workgroup().map(|(_, ty)| padded_bytes(ty)).sum(),
             ordered_scalars: Vec::new(),
+            gather_indices: gather_indices(kernel),
         };
         for reduction in &kernel.reductions {
             usage.uses[reduction.parameter].operator = reduction.operator;

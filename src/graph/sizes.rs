@@ -12,17 +12,13 @@ use crate::{
 
 /// `values` are those that the task's operands number.
 pub fn settle(task: &mut Task, values: &[Given]) {
-    let mut shapes = task.analysis.shapes.clone();
-    let mut settled = Vec::new();
-    for (position, shape) in shapes.iter_mut().enumerate().take(task.operands.len()) {
-        if let Some(size) = literal(task, position, values).filter(|size| is_size_of_launch(task, size)) {
-            *shape = Some(size);
-            settled.push(position);
-        }
-    }
+    let size_at = |position| literal(task, position, values).filter(|size| is_size_of_launch(task, size));
+    let settled: Vec<usize> = (0..task.operands.len()).filter(|position| size_at(*position).is_some()).collect();
     if settled.is_empty() {
         return;
     }
+    let mut shapes = task.analysis.shapes.clone();
+    settled.iter().for_each(|position| shapes[*position] = size_at(*position));
     let best = followed_buffers(&task.instance.analyze(shapes.clone()));
     if best <= followed_buffers(&task.analysis) {
         return;

@@ -127,7 +127,7 @@ impl Instance {
         let mut analyses = self.analyses.borrow_mut();
         analyses.get(&shapes).unwrap_or_else(|| {
             let range = shapes[shapes.len() - 1];
-            let analysis = Shared::new(analysis::analyze(&self.kernel, &self.uses, &shapes, range));
+            let analysis = Shared::new(analysis::analyze(&self.kernel, &self.usage, &shapes, range));
             analyses.insert(shapes, analysis)
         })
     }

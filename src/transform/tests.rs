@@ -30,7 +30,7 @@ fn results(kernel: &Kernel, seed: u64, flag: Option<bool>) -> Result<Buffers, Tr
 
 fn ends_on_every_path(kernel: &Kernel) -> bool {
     let shapes: Vec<_> = kernel.parameters.iter().map(|parameter| parameter.indexed.then_some(LENGTH.into())).collect();
-    analysis::analyze(kernel, &Usage::of(kernel).unwrap().uses, &shapes, Some(ITEMS.into())).bounded
+    analysis::analyze(kernel, &Usage::of(kernel).unwrap(), &shapes, Some(ITEMS.into())).bounded
 }
 
 /// Gives the transforms that changed the kernel.

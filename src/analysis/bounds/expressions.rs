@@ -6,7 +6,6 @@ use crate::{
     analysis::{
         affine::{Affine, Interval},
         digits,
-        index_form::index_forms,
     },
     ir::{
         Access, Action, BinaryOperator, Constant, Constructor, ExpressionId, Indexing, Operation, Role, UnaryOperator,
@@ -247,21 +246,20 @@ impl Run<'_> {
             index.filter(|_| access.index != Indexing::None && self.kernel.parameters[parameter].role == Role::Buffer);
         let is_one_element = index.is_some() && !matches!(access.action, Action::LoadWord | Action::StoreWord);
         let known = known.filter(|_| is_one_element).unwrap_or_default();
-        let is_gather = index.is_some_and(|index| index_forms(&self.uniformity, index).is_none());
-        let is_scattered = is_gather && known.iter().any(|component| component.is_none_or(is_arbitrary));
+        let is_arbitrary = known.iter().any(|component| component.is_none_or(is_arbitrary));
         self.found.visits.push(Visit {
             parameter,
             index: known,
+            index_expression: index,
             writes: access.action.writes(),
             site: access.site,
             items: self.items,
             is_certain: self.is_certain,
             passes: self.passes,
-            is_scattered,
+            is_arbitrary,
         });
         if index.is_some() {
             self.found.lookups = self.found.lookups.saturating_add(self.passes);
-            self.found.gathers = self.found.gathers.saturating_add(if is_gather { self.passes } else { 0 });
         }
         if access.action.reads() {
             self.found.loaded |= (1 << parameter) & !self.found.stored;

@@ -30,6 +30,8 @@ pub type Parameters = u128;
 pub struct Visit {
     pub parameter: usize,
     pub index: Components,
+    /// Set if it indexes a buffer.
+    pub index_expression: Option<ExpressionId>,
     pub writes: bool,
     /// See `ir::Access`.
     pub site: Option<u32>,
@@ -39,8 +41,8 @@ pub struct Visit {
     pub is_certain: bool,
     /// How often an item gets here, at most.
     pub passes: u32,
-    /// Its index has no form, and does not follow the item's coordinates.
-    pub is_scattered: bool,
+    /// Its index does not follow the item's coordinates.
+    pub is_arbitrary: bool,
 }
 
 /// What one item does, at most.
@@ -53,7 +55,6 @@ pub struct Findings {
     pub loaded: Parameters,
     pub cost: u32,
     pub lookups: u32,
-    pub gathers: u32,
     pub loop_passes: u32,
     /// For each time that a `For` is met: where its source starts, and the most passes that it makes.
     pub loop_bounds: Vec<(u32, Option<u32>)>,

@@ -97,7 +97,7 @@ impl Phase {
     }
 
     /// Its workgroups have a shape of their own, so no other phase is in its part.
-    pub fn runs_alone(&self) -> bool {
+    pub fn has_own_workgroups(&self) -> bool {
         self.workgroup.is_some() || !self.loops().is_whole()
     }
 

@@ -117,7 +117,7 @@ impl<'a> Verifier<'a> {
         self.check_usage(part)?;
         let has_gate = |stage: &Stage| stage.task.gate == part.gate || stage.task.ends_iteration;
         require(part.stages().all(has_gate), "a part's stages have its gate")?;
-        let is_grouped = part.phases().iter().any(Phase::runs_alone);
+        let is_grouped = part.phases().iter().any(Phase::has_own_workgroups);
         require(!is_grouped || part.phases().len() == 1, "a stage with workgroups of its own runs alone")?;
         require(part.workgroup_size <= self.limits.group_size, "a workgroup fits the device")?;
         for phase in part.phases() {

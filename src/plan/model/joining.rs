@@ -29,17 +29,13 @@ pub fn suits_folding(scalar: &Part, consumer: &Part, model: &DeviceModel) -> boo
     scalar.usage().cost <= model.joining.folded_cost && consumer.first_phase().count() <= model.joining.folding_items
 }
 
-/// An item in a block counts as so many plain ones.
-const BLOCKED_WEIGHT: u32 = 16;
-
 /// `is_unlike` says that the part would bring new code to a dispatch.
 pub fn suits_merging(part: &Part, is_unlike: bool, model: &DeviceModel) -> bool {
     let phase = part.first_phase();
     let threads = match phase.loops() {
         LoopSchedule::Whole => phase.count(),
         LoopSchedule::Split(split) => phase.count().saturating_mul(split.ways),
-        // Blocks take many registers, which every other part would then pay for.
-        LoopSchedule::Blocked(_) => phase.count().saturating_mul(BLOCKED_WEIGHT),
+        LoopSchedule::Blocked(_) => phase.count().saturating_mul(model.joining.blocked_item_weight),
     };
     threads <= model.joining.merged_items && (model.joining.merges_unlike_parts || !is_unlike)
 }

@@ -13,7 +13,7 @@ use crate::{
 const CACHE_LINE_BYTES: u32 = 32;
 
 /// For a part that may have any. One that `could_merge` with a neighbour needs the usual size for that.
-pub fn workgroup_size(part: &Part, could_merge: bool, limits: &Limits, model: &DeviceModel) -> u32 {
+pub fn workgroup_size(part: &Part, could_merge: &dyn Fn() -> bool, limits: &Limits, model: &DeviceModel) -> u32 {
     let workgroups = &model.workgroups;
     let is_long_run = part.phases().len() > workgroups.long_run_phases
         && part.phases().iter().any(|phase| phase.count() > workgroups.size);
@@ -24,7 +24,7 @@ pub fn workgroup_size(part: &Part, could_merge: bool, limits: &Limits, model: &D
         && !model.limits_loops
         && phase.usage().cost >= workgroups.least_cost_for_small
         && (workgroups.small_size + 1..=workgroups.most_items_for_small).contains(&phase.count());
-    if is_short_and_heavy && !could_merge {
+    if is_short_and_heavy && !could_merge() {
         workgroups.small_size
     } else if is_long_run {
         workgroups.large_size.min(limits.group_size)

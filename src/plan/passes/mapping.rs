@@ -10,7 +10,6 @@ use crate::{
             decisions::{Choice, Subject},
             loops::{LoopSchedule, THREADS},
             mapping::{ItemsPerThread, Style, ThreadMapping},
-            order::predecessors,
             part::{Part, Tiling},
             phase::{Phase, Register},
             reduction::Strategy,
@@ -33,12 +32,10 @@ const BOX_WIDTHS: [u32; 4] = [8, 16, 32, 64];
 const ROUNDS: [u32; 4] = [1, 2, 4, 8];
 
 pub fn run(context: &mut Context, mut parts: Vec<Part>) -> Result<Vec<Part>> {
-    let earlier = predecessors(&parts);
-    let is_beside_next =
-        |position: usize| earlier.get(position + 1).is_some_and(|earlier| !earlier.contains(&(position as u32)));
-    for (position, part) in parts.iter_mut().enumerate() {
-        let could_merge = is_beside_next(position) || position.checked_sub(1).is_some_and(is_beside_next);
-        part.workgroup_size = workgroup_size(context, part, could_merge);
+    for position in 0..parts.len() {
+        let workgroup_size = workgroup_size(context, &parts[position], &|| has_independent_neighbour(&parts, position));
+        let part = &mut parts[position];
+        part.workgroup_size = workgroup_size;
         let mappings = match (part.tiling(), part.in_rows()) {
             (Some(tiling), _) => tile_mappings(part, tiling),
             (_, Some(in_rows)) => part.phases().iter().map(|phase| in_rows.split.mapping(phase)).collect(),
@@ -54,7 +51,13 @@ pub fn run(context: &mut Context, mut parts: Vec<Part>) -> Result<Vec<Part>> {
     Ok(parts)
 }
 
-fn workgroup_size(context: &Context, part: &Part, could_merge: bool) -> u32 {
+fn has_independent_neighbour(parts: &[Part], position: usize) -> bool {
+    let around = &parts[position.saturating_sub(1)..parts.len().min(position + 2)];
+    let conflicts = |part: &Part, access: &Access| part.usage().accesses.iter().any(|theirs| theirs.conflicts(access));
+    around.windows(2).any(|pair| !pair[1].usage().accesses.iter().any(|access| conflicts(&pair[0], access)))
+}
+
+fn workgroup_size(context: &Context, part: &Part, could_merge: &dyn Fn() -> bool) -> u32 {
     let usual = context.model.workgroups.size;
     if let Some(tiling) = part.tiling() {
         return tiling.tile.workgroup_size();

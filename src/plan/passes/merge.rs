@@ -17,7 +17,8 @@ pub fn run(context: &Context, parts: Vec<Part>) -> Vec<Vec<Part>> {
     let mut host_of_part = Vec::<usize>::with_capacity(parts.len());
     for (part, earlier) in parts.into_iter().zip(predecessors) {
         let earliest = earlier.iter().map(|earlier| host_of_part[*earlier as usize] + 1).max().unwrap_or(0);
-        match find_host(context, &hosts, earliest, &part) {
+        let own = SharedUsage::default().with(context, &part);
+        match own.as_ref().and_then(|own| find_host(context, &hosts, earliest, &part, own)) {
             Some((position, usage)) => {
                 hosts[position].usage = Some(usage);
                 hosts[position].parts.push(part);
@@ -25,7 +26,7 @@ pub fn run(context: &Context, parts: Vec<Part>) -> Vec<Vec<Part>> {
             }
             None => {
                 host_of_part.push(hosts.len());
-                hosts.push(Host { usage: SharedUsage::default().with(context, &part), parts: vec![part] });
+                hosts.push(Host { usage: own, parts: vec![part] });
             }
         }
     }
@@ -39,8 +40,14 @@ struct Host {
     usage: Option<SharedUsage>,
 }
 
-/// A dispatch from `earliest` on that has room for the part, and its usage with that.
-fn find_host(context: &Context, hosts: &[Host], earliest: usize, part: &Part) -> Option<(usize, SharedUsage)> {
+/// A dispatch from `earliest` on that has room for the part, and its usage with that. `own` is the part's alone.
+fn find_host(
+    context: &Context,
+    hosts: &[Host],
+    earliest: usize,
+    part: &Part,
+    own: &SharedUsage,
+) -> Option<(usize, SharedUsage)> {
     let effort = &context.model.effort;
     let end = hosts.len();
     let writes_temp =
@@ -49,7 +56,10 @@ fn find_host(context: &Context, hosts: &[Host], earliest: usize, part: &Part) ->
     let first_few = (start..end).take(effort.merge_hosts);
     let last_few = (start + effort.merge_hosts).max(end.saturating_sub(effort.merge_hosts))..end;
     let mut tried = first_few.chain(last_few).filter(|position| hosts[*position].parts[0].gate == part.gate);
-    tried.find_map(|position| Some((position, hosts[position].usage.as_ref()?.with(context, part)?)))
+    tried.find_map(|position| {
+        let usage = hosts[position].usage.as_ref().filter(|usage| usage.has_bindings_for(own, context))?;
+        Some((position, usage.with(context, part)?))
+    })
 }
 
 /// The resource usage of parts that run side by side.
@@ -90,6 +100,12 @@ impl SharedUsage {
         sum.duration = sum.duration.beside(usage.duration);
         sum.table_rows += usage.table_rows();
         sum.fits(context).then_some(sum)
+    }
+
+    /// Most hosts fail this, which is quick to ask.
+    fn has_bindings_for(&self, other: &Self, context: &Context) -> bool {
+        let added = other.bindings.iter().filter(|binding| !self.bindings.contains(binding)).count();
+        self.bindings.len() + added <= context.limits.buffers_per_kernel as usize
     }
 
     fn fits(&self, context: &Context) -> bool {

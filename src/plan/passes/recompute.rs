@@ -62,7 +62,7 @@ fn can_produce(part: &Part, model: &DeviceModel) -> bool {
     let is_made_afresh = |access: &Access| access.overwrites && !access.loads && access.view.is_dense();
     let mut sums = phase.usage().accesses.iter().filter(|access| is_result(access));
     part.producers().is_empty()
-        && !phase.runs_alone()
+        && !phase.has_own_workgroups()
         && sums.all(is_made_afresh)
         && !phase.usage().duration.is_unbounded()
         && phase.stages().iter().all(suits)
@@ -106,7 +106,7 @@ fn can_consume(consumer: &Part, producer: &Phase) -> bool {
     };
     let suits = |stage: &Stage| stage.accesses.iter().filter(is_concerned).all(|access| only_looks_up(stage, access));
     let mut of_producers = consumer.producers().iter().flat_map(|other| &other.phase.usage().accesses);
-    !phase.runs_alone()
+    !phase.has_own_workgroups()
         && phase.count() > 1
         && !phase.usage().finishes_together
         && !phase.usage().duration.is_unbounded()

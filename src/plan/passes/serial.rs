@@ -58,7 +58,7 @@ pub fn join_ends_of_iterations(context: &mut Context, parts: Vec<Part>) -> Resul
 }
 
 fn fits_one_workgroup(context: &Context, part: &Part) -> bool {
-    !part.first_phase().runs_alone() && suits_one_workgroup(part.first_phase(), context.model)
+    !part.first_phase().has_own_workgroups() && suits_one_workgroup(part.first_phase(), context.model)
 }
 
 fn may_end_iteration(context: &Context, host: &Part, end: &Part) -> bool {

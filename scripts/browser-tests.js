@@ -6,6 +6,7 @@
 //   --set NAME=VALUE   a field of the page's `testOptions`
 //                      `device=gpu` plans as for a GPU, and `device=phone` has only the default limits too
 //   --compiler         only the tests of the compiler
+//   --runtime          only the others
 //   --shaders DIR      write each generated shader there
 //   --verbose          list the tests that pass, too
 //   --gpu              Chromium on the real GPU, not on its software adapter
@@ -27,8 +28,10 @@ const COMPILER_TESTS = new RegExp(
 );
 
 await main(() => {
-  const options = parseOptions({ extraOptions: { ...siteOptions, compiler: { type: 'boolean' } } });
-  const all = testFilesIn('browser').filter((file) => !options.compiler || COMPILER_TESTS.test(file));
+  const extraOptions = { ...siteOptions, compiler: { type: 'boolean' }, runtime: { type: 'boolean' } };
+  const options = parseOptions({ extraOptions });
+  const isWanted = (file) => (COMPILER_TESTS.test(file) ? !options.runtime : !options.compiler);
+  const all = testFilesIn('browser').filter(isWanted);
   const unknown = options.files.find((file) => !all.includes(file));
   if (unknown) throw new ScriptError(`There is no tests/browser/${unknown}.`);
 

@@ -42,9 +42,10 @@ function listStages({ all }) {
   const browserTests = (browser, ...options) =>
     node('scripts/browser-tests.js', '--browser', browser, '--shaders', shaders, ...options);
   const plannedFor = (device) => browserTests('chromium', '--compiler', '--set', `device=${device}`);
+  // Firefox runs the compiler's tests as planned for a software adapter.
   const inBrowsers = [
     onPackage('Package tests in Firefox', browserTests('firefox')),
-    onPackage('Package tests in Chromium', browserTests('chromium')),
+    onPackage('Runtime tests in Chromium', browserTests('chromium', '--runtime')),
     onPackage('Compiler tests in Chromium, planned for a GPU', plannedFor('gpu')),
     onPackage('Compiler tests in Chromium, planned for a phone', plannedFor('phone')),
   ];

@@ -85,10 +85,19 @@ function makeTools(webgpu) {
 }
 
 /** The contents of a launch's uniform, as 32-bit words. */
-function valueWords({ source, args, range }, { isRangeFixed }) {
-  const numbers = parametersOf(source).filter(({ name }) => typeof args[name] === 'number');
+function valueWords({ source, args, range }, { isRangeFixed, fixedValues }) {
+  const isInUniform = ({ name }) => typeof args[name] === 'number' && !fixedValues.includes(name);
+  const numbers = parametersOf(source).filter(isInUniform);
   const bits = numbers.map(({ name, type }) => new Uint32Array(ARRAY_TYPES[type].of(args[name]).buffer)[0]);
   return isRangeFixed ? bits : [...threeAxes(range), ...bits];
+}
+
+/** The names of the integers that are the same in all these launches of a source. Most are sizes. */
+function steadyIntegers(source, launches) {
+  const isSteady = (name) =>
+    launches.every(({ args }) => typeof args[name] === 'number' && args[name] === launches[0].args[name]);
+  const integers = parametersOf(source).filter(({ type }) => type === 'i32' || type === 'u32');
+  return integers.map(({ name }) => name).filter(isSteady);
 }
 
 /** Gives a map from each launch to its dispatch. Launches with the same code share a pipeline. */
@@ -96,7 +105,10 @@ async function prepare(webgpu, launches) {
   const layouts = new Map();
   for (const [source, own] of Map.groupBy(launches, ({ source }) => source)) {
     const ranges = new Set(own.map(({ range }) => range.join()));
-    layouts.set(source, { isRangeFixed: ranges.size <= MOST_FIXED_RANGES });
+    layouts.set(source, {
+      isRangeFixed: ranges.size <= MOST_FIXED_RANGES,
+      fixedValues: steadyIntegers(source, own),
+    });
   }
   const uniforms = webgpu.uniformBlocks(
     launches.map((launch) => valueWords(launch, layouts.get(launch.source))),

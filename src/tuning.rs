@@ -157,6 +157,9 @@ pub struct Kernels {
     /// With such a table's shape in the code, the checks on its indices fold away. Fewer items than these would not
     /// repay the compile. (`kmeans`)
     pub fixed_shape_items: u32,
+    /// A kernel with barriers mostly loads runs of elements, and a branch around each check leaves their addresses a
+    /// constant apart. In other kernels the branch is the slower. (`scan-large`, `compact`, `particles`)
+    pub branches_if_cooperating: bool,
 }
 
 /// When threads share a kernel's own loops.
@@ -572,7 +575,13 @@ pub const GPU: DeviceModel = DeviceModel {
         loading_ahead: Threshold::new(48, 1 << 23),
         most_registers_ahead: 2,
     },
-    kernels: Kernels { unrolling: 4, most_predicated_cost: 160, small_table_length: 256, fixed_shape_items: 1 << 16 },
+    kernels: Kernels {
+        unrolling: 4,
+        most_predicated_cost: 160,
+        small_table_length: 256,
+        fixed_shape_items: 1 << 16,
+        branches_if_cooperating: true,
+    },
     loops: Some(GPU_LOOPS),
     registers: Registers { largest_bytes: 64, largest_single_use_bytes: 16, largest_planes_bytes: 128 },
     reductions: Reductions {
@@ -676,6 +685,7 @@ impl DeviceModel {
     fn software() -> Self {
         let mut model = Self { limits_loops: true, loops: None, tiles: None, rows: None, producers: None, ..GPU };
         model.rounds.plain = Threshold::NEVER;
+        model.kernels.branches_if_cooperating = false;
         // Barriers are dear, and a few workgroups fill the cores.
         model.reductions.most_workgroups = 16;
         model.reductions.large_workgroup_items = UNREACHABLE;

@@ -211,10 +211,11 @@ impl Module<'_> {
     fn load_accessor(&mut self, stage: &StageCode, access: &Access) -> String {
         let found = self.find(stage, access);
         let condition = found.condition();
-        // Faster than a branch. Every buffer has room for one vector at its start.
         let is_mirror =
             matches!(found.location, Location::Bytes { to: Destination { space: Space::Mirror(_), .. }, .. });
-        let selects = condition.is_some() && access.ty.components().is_some() && !is_mirror;
+        // Every buffer has room for one vector at its start.
+        let has_safe_index = access.ty.components().is_some() && !is_mirror;
+        let selects = condition.is_some() && has_safe_index && !stage.schedule.branches_around_loads;
         let value = match found.location {
             Location::Variable { name, holds_bits: true } => self.reinterpret(&name, &access.ty.bits(), &access.ty),
             Location::Variable { name, .. } => name,

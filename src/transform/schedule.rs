@@ -23,6 +23,8 @@ pub struct Schedule {
     /// Short loops with constant bounds are written out, so that their counters pick registers.
     pub writes_out_loops: bool,
     pub loop_loads: LoopLoads,
+    /// A load that may be out of bounds stands in a branch. Otherwise it always runs, on an index that is safe.
+    pub branches_around_loads: bool,
 }
 
 /// What happens to the loads of a long loop. All but the first need the kernel that `expose_loops` gives.
@@ -45,6 +47,7 @@ impl Schedule {
         predicates: false,
         writes_out_loops: false,
         loop_loads: LoopLoads::AsWritten,
+        branches_around_loads: false,
     };
 
     pub fn apply(self, kernel: &Kernel) -> Kernel {

@@ -83,7 +83,10 @@ pub fn rounds_of_items(phase: &Phase, range: Shape, shape: Option<[u32; 3]>, mod
     let streams = moves_vectors || usage.writes_planes();
     let upsets_caches = rounds.minds_caches && (streams || usage.written().any(shares_lines));
     let has_rows = shape.is_none_or(|[_, height, _]| range.size[1] >= 2 * rounds.count * height);
-    if rounds.plain.is_met(usage.cost, phase.count()) && has_rows && !upsets_caches { rounds.count } else { 1 }
+    // The loads of several rounds cannot overlap across a loop of unknown length.
+    let is_straight = !rounds.minds_caches || phase.stages().iter().all(|stage| stage.task.analysis.bounded);
+    let pays = rounds.plain.is_met(usage.cost, phase.count()) && has_rows && is_straight && !upsets_caches;
+    if pays { rounds.count } else { 1 }
 }
 
 /// The axis along which most loads and stores coalesce.

@@ -69,6 +69,7 @@ fn schedule(context: &Context, stage: &Stage, setting: Setting) -> Schedule {
         predicates: can_predicate && predication_pays,
         writes_out_loops: is_joined && stage.accesses.iter().any(|access| access.reach == Reach::Planes),
         loop_loads: loop_loads.unwrap_or(LoopLoads::AsWritten),
+        branches_around_loads: tuned.branches_if_cooperating && stage.task.instance.cooperates,
     };
     let legal = || match stage.work {
         _ if matches!(stage.loops, LoopSchedule::Blocked(_)) => Vec::new(),
@@ -78,7 +79,9 @@ fn schedule(context: &Context, stage: &Stage, setting: Setting) -> Schedule {
             let others = [LoopLoads::AsWritten, LoopLoads::CheckedOnce, LoopLoads::Ahead(8)]
                 .into_iter()
                 .filter(|_| loop_loads.is_some());
-            unrolled.into_iter().chain(others.map(|loop_loads| Schedule { loop_loads, ..preferred })).collect()
+            let others = others.map(|loop_loads| Schedule { loop_loads, ..preferred });
+            let other_checks = Schedule { branches_around_loads: !preferred.branches_around_loads, ..preferred };
+            [other_checks].into_iter().chain(unrolled).chain(others).collect()
         }
         _ => Vec::new(),
     };

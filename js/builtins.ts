@@ -4,7 +4,7 @@ import { checkNoSurplus, isOneOf, options, refuse } from './check.js';
 import { begin, operation, type Operation } from './command.js';
 import type { ElementType } from './element-type.js';
 import { Tag } from './wasm/kernelgraph.js';
-import { putText, type Value } from './wire.js';
+import { putText, type ValueWith } from './wire.js';
 
 export type Operator = 'add' | 'mul' | 'min' | 'max' | 'and' | 'or' | 'xor';
 
@@ -22,7 +22,7 @@ export function builtin(tag: Tag, args: readonly unknown[], named?: object): Ope
 /** Sets every element to a value, a param, or the contents of a one-element buffer. */
 export function fill<T extends ElementType>(
   buffer: Buffer<T>,
-  value: Value | Param | Buffer<T>,
+  value: ValueWith<Param> | Buffer<T>,
   ...surplus: []
 ): Operation {
   checkNoSurplus('fill(buffer, value)', surplus, 'give a vector as one list, and a part as a slice');

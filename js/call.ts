@@ -4,14 +4,14 @@ import { Buffer } from './buffer.js';
 import { checkNoSurplusButIndex, instance, record } from './check.js';
 import type { ElementType } from './element-type.js';
 import { Handled } from './handle.js';
-import { ArgumentTag, type Tag } from './wasm/kernelgraph.js';
+import { ArgumentTag, ValueTag, type Tag } from './wasm/kernelgraph.js';
 import {
   putEntries,
   putOptionalShape,
   putShape,
   putValue,
   type Shape,
-  type Value,
+  type ValueWith,
   type Wire,
 } from './wire.js';
 
@@ -39,7 +39,7 @@ export function accumulate<T extends ElementType>(target: Buffer<T>, ...surplus:
   return new Accumulation(instance('the target', target, Buffer) as Buffer<T>);
 }
 
-export type Argument = Value | Param | Buffer | Accumulation;
+export type Argument = ValueWith<Param> | Buffer | Accumulation;
 
 export interface Sizes {
   /** The items to run, or a buffer for one item to each of its elements. */
@@ -57,22 +57,43 @@ export interface Written {
 }
 
 /** @internal */
-export function putObject({ wire, objects }: Written, tag: Tag | ArgumentTag, object: Handled): void {
+export function putObject(
+  { wire, objects }: Written,
+  tag: Tag | ArgumentTag | ValueTag,
+  object: Handled,
+): void {
   wire.push(tag, object.handle);
   objects.push(object);
 }
 
 /** No other number of a command is negative, so the wasm finds the literals without reading the rest. */
-function putLiteral(wire: Wire, role: string, name: string, value: unknown): void {
+function putLiteral(
+  wire: Wire,
+  role: string,
+  name: string,
+  value: unknown,
+  putOther?: (part: unknown) => boolean,
+): void {
   wire.push(~ArgumentTag.Literal);
-  putValue(wire, typeof value === 'number' ? name : `${role} '${name}'`, value);
+  putValue(wire, typeof value === 'number' ? name : `${role} '${name}'`, value, putOther);
+}
+
+/** A literal turns out to be a composite when a param comes up inside it. */
+function putLiteralOrComposite(written: Written, name: string, value: unknown): void {
+  const start = written.wire.length;
+  putLiteral(written.wire, 'argument', name, value, (part) => {
+    if (!(part instanceof Param)) return false;
+    written.wire[start] = ~ArgumentTag.Composite;
+    putObject(written, ValueTag.Param, part);
+    return true;
+  });
 }
 
 function putArgument(written: Written, name: string, argument: unknown): void {
   if (argument instanceof Param) putObject(written, ArgumentTag.Param, argument);
   else if (argument instanceof Buffer) putObject(written, ArgumentTag.Buffer, argument);
   else if (argument instanceof Accumulation) putObject(written, ArgumentTag.Accumulate, argument.target);
-  else putLiteral(written.wire, 'argument', name, argument);
+  else putLiteralOrComposite(written, name, argument);
 }
 
 /** By tag. Until the wasm has loaded, messages call an argument by its position. */

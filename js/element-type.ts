@@ -77,6 +77,16 @@ export interface TypeFacts {
   readonly scalar: Scalar | undefined;
   readonly stride: number;
   readonly hostStride: number;
+  /** Only structs have them. */
+  readonly members: readonly Member[] | undefined;
+}
+
+export interface Member {
+  readonly name: string;
+  /** In WGSL, with aliases and constants resolved. */
+  readonly type: string;
+  /** In bytes, on the GPU. */
+  readonly offset: number;
 }
 
 /** A struct of a kernel's source, for use as a buffer's element type. */
@@ -84,13 +94,25 @@ export class StructType extends Handled {
   readonly name: string;
   /** The bytes from one element to the next on the GPU. */
   readonly stride: number;
+  readonly members: readonly Member[];
 
   /** @internal */
   constructor(/** @internal */ readonly facts: TypeFacts) {
     super(facts.handle);
     this.name = facts.name;
     this.stride = facts.stride;
+    this.members = frozenList(facts.members ?? []);
   }
+}
+
+/** @internal */
+export function frozenList<Item extends object>(items: readonly Item[]): readonly Item[] {
+  return Object.freeze(items.map((item) => Object.freeze(item)));
+}
+
+/** @internal */
+export function structsByName(types: readonly TypeFacts[]): Readonly<Record<string, StructType>> {
+  return Object.freeze(Object.fromEntries(types.map((facts) => [facts.name, new StructType(facts)])));
 }
 
 const named = new Map<string, TypeFacts>();

@@ -27,7 +27,7 @@ interface SourceLocation {
 /** Every error of the package. The message names the cause and the mend. */
 export class KernelGraphError extends Error {
   override readonly name = 'KernelGraphError';
-  /** The source at fault, `'<kernel>'` or `'<shader>'`. These three are set only if a compile error has a place. */
+  /** The `name` of the source at fault, or else one like `'<kernel>'`. These three are set only if a compile error has a place. */
   readonly file: string | undefined;
   /** Counted from one. */
   readonly line: number | undefined;

@@ -3,14 +3,15 @@ export { copy, empty, fill, memset, reduce, type Operator, type Scale } from './
 export { accumulate, type Accumulation, type Argument, type Param } from './call.js';
 export type { Command, Operation } from './command.js';
 export { choose, loop, repeat, when, type Flag, type LoopOptions } from './control.js';
-export type { ArrayOf, ElementType, Scalar, StructType, TypedArray } from './element-type.js';
+export type { ArrayOf, ElementType, Member, Scalar, StructType, TypedArray } from './element-type.js';
 export { KernelGraphError, type ErrorCode } from './error.js';
 export type { Event } from './event.js';
 export type { Dispatch, Executable, NodeChanges, Pass, Plan, Profile, Timing } from './executable.js';
 export type { AddOptions, FinalizeOptions, Graph, Node, NodeType } from './graph.js';
 export { hostTask } from './host-task.js';
 export { init, type InitOptions } from './init.js';
-export type { Arguments, Kernel, LaunchOptions, Shader, ShaderOptions } from './kernel.js';
+export type { Arguments, Kernel, LaunchOptions, Parameter, Shader, ShaderOptions } from './kernel.js';
+export type { Module, ModuleOptions, SourceOptions } from './module.js';
 export { argmax, argmin, compact, histogram, scan, sort } from './primitives.js';
 export type { DataOptions, Info, Limits, Runtime } from './runtime.js';
 export type { ArgumentsOf } from './signature.js';

@@ -1,7 +1,7 @@
 import { putCall, putObject, type Argument, type Sizes } from './call.js';
 import { checkNoSurplus, options } from './check.js';
 import { begin, operation, type Operation } from './command.js';
-import { StructType, type TypeFacts } from './element-type.js';
+import { frozenList, type StructType } from './element-type.js';
 import { Handled } from './handle.js';
 import { Tag } from './wasm/kernelgraph.js';
 import type { Shape } from './wire.js';
@@ -22,18 +22,34 @@ export interface ShaderOptions extends CommonOptions {
   groups: Shape;
 }
 
-interface WithTypes {
-  /** The structs of the source, by name. */
-  readonly types: Readonly<Record<string, StructType>>;
+/** A parameter of a kernel, a variable of a plain shader, or an `override` of either. */
+export interface Parameter {
+  readonly name: string;
+  /** The launch supplies the first four. `local` and `constants` among the options give the last two. */
+  readonly kind:
+    'index' | 'range' | 'groupSize' | 'builtin' | 'value' | 'buffer' | 'reduce' | 'local' | 'constant';
+  /** In WGSL, with aliases and constants resolved: `'array<vec3f>'`. One that a call settles is as written. */
+  readonly type: string;
+}
+
+export type Structs = Readonly<Record<string, StructType>>;
+
+interface Described<Types> {
+  /** That of the entry point. */
+  readonly name: string;
+  /** Its parameters in order, and then the overrides of its source. */
+  readonly parameters: readonly Parameter[];
+  /** The structs of the source and its imports, by name. */
+  readonly types: Types;
 }
 
 /** Call it to make a command. */
-export type Kernel<Args = Arguments> = WithTypes &
+export type Kernel<Args = Arguments, Types = Structs> = Described<Types> &
   // A method's parameters are compared both ways, which lets any kernel be kept as a plain `Kernel`.
   { launch(args: Args, options?: LaunchOptions): Operation }['launch'];
 
 /** A plain WGSL compute shader. Its arguments go by the names of its variables. */
-export interface Shader extends WithTypes {
+export interface Shader<Types = Structs> extends Described<Types> {
   (args: Arguments, options: ShaderOptions): Operation;
 }
 
@@ -45,8 +61,15 @@ function shaderLaunch(given: unknown): Partial<Record<keyof LaunchOptions, unkno
 }
 
 /** @internal */
-export function callable(made: unknown, isShader: boolean): Kernel & Shader {
-  const { handle, types } = made as { handle: number; types: TypeFacts[] };
+export interface KernelFacts {
+  readonly handle: number;
+  readonly name: string;
+  readonly parameters: readonly Parameter[];
+}
+
+/** @internal */
+export function callable(facts: KernelFacts, types: Structs, isShader: boolean): Kernel & Shader {
+  const { handle, name, parameters } = facts;
   const compiled = new Compiled(handle);
   const call = (args: unknown, given: unknown, ...surplus: []): Operation => {
     checkNoSurplus('a launch', surplus, 'put the arguments in one object, and the options in a second');
@@ -57,6 +80,6 @@ export function callable(made: unknown, isShader: boolean): Kernel & Shader {
     putObject(written, Tag.Kernel, compiled);
     return operation(putCall(written, args, launch));
   };
-  const structs = Object.fromEntries(types.map((facts) => [facts.name, new StructType(facts)]));
-  return Object.assign(call, { types: Object.freeze(structs) });
+  Object.defineProperty(call, 'name', { value: name });
+  return Object.assign(call, { parameters: frozenList(parameters), types });
 }

@@ -12,14 +12,23 @@ import {
   refuse,
 } from './check.js';
 import { checkOneCommand, encode, type Command } from './command.js';
-import { factsOf, StructType, type ElementType, type ScalarOf, type TypedArray } from './element-type.js';
+import {
+  factsOf,
+  structsByName,
+  StructType,
+  type ElementType,
+  type ScalarOf,
+  type TypedArray,
+  type TypeFacts,
+} from './element-type.js';
 import { KernelGraphError } from './error.js';
 import { Event } from './event.js';
 import { Executable } from './executable.js';
 import { Graph } from './graph.js';
 import { Resource } from './handle.js';
 import { HostCopy, scalarOf, toBytes, type HostArray } from './host-array.js';
-import { callable, type Kernel, type Shader } from './kernel.js';
+import { callable, type Kernel, type KernelFacts, type Shader } from './kernel.js';
+import { checkedSource, Module, type ModuleOptions, type SourceOptions } from './module.js';
 import type { ArgumentsOf } from './signature.js';
 import * as wasm from './wasm/kernelgraph.js';
 import { isTypedArray, numbers, putShape, putValue, type Shape, type Value } from './wire.js';
@@ -54,11 +63,6 @@ export interface DataOptions {
   label?: string;
   /** With `'host'` the array itself is the buffer: yours whenever no submitted work uses it. The other two are alike. */
   memory?: 'device' | 'shared' | 'host';
-}
-
-export interface SourceOptions {
-  /** Needed if the source has several entry points. */
-  entry?: string;
 }
 
 /** A WebGPU device, and the queue of all work on it. */
@@ -139,9 +143,15 @@ export class Runtime extends Resource {
 
   async #compile(source: unknown, given: unknown, surplus: [], isShader: boolean): Promise<Kernel & Shader> {
     checkNoSurplus(isShader ? 'shader(source, options?)' : 'kernel(source, options?)', surplus);
-    const entry = optionalText('entry', options(given, 'entry').entry);
-    const text = typeof source === 'string' ? source : refuse('the source', 'a string', source);
-    return callable(await wasm.compile(this.handle, text, entry, isShader), isShader);
+    const { entry, ...rest } = options(given, 'entry', 'name', 'imports');
+    const compiling = wasm.compile(
+      this.handle,
+      ...checkedSource(source, rest),
+      optionalText('entry', entry),
+      isShader,
+    );
+    const { kernel, types } = (await compiling) as { kernel: KernelFacts; types: TypeFacts[] };
+    return callable(kernel, structsByName(types), isShader);
   }
 
   /** Compiles a source in the kernel language. A literal source gives the arguments their names and types. */
@@ -156,6 +166,13 @@ export class Runtime extends Resource {
   /** Compiles a plain WGSL compute shader, unchanged. */
   shader(source: string, sourceOptions?: SourceOptions, ...surplus: []): Promise<Shader> {
     return this.#compile(source, sourceOptions, surplus, true);
+  }
+
+  /** Compiles every kernel of a source. It may have none, and only declare things for others to import. */
+  async module(source: string, moduleOptions?: ModuleOptions, ...surplus: []): Promise<Module> {
+    checkNoSurplus('module(source, options?)', surplus);
+    const checked = checkedSource(source, options(moduleOptions, 'name', 'imports'));
+    return new Module(await wasm.compile_module(this.handle, ...checked));
   }
 
   /** A value that executables can change between runs. */

@@ -17,6 +17,10 @@ export type Value =
   | readonly Value[]
   | { readonly [member: string]: Value };
 
+/** The same, where any part may be an `Other`. */
+export type ValueWith<Other> =
+  Value | Other | readonly ValueWith<Other>[] | { readonly [member: string]: ValueWith<Other> };
+
 export type Wire = number[];
 
 const MAX_VALUE_DEPTH = 32;
@@ -65,7 +69,14 @@ export function putEntries(
   }
 }
 
-export function putValue(wire: Wire, name: string, value: unknown, depth = 0): Wire {
+/** `putOther` may write a part that is no plain value, and says whether it did. */
+export function putValue(
+  wire: Wire,
+  name: string,
+  value: unknown,
+  putOther?: (part: unknown) => boolean,
+  depth = 0,
+): Wire {
   if (typeof value === 'number' || typeof value === 'boolean') {
     wire.push(ValueTag.Number, Number(value));
   } else if (typeof value === 'bigint') {
@@ -76,11 +87,12 @@ export function putValue(wire: Wire, name: string, value: unknown, depth = 0): W
   } else if (Array.isArray(value) || isTypedArray(value)) {
     if (value.length > MAX_VALUE_LENGTH) refuse(name, 'a buffer, at this length', value);
     wire.push(ValueTag.List, value.length);
-    for (let place = 0; place < value.length; place++) putValue(wire, name, value[place], depth + 1);
+    for (let place = 0; place < value.length; place++)
+      putValue(wire, name, value[place], putOther, depth + 1);
   } else if (isPlainObject(value)) {
     wire.push(ValueTag.Record);
-    putEntries(wire, value, (member, item) => putValue(wire, `${name}.${member}`, item, depth + 1));
-  } else {
+    putEntries(wire, value, (member, item) => putValue(wire, `${name}.${member}`, item, putOther, depth + 1));
+  } else if (!putOther?.(value)) {
     refuse(name, 'a number, a list or a plain object', value);
   }
   return wire;

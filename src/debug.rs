@@ -2,7 +2,7 @@
 
 use std::fmt::{Debug, Formatter, Result};
 
-use crate::{Buffer, Command, Graph, Kernel, Param};
+use crate::{Buffer, Command, Graph, Kernel, Module, Param};
 
 macro_rules! debug_as {
     ($($ty:ty: |$this:pat_param| ($($format:tt)+);)+) => {$(
@@ -20,6 +20,7 @@ debug_as! {
     Command: |command| ("{}", command.name());
     Graph: |graph| ("a graph of {} nodes", graph.len());
     Kernel: |kernel| ("kernel '{}'", kernel.name());
+    Module: |module| ("module '{}'", module.name());
     Param: |param| ("a param that starts as {:?}", param.0.initial);
 }
 

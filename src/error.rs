@@ -84,7 +84,7 @@ type Thrown = std::convert::Infallible;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Location {
-    /// The source's name: `<kernel>` or `<shader>`.
+    /// The source's name, or else `<kernel>`, `<shader>` or `<module>`.
     pub file: String,
     /// Counted from one.
     pub line: u32,

@@ -65,8 +65,9 @@ pub use device::{
 pub use error::{Code, Error, Location, Result};
 pub use graph::{Command, Graph, Node, choose, copy, empty, fill, loop_while, memset, reduce, repeat, when};
 pub use graph::{argmax, argmin, compact, histogram, scan, sort};
-pub use kernel::Operator;
+pub use kernel::{Operator, ParameterInfo, ParameterKind};
 pub use layout::{Scalar, Shape, Struct, Type, Value};
-pub use ops::{Argument, Call, accumulate};
+pub use ops::{Argument, Call, Composite, accumulate};
 pub use plan::Optimize;
 pub use resource::{Buffer, Info, Kernel, Limits, Param};
+pub use resource::{Module, SourceOptions};

@@ -9,6 +9,7 @@ use super::handles::register;
 use crate::{
     Error, Location, Node, Result, Type,
     device::{LocalFuture, interop::js},
+    layout::Member,
     util::Map,
 };
 
@@ -54,8 +55,16 @@ pub fn element_type(ty: Type) -> JsValue {
         ("scalar", scalar.into()),
         ("stride", ty.stride().into()),
         ("hostStride", ty.host_stride().into()),
+        ("members", members(&ty)),
         ("handle", register(ty).into()),
     ])
+}
+
+fn members(ty: &Type) -> JsValue {
+    let Type::Struct(structure) = ty else { return JsValue::UNDEFINED };
+    array(&mut structure.members.iter().map(|Member { name, ty, offset }| {
+        js::object(&[("name", name.into()), ("type", ty.to_string().into()), ("offset", (*offset).into())])
+    }))
 }
 
 /// Three numbers for each node: its graph's id, its index, and a new handle to the graph when that first comes up.

@@ -5,7 +5,7 @@ use std::{cell::RefCell, rc::Rc};
 use wasm_bindgen::prelude::*;
 
 use crate::{
-    Buffer, Executable, Graph, Kernel, Param, Result, Runtime, Type,
+    Buffer, Executable, Graph, Kernel, Module, Param, Result, Runtime, Type,
     device::forget_eager_commands,
     error::error,
     util::{Map, unique_id},
@@ -37,7 +37,7 @@ macro_rules! objects {
         })+
     };
 }
-objects!(Buffer, Executable, Graph, Kernel, Param, Runtime, Type);
+objects!(Buffer, Executable, Graph, Kernel, Module, Param, Runtime, Type);
 
 fn insert(object: Object) -> Handle {
     let id = unique_id();

@@ -5,6 +5,7 @@ mod convert;
 mod graphs;
 mod handles;
 mod runtime;
+mod sources;
 mod tags;
 mod wire;
 

@@ -4,7 +4,7 @@ use js_sys::{Array, Promise};
 use wasm_bindgen::prelude::*;
 
 use super::{
-    convert::{array, element_type, promise},
+    convert::promise,
     handles::{Handle, get, register},
     tags::Tag,
     wire::Wire,
@@ -49,18 +49,6 @@ pub fn start(low_power: bool) -> Promise {
 #[wasm_bindgen]
 pub fn memory_used(runtime: Handle) -> Result<f64> {
     Ok(get::<Runtime>(runtime)?.memory_used() as f64)
-}
-
-#[wasm_bindgen]
-pub fn compile(runtime: Handle, source: &str, entry: Option<String>, is_shader: bool) -> Result<Promise> {
-    let kernel = get::<Runtime>(runtime)?.define(source, entry.as_deref(), is_shader);
-    Ok(promise(Box::pin(async {
-        let kernel = kernel.await?;
-        Ok(object(&[
-            ("types", array(&mut kernel.types().into_iter().map(element_type))),
-            ("handle", register(kernel).into()),
-        ]))
-    })))
 }
 
 #[wasm_bindgen]

@@ -27,12 +27,12 @@ tags! {
         Kernel, Fill, Memset, Copy, Reduce, Scan, Compact, Sort, Histogram, ArgReduce, Show,
     }
 
-    /// The first number of an argument. A literal has its bits flipped, which makes it the only negative number of a
-    /// command outside the literals themselves. So they can be found without reading the rest.
-    enum ArgumentTag { Literal, Param, Buffer, Accumulate, }
+    /// The first number of an argument. A literal and a composite, which is a value with params inside, have their bits
+    /// flipped. A command has no other negative numbers outside those, so they can be found without reading the rest.
+    enum ArgumentTag { Literal, Composite, Param, Buffer, Accumulate, }
 
-    /// The first number of a value.
-    enum ValueTag { Number, Integer, List, Record, }
+    /// The first number of a value. Only a composite has params.
+    enum ValueTag { Number, Integer, List, Record, Param, }
 }
 
 /// Which nodes `list_nodes` gives.

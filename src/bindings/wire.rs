@@ -31,6 +31,7 @@ pub struct Wire<'a> {
 }
 
 const LITERAL: f64 = !(ArgumentTag::Literal as i32) as f64;
+const COMPOSITE: f64 = !(ArgumentTag::Composite as i32) as f64;
 
 /// The names of the arguments that a command takes by position.
 fn parameters(tag: Tag) -> &'static [&'static str] {
@@ -86,6 +87,10 @@ impl<'a> Wire<'a> {
             rest.push(number.to_bits());
             if *number == LITERAL {
                 literals.push(self.value());
+            } else if *number == COMPOSITE {
+                let ahead = self.numbers.as_slice();
+                self.value();
+                rest.extend(ahead[..ahead.len() - self.numbers.len()].iter().map(|number| number.to_bits()));
             }
         }
         (rest, literals)
@@ -136,12 +141,26 @@ impl<'a> Wire<'a> {
         (rank > 0).then_some(Shape { size, rank })
     }
 
+    /// A param reads as its handle.
     pub fn value(&mut self) -> Value {
         match ValueTag::of(self.word()) {
-            ValueTag::Number => Value::Number(self.number()),
+            ValueTag::Number | ValueTag::Param => Value::Number(self.number()),
             ValueTag::Integer => Value::Integer(i128::from(self.number() as i64) << 32 | i128::from(self.word())),
             ValueTag::List => Value::List((0..self.word()).map(|_| self.value()).collect()),
             ValueTag::Record => Value::Record((0..self.word()).map(|_| (self.text(), self.value())).collect()),
+        }
+    }
+
+    fn composite(&mut self) -> Result<Argument> {
+        let start = self.numbers.clone();
+        match ValueTag::of(self.word()) {
+            ValueTag::Param => self.object().map(Argument::Param),
+            ValueTag::List => Argument::list(self.list(Self::composite)?),
+            ValueTag::Record => Argument::record(self.list(|wire| Ok((wire.text(), wire.composite()?)))?),
+            ValueTag::Number | ValueTag::Integer => {
+                self.numbers = start;
+                Ok(Argument::Value(self.value()))
+            }
         }
     }
 
@@ -154,10 +173,11 @@ impl<'a> Wire<'a> {
     }
 
     fn argument(&mut self, may_stand_in: bool) -> Result<Argument> {
-        let number = self.number();
-        let tag = if number == LITERAL { ArgumentTag::Literal } else { ArgumentTag::of(number as u32) };
+        let number = self.number() as i32;
+        let tag = ArgumentTag::of(if number < 0 { !number } else { number } as u32);
         Ok(match tag {
             ArgumentTag::Literal => self.literal(may_stand_in),
+            ArgumentTag::Composite => self.composite()?,
             ArgumentTag::Param => Argument::Param(self.object()?),
             ArgumentTag::Buffer => Argument::Buffer(self.object()?),
             ArgumentTag::Accumulate => Argument::Accumulate(self.object()?),

@@ -43,7 +43,8 @@ impl Command {
                 _ => name == Control::FLAG,
             };
             ensure!(known && !call.has_options(), Argument, "a control command cannot take this '{name}'");
-            ensure!(!matches!(argument, Argument::Value(_)), Argument, "a flag is a one-element u32 buffer or a param");
+            let is_literal = matches!(argument, Argument::Value(_) | Argument::Composite(_));
+            ensure!(!is_literal, Argument, "a flag is a one-element u32 buffer or a param");
             argument.buffer().map_or(Ok(()), |buffer| buffer.check_word(name))?;
             Input::value(argument, &Type::U32).map_err(|error| error.within(format_args!("{name}")))?;
             argument.join(&mut owner)?;

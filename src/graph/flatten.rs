@@ -171,12 +171,9 @@ impl<'a> Flattener<'a> {
         View { allocation: self.number(&buffer.allocation), ..buffer.view.clone() }
     }
 
-    /// With the value that its param was set to, if it was.
+    /// With the values that its params were set to.
     fn as_set(&self, given: &Given) -> Result<Given> {
-        let set =
-            given.param.as_ref().and_then(|(param, _)| self.scopes.iter().find_map(|scope| scope.get(&param.0.id)));
-        let bytes = set.map_or_else(|| Ok(given.bytes.clone()), |value| given.with(value))?;
-        Ok(Given { bytes, param: given.param.clone() })
+        given.with(&|id| self.scopes.iter().find_map(|scope| scope.get(&id)))
     }
 
     fn value(&mut self, given: &Given) -> Result<u32> {

@@ -68,7 +68,7 @@ fn literal(task: &Task, position: usize, values: &[Given]) -> Option<Shape> {
     let ty: &Type = &task.instance.uses[position].ty;
     let (Scalar::I32 | Scalar::U32, rank @ ..=3) = ty.components()? else { return None };
     let given = &values[number as usize];
-    if given.param.is_some() || task.instance.parameters[position].role != Role::Value {
+    if !given.is_literal() || task.instance.parameters[position].role != Role::Value {
         return None;
     }
     let mut size = [1; 3];

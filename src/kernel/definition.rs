@@ -18,8 +18,8 @@ use crate::{
 const INSTANCES_KEPT: usize = 256;
 
 pub struct Definition {
-    tree: Tree,
-    signature: Signature,
+    pub(super) tree: Rc<Tree>,
+    pub(super) signature: Signature,
     pub parameters: Rc<[Parameter]>,
     /// Written as a plain `@compute` shader.
     pub is_shader: bool,
@@ -31,16 +31,25 @@ pub struct Definition {
 thread_local!(static ALIVE: RefCell<Vec<Weak<Definition>>> = const { RefCell::new(Vec::new()) });
 
 impl Definition {
-    /// While a definition lives, the same source gives it again, and with it its plans and pipelines.
+    /// Of a source with no name and no imports.
     pub fn parse(source: &str, entry: Option<&str>, is_shader: bool) -> Result<Shared<Self>> {
-        let tree = syntax::parse(source, if is_shader { "<shader>" } else { "<kernel>" })?;
+        Self::new(syntax::parse(source, Self::default_file(is_shader))?.into(), entry, is_shader)
+    }
+
+    /// What errors call a source that has no name.
+    pub fn default_file(is_shader: bool) -> &'static str {
+        if is_shader { "<shader>" } else { "<kernel>" }
+    }
+
+    /// While a definition lives, the same source gives it again, and with it its plans and pipelines.
+    pub fn new(tree: Rc<Tree>, entry: Option<&str>, is_shader: bool) -> Result<Shared<Self>> {
         let signature = Signature::find(&tree, entry, is_shader)?;
         ALIVE.with_borrow_mut(|alive| {
             alive.retain(|definition| definition.strong_count() > 0);
             let is_same = |known: &Rc<Self>| {
                 known.is_shader == is_shader
                     && known.signature.entry == signature.entry
-                    && known.tree.source.text == source
+                    && known.tree.source == tree.source
             };
             if let Some(known) = alive.iter().filter_map(Weak::upgrade).find(is_same) {
                 return Ok(Shared(known));
@@ -64,9 +73,16 @@ impl Definition {
             && self.overrides.iter().all(|(declaration, _)| self.tree.declared_value(*declaration).is_some())
     }
 
-    /// The structs that a buffer can hold.
+    /// Its one instance, if it is complete.
+    pub fn sole_instance(&self) -> Result<Option<Shared<Instance>>> {
+        if !self.is_complete() {
+            return Ok(None);
+        }
+        self.instance(&[], &[]).map(Some).map_err(|error| error.within(format_args!("kernel '{}'", self.name())))
+    }
+
     pub fn structs(&self) -> Vec<Type> {
-        lower::declared_types(&self.tree, Kind::Struct).into_iter().filter(Type::is_sized).collect()
+        structs(&self.tree)
     }
 
     /// The instance for arguments of these types, listed by parameter.
@@ -99,6 +115,11 @@ impl Definition {
         }
         Ok(found)
     }
+}
+
+/// The structs that a buffer can hold.
+pub(super) fn structs(tree: &Tree) -> Vec<Type> {
+    lower::declared_types(tree, Kind::Struct).into_iter().filter(Type::is_sized).collect()
 }
 
 impl std::str::FromStr for Type {

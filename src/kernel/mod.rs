@@ -5,16 +5,20 @@
 //! reach. Each is made once for its content, so two are equal just when they are the same object.
 
 mod definition;
+mod description;
 mod instance;
 mod loops;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod tests;
+mod unit;
 
 pub use definition::Definition;
+pub use description::{ParameterInfo, ParameterKind};
 pub use instance::{Instance, Rows};
 pub use loops::Blockable;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 pub use loops::Loops;
+pub use unit::Unit;
 
 pub use crate::{
     analysis::{Analysis, Edge, Reach, Tap, Touch, Use},

@@ -137,6 +137,28 @@ impl Value {
         Ok(())
     }
 
+    /// The member or item at this position, with its type and offset in a `ty`.
+    pub(crate) fn part(&self, ty: &Type, position: usize) -> Option<(&Value, Type, u32)> {
+        let number = position as u32;
+        match (ty, self) {
+            (Type::Struct(structure), Value::Record(given)) => {
+                let (name, value) = given.get(position)?;
+                let member = structure.members.iter().find(|member| member.name == *name)?;
+                Some((value, member.ty.clone(), member.offset))
+            }
+            (Type::Matrix(scalar, columns, rows), Value::List(items)) if items.len() as u32 == columns * rows => {
+                let offset = number / rows * ty.align() + number % rows * scalar.size();
+                Some((items.get(position)?, Type::Scalar(*scalar), offset))
+            }
+            (_, Value::List(items)) => {
+                let (element, _) = ty.element()?;
+                let offset = number * element.stride();
+                Some((items.get(position)?, element, offset))
+            }
+            _ => None,
+        }
+    }
+
     /// Reads a `ty` from its bytes on the GPU. A matrix comes as one flat list.
     pub(crate) fn decode(ty: &Type, bytes: &[u8]) -> Value {
         let at = |ty: &Type, offset: u32| Value::decode(ty, &bytes[offset as usize..]);

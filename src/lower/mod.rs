@@ -3,6 +3,7 @@
 //! Only what the entry point reaches is lowered, each declaration at its first use. A helper is lowered once for each
 //! set of types and of places in memory that it is called with, so no pointer into a buffer is left in the IR.
 
+mod alone;
 mod assignment;
 mod block_copy;
 mod call;
@@ -20,6 +21,7 @@ mod tests;
 mod types;
 mod whole;
 
+pub use alone::{helpers, stated_type};
 pub use entry::{Lowered, lower};
 pub use lowering::Choices;
 pub use signature::Signature;

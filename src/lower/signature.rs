@@ -18,7 +18,7 @@ pub struct Signature {
     pub entry: NodeId,
     pub parameters: Rc<[Parameter]>,
     /// The declaration of each parameter.
-    pub(super) nodes: Vec<NodeId>,
+    pub nodes: Vec<NodeId>,
 }
 
 impl Signature {
@@ -82,8 +82,7 @@ pub fn unify(tree: &Tree, pattern: NodeId, ty: &Type, settled: &mut Map<NodeId, 
 
 fn find_entry(tree: &Tree, wanted: Option<&str>, is_shader: bool) -> Result<NodeId> {
     let marker = if is_shader { "compute" } else { "kernel" };
-    let entries: Vec<NodeId> =
-        tree.globals(Kind::Function).filter(|id| tree.attribute(*id, marker).is_some()).collect();
+    let entries = tree.entry_points(marker);
     let names = commas(entries.len(), &mut |k| tree.word(entries[k]).into());
     ensure!(!entries.is_empty(), Compile, "the source has no function marked @{marker}");
     let entry = match wanted {

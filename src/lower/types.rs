@@ -77,7 +77,7 @@ impl Lowering<'_> {
     }
 
     /// The type that a struct, alias or type parameter declares.
-    fn declared_type(&mut self, declaration: NodeId) -> Result<Type> {
+    pub fn declared_type(&mut self, declaration: NodeId) -> Result<Type> {
         let tree = self.tree;
         if let Some(ty) = self.types.get(&declaration) {
             return Ok(ty.clone());

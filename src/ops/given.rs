@@ -1,20 +1,53 @@
-//! A value that a launch is given: a literal, or a param.
+//! A value that a launch is given: a literal, a param, or a literal with params among its parts.
 
 use crate::{Param, Result, Type, Value};
 
 #[derive(Clone)]
 pub struct Given {
-    /// For a param, its first value.
+    /// With each param at its first value.
     pub bytes: Vec<u8>,
-    pub param: Option<(Param, Type)>,
+    pub slots: Vec<Slot>,
+}
+
+/// The bytes of a value that a param gives.
+#[derive(Clone)]
+pub struct Slot {
+    pub param: Param,
+    pub ty: Type,
+    pub offset: usize,
+}
+
+impl Slot {
+    pub fn param_id(&self) -> u64 {
+        self.param.0.id
+    }
+
+    /// Without the padding at the end, where another member may lie.
+    pub fn encode(&self, value: &Value) -> Result<Vec<u8>> {
+        let mut bytes = value.encode(&self.ty)?;
+        bytes.truncate(self.ty.size() as usize);
+        Ok(bytes)
+    }
 }
 
 impl Given {
-    pub fn param_id(&self) -> Option<u64> {
-        self.param.as_ref().map(|(param, _)| param.0.id)
+    pub fn literal(bytes: Vec<u8>) -> Self {
+        Self { bytes, slots: Vec::new() }
     }
 
-    pub fn with(&self, value: &Value) -> Result<Vec<u8>> {
-        self.param.as_ref().map_or_else(|| Ok(self.bytes.clone()), |(_, ty)| value.encode(ty))
+    pub fn is_literal(&self) -> bool {
+        self.slots.is_empty()
+    }
+
+    /// The same, with the value that `value_of` has for the id of each param.
+    pub fn with<'a>(&self, value_of: &dyn Fn(u64) -> Option<&'a Value>) -> Result<Self> {
+        let mut changed = self.clone();
+        for slot in &self.slots {
+            if let Some(value) = value_of(slot.param_id()) {
+                let bytes = slot.encode(value)?;
+                changed.bytes[slot.offset..][..bytes.len()].copy_from_slice(&bytes);
+            }
+        }
+        Ok(changed)
     }
 }

@@ -1,6 +1,6 @@
 //! A histogram's `min` and `max`, which must stay sound whatever their params are set to.
 
-use super::Given;
+use super::{Given, Slot};
 use crate::{Result, Scalar, Value, error::ensure};
 
 #[derive(Clone)]
@@ -36,15 +36,15 @@ impl Interval {
 
     /// For a change. Two params are set one at a time, and may cross on the way, so their order waits for a run.
     pub fn check_change(&self) -> Result {
-        let [min, max] = self.ends.each_ref().map(|end| end.as_ref().and_then(Given::param_id));
+        let [min, max] = self.ends.each_ref().map(|end| end.as_ref()?.slots.first().map(Slot::param_id));
         self.check_ends(min.zip(max).is_none_or(|(min, max)| min == max))
     }
 
     /// The same with a param's new value.
     pub fn with(&self, param_id: u64, value: &Value) -> Result<Self> {
         let mut changed = self.clone();
-        for end in changed.ends.iter_mut().flatten().filter(|end| end.param_id() == Some(param_id)) {
-            end.bytes = end.with(value)?;
+        for end in changed.ends.iter_mut().flatten() {
+            *end = end.with(&|id| (id == param_id).then_some(value))?;
         }
         Ok(changed)
     }

@@ -132,6 +132,11 @@ fn nests(outer: &Type, inner: &Type) -> bool {
     matches!(outer, Type::Array(element, _) if element.accepts(inner) || nests(element, inner))
 }
 
+fn has_linear_index(instance: &Instance) -> bool {
+    let mut parameters = instance.parameters.iter().zip(&instance.uses);
+    parameters.any(|(parameter, usage)| parameter.role == Role::Index && matches!(usage.ty, Type::Scalar(_)))
+}
+
 /// The items, and the size of their groups if the call states it.
 fn grid(instance: &Instance, call: &Call, limits: &Limits) -> Result<(Items, Option<[u32; 3]>)> {
     let mut items = call.range.clone().unwrap_or(1.into());
@@ -146,6 +151,9 @@ fn grid(instance: &Instance, call: &Call, limits: &Limits) -> Result<(Items, Opt
         let rank = extents.iter().rposition(|extent| *extent != 1).unwrap_or(0) as u32 + 1;
         items.shape = Shape { size: extents, rank };
         group = Some(Shape { size, rank });
+    }
+    if call.range_may_flatten && has_linear_index(instance) {
+        items.shape = items.shape.count().into();
     }
     let range = items.shape;
     ensure!(range.count() <= MAX_ITEMS, Limit, "a range of {range} has more than {MAX_ITEMS} items");

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use crate::{
     Buffer, Result, Shape, Type,
     error::{bail, ensure},
-    ops::{Argument, Given, Interval},
+    ops::{Argument, Given, Interval, Slot},
     resource::{Allocation, SliceEnd},
     task::{Operand, Task},
 };
@@ -44,9 +44,14 @@ impl Input {
     /// A literal, a param or a one-element buffer, as a `ty`.
     pub fn value(argument: &Argument, ty: &Type) -> Result<Self> {
         Ok(match argument {
-            Argument::Value(value) => Input::Value(Given { bytes: value.encode(ty)?, param: None }),
+            Argument::Value(value) => Input::Value(Given::literal(value.encode(ty)?)),
             Argument::Param(param) => {
-                Input::Value(Given { bytes: param.0.initial.encode(ty)?, param: Some((param.clone(), ty.clone())) })
+                let slots = vec![Slot { param: param.clone(), ty: ty.clone(), offset: 0 }];
+                Input::Value(Given { bytes: param.0.initial.encode(ty)?, slots })
+            }
+            Argument::Composite(composite) => {
+                let bytes = composite.initial.encode(ty)?;
+                Input::Value(Given { bytes, slots: composite.slots(ty) })
             }
             Argument::Buffer(buffer) | Argument::Accumulate(buffer) => {
                 ensure!(matches!(argument, Argument::Buffer(_)), Argument, "only a reduction's target can accumulate");

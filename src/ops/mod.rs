@@ -6,6 +6,7 @@
 mod assembly;
 mod builtin;
 mod callee;
+mod composite;
 mod given;
 mod interval;
 mod kernel_call;
@@ -16,7 +17,8 @@ pub(crate) mod transfer;
 
 pub(crate) use builtin::Library;
 pub(crate) use callee::Callee;
-pub(crate) use given::Given;
+pub use composite::Composite;
+pub(crate) use given::{Given, Slot};
 pub(crate) use interval::{Interval, check_intervals};
 pub(crate) use launch::{Input, Items, Launch};
 
@@ -29,6 +31,8 @@ pub enum Argument {
     Value(Value),
     /// A value that an executable can change.
     Param(Param),
+    /// A struct or a list with params among its parts.
+    Composite(Composite),
     /// Elements, a value held on the GPU, or a reduction's target.
     Buffer(Buffer),
     /// A reduction's target whose old contents take part.
@@ -44,6 +48,9 @@ impl Argument {
         match self {
             Argument::Value(_) => Ok(()),
             Argument::Param(param) => owner.join(&param.0.owner),
+            Argument::Composite(composite) => {
+                composite.params.iter().try_for_each(|inner| owner.join(&inner.param.0.owner))
+            }
             Argument::Buffer(buffer) | Argument::Accumulate(buffer) => owner.join(&buffer.allocation.owner),
         }
     }
@@ -80,6 +87,8 @@ pub struct Call {
     pub(crate) range: Option<Items>,
     /// The buffer that gave the range, if one did.
     pub(crate) range_source: Option<Buffer>,
+    /// The range is a buffer's shape, which a kernel with a one-dimensional index takes as a length.
+    pub(crate) range_may_flatten: bool,
     pub(crate) group_size: Option<Shape>,
     pub(crate) local: Vec<(String, Shape)>,
     pub(crate) constants: Vec<(String, Value)>,
@@ -104,14 +113,16 @@ impl Call {
 
     /// The items to run. For a plain shader, its groups.
     pub fn range(self, range: impl Into<Shape>) -> Self {
-        Self { range: Some(range.into().into()), range_source: None, ..self }
+        Self { range: Some(range.into().into()), range_source: None, range_may_flatten: false, ..self }
     }
 
-    /// One item for each element, also of a slice that ends at a count on the GPU. A plain shader refuses this.
+    /// One item for each element, also of a slice that ends at a count on the GPU. The range is the buffer's shape, or
+    /// its length if the kernel's index has one dimension. A plain shader refuses this.
     pub fn range_of(self, buffer: &Buffer) -> Self {
         Self {
             range: Some(Items { shape: buffer.shape(), end: buffer.end.clone() }),
             range_source: Some(buffer.clone()),
+            range_may_flatten: true,
             ..self
         }
     }
@@ -144,9 +155,11 @@ impl Call {
         changes.arguments.into_iter().for_each(|(name, value)| assign(&mut call.arguments, name, value));
         changes.local.into_iter().for_each(|(name, value)| assign(&mut call.local, name, value));
         changes.constants.into_iter().for_each(|(name, value)| assign(&mut call.constants, name, value));
+        let range_may_flatten =
+            if changes.range.is_some() { changes.range_may_flatten } else { call.range_may_flatten };
         let range = changes.range.or(call.range);
         let group_size = changes.group_size.or(call.group_size);
-        Call { range, range_source: changes.range_source, group_size, ..call }
+        Call { range, range_source: changes.range_source, range_may_flatten, group_size, ..call }
     }
 
     pub(crate) fn has_options(&self) -> bool {

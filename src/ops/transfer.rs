@@ -21,14 +21,15 @@ pub fn fill(launches: &mut Vec<Launch>, buffer: &Buffer, value: &Argument) -> Re
 }
 
 pub fn memset(launches: &mut Vec<Launch>, buffer: &Buffer, byte: &Argument) -> Result {
-    let Input::Value(Given { bytes, param: None }) = Input::value(byte, &Scalar::U8.into())? else {
-        bail!(Argument, "the byte must be a number; to change it between runs, fill a view of u8");
+    let bytes = match Input::value(byte, &Scalar::U8.into())? {
+        Input::Value(given) if given.is_literal() => given.bytes,
+        _ => bail!(Argument, "the byte must be a number; to change it between runs, fill a view of u8"),
     };
     if bytes != [0] {
         buffer.share_padding();
     }
     let target = as_integers(buffer, buffer.byte_offset());
-    let value = Given { bytes: bytes.repeat(target.stride() as usize), param: None };
+    let value = Given::literal(bytes.repeat(target.stride() as usize));
     let items = Items::of(&target);
     transfer(launches, Transfer::Fill, Input::Value(value), target, items)
 }

@@ -1,7 +1,7 @@
 //! A user's kernel, tied to the runtime that checked it.
 
 use super::Home;
-use crate::{Type, kernel::Definition, util::Shared};
+use crate::{ParameterInfo, Type, kernel::Definition, util::Shared};
 
 /// A compiled kernel or plain shader. [`Kernel::call`] makes a command of it.
 #[derive(Clone)]
@@ -16,7 +16,12 @@ impl Kernel {
         self.definition.name()
     }
 
-    /// The structs of the source, for use as element types.
+    /// Its parameters in order, and then the overrides of its source.
+    pub fn parameters(&self) -> Vec<ParameterInfo> {
+        self.definition.describe()
+    }
+
+    /// The structs of the source and its imports, for use as element types.
     pub fn types(&self) -> Vec<Type> {
         self.definition.structs()
     }

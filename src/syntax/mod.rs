@@ -6,6 +6,7 @@
 mod cursor;
 mod declarations;
 mod expressions;
+mod file;
 mod lexer;
 mod resolve;
 mod source;
@@ -14,13 +15,19 @@ mod statements;
 mod tests;
 mod tree;
 
+pub use file::File;
 pub use source::{Source, Span};
 pub(crate) use tree::reject;
 pub use tree::{Kind, MAX_DEPTH, NodeId, Tree};
 
-/// `file` names the source in errors.
-pub fn parse(text: &str, file: &'static str) -> crate::Result<Tree> {
-    let source = Source::new(text, file)?;
+/// A text that imports nothing. `name` stands for it in errors.
+pub fn parse(text: &str, name: &str) -> crate::Result<Tree> {
+    parse_file(&File::new(name, text, &[]))
+}
+
+/// One tree for the file and its imports. Each of those has been parsed alone, so none runs on into the next.
+pub fn parse_file(file: &std::rc::Rc<File>) -> crate::Result<Tree> {
+    let source = Source::new(file)?;
     let tokens = lexer::tokenize(&source)?;
     let mut tree = Tree::new(source);
     declarations::module(&mut cursor::Cursor::new(&mut tree, tokens))?;

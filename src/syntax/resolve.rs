@@ -33,10 +33,18 @@ impl Scopes<'_> {
         let name = self.tree.word(declaration);
         let before = self.visible.insert(name, declaration);
         self.hidden.push((name, before));
-        if before.is_some_and(|before| siblings.binary_search(&before).is_ok()) {
-            reject!(self.tree, declaration, "'{name}' is declared twice");
+        let Some(before) = before.filter(|before| siblings.binary_search(before).is_ok()) else { return Ok(()) };
+        let first = self.tree[before].span;
+        if self.tree.source.is_imported(first) {
+            reject!(self.tree, declaration, "'{name}' is declared already, at {}", self.tree.source.cite(first));
         }
-        Ok(())
+        reject!(self.tree, declaration, "'{name}' is declared twice");
+    }
+
+    fn declaration_of(&self, name: NodeId) -> Option<NodeId> {
+        let tree = self.tree;
+        let declaration = *self.visible.get(tree.word(name))?;
+        tree.source.sees(tree[name].span, tree[declaration].span).then_some(declaration)
     }
 
     fn declare_all(&mut self, declarations: &[NodeId]) -> Result {
@@ -61,7 +69,7 @@ impl Scopes<'_> {
             }
         }
         match node.kind {
-            Kind::Name => self.links.extend(self.visible.get(tree.word(id)).map(|declaration| (id, *declaration))),
+            Kind::Name => self.links.extend(self.declaration_of(id).map(|declaration| (id, declaration))),
             Kind::Block | Kind::For | Kind::Function => self.close_scope(outer),
             _ => {}
         }

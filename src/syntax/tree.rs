@@ -132,6 +132,16 @@ impl Tree {
         self.declarations.iter().copied().filter(move |id| self[*id].kind == kind)
     }
 
+    /// Those that are not imported.
+    pub fn own_globals(&self, kind: Kind) -> impl Iterator<Item = NodeId> {
+        self.globals(kind).filter(|id| !self.source.is_imported(self[*id].span))
+    }
+
+    /// The main file's functions with this attribute: `kernel` or `compute`.
+    pub fn entry_points(&self, marker: &str) -> Vec<NodeId> {
+        self.own_globals(Kind::Function).filter(|id| self.attribute(*id, marker).is_some()).collect()
+    }
+
     pub fn attributes(&self, declaration: NodeId) -> &[NodeId] {
         self.list(declaration, 0)
     }

@@ -37,3 +37,29 @@ async fn a_reduction_may_have_a_wider_target() -> Result {
     assert_eq!(total.read::<u64>().await?, [3 * u64::from(u32::MAX)]);
     Ok(())
 }
+
+#[wasm_bindgen_test]
+async fn a_module_sees_its_imports_and_takes_params_inside_values() -> Result {
+    let gpu = runtime().await;
+    let common = "struct Line { slope: u32, start: u32 }\nfn at(line: Line, x: u32) -> u32 { return line.slope * x + line.start; }";
+    let common = gpu.module(common, &SourceOptions::new().name("common.wgsl")).await?;
+    let options = SourceOptions::new().name("draw.wgsl").import(&common);
+    let source = "@kernel fn draw(@index i: u32, line: Line, y: array<u32>) { y[i] = at(line, i); }";
+    let draw = gpu.module(source, &options).await?.kernel("draw").expect("the module has it");
+    let parameter = &draw.parameters()[1];
+    assert_eq!((&parameter.name[..], parameter.kind, &parameter.ty[..]), ("line", ParameterKind::Value, "Line"));
+
+    let slope = gpu.param(1);
+    let line = Argument::record([("start", 5.into()), ("slope", Argument::from(&slope))])?;
+    let y = gpu.buffer(Scalar::U32, [2, 2])?;
+    let graph = gpu.graph();
+    graph.add(draw.call(Call::new().arg("line", line).arg("y", &y).range_of(&y))?)?;
+    let executable = graph.finalize(Optimize::On).await?;
+    executable.set(&slope, 10)?;
+    gpu.submit(&executable)?;
+    assert_eq!(y.read::<u32>().await?, [5, 15, 25, 35]);
+
+    let error = gpu.kernel_with("\nfn at() {}", None, &options).await.unwrap_err();
+    assert_eq!(error.location().map(|at| (&at.file[..], at.line, at.column)), Some(("draw.wgsl", 2, 1)));
+    Ok(())
+}

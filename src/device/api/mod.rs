@@ -10,6 +10,7 @@ mod inspect;
 mod mapping;
 mod profile;
 mod runtime;
+mod source;
 mod submission;
 
 pub use buffer::Element;

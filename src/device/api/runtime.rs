@@ -1,10 +1,10 @@
-//! The runtime: its life, its kernels, and who may wait for it.
+//! The runtime: its life, and who may wait for it.
 
 use std::rc::Rc;
 
 use super::engine::Engine;
 use crate::{
-    Buffer, Error, Graph, Info, Kernel, Limits, Param, Result, Value,
+    Buffer, Error, Graph, Info, Limits, Param, Result, Value,
     device::{
         gpu::Gpu,
         interop::PowerPreference,
@@ -12,7 +12,6 @@ use crate::{
         signal::{LocalFuture, spawn},
     },
     error::{bail, ensure},
-    kernel::Definition,
     resource::{Home, Owner},
     util::Shared,
 };
@@ -20,7 +19,7 @@ use crate::{
 /// A WebGPU device, and the queue of all work on it. Clones are the same runtime.
 #[derive(Clone)]
 pub struct Runtime {
-    home: Shared<Home>,
+    pub(super) home: Shared<Home>,
     engine: Rc<Engine>,
 }
 
@@ -110,38 +109,6 @@ impl Runtime {
     /// A graph with no nodes.
     pub fn graph(&self) -> Graph {
         Graph::new(self.owner())
-    }
-
-    pub(crate) fn define(
-        &self,
-        source: &str,
-        entry: Option<&str>,
-        is_shader: bool,
-    ) -> impl Future<Output = Result<Kernel>> + use<> {
-        let runtime = self.clone();
-        let started = self.check().and_then(|()| {
-            let definition = Definition::parse(source, entry, is_shader)?;
-            let answers = self.engine.binder.compiler().try_out(&definition)?;
-            Ok((definition, answers))
-        });
-        async move {
-            let (definition, answers) = started?;
-            for answer in answers {
-                answer.await?;
-            }
-            runtime.check()?;
-            Ok(Kernel { definition, home: runtime.home })
-        }
-    }
-
-    /// Compiles a source in the kernel language. `entry` is needed if it has several `@kernel` functions.
-    pub fn kernel(&self, source: &str, entry: Option<&str>) -> impl Future<Output = Result<Kernel>> + use<> {
-        self.define(source, entry, false)
-    }
-
-    /// Compiles a plain WGSL compute shader. Its arguments go by variable name, and its range counts groups.
-    pub fn shader(&self, source: &str, entry: Option<&str>) -> impl Future<Output = Result<Kernel>> + use<> {
-        self.define(source, entry, true)
     }
 
     /// Sends submitted work to the GPU now, and not at the end of the microtask.

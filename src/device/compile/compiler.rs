@@ -87,10 +87,9 @@ impl Compiler {
     /// answer on each shader.
     pub fn try_out(&self, definition: &Definition) -> Result<Vec<impl Future<Output = Result> + use<>>> {
         let mut answers = Vec::new();
-        if definition.is_complete() {
+        if let Some(instance) = definition.sole_instance()? {
             let target = self.gpu.target();
             let within = |error: Error| error.within(format_args!("kernel '{}'", definition.name()));
-            let instance = definition.instance(&[], &[]).map_err(within)?;
             target.check_features(&instance).map_err(within)?;
             for program in plan::plan(&Script::trial(instance), target, Optimize::Off)?.programs {
                 answers.push(create_module(&self.gpu, Rc::new(codegen::generate(&program, target))).1);

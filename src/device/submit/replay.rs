@@ -24,7 +24,7 @@ use crate::{
     },
     error::{bail, error},
     graph::{Bindings, Flattener, Operation, Published, Snapshot, Snapshotter, note_change, note_child_changed},
-    ops::{Callee, Interval, check_intervals},
+    ops::{Callee, Interval, Slot, check_intervals},
     resource::{Owner, SideTable},
     task::Script,
     util::{Map, unique_id},
@@ -50,10 +50,9 @@ struct ReplayData {
 }
 
 struct ParamUse {
-    /// The number of the value that the param gives.
-    value: usize,
-    /// Where that goes in the table. A value that goes nowhere must still fit its type.
-    words: Vec<u32>,
+    slot: Slot,
+    /// The bytes at which it lies in the table. A value that goes nowhere must still fit its type.
+    offsets: Vec<usize>,
 }
 
 struct State {
@@ -82,14 +81,15 @@ fn param_uses(bound: &BoundPlan) -> Map<u64, Vec<ParamUse>> {
     let values = &bound.bindings().values;
     let mut places = vec![Vec::new(); values.len()];
     for (value, word) in &bound.plan().patches {
-        if values[*value as usize].param.is_some() {
+        if !values[*value as usize].is_literal() {
             places[*value as usize].push(*word);
         }
     }
     let mut uses = Map::<u64, Vec<ParamUse>>::default();
-    for (value, words) in places.into_iter().enumerate() {
-        if let Some(id) = values[value].param_id() {
-            uses.entry(id).or_default().push(ParamUse { value, words });
+    for (value, words) in values.iter().zip(places) {
+        for slot in &value.slots {
+            let offsets = words.iter().map(|word| 4 * *word as usize + slot.offset).collect();
+            uses.entry(slot.param_id()).or_default().push(ParamUse { slot: slot.clone(), offsets });
         }
     }
     uses
@@ -342,14 +342,13 @@ impl Replay {
         let params = params.get_or_insert_with(|| param_uses(bound));
         let Some(uses) = params.get(&param.0.id) else { bail!(Argument, "no node of this executable uses the param") };
         // All is checked before anything changes, as each use may have another type.
-        let encode = |param_use: &ParamUse| bound.bindings().values[param_use.value].with(&value);
-        let encoded = uses.iter().map(encode).collect::<Result<Vec<_>>>();
+        let encoded = uses.iter().map(|param_use| param_use.slot.encode(&value)).collect::<Result<Vec<_>>>();
         let encoded = encoded.map_err(|error| error.within(format_args!("param")))?;
         let new_intervals = intervals.iter().map(|known| known.with(param.0.id, &value)).collect::<Result<Vec<_>>>()?;
         check_intervals(&new_intervals, Interval::check_change)?;
         *intervals = new_intervals;
         for (param_use, bytes) in uses.iter().zip(encoded) {
-            param_use.words.iter().for_each(|word| table.set(*word, &bytes));
+            param_use.offsets.iter().for_each(|offset| table.set(*offset, &bytes));
         }
         if let Some(snapshot) = &mut *self.published.snapshot.borrow_mut() {
             Rc::make_mut(snapshot).set.insert(param.0.id, value);

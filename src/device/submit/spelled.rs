@@ -62,12 +62,13 @@ impl SpelledCommand {
         let stand_ins: Vec<Option<u64>> = spelling.literals.iter().map(id_of).collect();
         let mut slots: Vec<Slot> = spelling.literals.into_iter().map(|literal| Slot::Fixed(literal.value)).collect();
         for (value, word) in &plan.patches {
-            if let Some((param, ty)) = &values[*value as usize].param
-                && let Some(position) = stand_ins.iter().position(|id| *id == Some(param.0.id))
+            // A stand-in is always a whole value.
+            if let [whole] = &values[*value as usize].slots[..]
+                && let Some(position) = stand_ins.iter().position(|id| *id == Some(whole.param_id()))
             {
                 match &mut slots[position] {
                     Slot::Patched { words, .. } => words.push(*word),
-                    fixed => *fixed = Slot::Patched { ty: ty.clone(), words: vec![*word] },
+                    fixed => *fixed = Slot::Patched { ty: whole.ty.clone(), words: vec![*word] },
                 }
             }
         }

@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use crate::{ops::Given, plan::Plan};
 
-fn patch(words: &mut [u32], word: u32, bytes: &[u8]) {
-    bytemuck::cast_slice_mut(&mut words[word as usize..])[..bytes.len()].copy_from_slice(bytes);
+fn patch(words: &mut [u32], offset: usize, bytes: &[u8]) {
+    bytemuck::cast_slice_mut(words)[offset..][..bytes.len()].copy_from_slice(bytes);
 }
 
 pub fn filled_table(plan: &Plan, values: &[Given]) -> Vec<u32> {
     let mut words = plan.table.clone();
     for (value, word) in &plan.patches {
-        patch(&mut words, *word, &values[*value as usize].bytes);
+        patch(&mut words, 4 * *word as usize, &values[*value as usize].bytes);
     }
     words
 }
@@ -41,10 +41,11 @@ impl TableCopy {
         &self.words
     }
 
-    pub fn set(&mut self, word: u32, bytes: &[u8]) {
-        patch(&mut self.words, word, bytes);
-        let start = word as usize;
-        let end = start + bytes.len().div_ceil(4);
+    /// `offset` counts bytes.
+    pub fn set(&mut self, offset: usize, bytes: &[u8]) {
+        patch(&mut self.words, offset, bytes);
+        let start = offset / 4;
+        let end = (offset + bytes.len()).div_ceil(4);
         self.changed =
             if self.changed.is_empty() { start..end } else { self.changed.start.min(start)..self.changed.end.max(end) };
     }

@@ -38,6 +38,7 @@ export async function thingsOf(gpu) {
   const recording = gpu.record(() => (recorded = gpu.submit(api.empty())));
   return {
     ...{ gpu, kernel, shader, x, grid, word, param, graph, step, sizes, command, node, last },
+    module: await gpu.module('const ONE = 1;'),
     y: gpu.buffer('i32', 4),
     one: gpu.buffer('i32', 1),
     level: gpu.buffer('f32', 1),
@@ -76,8 +77,9 @@ export function callsOn(things) {
     on('gpu', 'buffer', 'f32', [2, 2], { label: 'x' }),
     on('gpu', 'buffer', Int32Array.of(1), { type: 'i32', shape: 1, label: 'x', memory: 'host' }),
     on('gpu', 'buffer', [step], { type: kernel.types.Step, shape: 1, label: 'x', memory: 'device' }),
-    on('gpu', 'kernel', KERNEL, { entry: 'nudge' }),
-    on('gpu', 'shader', SHADER, { entry: 'main' }),
+    on('gpu', 'kernel', KERNEL, { entry: 'nudge', name: 'x', imports: [things.module] }),
+    on('gpu', 'module', KERNEL, { name: 'x', imports: [things.module] }),
+    on('gpu', 'shader', SHADER, { entry: 'main', name: 'x', imports: [things.module] }),
     entry('gpu.param', (...given) => addToFresh(api.fill(x, gpu.param(...given))), 1),
     on('gpu', 'graph'),
     on('gpu', 'record', () => gpu.submit(command)),

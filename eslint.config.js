@@ -12,7 +12,15 @@ export default defineConfig(
     languageOptions: { parserOptions: { projectService: true } },
   },
   {
-    files: ['*.js', 'www/*.js', 'scripts/**', 'tests/{install,node}/**', 'tests/playground/**'],
+    // Classes take on members that exist only for TypeScript: see js/argument-types.ts.
+    files: ['js/buffer.ts', 'js/call.ts'],
+    rules: {
+      '@typescript-eslint/no-empty-object-type': 'off',
+      '@typescript-eslint/no-unsafe-declaration-merging': 'off',
+    },
+  },
+  {
+    files: ['*.js', 'www/*.js', 'cli/**', 'scripts/**', 'tests/{install,node}/**', 'tests/playground/**'],
     ignores: ['scripts/page/**'],
     languageOptions: { globals: globals.node },
   },

@@ -1,14 +1,19 @@
+import type { Holding } from './argument-types.js';
 import { checkNoSurplus, isOneOf, natural } from './check.js';
-import { factsOf, type ArrayOf, type ElementType, type TypeFacts } from './element-type.js';
+import { factsOf, type ArrayOf, type ElementType, type StructType, type TypeFacts } from './element-type.js';
 import { Resource } from './handle.js';
 import { fromBytes, HostCopy, toBytes } from './host-array.js';
+import type { InputOf } from './values.js';
 import * as wasm from './wasm/kernelgraph.js';
 import { numbers, putOptionalShape, putShape, type Shape, type Value } from './wire.js';
+
+/** The elements of a buffer of `T` as a plain array. */
+export type ListOf<T extends ElementType> = T extends StructType ? readonly InputOf<T>[] : readonly Value[];
 
 /** What `write` takes for a buffer of `T`. */
 export type DataOf<T extends ElementType> =
   | ArrayOf<T>
-  | readonly Value[]
+  | ListOf<T>
   | (T extends 'u8' ? Uint8ClampedArray : never)
   | (T extends 'u32' ? ImageBitmap | HTMLCanvasElement | OffscreenCanvas | VideoFrame : never);
 
@@ -21,6 +26,8 @@ const PARTS_KEPT = 16;
 interface Life {
   isDisposed: boolean;
 }
+
+export interface Buffer<T extends ElementType = ElementType> extends Holding<T> {}
 
 /** Elements on the GPU: a whole allocation, or a slice, region or view of one. */
 export class Buffer<T extends ElementType = ElementType> extends Resource {

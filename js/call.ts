@@ -1,5 +1,6 @@
 // Arguments and launch options, as the wire carries them.
 
+import type { Accumulating } from './argument-types.js';
 import { Buffer } from './buffer.js';
 import { checkNoSurplusButIndex, instance, record } from './check.js';
 import type { ElementType } from './element-type.js';
@@ -21,6 +22,8 @@ export class Param extends Handled {
   static readonly what = 'a param';
   declare private readonly isParam: true;
 }
+
+export interface Accumulation<T extends ElementType = ElementType> extends Accumulating<T> {}
 
 /** A reduction's target whose old contents take part. */
 export class Accumulation<T extends ElementType = ElementType> {

@@ -1,7 +1,7 @@
 import { refuse } from './check.js';
 import { Handled } from './handle.js';
+import type { ValueOf } from './values.js';
 import * as wasm from './wasm/kernelgraph.js';
-import type { Value } from './wire.js';
 
 /** The typed array that holds each scalar on the host. */
 export interface ScalarArrays {
@@ -53,6 +53,24 @@ type Composite = `vec${Size}` | `mat${Size}x${Size}`;
 export type ElementType =
   Scalar | `${Composite}${keyof Suffixes}` | `${Composite}<${Scalar}>` | `array<${string}>` | StructType;
 
+/** `'vec3f'` for `'vec3<f32>'`. */
+export type ShortName<Name> = {
+  [Suffix in keyof Suffixes]: Name extends `${infer Shape}<${Suffixes[Suffix]}>`
+    ? `${Shape}${Suffix}`
+    : never;
+}[keyof Suffixes] extends infer Short
+  ? [Short] extends [never]
+    ? Name
+    : Short
+  : never;
+
+/** `'vec3<f32>'` for `'vec3f'`. */
+export type LongName<Name> = {
+  [Suffix in keyof Suffixes]: Name extends `${infer Shape extends Composite}${Suffix}`
+    ? `${Shape}<${Suffixes[Suffix]}>`
+    : never;
+}[keyof Suffixes];
+
 /** What `read` gives for a buffer of `T`. */
 export type ArrayOf<T extends ElementType> = T extends Scalar
   ? ScalarArrays[T]
@@ -61,7 +79,7 @@ export type ArrayOf<T extends ElementType> = T extends Scalar
     : T extends `${Composite}<${infer Inner extends Scalar}>`
       ? ScalarArrays[Inner]
       : T extends StructType
-        ? Record<string, Value>[]
+        ? ValueOf<T>[]
         : TypedArray;
 
 /** The element type that a typed array has by itself. */
@@ -90,8 +108,10 @@ export interface Member {
 }
 
 /** A struct of a kernel's source, for use as a buffer's element type. */
-export class StructType extends Handled {
-  readonly name: string;
+export class StructType<Name extends string = string, Members = unknown> extends Handled {
+  /** For TypeScript alone: the type of each member, if that is known. */
+  declare protected readonly memberTypes: Members;
+  readonly name: Name;
   /** The bytes from one element to the next on the GPU. */
   readonly stride: number;
   readonly members: readonly Member[];
@@ -99,7 +119,7 @@ export class StructType extends Handled {
   /** @internal */
   constructor(/** @internal */ readonly facts: TypeFacts) {
     super(facts.handle);
-    this.name = facts.name;
+    this.name = facts.name as Name;
     this.stride = facts.stride;
     this.members = frozenList(facts.members ?? []);
   }

@@ -1,3 +1,4 @@
+export type { BufferOf } from './argument-types.js';
 export type { Buffer, DataOf } from './buffer.js';
 export { copy, empty, fill, memset, reduce, type Operator, type Scale } from './builtins.js';
 export { accumulate, type Accumulation, type Argument, type Param } from './call.js';
@@ -14,5 +15,6 @@ export type { Arguments, Kernel, LaunchOptions, Parameter, Shader, ShaderOptions
 export type { Module, ModuleOptions, SourceOptions } from './module.js';
 export { argmax, argmin, compact, histogram, scan, sort } from './primitives.js';
 export type { DataOptions, Info, Limits, Runtime } from './runtime.js';
-export type { ArgumentsOf } from './signature.js';
+export type { ArgumentsOf, ModuleOf } from './signature.js';
+export type { InputOf, ValueOf } from './values.js';
 export type { Shape, Value } from './wire.js';

@@ -1,4 +1,5 @@
-import { putCall, putObject, type Argument, type Sizes } from './call.js';
+import type { AnyArgument } from './argument-types.js';
+import { putCall, putObject, type Sizes } from './call.js';
 import { checkNoSurplus, options } from './check.js';
 import { begin, operation, type Operation } from './command.js';
 import { frozenList, type StructType } from './element-type.js';
@@ -6,7 +7,7 @@ import { Handled } from './handle.js';
 import { Tag } from './wasm/kernelgraph.js';
 import type { Shape } from './wire.js';
 
-export type Arguments = Readonly<Record<string, Argument>>;
+export type Arguments = Readonly<Record<string, AnyArgument>>;
 
 interface CommonOptions {
   /** Sets the source's `override` constants. Each set of values is compiled once. */

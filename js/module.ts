@@ -6,20 +6,20 @@ import { numbers } from './wire.js';
 
 export type Kernels = Readonly<Record<string, Kernel>>;
 
-/** Any module, whatever is known of its kernels and structs. */
-export type Import = Module<unknown, unknown>;
+/** Any modules, whatever is known of their kernels and structs. */
+export type Imports = readonly Module<unknown, unknown>[];
 
-export interface ModuleOptions<Imported extends Import = Import> {
+export interface ModuleOptions<Modules extends Imports = Imports> {
   /** The `file` of its errors and reports. */
   name?: string;
   /** The source sees all that these declare or import, once each. */
-  imports?: readonly Imported[];
+  imports?: Modules;
 }
 
 export interface SourceOptions<
-  Imported extends Import = Import,
+  Modules extends Imports = Imports,
   Entry = string,
-> extends ModuleOptions<Imported> {
+> extends ModuleOptions<Modules> {
   /** Needed if the source has several entry points. */
   entry?: Entry;
 }

@@ -1,4 +1,4 @@
-import { Buffer } from './buffer.js';
+import { Buffer, type ListOf } from './buffer.js';
 import { Param } from './call.js';
 import {
   checkNoSurplus,
@@ -28,8 +28,8 @@ import { Graph } from './graph.js';
 import { Resource } from './handle.js';
 import { HostCopy, scalarOf, toBytes, type HostArray } from './host-array.js';
 import { callable, type Kernel, type KernelFacts, type Shader } from './kernel.js';
-import { checkedSource, Module, type ModuleOptions, type SourceOptions } from './module.js';
-import type { ArgumentsOf } from './signature.js';
+import { checkedSource, Module, type Imports, type ModuleOptions, type SourceOptions } from './module.js';
+import type { ArgumentsOf, ModuleOf, StructsOf } from './signature.js';
 import * as wasm from './wasm/kernelgraph.js';
 import { isTypedArray, numbers, putShape, putValue, type Shape, type Value } from './wire.js';
 
@@ -95,7 +95,7 @@ export class Runtime extends Resource {
   buffer<T extends ElementType>(type: T, shape: Shape, options?: { label?: string }): Buffer<T>;
   /** A buffer with these contents. Vectors are tight, and structs are plain objects. */
   buffer<T extends ElementType>(
-    data: TypedArray | readonly Value[],
+    data: TypedArray | NoInfer<ListOf<T>>,
     options: DataOptions & { type: T },
   ): Buffer<T>;
   /** A buffer with these contents, of the array's own type. */
@@ -155,21 +155,29 @@ export class Runtime extends Resource {
   }
 
   /** Compiles a source in the kernel language. A literal source gives the arguments their names and types. */
-  kernel<Source extends string>(
+  kernel<Source extends string, Entry extends string = never, const Modules extends Imports = []>(
     source: Source,
-    sourceOptions?: SourceOptions,
-  ): Promise<Kernel<ArgumentsOf<Source>>>;
-  kernel(source: string, sourceOptions?: SourceOptions, ...surplus: []): Promise<Kernel> {
+    sourceOptions?: SourceOptions<Modules, Entry>,
+  ): Promise<Kernel<ArgumentsOf<Source, Entry, Modules>, StructsOf<Source, Modules>>>;
+  kernel(source: string, sourceOptions?: SourceOptions, ...surplus: []): Promise<unknown> {
     return this.#compile(source, sourceOptions, surplus, false);
   }
 
   /** Compiles a plain WGSL compute shader, unchanged. */
-  shader(source: string, sourceOptions?: SourceOptions, ...surplus: []): Promise<Shader> {
+  shader<Source extends string, const Modules extends Imports = []>(
+    source: Source,
+    sourceOptions?: SourceOptions<Modules>,
+  ): Promise<Shader<StructsOf<Source, Modules>>>;
+  shader(source: string, sourceOptions?: SourceOptions, ...surplus: []): Promise<unknown> {
     return this.#compile(source, sourceOptions, surplus, true);
   }
 
   /** Compiles every kernel of a source. It may have none, and only declare things for others to import. */
-  async module(source: string, moduleOptions?: ModuleOptions, ...surplus: []): Promise<Module> {
+  module<Source extends string, const Modules extends Imports = []>(
+    source: Source,
+    moduleOptions?: ModuleOptions<Modules>,
+  ): Promise<ModuleOf<Source, Modules>>;
+  async module(source: string, moduleOptions?: ModuleOptions, ...surplus: []): Promise<unknown> {
     checkNoSurplus('module(source, options?)', surplus);
     const checked = checkedSource(source, options(moduleOptions, 'name', 'imports'));
     return new Module(await wasm.compile_module(this.handle, ...checked));

@@ -1,77 +1,149 @@
-// Reads a kernel's arguments from its source, in types alone. Whatever is unclear takes any argument: the runtime checks.
+// Reads the kernels and structs of a literal source, in types alone. Whatever is unclear takes any argument: the runtime
+// checks every call. A type of WGSL is spelled as js/values.ts describes.
 
-import type { Buffer } from './buffer.js';
-import type { Accumulation, Argument, Param } from './call.js';
-import type { ArrayOf, ElementType, Scalar } from './element-type.js';
-import type { Arguments } from './kernel.js';
+import type { ArgumentFor, Elements, TargetFor } from './argument-types.js';
+import type { Scalar, ShortName, StructType } from './element-type.js';
+import type { Arguments, Kernel, Structs } from './kernel.js';
+import type { Imports, Kernels, Module } from './module.js';
+import type {
+  AfterLast,
+  Before,
+  Containing,
+  Declarations,
+  Field,
+  Fields,
+  HasHole,
+  NameIn,
+  Squeezed,
+  Uncommented,
+  WithoutEnd,
+} from './source-text.js';
 
-type Containing<Part extends string> = `${string}${Part}${string}`;
+/** What a source's names mean: the text of an alias, the body of a struct, or an imported struct. */
+type Scope<Code, Imported> = {
+  [Alias in Declarations<Code, 'alias', ';'> as NameBefore<Alias, '='>]: {
+    alias: Squeezed<AfterLast<Alias, '='>>;
+  };
+} & {
+  [Struct in Declarations<Code, 'struct', '}'> as NameBefore<Struct, '{'>]: { body: AfterLast<Struct, '{'> };
+} & { [Name in keyof Imported as Known<Name>]: Imported[Name] };
 
-type Before<Text, Mark extends string> = Text extends `${infer Head}${Mark}${string}` ? Head : Text;
+type Known<Name> = HasHole<Name> extends true ? never : Name & string;
 
-type AfterLast<Text, Mark extends string> = Text extends `${string}${Mark}${infer Rest}`
-  ? AfterLast<Rest, Mark>
-  : Text;
+type NameBefore<Text, Mark extends string> = Known<Squeezed<Before<Text, Mark>>>;
 
-type Without<Text, Part extends string> = Text extends `${infer Head}${Part}${infer Rest}`
-  ? Without<`${Head}${Rest}`, Part>
-  : Text;
+type Declared<Name extends keyof Names, Names> = Names[Name] extends { alias: infer Text }
+  ? Resolved<Text, Omit<Names, Name>>
+  : Names[Name] extends { body: infer Body }
+    ? HasHole<Body> extends true
+      ? StructType<Name & string>
+      : StructType<
+          Name & string,
+          { [Member in Fields<Body> as NameIn<Member['lead']>]: Resolved<Member['type'], Names> }
+        >
+    : Names[Name];
 
-type Squeezed<Text> = Without<Without<Without<Without<Text, ' '>, '\n'>, '\t'>, '\r'>;
+/** `Inner` is what stands between an array's angle brackets. Only a length can follow its last comma unclosed. */
+type ResolvedArray<Inner, Names> =
+  AfterLast<Inner, ','> extends infer Last extends string
+    ? Last extends Inner | `${string}>`
+      ? Elements<Resolved<Inner, Names>>
+      : Resolved<WithoutEnd<Inner, `,${Last}`>, Names>[]
+    : never;
 
-type Uncommented<Text> = Text extends `${infer Head}//${string}\n${infer Rest}`
-  ? Uncommented<`${Head} ${Rest}`>
-  : Text;
+type Resolved<Text, Names> =
+  HasHole<Text> extends true
+    ? unknown
+    : Text extends keyof Names
+      ? Declared<Text, Names>
+      : Text extends `array<${infer Inner}>`
+        ? ResolvedArray<WithoutEnd<Inner, ','>, Names>
+        : Text extends `atomic<${infer Inner}>`
+          ? Resolved<Inner, Names>
+          : Text extends `${infer Shape extends `${'vec' | 'mat'}${string}`}<${infer Inner}>`
+            ? Resolved<Inner, Names> extends infer Component extends Scalar
+              ? ShortName<`${Shape}<${Component}>`>
+              : unknown
+            : Text;
 
-/** Goes by what it can be written with, so that a `Buffer` whose type is not known passes too. */
-type BufferFor<Element> = Element extends 'vec2u' | 'vec2<u32>'
-  ? Buffer // It takes 64-bit integers too.
-  : Element extends `atomic<${infer Inner}>`
-    ? BufferFor<Inner>
-    : Element extends ElementType
-      ? Buffer & { write(data: ArrayOf<Element>): void }
-      : Buffer;
+/** The launch supplies the parameters that have any other attribute. */
+type ArgumentName<Lead> =
+  Lead extends Containing<'@reduce'> ? NameIn<Lead> : Lead extends Containing<'@'> ? never : NameIn<Lead>;
 
-type ArgumentFor<Type> = Type extends `array<${infer Element}>`
-  ? // Left open, it is an array with a length that a comma cut short: a value.
-    Element extends Containing<'<'>
-    ? Element extends `${string}>`
-      ? BufferFor<Element>
-      : Argument
-    : BufferFor<Element>
-  : Type extends Scalar
-    ? number | bigint | boolean | Param | Buffer
-    : Argument;
+type ArgumentsFor<Parameters extends Field, Names> = {
+  readonly [
+    Parameter in Parameters as ArgumentName<Parameter['lead']>
+  ]: Parameter['lead'] extends Containing<'@'>
+    ? TargetFor<Resolved<Parameter['type'], Names>>
+    : ArgumentFor<Resolved<Parameter['type'], Names>>;
+} & {};
 
-/** `Lead` runs from the previous colon to this parameter's, and so ends in its attribute and name. */
-type Parameter<Lead, Type> =
-  Lead extends Containing<'@reduce'>
-    ? Record<AfterLast<Lead, ')'> & string, Buffer | Accumulation>
-    : Lead extends Containing<'@'>
-      ? unknown
-      : Record<AfterLast<Lead, ','> & string, ArgumentFor<Type>>;
+type Listed<Text> = Text extends `${infer First},${infer Rest}` ? First | Listed<Rest> : Text;
 
-/** Each parameter has one colon, whereas commas also stand in attributes and types. */
-type FromList<List, Found = unknown> = List extends `${infer Lead}:${infer Rest}`
-  ? FromList<Rest, Found & Parameter<Squeezed<Lead>, Squeezed<Before<Before<Rest, ','>, ')'>>>>
-  : { readonly [Name in keyof Found]: Found[Name] };
+type TypeParameters<Title> = Squeezed<Title> extends `${string}<${infer List}>` ? Listed<List> : never;
 
-type FromHeader<Header> =
-  Header extends Containing<'/'>
+/** A header runs from `@kernel` to the body. */
+type HeaderArguments<Header, Names> = Header extends `${string}fn${infer Title}(${infer List}`
+  ? HasHole<List> extends true
     ? Arguments
-    : Header extends `${infer Name}(${infer List}`
-      ? Name extends Containing<'@'>
-        ? Arguments
-        : FromList<List>
-      : Arguments;
+    : ArgumentsFor<Fields<List>, Omit<Names, TypeParameters<Title>>>
+  : Arguments;
 
-/** The arguments of the kernel in `Source`, if that is a literal with one kernel. */
-export type ArgumentsOf<Source extends string> =
-  // A record has no required key unless its key is a literal, with no `${string}` in it.
-  Record<never, never> extends Record<Source, true>
-    ? Arguments
-    : Source extends `${string}@kernel${infer Rest}`
-      ? Rest extends Containing<'@kernel'>
-        ? Arguments
-        : FromHeader<Uncommented<Before<Rest, '{'>>>
-      : Arguments;
+type KernelName<Header> = Header extends `${string}fn${infer Title}(${string}`
+  ? NameBefore<Title, '<'>
+  : never;
+
+type Headers<Code> = Declarations<Code, '@kernel', '{'>;
+
+type ImportedStructs<Modules> = Modules extends readonly [Module<unknown, infer Types>, ...infer Rest]
+  ? Types & ImportedStructs<Rest>
+  : Modules extends readonly []
+    ? unknown
+    : Structs;
+
+/** Text that is not known may declare more. */
+type Open<Code, More> = HasHole<Code> extends true ? More : unknown;
+
+type StructsIn<Code, Imported> = {
+  readonly [Struct in Declarations<Code, 'struct', '}'> as NameBefore<Struct, '{'>]: Resolved<
+    NameBefore<Struct, '{'>,
+    Scope<Code, Imported>
+  >;
+} & Imported &
+  Open<Code, Structs>;
+
+type KernelsIn<Code, Imported> = {
+  readonly [Header in Headers<Code> as KernelName<Header>]: Kernel<
+    HeaderArguments<Header, Scope<Code, Imported>>,
+    StructsIn<Code, Imported>
+  >;
+} & Open<Code, Kernels>;
+
+/** The one member of a union. */
+type Sole<Union, Whole = Union> = Union extends unknown ? ([Whole] extends [Union] ? Union : never) : never;
+
+type Named<Header, Entry> = Header extends unknown
+  ? [Entry] extends [KernelName<Header>]
+    ? Header
+    : never
+  : never;
+
+type EntryHeader<Code, Entry> = [Entry] extends [never] ? Sole<Headers<Code>> : Named<Headers<Code>, Entry>;
+
+/** The arguments of the kernel `Entry` in `Source`, or of its only kernel. */
+export type ArgumentsOf<Source extends string, Entry = never, Modules extends Imports = []> =
+  Uncommented<Source> extends infer Code
+    ? [EntryHeader<Code, Entry>] extends [never]
+      ? Arguments
+      : HeaderArguments<EntryHeader<Code, Entry>, Scope<Code, ImportedStructs<Modules>>>
+    : never;
+
+/** The structs of `Source` and of the modules that it imports. */
+export type StructsOf<Source extends string, Modules extends Imports = []> =
+  Uncommented<Source> extends infer Code ? StructsIn<Code, ImportedStructs<Modules>> : never;
+
+/** What `gpu.module` gives for `Source`. */
+export type ModuleOf<Source extends string, Modules extends Imports = []> =
+  Uncommented<Source> extends infer Code
+    ? Module<KernelsIn<Code, ImportedStructs<Modules>>, StructsIn<Code, ImportedStructs<Modules>>>
+    : never;

@@ -54,6 +54,15 @@ export async function buildPackage({ dev }) {
     target: 'es2022',
     minify: true,
   });
+  await esbuild.build({
+    entryPoints: [inRepo('cli', 'main.js')],
+    outfile: inRepo('dist', 'cli.js'),
+    bundle: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'node20',
+    minify: true,
+  });
   const [from, to] = [inRepo('js', 'wasm', WASM_FILE), inRepo('dist', WASM_FILE)];
   const features = WASM_FEATURES.map((feature) => `--enable-${feature}`);
   if (dev) cpSync(from, to);

@@ -4,7 +4,8 @@ import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 
 import { basename, join } from 'node:path';
 import { test } from 'node:test';
 import manifest from '../../package.json' with { type: 'json' };
-import { projectWithPackage } from '../../scripts/lib/package.js';
+import { runNode } from '../../scripts/lib/commands.js';
+import { packageIn, projectWithPackage } from '../../scripts/lib/package.js';
 import { inRepo } from '../../scripts/lib/paths.js';
 import { runOrBundle } from '../../scripts/lib/site.js';
 import { BrowserTab } from '../../scripts/lib/tab.js';
@@ -34,7 +35,10 @@ const modules = pages
   .map(({ path, fences }) => ({ name: `${basename(path)}.ts`, code: moduleOf(fences), fences }))
   .filter(({ code }) => code !== '');
 
-/** Has what the snippets import: the package, three.js, and a module that the playground exported. */
+/** A fence like `wgsl name.wgsl` is a whole file, which snippets may import. */
+const fileNameOf = ({ kind }) => kind.match(/^wgsl (\S+)$/)?.[1];
+
+/** Has what the snippets import: the package, three.js, typed `.wgsl` files, and a module that the playground exported. */
 function projectForSnippets() {
   const project = projectWithPackage();
   mkdirSync(join(project, 'node_modules', '@types'));
@@ -42,6 +46,10 @@ function projectForSnippets() {
     symlinkSync(inRepo('node_modules', name), join(project, 'node_modules', name));
   const heat = parseDocument(readFileSync(inRepo('www', 'examples', 'heat.json'), 'utf8'));
   writeFileSync(join(project, 'heat-diffusion.ts'), exportModule(heat));
+  const files = pages.flatMap(({ fences }) => fences.filter(fileNameOf));
+  for (const file of files) writeFileSync(join(project, fileNameOf(file)), file.text);
+  const paths = files.map((file) => join(project, fileNameOf(file)));
+  runNode([join(packageIn(project), manifest.bin.kernelgraph), 'types', ...paths]);
   return project;
 }
 
@@ -50,7 +58,7 @@ function checkCommand(command) {
   const [program, first, second] = command.trim().split(/\s+/);
   const isReal = {
     node: () => existsSync(inRepo(first)),
-    npx: () => existsSync(inRepo('node_modules', '.bin', first)),
+    npx: () => first in manifest.bin || existsSync(inRepo('node_modules', '.bin', first)),
     npm: () =>
       first === 'install'
         ? basename(second) === `${manifest.name}-${manifest.version}.tgz`
@@ -88,7 +96,8 @@ test('every fence is of a kind that is checked, and commands and documents are v
     wgsl: checkPrintable,
   };
   for (const { path, fences } of pages) {
-    for (const { kind, text, line } of fences.filter(({ kind }) => !SCRIPT_KINDS.includes(kind))) {
+    const others = fences.filter((fence) => !SCRIPT_KINDS.includes(fence.kind) && !fileNameOf(fence));
+    for (const { kind, text, line } of others) {
       await context.test(`${path}:${line}`, () => {
         assert.ok(checks[kind], `nothing checks a fence of the kind '${kind}'`);
         checks[kind](text, fences);

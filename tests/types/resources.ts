@@ -1,11 +1,6 @@
 // Only type-checked, never run: what `read` gives, and what works with `using`.
-import { init, type Value } from 'kernelgraph';
-
-/** Unlike an assignment, this tells `any` and wider types from the one wanted. */
-type Same<A, B> = (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false;
-declare function gives<Wanted>(): <Actual>(
-  promise: Promise<Actual> & (Same<Actual, Wanted> extends true ? unknown : never),
-) => void;
+import { init } from 'kernelgraph';
+import { gives } from './same.js';
 
 using gpu = await init();
 using floats = gpu.buffer('f32', [2, 2]);
@@ -33,7 +28,7 @@ gives<BigUint64Array>()(gpu.buffer(BigUint64Array.of(1n)).read());
 gives<Uint32Array>()(floats.read());
 
 const { types } = await gpu.kernel('struct Pair { a: f32, b: u32 } @kernel fn f(x: array<Pair>) {}');
-gives<Record<string, Value>[]>()(gpu.buffer(types.Pair, 1).read());
+gives<{ a: number; b: number }[]>()(gpu.buffer(types.Pair, 1).read());
 
 // @ts-expect-error The array is of another type.
 floats.write(Uint32Array.of(1, 2, 3, 4));

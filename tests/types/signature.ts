@@ -61,8 +61,25 @@ everything({ ...all, tile: 4 });
 // None of these can be read for certain.
 const free = { anything: 1 };
 (await gpu.kernel(anyText))(free);
+(await gpu.kernel(JSON.parse(anyText)))(free);
 (await gpu.kernel(`@kernel fn f(a: f32, ${anyText}) {}`))(free);
-(await gpu.kernel('@kernel fn f(a: f32) {} @kernel fn g(anything: f32) {}', { entry: 'g' }))(free);
-(await gpu.kernel('@kernel fn f(/* a: f32, */ anything: f32) {}'))(free);
-(await gpu.kernel('@kernel fn f(// a: f32 {\n anything: f32) {}'))(free);
-(await gpu.kernel('@kernel @diagnostic(off, derivative_uniformity) fn f(anything: f32) {}'))(free);
+(await gpu.kernel('@kernel fn f(a: f32) {} @kernel fn g(b: f32) {}', { entry: anyText }))(free);
+
+// Each of these can, and has one argument.
+const kernels = [
+  await gpu.kernel('@kernel fn f(a: f32) {} @kernel fn g(anything: f32) {}', { entry: 'g' }),
+  await gpu.kernel('@kernel fn f(/* a: f32, /* b: f32 */ // */ anything: f32) {}'),
+  await gpu.kernel('// @kernel fn g() {} /*\n@kernel fn f(// a: f32 {\r\n anything: f32) {}'),
+  await gpu.kernel('@kernel @diagnostic(off, derivative_uniformity) fn f(anything: f32) {}'),
+  await gpu.kernel(`${anyText}\n@kernel fn f(anything: f32) { ${anyText} }`),
+  await gpu.kernel('fn g() { print("/* @kernel fn h() {"); } /* " */ @kernel fn f(anything: f32) {}'),
+] as const;
+declare function takesAnything<Args>(
+  kernel: Kernel<Args> & (keyof Args extends 'anything' ? unknown : never),
+): Args;
+takesAnything(kernels[0]).anything satisfies unknown;
+takesAnything(kernels[1]).anything satisfies unknown;
+takesAnything(kernels[2]).anything satisfies unknown;
+takesAnything(kernels[3]).anything satisfies unknown;
+takesAnything(kernels[4]).anything satisfies unknown;
+takesAnything(kernels[5]).anything satisfies unknown;

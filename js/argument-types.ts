@@ -1,0 +1,76 @@
+// What a kernel takes for a parameter of each type. A type is spelled as js/values.ts describes.
+//
+// TypeScript explains a mismatch member by member, unless what is wanted is a union whose members share no public name
+// with what is given. The unions here are so, and a wrong buffer gets one line.
+
+import type { Argument, Param } from './call.js';
+import type { ElementType, LongName, StructType } from './element-type.js';
+import type { InputOf } from './values.js';
+
+/** A buffer. A method's parameter is compared both ways, so a buffer whose type is not known passes for any. */
+export declare class Holding<Type> {
+  protected hold(type: Type): void;
+}
+
+/** The same for `accumulate(buffer)`. */
+export declare class Accumulating<Type> {
+  protected accumulate(type: Type): void;
+}
+
+/** An array with no length. */
+export interface Elements<Element> {
+  elements: Element;
+}
+
+/** The element types that go by a name, which is a struct's or a short one of WGSL. */
+type Named<Name> = Name extends 'vec2u'
+  ? Name | LongName<Name> | 'u64' | 'i64'
+  : Name extends ElementType
+    ? Name | LongName<Name>
+    : StructType<Name & string>;
+
+type NameOf<Type> =
+  Type extends StructType<infer Name>
+    ? Name
+    : Type extends unknown[]
+      ? `array<${string}>`
+      : Type extends ElementType
+        ? Type
+        : ElementType;
+
+/** A buffer whose elements have this name: `'f32'`, `'vec3f'` or `'Particle'`. */
+export type BufferOf<Name> = Holding<Named<Name>> | Param;
+
+/** A reduction's target may be wider than its values. */
+interface Wider {
+  f32: never;
+  f16: 'f32';
+  u32: 'u64' | 'i64';
+  i32: 'i64';
+}
+
+type Totals<Name> = Name extends keyof Wider
+  ? Name | Wider[Name]
+  : Name extends `vec${string}${'f' | 'i' | 'u'}`
+    ? Named<Name>
+    : Name extends ElementType
+      ? ElementType
+      : Named<Name>;
+
+/** A reduction's target for values with this name. */
+export type TargetOf<Name> = Holding<Totals<Name>> | Accumulating<Totals<Name>> | Param;
+
+export type TargetFor<Type> = TargetOf<NameOf<Type extends Elements<infer Element> ? Element : Type>>;
+
+/** A literal, a param or a one-element buffer. */
+type ValueFor<Type> = InputOf<Type, Param> | Holding<Named<NameOf<Type>>>;
+
+export type ArgumentFor<Type> =
+  Type extends Elements<infer Element>
+    ? BufferOf<NameOf<Element>>
+    : ElementType extends NameOf<Type>
+      ? Argument
+      : ValueFor<Type>;
+
+/** What any kernel may take. */
+export type AnyArgument = Argument | Holding<ElementType> | Accumulating<ElementType>;

@@ -31,11 +31,15 @@ function readBytes(path, importedAt) {
 
 /** With no byte-order mark, and one kind of line end, so that each checkout gives the same modules. */
 function textOf(bytes, path) {
-  // WGSL allows no zero byte, and UTF-16 is full of them.
-  if (!isUtf8(bytes) || bytes.includes(0))
+  if (!isUtf8(bytes))
     throw new SourceError(
       [shown(path)],
       'the file is not in the encoding UTF-8, which WGSL asks for; save it as UTF-8',
+    );
+  if (bytes.includes(0))
+    throw new SourceError(
+      [shown(path)],
+      'the file has a zero byte, which WGSL forbids; if it is UTF-16, save it as UTF-8',
     );
   return new TextDecoder().decode(bytes).replace(/\r+\n|\r/g, '\n');
 }

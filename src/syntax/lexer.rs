@@ -45,8 +45,11 @@ pub fn tokenize(source: &Source) -> Result<Vec<Token>> {
             (Some(Class::TemplateEnd), 1)
         } else if SHORT_SYMBOLS.contains(first) {
             (Some(Class::Symbol), LONG_SYMBOLS.split(' ').find(|symbol| rest.starts_with(symbol)).map_or(1, str::len))
-        } else {
+        } else if first.is_ascii_graphic() {
             return Err(source.error(here, format_args!("unexpected character '{first}'")));
+        } else {
+            // It may be invisible, or look like another.
+            return Err(source.error(here, format_args!("unexpected character '{first}' (U+{:04X})", first as u32)));
         };
         if let Some(class) = class {
             tokens.push(Token { class, span: (start..start + length).into() }, &rest[..length]);

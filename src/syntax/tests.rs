@@ -93,6 +93,7 @@ fn errors_quote_the_line_and_say_what_was_wanted() {
         ("const a = 1 << 2 + 3;", "line 1: mixing '+' and '<<' needs parentheses\n    const a = 1 << 2 + 3;"),
         ("fn f() { let a = 1; var a = 2; }", "line 1: 'a' is declared twice\n    fn f() { let a = 1; var a = 2; }"),
         ("const a = $;", "line 1: unexpected character '$'\n    const a = $;"),
+        ("const a = −1;", "line 1: unexpected character '−' (U+2212)\n    const a = −1;"),
         ("const kg_a = 1;", "line 1: names that start with 'kg_' are reserved\n    const kg_a = 1;"),
         ("const a = 1;\nconst a = 2;", "line 2: 'a' is declared twice\n    const a = 2;"),
     ] {

@@ -15,7 +15,8 @@ export type ErrorCode =
   | 'foreign'
   | 'device-lost'
   | 'gpu'
-  | 'host-task';
+  | 'host-task'
+  | 'assert';
 
 /** The place in a source that an error is about. */
 interface SourceLocation {
@@ -27,7 +28,7 @@ interface SourceLocation {
 /** Every error of the package. The message names the cause and the mend. */
 export class KernelGraphError extends Error {
   override readonly name = 'KernelGraphError';
-  /** The `name` of the source at fault, or else one like `'<kernel>'`. These three are set only if a compile error has a place. */
+  /** The `name` of the source at fault, or else one like `'<kernel>'`. These three are set only if the error has a place. */
   readonly file: string | undefined;
   /** Counted from one. */
   readonly line: number | undefined;

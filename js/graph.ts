@@ -1,5 +1,5 @@
 import { Buffer } from './buffer.js';
-import { checkNoSurplus, choice, instance, list, options } from './check.js';
+import { checkNoSurplus, choice, instance, list, optionalText, options } from './check.js';
 import { checkOneCommand, encode, SPELLING, type Command, type Spelling } from './command.js';
 import { factsOf, type ElementType } from './element-type.js';
 import { Event } from './event.js';
@@ -204,11 +204,17 @@ export class Graph extends Handled {
   }
 
   /** A buffer that is zero at the start of each run and has no contents outside one. It may share storage or vanish. */
-  temp<T extends ElementType>(type: T, shape: Shape, ...surplus: []): Buffer<T> {
-    checkNoSurplus('temp(type, shape)', surplus, 'it takes no options, and a shape is one list');
+  temp<T extends ElementType>(
+    type: T,
+    shape: Shape,
+    tempOptions?: { label?: string },
+    ...surplus: []
+  ): Buffer<T> {
+    checkNoSurplus('temp(type, shape, options?)', surplus, 'give a shape as one list');
+    const label = optionalText('label', options(tempOptions, 'label').label);
     return new Buffer(
       type,
-      wasm.temp(this.handle, factsOf(type).handle, numbers(putShape([], 'shape', shape))),
+      wasm.temp(this.handle, factsOf(type).handle, numbers(putShape([], 'shape', shape)), label),
     );
   }
 

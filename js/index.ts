@@ -4,6 +4,7 @@ export { copy, empty, fill, memset, reduce, type Operator, type Scale } from './
 export { accumulate, type Accumulation, type Argument, type Param } from './call.js';
 export type { Command, Operation } from './command.js';
 export { choose, loop, repeat, when, type Flag, type LoopOptions } from './control.js';
+export type { Report, Reporter, ReportKind } from './debug.js';
 export type { ArrayOf, ElementType, Member, Scalar, StructType, TypedArray } from './element-type.js';
 export { KernelGraphError, type ErrorCode } from './error.js';
 export type { Event } from './event.js';

@@ -1,5 +1,6 @@
 import { setParameterNames } from './call.js';
 import { checkNoSurplus, choice, options, refuse } from './check.js';
+import { reporterFor, startDebugging, type Reporter } from './debug.js';
 import { KernelGraphError } from './error.js';
 import { Runtime } from './runtime.js';
 import load, { parameter_names, set_error_maker, start } from './wasm/kernelgraph.js';
@@ -11,6 +12,8 @@ export interface InitOptions {
   wasm?: WasmSource | Promise<WasmSource>;
   /** `'high-performance'` by default. */
   powerPreference?: 'high-performance' | 'low-power';
+  /** Runs every command by itself, with checks. `true` logs the reports, and a function gets them. */
+  debug?: boolean | Reporter;
 }
 
 let loading: Promise<void> | undefined;
@@ -37,7 +40,8 @@ async function loadOnce(source: unknown): Promise<void> {
 /** Loads the runtime, and asks for a device with all the limits and useful features of its adapter. */
 export async function init(initOptions?: InitOptions, ...surplus: []): Promise<Runtime> {
   checkNoSurplus('init(options?)', surplus);
-  const { wasm, powerPreference } = options(initOptions, 'wasm', 'powerPreference');
+  const { wasm, powerPreference, debug } = options(initOptions, 'wasm', 'powerPreference', 'debug');
+  const reporter = reporterFor(debug);
   const isSource = typeof wasm === 'string' || (typeof wasm === 'object' && wasm !== null);
   if (wasm !== undefined && !isSource)
     refuse('wasm', 'a URL, a request, a response, bytes or a module', wasm);
@@ -50,5 +54,7 @@ export async function init(initOptions?: InitOptions, ...surplus: []): Promise<R
     );
   }
   await (loading ??= loadOnce(wasm));
-  return new Runtime(await start(lowPower));
+  const runtime = new Runtime(await start(lowPower));
+  if (reporter) startDebugging(runtime, reporter);
+  return runtime;
 }

@@ -36,6 +36,8 @@ pub enum Code {
     Gpu,
     /// A host task failed.
     HostTask,
+    /// A kernel's `assert` failed, in debug mode.
+    Assert,
 }
 
 impl Code {
@@ -57,6 +59,7 @@ impl Code {
             Code::DeviceLost => "device-lost",
             Code::Gpu => "gpu",
             Code::HostTask => "host-task",
+            Code::Assert => "assert",
         }
     }
 }
@@ -118,7 +121,7 @@ impl Error {
         &self.0.message
     }
 
-    /// Where a compile error lies, if that is known.
+    /// Where a compile error or a failed `assert` lies, if that is known.
     pub fn location(&self) -> Option<&Location> {
         self.0.location.as_ref()
     }

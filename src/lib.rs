@@ -63,6 +63,7 @@ pub use device::{
     Dispatch, Element, Event, Executable, Plan, PowerPreference, Profile, Runtime, Timing, host_task, show,
 };
 pub use error::{Code, Error, Location, Result};
+pub use graph::debug::{Report, ReportKind};
 pub use graph::{Command, Graph, Node, choose, copy, empty, fill, loop_while, memset, reduce, repeat, when};
 pub use graph::{argmax, argmin, compact, histogram, scan, sort};
 pub use kernel::{Operator, ParameterInfo, ParameterKind};

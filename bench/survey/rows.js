@@ -1,5 +1,6 @@
 // The survey: every feature at sizes that nothing was tuned to, each beside a reference.
 import { CONTROL_FEATURES } from './control.js';
+import { DEBUG_FEATURES } from './debugging.js';
 import { KERNEL_FEATURES } from './kernels.js';
 import { PART_FEATURES } from './parts.js';
 import { PICTURE_FEATURES } from './pictures.js';
@@ -21,6 +22,7 @@ const FEATURES = [
   TRANSFER_FEATURES,
   ROUND_TRIP_FEATURES,
   PICTURE_FEATURES,
+  DEBUG_FEATURES,
 ].flat();
 
 export const surveyRows = (settings) => FEATURES.flatMap((feature) => feature(settings));

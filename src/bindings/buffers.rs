@@ -95,8 +95,9 @@ pub fn buffer(
 }
 
 #[wasm_bindgen]
-pub fn temp(graph: Handle, ty: Handle, shape: &[f64]) -> Result<Vec<f64>> {
-    get::<crate::Graph>(graph)?.temp(Type::clone(&*get(ty)?), shapes(shape)[0].unwrap_or(0.into())).map(describe)
+pub fn temp(graph: Handle, ty: Handle, shape: &[f64], label: Option<String>) -> Result<Vec<f64>> {
+    let shape = shapes(shape)[0].unwrap_or(0.into());
+    get::<crate::Graph>(graph)?.labelled_temp(Type::clone(&*get(ty)?), shape, label.as_deref()).map(describe)
 }
 
 #[wasm_bindgen]

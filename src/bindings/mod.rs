@@ -2,6 +2,7 @@
 
 mod buffers;
 mod convert;
+mod debug;
 mod graphs;
 mod handles;
 mod runtime;

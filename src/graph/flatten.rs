@@ -6,6 +6,7 @@
 use std::rc::Rc;
 
 use super::{
+    debug::Log,
     edges::Edges,
     model::{Control, Entry, HostTask, MAX_NESTING, Node, Operation, Snapshot},
     sizes,
@@ -31,6 +32,8 @@ pub struct Bindings {
     pub schedule: Vec<Node>,
     /// For each step, its node's place in the schedule.
     pub origins: Vec<u32>,
+    /// In debug mode, if the script has checks.
+    pub log: Option<Rc<Log>>,
 }
 
 #[derive(Default)]

@@ -4,6 +4,7 @@
 //! someone asks for them, or when a stated edge points backward.
 
 mod command;
+pub(crate) mod debug;
 mod dot;
 mod edges;
 mod flatten;

@@ -173,7 +173,12 @@ impl Graph {
 
     /// A buffer that is zero at the start of each run and has no contents outside one. It may share storage or vanish.
     pub fn temp(&self, ty: impl Into<Type>, shape: impl Into<Shape>) -> Result<Buffer> {
-        let temp = Buffer::allocate(&self.0.owner, ty.into(), shape.into(), Life::Temp, None)?;
+        self.labelled_temp(ty.into(), shape.into(), None)
+    }
+
+    /// A temp that errors, reports and `explain` call by its label.
+    pub fn labelled_temp(&self, ty: Type, shape: Shape, label: Option<&str>) -> Result<Buffer> {
+        let temp = Buffer::allocate(&self.0.owner, ty, shape, Life::Temp, label.map(Into::into))?;
         self.0.temps.borrow_mut().push(temp.clone());
         Ok(temp)
     }

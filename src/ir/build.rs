@@ -35,7 +35,7 @@ impl Kernel {
             Operation::Variable(variable) => matches!(self[*variable].storage, Storage::Constant(_)),
             Operation::Builtin(builtin) => builtin.effect == Effect::Pure,
             Operation::Call(_) | Operation::Join(_) | Operation::Access(_) => false,
-            Operation::AddressOf | Operation::Dereference => false,
+            Operation::AddressOf | Operation::Dereference | Operation::Probe(_) => false,
             _ => true,
         }
     }
@@ -188,7 +188,7 @@ impl Kernel {
 
 fn has_effects(operation: &Operation) -> bool {
     match operation {
-        Operation::Call(_) | Operation::Join(_) | Operation::Foreign(..) => true,
+        Operation::Call(_) | Operation::Join(_) | Operation::Foreign(..) | Operation::Probe(_) => true,
         Operation::Builtin(builtin) => builtin.effect != Effect::Pure,
         Operation::Access(access) => {
             access.action.writes() || matches!(access.action, Action::UniformLoad | Action::Atomic(_))

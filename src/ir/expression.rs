@@ -51,6 +51,15 @@ pub enum Operation {
     /// Brings an integer into the range of this narrow type.
     Wrap(Type),
     Access(Rc<Access>),
+    /// Always a statement of its own. A transform removes it, or turns it into a check, before anything else runs.
+    Probe(Probe),
+}
+
+/// What only debug mode runs.
+#[derive(Clone)]
+pub enum Probe {
+    Assert,
+    Print(Rc<str>),
 }
 
 pub struct Literal {

@@ -38,7 +38,7 @@ pub use access::{Access, Action, Indexing, PathStep};
 pub use builtins::{Builtin, Effect, Rule};
 pub use constant::Constant;
 pub use expression::{
-    BinaryOperator, Constructor, Expression, ExpressionId, Literal, Operation, UnaryOperator, swizzle,
+    BinaryOperator, Constructor, Expression, ExpressionId, Literal, Operation, Probe, UnaryOperator, swizzle,
 };
 pub use kernel::{Function, FunctionId, Global, Kernel, Reduction, Storage, Variable, VariableId};
 pub use parameter::{Operator, Parameter, Role};

@@ -66,6 +66,7 @@ impl Kernel {
             Operation::Bitcast(ty) => Ok(ValueType::Concrete(ty.widened())),
             Operation::Builtin(builtin) => Ok(builtin_result(builtin, &types).unwrap_or(ValueType::Unknown)),
             Operation::Foreign(..) => Ok(ValueType::Unknown),
+            Operation::Probe(_) => Ok(ValueType::Nothing),
             Operation::Call(function) => {
                 let parameters = self[*function].parameters.iter().map(|parameter| &self[*parameter].ty);
                 types.iter().zip(parameters).try_for_each(|(given, wanted)| expect(given, wanted))?;

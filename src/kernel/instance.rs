@@ -12,7 +12,10 @@ use crate::{
     analysis::{self, Analysis, Reach, Tap, Usage},
     ir::{Kernel, Parameter, Role},
     lower::Lowered,
-    transform::{self, LoopLoads, Schedule},
+    transform::{
+        self, LoopLoads, Schedule,
+        checks::{self, Area, Checks, Site},
+    },
     util::{Cache, Map, Shared},
 };
 
@@ -33,10 +36,20 @@ pub type Rows = Rc<[u32]>;
 /// The kernel that works out partial totals, and the one that joins them.
 type SpreadHalves = [Shared<Instance>; 2];
 
+/// A kernel with debug mode's checks.
+pub struct Checked {
+    pub instance: Shared<Instance>,
+    pub sites: Rc<[Site]>,
+    pub areas: Vec<Area>,
+}
+
 /// It has the fields of its `Usage` too.
 pub struct Instance {
-    /// As it was written.
+    /// As it was written, but for `assert` and `print`.
     pub kernel: Kernel,
+    /// With those, if it has any.
+    probed: Option<Kernel>,
+    checked: RefCell<Vec<(Checks, Rc<Checked>)>>,
     pub parameters: Rc<[Parameter]>,
     usage: Usage,
     /// A plain shader's `@workgroup_size`.
@@ -69,7 +82,13 @@ impl Instance {
     pub(super) fn new(lowered: Lowered) -> Result<Self> {
         let Lowered { mut kernel, workgroup_size, extensions, features, allows_divergence } = lowered;
         transform::expand_copies(&mut kernel)?;
+        let probed = checks::has_probes(&kernel).then(|| kernel.clone());
+        if probed.is_some() {
+            checks::remove_probes(&mut kernel)?;
+        }
         Ok(Self {
+            probed,
+            checked: RefCell::default(),
             parameters: kernel.parameters.clone(),
             usage: Usage::of(&kernel)?,
             fixed_group: workgroup_size,
@@ -120,6 +139,26 @@ impl Instance {
         let both = [Shared::new(first?), Shared::new(second?)];
         self.spread.borrow_mut().insert((number, axis), both.clone());
         Ok(both)
+    }
+
+    pub fn checked(&self, checks: Checks) -> Result<Rc<Checked>> {
+        if let Some((_, known)) = self.checked.borrow().iter().find(|(theirs, _)| *theirs == checks) {
+            return Ok(known.clone());
+        }
+        let probed = self.probed.as_ref().unwrap_or(&self.kernel);
+        let mut kernel = self.kernel.clone();
+        let add_checks = |kernel: &mut Kernel| checks::add_checks(probed, kernel, &checks, self.cooperates);
+        let (sites, areas) = transform::checked("checks", &mut kernel, &add_checks);
+        let instance = Self::new(Lowered {
+            kernel,
+            workgroup_size: self.fixed_group,
+            extensions: self.extensions.clone(),
+            features: self.features.clone(),
+            allows_divergence: self.allows_divergence,
+        })?;
+        let checked = Rc::new(Checked { instance: Shared::new(instance), sites: sites.into(), areas });
+        self.checked.borrow_mut().push((checks, checked.clone()));
+        Ok(checked)
     }
 
     /// `shapes` lists each parameter's shape where it is known, then the range.

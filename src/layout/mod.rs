@@ -315,6 +315,10 @@ impl Type {
         self.contents() & (1 << scalar as u32) != 0
     }
 
+    pub(crate) fn has_floats(&self) -> bool {
+        self.contains(F32) || self.contains(F16)
+    }
+
     pub(crate) fn has_atomics(&self) -> bool {
         self.contents() & ATOMIC_BIT != 0
     }

@@ -77,7 +77,7 @@ impl<'a> Lowering<'a> {
         let template = &self.tree[callee].children[..];
         let shape = shorthand(name);
         Ok(match (name, template, Builtin::named(name)) {
-            ("copy", ..) => reject!(self.tree, callee, "copy gives no value"),
+            ("copy" | "assert" | "print", ..) => reject!(self.tree, callee, "{name} gives no value"),
             ("bitcast", [ty], _) => Operation::Bitcast(self.resolve(*ty)?),
             ("array", [], _) => Operation::Construct(Constructor::Array),
             (_, [], Some(builtin)) => Operation::Builtin(builtin),

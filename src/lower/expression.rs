@@ -41,6 +41,7 @@ impl Lowering<'_> {
     fn literal(&mut self, id: NodeId) -> Result<ExpressionId> {
         match literal::parse(self.tree.word(id)) {
             Some(literal) => self.kernel.literal(literal, self.tree[id].span),
+            None if self.quoted_text(id).is_some() => reject!(self.tree, id, "text can only come first in a print"),
             None => reject!(self.tree, id, "'{:.40}' is not a number", self.tree.word(id)),
         }
     }

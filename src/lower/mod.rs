@@ -14,6 +14,7 @@ mod global;
 mod literal;
 mod lowering;
 mod place;
+mod probe;
 mod signature;
 mod statement;
 #[cfg(all(test, not(target_arch = "wasm32")))]

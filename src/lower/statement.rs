@@ -35,6 +35,8 @@ impl Lowering<'_> {
             Kind::Assign => return self.assignment(id, block),
             Kind::For => return self.for_loop(id, block),
             Kind::Call if self.predeclared_callee(id) == Some("copy") => return self.block_copy(id, block),
+            Kind::Call if self.predeclared_callee(id) == Some("assert") => self.assertion(id),
+            Kind::Call if self.predeclared_callee(id) == Some("print") => self.print(id),
             Kind::Block => self.block(id).map(StatementKind::Block),
             Kind::If => self.branch(id),
             Kind::Switch => self.switch(id),

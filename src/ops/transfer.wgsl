@@ -49,3 +49,8 @@ override SHIFT = 0u;
   }
   put(blocks, i, edges, value);
 }
+
+// Debug mode checks what this loads.
+@kernel fn inspect<T>(@index i: u32, result: array<T>) {
+  _ = result[i];
+}

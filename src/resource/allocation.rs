@@ -3,7 +3,11 @@
 use std::cell::{Cell, RefCell};
 
 use super::{Key, Owner, marks::Marks};
-use crate::{Result, error::ensure, util::unique_id};
+use crate::{
+    Error, Result,
+    error::{ensure, error},
+    util::unique_id,
+};
 
 /// How long an allocation's contents matter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,7 +38,7 @@ pub(crate) struct Allocation {
     /// Another view or a renderer can see the padding of its elements, so stores must spare it. Until then it is zero.
     pub shares_padding: Cell<bool>,
     pub marks: Marks,
-    /// The device's memory, for an allocation that lasts.
+    /// The device's memory, for an allocation that lasts, and in debug mode for a temp.
     pub backing: RefCell<Option<Key<Allocation>>>,
 }
 
@@ -62,10 +66,19 @@ impl Allocation {
 
     pub fn name(&self) -> String {
         match (&self.label, self.life) {
+            (Some(label), Life::Temp) => format!("temp '{label}'"),
             (Some(label), _) => format!("buffer '{label}'"),
             (None, Life::Lasting) => format!("a buffer of {} bytes", self.bytes),
             (None, _) => format!("a temp of {} bytes", self.bytes),
         }
+    }
+
+    /// For a temp that is read or written.
+    pub fn no_contents() -> Error {
+        error!(
+            Argument,
+            "a temp has no contents outside a run of its graph; copy it to a buffer there, or read it in debug mode"
+        )
     }
 
     pub fn check(&self) -> Result {

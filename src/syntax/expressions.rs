@@ -75,7 +75,7 @@ pub fn unary(cursor: &mut Cursor) -> Result<NodeId> {
 
 fn primary(cursor: &mut Cursor) -> Result<NodeId> {
     let start = cursor.start();
-    if cursor.class() == Class::Number || among("true false", cursor.peek()) {
+    if matches!(cursor.class(), Class::Number | Class::Text) || among("true false", cursor.peek()) {
         let word = cursor.next();
         cursor.node(Kind::Literal, start, word, Vec::new())
     } else if cursor.eat("(") {

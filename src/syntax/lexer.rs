@@ -7,6 +7,8 @@ use crate::Result;
 pub enum Class {
     Word,
     Number,
+    /// In double quotes, for `print`.
+    Text,
     Symbol,
     TemplateStart,
     TemplateEnd,
@@ -41,6 +43,8 @@ pub fn tokenize(source: &Source) -> Result<Vec<Token>> {
             (Some(Class::Word), rest.find(|c| !is_in_word(c)).unwrap_or(rest.len()))
         } else if rest.strip_prefix('.').unwrap_or(rest).starts_with(|c: char| c.is_ascii_digit()) {
             (Some(Class::Number), number(rest.as_bytes()))
+        } else if first == '"' {
+            (Some(Class::Text), quoted(rest).ok_or_else(|| source.error(here, format_args!("this text has no end")))?)
         } else if first == '>' && tokens.close_template() {
             (Some(Class::TemplateEnd), 1)
         } else if SHORT_SYMBOLS.contains(first) {
@@ -93,6 +97,12 @@ fn block_comment(text: &str) -> Option<usize> {
             return Some(at);
         }
     }
+}
+
+/// It ends on its own line, at the next double quote.
+fn quoted(text: &str) -> Option<usize> {
+    let line = text.split(is_line_break).next()?;
+    Some(line[1..].find('"')? + 2)
 }
 
 /// Only finds the end of the literal.

@@ -1,8 +1,10 @@
 //! IR to IR, one transform a file. Each keeps what the kernel computes, which the tests check with an interpreter.
 //!
 //! The planner chooses a [`Schedule`], and `optimize: false` chooses none. Only block copies are always expanded.
+//! Debug mode has its own, in `checks/`.
 
 mod block_copy;
+pub mod checks;
 mod clamp;
 mod hoist_checks;
 mod inline;

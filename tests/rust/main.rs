@@ -4,6 +4,7 @@
 
 mod buffers;
 mod control;
+mod debug;
 mod errors;
 mod executables;
 mod graphs;

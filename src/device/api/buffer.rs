@@ -9,7 +9,7 @@ use super::runtime::Runtime;
 use crate::{
     Buffer, Result, Scalar, Shape, Type, Value,
     device::{
-        memory::{Backing, to_vec},
+        memory::{Backing, Memory, to_vec},
         signal::LocalFuture,
         submit::{Item, Take, to_host},
     },
@@ -75,12 +75,22 @@ impl Buffer {
         self.start_taking(to_host())
     }
 
+    /// A temp that has kept its contents in debug mode is read under the name of a buffer.
+    fn readable(&self) -> Result<Buffer> {
+        if self.allocation.life != Life::Temp {
+            return Ok(self.clone());
+        }
+        Runtime::of(&self.allocation.owner)?;
+        Memory::alias(&self.allocation, &*Backing::of(&self.allocation)?, self.view.clone())
+    }
+
     fn start_taking(&self, take: Take) -> Result<LocalFuture<Result<Uint8Array>>> {
-        let runtime = Runtime::for_transfer(self)?;
+        let readable = self.readable()?;
+        let runtime = Runtime::for_transfer(&readable)?;
         runtime.check_may_wait(None)?;
         let engine = runtime.engine();
         let count = self.end.as_ref().map(|end| engine.host_sync.read(&end.count, to_host())).transpose()?;
-        let bytes = engine.host_sync.read(self, take)?;
+        let bytes = engine.host_sync.read(&readable, take)?;
         engine.queue.note_wait(None);
         let Some((end, count)) = self.end.as_ref().zip(count) else { return Ok(bytes) };
         let start = end.start;
@@ -160,7 +170,9 @@ impl Buffer {
         if allocation.life == Life::Temp {
             note_change();
         }
+        // An executable outlives its temps, whose memory in debug mode goes with the last that uses them.
         if !allocation.disposed.replace(true)
+            && allocation.life != Life::Temp
             && let Some(runtime) = Runtime::find(&allocation.owner)
             && let Some(backing) = Backing::find(allocation)
         {

@@ -62,7 +62,9 @@ impl Executable {
         let memory =
             |allocation: u32| bindings.allocations.get(allocation as usize).map(|allocation| allocation.name());
         let text = bound.plan().explain(bindings.schedule.len(), &step, &memory);
-        Ok(if self.replay().optimize() == Optimize::Off {
+        Ok(if self.replay().is_debugging() {
+            text + "Nothing was joined, as debug mode is on.\n"
+        } else if self.replay().optimize() == Optimize::Off {
             text + "Nothing was joined, as optimize is off.\n"
         } else {
             text

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::engine::Engine;
 use crate::{
-    Buffer, Error, Graph, Info, Limits, Param, Result, Value,
+    Buffer, Error, Graph, Info, Limits, Param, Report, Result, Value,
     device::{
         gpu::Gpu,
         interop::PowerPreference,
@@ -12,7 +12,7 @@ use crate::{
         signal::{LocalFuture, spawn},
     },
     error::{bail, ensure},
-    resource::{Home, Owner},
+    resource::{Allocation, Home, Life, Owner},
     util::Shared,
 };
 
@@ -37,6 +37,14 @@ impl Runtime {
         Ok(Self::at(Shared::new(Engine::start(gpu))))
     }
 
+    /// Turns debug mode on for good. Call it before any other use. Each command then runs by itself with checks, and
+    /// `reporter` gets what those find before the work's event is done.
+    #[must_use]
+    pub fn with_debug(self, reporter: impl Fn(Report) + 'static) -> Self {
+        self.engine.binder.start_debugging(Rc::new(reporter));
+        self
+    }
+
     fn at(home: Shared<Home>) -> Self {
         Self { engine: Engine::of(&home), home }
     }
@@ -59,6 +67,9 @@ impl Runtime {
     pub(super) fn for_transfer(buffer: &Buffer) -> Result<Self> {
         let runtime = Self::of(&buffer.allocation.owner)?;
         Backing::of(&buffer.allocation)?;
+        if buffer.allocation.life == Life::Temp {
+            return Err(Allocation::no_contents());
+        }
         runtime.check_may_write()?;
         Ok(runtime)
     }

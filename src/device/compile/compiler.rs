@@ -42,7 +42,7 @@ impl Compiler {
         }
         let make_plan = match key.plan_use {
             PlanUse::Eager => plan::plan_eager,
-            PlanUse::Executable => plan::plan,
+            PlanUse::Checked | PlanUse::Executable => plan::plan,
         };
         let plan = Box::new(make_plan(&key.script, self.gpu.target(), key.optimize)?);
         let programs = plan.programs.iter().map(|program| self.pipelines.find(program)).collect();

@@ -23,6 +23,8 @@ const HELD_GRAPH_STEPS: usize = 2048;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum PlanUse {
     Eager,
+    /// An eager command in debug mode, which runs as `Optimize::Off` runs an executable.
+    Checked,
     Executable,
 }
 
@@ -39,12 +41,12 @@ impl PlanKey {
         match self.plan_use {
             _ if self.script.steps.len() > SHORT_SCRIPT_STEPS => LONG_SCRIPT_WEIGHT,
             PlanUse::Executable => SHORT_GRAPH_WEIGHT,
-            PlanUse::Eager => 1,
+            PlanUse::Eager | PlanUse::Checked => 1,
         }
     }
 
     fn is_worth_holding(&self) -> bool {
-        self.plan_use == PlanUse::Eager || self.script.steps.len() <= HELD_GRAPH_STEPS
+        self.plan_use != PlanUse::Executable || self.script.steps.len() <= HELD_GRAPH_STEPS
     }
 }
 

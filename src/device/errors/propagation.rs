@@ -12,11 +12,13 @@ use crate::{
 };
 
 /// Follows the marks through a step that ran with this outcome, and gives its outcome in the light of them.
+/// Allocations past those listed carry no marks.
 pub fn spread_marks(step: &Step, allocations: &[Rc<Allocation>], outcome: &Result, attempt: Option<Attempt>) -> Result {
     let marks = |access: &Access| &allocations[access.view.allocation as usize].marks;
     let is_from_earlier_run =
         |cause: &Cause| attempt.is_some_and(|now| cause.ticket_of(now.work).is_some_and(|then| then < now.ticket));
-    let accesses = step.accesses();
+    let mut accesses = step.accesses();
+    accesses.retain(|access| (access.view.allocation as usize) < allocations.len());
     let writes = || accesses.iter().filter(|access| access.writes);
     // A host task is given the old contents of what it writes, so those are inputs too if their marks stay.
     if outcome.is_ok() && matches!(step, Step::Host { .. }) {

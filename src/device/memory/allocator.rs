@@ -61,10 +61,15 @@ impl Memory {
     /// A user's buffer of zeros, which counts until it is disposed.
     pub fn allocate(&self, owner: &Owner, ty: Type, shape: Shape, label: Option<&str>) -> Result<Buffer> {
         let buffer = Buffer::allocate(owner, ty, shape, Life::Lasting, label.map(Into::into))?;
-        let memory = GpuBuffer::new(&self.gpu, buffer.allocation.bytes, GpuBuffer::STORAGE, label);
-        let charge = memory.charge(&self.meter, buffer.allocation.bytes);
-        Backing::attach(&buffer.allocation, memory, Some(charge));
+        self.give_memory(&buffer.allocation);
         Ok(buffer)
+    }
+
+    /// It counts until the allocation is disposed.
+    pub fn give_memory(&self, allocation: &Allocation) {
+        let memory = GpuBuffer::new(&self.gpu, allocation.bytes, GpuBuffer::STORAGE, allocation.label.as_deref());
+        let charge = memory.charge(&self.meter, allocation.bytes);
+        Backing::attach(allocation, memory, Some(charge));
     }
 
     /// A buffer of zeros for the runtime's own use, which does not count.

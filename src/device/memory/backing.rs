@@ -5,7 +5,6 @@ use std::{cell::Cell, rc::Rc};
 use super::{Charge, GpuBuffer, host_mapping::HostCopies};
 use crate::{
     Result,
-    error::error,
     resource::{Allocation, SideTable},
 };
 
@@ -24,7 +23,7 @@ impl Backing {
         allocation.backing.replace(Some(BACKINGS.with(|table| table.insert(backing))));
     }
 
-    /// A temp has none, and neither has a disposed buffer once its work has been encoded.
+    /// Outside debug mode a temp has none, and neither has a disposed buffer once its work has been encoded.
     pub fn find(allocation: &Allocation) -> Option<Rc<Self>> {
         allocation.backing.borrow().as_ref().map(|key| BACKINGS.with(|table| table.get(key)))
     }
@@ -32,9 +31,7 @@ impl Backing {
     /// For an allocation that a caller wants to use.
     pub fn of(allocation: &Allocation) -> Result<Rc<Self>> {
         allocation.check()?;
-        Self::find(allocation).ok_or_else(|| {
-            error!(Argument, "a temp has no contents outside a run of its graph; copy it to a buffer there")
-        })
+        Self::find(allocation).ok_or_else(Allocation::no_contents)
     }
 
     pub fn buffer(&self) -> &Rc<GpuBuffer> {

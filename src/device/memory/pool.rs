@@ -27,6 +27,8 @@ pub enum Purpose {
     Scratch(usize),
     /// Holds a region's elements with no gaps, on their way to or from the host. It is shared likewise.
     Packing,
+    /// Debug mode's log, which each run clears at its start and reads at its end. It is shared likewise.
+    Log,
     /// What one read maps.
     Readback,
     /// The table of one executable.
@@ -50,7 +52,7 @@ fn is_large(buffer: &GpuBuffer) -> bool {
 impl Purpose {
     fn usage(self) -> BufferUsages {
         match self {
-            Purpose::Scratch(_) | Purpose::Packing => GpuBuffer::STORAGE,
+            Purpose::Scratch(_) | Purpose::Packing | Purpose::Log => GpuBuffer::STORAGE,
             Purpose::Readback => BufferUsages::MAP_READ | BufferUsages::COPY_DST,
             Purpose::Table => GpuBuffer::TABLE,
         }
@@ -60,7 +62,7 @@ impl Purpose {
     fn size_for(self, bytes: u32) -> u32 {
         match self {
             _ if bytes > LARGE_BYTES => bytes,
-            Purpose::Scratch(_) | Purpose::Packing => bytes.max(1 << 16).next_power_of_two(),
+            Purpose::Scratch(_) | Purpose::Packing | Purpose::Log => bytes.max(1 << 16).next_power_of_two(),
             Purpose::Readback => bytes.max(256).next_power_of_two(),
             Purpose::Table => bytes,
         }
@@ -69,7 +71,7 @@ impl Purpose {
     fn can_reuse(self, buffer: &Rc<GpuBuffer>, bytes: u32) -> bool {
         let fits = match self {
             // A plan may hold small scratch for long, and must not hold a large buffer in its place.
-            Purpose::Scratch(_) | Purpose::Packing => {
+            Purpose::Scratch(_) | Purpose::Packing | Purpose::Log => {
                 buffer.size() >= bytes.into() && is_large(buffer) == (bytes > LARGE_BYTES)
             }
             Purpose::Readback => buffer.size() == u64::from(self.size_for(bytes)).next_multiple_of(16),
@@ -80,7 +82,7 @@ impl Purpose {
 
     fn most_kept(self) -> usize {
         match self {
-            Purpose::Scratch(_) | Purpose::Packing => 1,
+            Purpose::Scratch(_) | Purpose::Packing | Purpose::Log => 1,
             Purpose::Readback => 64,
             Purpose::Table => 4,
         }
@@ -90,7 +92,7 @@ impl Purpose {
         match self {
             Purpose::Scratch(slot) => slot < SCRATCH_SLOTS,
             Purpose::Table => buffer.size() <= LARGEST_TABLE_BYTES,
-            Purpose::Packing | Purpose::Readback => true,
+            Purpose::Packing | Purpose::Log | Purpose::Readback => true,
         }
     }
 }

@@ -25,6 +25,7 @@ use crate::{
         memory::{Backing, Bytes, GpuBuffer, Memory},
         signal::{Signal, spawn},
     },
+    graph::debug::Log,
     layout::View,
     resource::Allocation,
 };
@@ -153,6 +154,11 @@ impl Batcher {
         // Whoever gets this data knows that the work before it is over, and may take its host memory to be theirs.
         self.encode_write_backs();
         self.encode_readback(buffer, take, Destination::Caller(result), ticket);
+    }
+
+    /// The submission is not over until the log's reports have been handed on.
+    pub fn read_log(&self, log: Rc<Log>, ticket: u64) {
+        self.encode_readback(log.buffer.clone(), to_host(), Destination::Reports(log), ticket);
     }
 
     fn encode_write_backs(&self) {

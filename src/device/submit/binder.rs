@@ -1,18 +1,22 @@
 //! Gives compiled plans the memory and bind groups that they need to run.
 
-use std::rc::Rc;
+use std::{cell::RefCell, rc::Rc};
 
 use super::bound_plan::{BoundPlan, TableHome};
 use crate::{
-    Buffer, Optimize, Result, Scalar,
+    Buffer, Command, Optimize, Result, Scalar,
     device::{
         compile::{BindGroups, CompiledPlan, Compiler, PlanKey, PlanUse},
         gpu::Gpu,
-        memory::{GpuBuffer, Memory, Purpose, fits_table},
+        memory::{Backing, GpuBuffer, Memory, Purpose, fits_table},
     },
-    graph::{Bindings, Entry, Flattener},
+    graph::{
+        Bindings, Entry, Flattener,
+        debug::{Reporter, add_checks},
+    },
     ops::{Interval, check_intervals},
-    resource::Owner,
+    resource::{Life, Owner},
+    task::Script,
 };
 
 pub struct Binder {
@@ -21,6 +25,8 @@ pub struct Binder {
     compiler: Compiler,
     bind_groups: BindGroups,
     table_ring: Rc<GpuBuffer>,
+    /// Set in debug mode.
+    reporter: RefCell<Option<Reporter>>,
 }
 
 impl Binder {
@@ -31,6 +37,7 @@ impl Binder {
             gpu,
             memory,
             table_ring,
+            reporter: RefCell::default(),
         }
     }
 
@@ -46,13 +53,44 @@ impl Binder {
         &self.compiler
     }
 
+    pub fn start_debugging(&self, reporter: Reporter) {
+        self.reporter.replace(Some(reporter));
+    }
+
+    pub fn is_debugging(&self) -> bool {
+        self.reporter.borrow().is_some()
+    }
+
+    /// In debug mode, gives the script its checks and its temps their memory. An executable has no `command`.
+    pub fn add_checks(
+        &self,
+        owner: &Owner,
+        script: &mut Script,
+        bindings: &mut Bindings,
+        command: Option<&Command>,
+    ) -> Result {
+        let Some(reporter) = &*self.reporter.borrow() else { return Ok(()) };
+        for temp in bindings.allocations.iter().filter(|allocation| allocation.life == Life::Temp) {
+            if Backing::find(temp).is_none() {
+                self.memory.give_memory(temp);
+            }
+        }
+        let make_log = |bytes| self.memory.pooled_bytes(owner, Purpose::Log, bytes);
+        add_checks(script, bindings, command, owner, reporter, &make_log)
+    }
+
     /// Plans and binds one command, with scratch from the pool.
     pub fn bind_eager(&self, owner: &Owner, entry: &Entry, optimize: Optimize) -> Result<Rc<BoundPlan>> {
         let mut flattener = Flattener::default();
         flattener.entry(entry)?;
-        let (script, bindings) = flattener.finish()?;
+        let (mut script, mut bindings) = flattener.finish()?;
         check_intervals(&bindings.intervals, Interval::check)?;
-        let draft = self.compiler.plan(PlanKey { plan_use: PlanUse::Eager, optimize, script })?;
+        self.add_checks(owner, &mut script, &mut bindings, Some(&entry.command))?;
+        let key = match bindings.log {
+            Some(_) => PlanKey { plan_use: PlanUse::Checked, optimize: Optimize::Off, script },
+            None => PlanKey { plan_use: PlanUse::Eager, optimize, script },
+        };
+        let draft = self.compiler.plan(key)?;
         let compiled = self.compiler.compile(draft);
         let pooled = |(slot, bytes): (usize, &u32)| self.memory.pooled_bytes(owner, Purpose::Scratch(slot), *bytes);
         let scratch = compiled.plan.scratch.iter().enumerate().map(pooled).collect::<Result<_>>()?;

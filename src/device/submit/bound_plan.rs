@@ -181,7 +181,8 @@ impl BoundPlan {
             return false;
         }
         let mut pairs = self.bindings.allocations.iter().zip(&self.compiled.script().storage);
-        let is_outdated = pairs.any(|(allocation, planned)| Storage::of(allocation) != *planned);
+        let is_outdated =
+            pairs.any(|(allocation, planned)| Storage { life: planned.life, ..Storage::of(allocation) } != *planned);
         if !is_outdated {
             self.padding_revision.set(padding_revision());
         }
@@ -235,9 +236,12 @@ impl BoundPlan {
     pub fn spread_marks(&self, position: usize, outcome: &Result, ticket: u64) -> Result {
         let attempt = self.work.get_or_init(|| self.identify_work()).map(|work| Attempt { work, ticket });
         let mut first = outcome.clone();
+        // Every checked command touches the log, and must not pass a failure on through it.
+        let followed =
+            self.bindings.log.as_ref().map_or(self.bindings.allocations.len(), |log| log.allocation as usize);
         for origin in self.plan().instructions[position].origins() {
             let step = &self.compiled.script().steps[*origin as usize];
-            first = first.and(spread_marks(step, &self.bindings.allocations, outcome, attempt));
+            first = first.and(spread_marks(step, &self.bindings.allocations[..followed], outcome, attempt));
         }
         first
     }

@@ -80,6 +80,10 @@ impl Eager {
 
     fn bind_launch(&self, owner: &Owner, command: &Command, launch: &Launch) -> Result<Rc<BoundPlan>> {
         check_no_temp(command, &launch.allocations)?;
+        // The cache knows nothing of labels, and a report names its command.
+        if command.label.is_some() && self.binder.is_debugging() {
+            return self.bind(owner, command);
+        }
         if let Some(bound) = self.cache.find_launch(launch) {
             return Ok(bound);
         }

@@ -9,10 +9,11 @@ use crate::{
     device::{
         gpu::Gpu,
         interop::AssertSend,
-        memory::{Backing, GpuBuffer, Memory},
+        memory::{Backing, GpuBuffer, Memory, to_vec},
         signal::Signal,
     },
     error::error,
+    graph::debug::Log,
 };
 
 /// Copies a read's bytes, which are in the GPU's layout and last only for the call, and gives its result.
@@ -26,6 +27,7 @@ pub enum Destination {
     Caller(Signal<Uint8Array>),
     /// The buffer's own array, as the submission with this ticket left it.
     HostMemory(u64),
+    Reports(Rc<Log>),
 }
 
 pub struct Readback {
@@ -80,7 +82,7 @@ impl Readback {
                 allocation.marks.check(view).map_err(|error| error.within(format_args!("{}", allocation.name())))
             }
             // The sound parts must reach the array, or its next upload would undo them.
-            Destination::HostMemory(_) => Ok(()),
+            Destination::HostMemory(_) | Destination::Reports(_) => Ok(()),
         }
     }
 
@@ -107,6 +109,7 @@ impl Readback {
                 result.set(bytes);
                 Ok(())
             }
+            Destination::Reports(log) => log.deliver(&to_vec(&bytes?)),
             Destination::HostMemory(ticket) => {
                 if let Err(error) = &bytes {
                     buffer.allocation.marks.add(&buffer.view, true, error, None);

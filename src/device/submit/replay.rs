@@ -71,12 +71,6 @@ struct State {
     _charges: Vec<Rc<Charge>>,
 }
 
-fn flatten(snapshot: &Snapshot) -> Result<(Script, Bindings)> {
-    let mut flattener = Flattener::default();
-    flattener.snapshot(snapshot)?;
-    flattener.finish()
-}
-
 fn param_uses(bound: &BoundPlan) -> Map<u64, Vec<ParamUse>> {
     let values = &bound.bindings().values;
     let mut places = vec![Vec::new(); values.len()];
@@ -96,6 +90,14 @@ fn param_uses(bound: &BoundPlan) -> Map<u64, Vec<ParamUse>> {
 }
 
 impl Context {
+    fn flatten(&self, snapshot: &Snapshot) -> Result<(Script, Bindings)> {
+        let mut flattener = Flattener::default();
+        flattener.snapshot(snapshot)?;
+        let (mut script, mut bindings) = flattener.finish()?;
+        self.binder.add_checks(&self.owner, &mut script, &mut bindings, None)?;
+        Ok((script, bindings))
+    }
+
     fn plan_key(&self, script: Script) -> PlanKey {
         PlanKey { plan_use: PlanUse::Executable, optimize: self.optimize, script }
     }
@@ -149,9 +151,10 @@ impl Replay {
         graph: &Graph,
         optimize: Optimize,
     ) -> Result<impl Future<Output = Result<Self>> + use<>> {
+        let optimize = if binder.is_debugging() { Optimize::Off } else { optimize };
         let context = Context { id: unique_id(), owner: graph.0.owner.clone(), binder, optimize };
         let snapshot = Snapshotter::default().graph(graph)?;
-        let (script, bindings) = flatten(&snapshot)?;
+        let (script, bindings) = context.flatten(&snapshot)?;
         check_intervals(&bindings.intervals, Interval::check)?;
         let draft = context.binder.compiler().plan(context.plan_key(script))?;
         Ok(async move {
@@ -184,6 +187,10 @@ impl Replay {
         self.data.context.optimize
     }
 
+    pub fn is_debugging(&self) -> bool {
+        self.data.context.binder.is_debugging()
+    }
+
     fn state(&self) -> Result<RefMut<'_, State>> {
         self.data.context.binder.gpu().check_usable()?;
         RefMut::filter_map(self.data.state.borrow_mut(), Option::as_mut)
@@ -192,7 +199,7 @@ impl Replay {
 
     /// Makes `snapshot` the executable's, or changes nothing.
     fn adopt(&self, state: &mut State, snapshot: Rc<Snapshot>) -> Result {
-        let (script, bindings) = flatten(&snapshot)?;
+        let (script, bindings) = self.data.context.flatten(&snapshot)?;
         check_intervals(&bindings.intervals, Interval::check_change)?;
         self.install(state, snapshot, script, bindings)
     }
@@ -218,7 +225,7 @@ impl Replay {
         let Some(mut snapshot) = state.fallback.clone() else { return Ok(()) };
         Rc::make_mut(&mut snapshot).set = self.published.current()?.set.clone();
         // They may not suit its intervals, and it must go back all the same. A run checks those.
-        let (script, bindings) = flatten(&snapshot)?;
+        let (script, bindings) = self.data.context.flatten(&snapshot)?;
         self.install(state, snapshot, script, bindings)
     }
 

@@ -115,6 +115,9 @@ impl Run {
         if let Some(profiler) = &self.profiler {
             profiler.read_timestamps(batcher, ticket);
         }
+        if let Some(log) = &bound.bindings().log {
+            batcher.read_log(log.clone(), ticket);
+        }
         if self.skipped.is_empty() && !bound.compiled().has_passed() {
             batcher.note(Effect::WholeRun(bound.clone()), None, ticket);
         }

@@ -105,7 +105,7 @@ export function callsOn(things) {
     on('graph', 'addEdge', node, last),
     entry('graph.beginRecording', (...given) => recordOnce(given, [])),
     entry('graph.endRecording', (...given) => recordOnce([], given)),
-    on('graph', 'temp', 'f32', 4),
+    on('graph', 'temp', 'f32', 4, { label: 'between' }),
     on('graph', 'clone'),
     on('graph', 'toDot'),
     on('graph', 'finalize', { optimize: true }),

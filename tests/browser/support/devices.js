@@ -18,7 +18,7 @@ export { DEVICES };
 let latest = Promise.resolve();
 
 /** Starts a runtime on one of `DEVICES`. On `phone`, a test also fails if generated code indexes out of bounds. */
-export function initAs(device) {
+export function initAs(device, options) {
   if (!DEVICES.includes(device)) throw new Error(`There is no device '${device}'; choose from ${DEVICES}.`);
   async function disguised(requestAdapter, args) {
     const adapter = await disguisedAdapter(device, () => requestAdapter(...args));
@@ -26,6 +26,6 @@ export function initAs(device) {
     return adapter;
   }
   // One at a time, as each stands in for the same method.
-  const start = () => intercepting(GPU.prototype, ['requestAdapter'], disguised, init);
+  const start = () => intercepting(GPU.prototype, ['requestAdapter'], disguised, () => init(options));
   return (latest = latest.then(start, start));
 }

@@ -1,10 +1,12 @@
-// Builds the package when another project installs it from git or from a folder. npm also runs this script for
-// `npm ci` and `npm pack` in the checkout, where the first needs no build and `prepack` has made the second's.
-import { join, sep } from 'node:path';
+// Runs after `npm ci` and `npm install` in a checkout. The first sets the checkout up. The second builds the package, as
+// that is what npm runs in its clone when a project installs this one from git.
+//
+// The hook is `preprepare`: npm warns whoever installs a tarball with a `prepare`, though it never runs that.
 import { runNode } from './lib/commands.js';
 import { main } from './lib/main.js';
-import { root } from './lib/paths.js';
 
 await main(() => {
-  if (!join(process.env.INIT_CWD, sep).startsWith(root)) runNode(['scripts/build.js']);
+  if (process.env.npm_command === 'ci') return runNode(['scripts/install.js']);
+  runNode(['scripts/install.js', '--build-only']);
+  runNode(['scripts/build.js']);
 });

@@ -23,7 +23,7 @@ export const outputOf = (program, args) =>
 
 export const runNode = (args) => run(process.execPath, args);
 
-/** Runs a program from the devDependencies. */
+/** Runs a program from the packages of tools/package.json. */
 export const runTool = (name, args) => run(inRepo('node_modules', '.bin', name), args);
 
 export function prependToPath(folder) {

@@ -1,7 +1,8 @@
 // A user's project, with no configuration, that runs the README's example in its page and in a worker.
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { run } from '../../scripts/lib/commands.js';
 import { inRepo, temporaryFolder } from '../../scripts/lib/paths.js';
 import { fencesOf, withClaims } from '../node/support/snippets.js';
 
@@ -41,14 +42,17 @@ const FILES = {
   'plain/index.html': firstFence('docs/guide.md', 'html'),
 };
 
-/** Makes the project, runs `npm install` of `source` in it, and gives its folder. */
+/** Makes the project, runs `npm install` of `source` in it, and gives its folder. npm must not warn about scripts. */
 export function appWith(source, env = {}) {
   const app = temporaryFolder();
   for (const [name, contents] of Object.entries(FILES)) {
     mkdirSync(dirname(join(app, name)), { recursive: true });
     writeFileSync(join(app, name), contents);
   }
-  const options = { cwd: app, env: { ...process.env, ...env } };
-  run('npm', ['install', '--prefer-offline', '--loglevel', 'error', source], options);
+  const options = { cwd: app, env: { ...process.env, ...env }, encoding: 'utf8' };
+  const args = ['install', '--prefer-offline', '--no-audit', '--loglevel', 'warn', source];
+  const { status, stderr } = spawnSync('npm', args, options);
+  assert.equal(status, 0, stderr);
+  assert.doesNotMatch(stderr, /warn.*script/i);
   return app;
 }

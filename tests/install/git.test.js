@@ -8,6 +8,7 @@ import { run } from '../../scripts/lib/commands.js';
 import { packageIn, projectWithPackage } from '../../scripts/lib/package.js';
 import { root, temporaryFolder } from '../../scripts/lib/paths.js';
 import { targetFolder, useRust } from '../../scripts/lib/rust.js';
+import tools from '../../tools/package.json' with { type: 'json' };
 import { appWith } from './app.js';
 
 /** A repository whose one commit is the working tree, as the tarball has uncommitted changes too. */
@@ -29,10 +30,22 @@ function hashesOfFiles(folder) {
   return Object.fromEntries(names.map((name) => [name, hash(name).digest('hex')]));
 }
 
-test("installing from a git URL builds the tarball's very files, so what runs from one runs from the other", async () => {
+/** npm deletes its clone, so only its logs tell what it installed there. */
+function installedAmong(names, logs) {
+  const text = readdirSync(logs)
+    .map((log) => readFileSync(join(logs, log), 'utf8'))
+    .join('');
+  return names.filter((name) => text.includes(` ADD node_modules/${name}\n`));
+}
+
+test("installing from a git URL fetches only what builds the package, and builds the tarball's very files", async () => {
   await useRust();
   const packed = hashesOfFiles(packageIn(projectWithPackage()));
+  const logs = temporaryFolder();
   // The clone need not compile the crate's dependencies again.
-  const app = appWith(commitWorkingTree(), { CARGO_TARGET_DIR: targetFolder() });
+  const app = appWith(commitWorkingTree(), { CARGO_TARGET_DIR: targetFolder(), npm_config_logs_dir: logs });
   assert.deepEqual(hashesOfFiles(packageIn(app)), packed);
+  const wanted = Object.keys(tools.dependencies);
+  const listed = [...wanted, ...Object.keys(tools.devDependencies)];
+  assert.deepEqual(installedAmong(listed, logs), wanted);
 });

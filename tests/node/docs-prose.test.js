@@ -24,7 +24,7 @@ function faultsInTables(prose) {
 }
 
 const files = outputOf('git', ['ls-files', '--cached', '--others', '--exclude-standard']).split('\n');
-const SOURCE_FOLDER = /^(src|js|www|tests|bench|scripts|docs|examples|fuzz|\.ci)\//;
+const SOURCE_FOLDER = /^(src|js|www|tests|bench|scripts|tools|cli|docs|examples|fuzz|\.ci)\//;
 const SOURCE_FILE = /^[\w-]+(\/[\w-]+)*\.(rs|wgsl)$/;
 
 /** A path in backticks starts at the root. One of the crate's files may leave out the folders above it. */

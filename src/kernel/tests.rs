@@ -3,6 +3,7 @@
 mod blocks;
 mod expressions;
 mod mutation;
+mod units;
 
 use super::{Definition, Edge, Reach, Tap};
 use crate::{

@@ -65,7 +65,8 @@ fn may_combine(tree: &Tree, function: NodeId) -> bool {
 impl Lowering<'_> {
     fn helper_alone(&mut self, function: NodeId) -> Result {
         let tree = self.tree;
-        let is_entry = ["kernel", "compute"].iter().any(|marker| tree.attribute(function, marker).is_some());
+        let is_entry =
+            ["kernel", "compute", "vertex", "fragment"].iter().any(|marker| tree.attribute(function, marker).is_some());
         let is_binding = |variable| !matches!(tree.address_space(variable), "private" | "workgroup");
         let needs_caller = !tree.type_parameters(function).is_empty() || may_combine(tree, function);
         if is_entry || needs_caller || tree.globals(Kind::Var).any(is_binding) {

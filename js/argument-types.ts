@@ -57,13 +57,13 @@ type Totals<Name> = Name extends keyof Wider
       ? ElementType
       : Named<Name>;
 
-/** A reduction's target for values with this name. */
-export type TargetOf<Name> = Holding<Totals<Name>> | Accumulating<Totals<Name>> | Param;
+type TotalsOf<Type> = Totals<NameOf<Type extends Elements<infer Element> ? Element : Type>>;
 
-export type TargetFor<Type> = TargetOf<NameOf<Type extends Elements<infer Element> ? Element : Type>>;
+/** A reduction's target. */
+export type TargetFor<Type> = Holding<TotalsOf<Type>> | Accumulating<TotalsOf<Type>> | Param;
 
 /** A literal, a param or a one-element buffer. */
-type ValueFor<Type> = InputOf<Type, Param> | Holding<Named<NameOf<Type>>>;
+export type ValueFor<Type> = InputOf<Type, Param> | Holding<Named<NameOf<Type>>>;
 
 export type ArgumentFor<Type> =
   Type extends Elements<infer Element>

@@ -7,8 +7,9 @@ import type { InputOf } from './values.js';
 import * as wasm from './wasm/kernelgraph.js';
 import { numbers, putOptionalShape, putShape, type Shape, type Value } from './wire.js';
 
-/** The elements of a buffer of `T` as a plain array. */
-export type ListOf<T extends ElementType> = T extends StructType ? readonly InputOf<T>[] : readonly Value[];
+/** The elements of a buffer of `T` as a plain array. Numbers stand apart so that generic code can give them. */
+export type ListOf<T extends ElementType> =
+  readonly number[] | (T extends StructType ? readonly InputOf<T>[] : readonly Value[]);
 
 /** What `write` takes for a buffer of `T`. */
 export type DataOf<T extends ElementType> =

@@ -19,3 +19,10 @@ export type { DataOptions, Info, Limits, Runtime } from './runtime.js';
 export type { ArgumentsOf, ModuleOf } from './signature.js';
 export type { InputOf, ValueOf } from './values.js';
 export type { Shape, Value } from './wire.js';
+
+// A project that emits declarations must be able to name every part of an inferred type.
+export type { Accumulating, AnyArgument, Holding, TargetFor, ValueFor } from './argument-types.js';
+export type { Structs } from './kernel.js';
+export type { Kernels } from './module.js';
+export type { StructsOf } from './signature.js';
+export type { ValueWith } from './wire.js';

@@ -20,7 +20,7 @@ const sources = Object.fromEntries(
 
 for (const [name, settings] of Object.entries(PROJECTS)) {
   test(`the types of kernel arguments, arrays and \`using\` hold with ${name}`, () => {
-    const strictly = { skipLibCheck: false, skipDefaultLibCheck: true, ...settings };
+    const strictly = { skipLibCheck: false, skipDefaultLibCheck: true, declaration: true, ...settings };
     assert.equal(typeErrors(projectWithPackage(), sources, strictly), '');
   });
 }

@@ -7,6 +7,7 @@ import {
   type Buffer,
   type Kernel,
   type Module,
+  type Scalar,
   type StructType,
   type ValueOf,
 } from 'kernelgraph';
@@ -22,7 +23,7 @@ const common = await gpu.module(`
   struct Particle { pos: Point, @align(16) id: u64, turn: mat2x2f, trail: array<vec2<i32>, 4>, hits: atomic<u32>, }
   fn construct (a: f32) -> f32 { if reconstruct { return a / 2; } }`);
 const settings = await gpu.module('struct Settings{dt:f32,first:Particle}', { imports: [common] });
-const { kernels, types } = await gpu.module(
+export const { kernels, types } = await gpu.module(
   `@kernel fn step(@index i: u32, settings: Settings, ps: array<Particle>) {}
    @kernel fn pull(@index i: u32, by: vec3f, ps: array<Particle>, forces: array<vec3<f32>>, @reduce(add) n: u32) {}
    @kernel fn hide<Particle>(ps: array<Particle>, rows: array<array<f32, 4>>) {}`,
@@ -100,10 +101,14 @@ kernels.pull({ ...pulled, ps: unknowns });
 // eslint-disable-next-line @typescript-eslint/no-unsafe-member-access
 (await unknowns.read())[0].pos[0] satisfies number;
 
-const partly = await gpu.module(`${anyText}\n@kernel fn known(a: f32, x: array<Theirs>) {}`, {
+export const partly = await gpu.module(`${anyText}\n@kernel fn known(a: f32, x: array<Theirs>) {}`, {
   imports: [unknown],
 });
 partly.kernels.other({ x: gpu.buffer(partly.types.Theirs, 1) });
 partly.kernels.known({ a: 1, x: forces });
 // @ts-expect-error An argument is missing.
 partly.kernels.known({ a: 1 });
+
+// Generic code works, and has types that can be exported.
+export const compile = <Source extends string>(source: Source) => gpu.kernel(source);
+export const clear = <T extends Scalar>(buffer: Buffer<T>) => buffer.write([0]);

@@ -26,7 +26,7 @@ saxpy({ a: [2, 3], x: floats, y: floats });
 const loosened: Kernel = saxpy;
 loosened({ anything: 1 });
 
-const everything = await gpu.kernel(`
+export const everything = await gpu.kernel(`
   @kernel
   fn everything<T>(
     @builtin(local_invocation_index) l : u32, // a comment: with (marks), too

@@ -15,7 +15,7 @@ const nudge = (index, x) => ({
 
 const documentOf = (title, length, graph) => ({
   format: 'kernelgraph-playground',
-  version: 1,
+  version: 2,
   title,
   description: '',
   animated: false,

@@ -65,8 +65,8 @@ function chromiumFlags(gpu) {
   ];
 }
 
-/** Starts a headless browser. Chromium uses the real GPU if `gpu` is set, and else its software adapter. */
-export function launchBrowser(name, { gpu }) {
+/** Starts a headless browser. Chromium uses the real GPU if `gpu` is set, else its software adapter, and takes `flags`. */
+export function launchBrowser(name, { gpu, flags = [] }) {
   if (!Object.hasOwn(BROWSERS, name)) {
     throw new ScriptError(`Unknown browser "${name}". Choose ${Object.keys(BROWSERS).join(' or ')}.`);
   }
@@ -75,7 +75,7 @@ export function launchBrowser(name, { gpu }) {
   const settings =
     name === 'firefox'
       ? { browser: 'firefox', extraPrefsFirefox: webdriver['moz:firefoxOptions'].prefs }
-      : { browser: 'chrome', args: chromiumFlags(gpu) };
+      : { browser: 'chrome', args: [...chromiumFlags(gpu), ...flags] };
   // A run is one long call into the page, so the drivers keep their own time limits.
   return puppeteer.launch({ executablePath, protocolTimeout: 0, timeout: 120_000, ...settings });
 }

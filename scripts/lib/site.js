@@ -45,7 +45,8 @@ async function buildSite(site, pageSource, project) {
   writeFileSync(join(site, 'index.html'), PAGE);
 }
 
-async function bundleDriver(name, folder) {
+/** Writes the driver called `name` into `folder`, as one file that runs on the site beside it. */
+export async function bundleDriver(name, folder) {
   const contents = `
     import { fileURLToPath } from 'node:url';
     import { drive, parseOptions } from './scripts/drivers/${name}.js';
@@ -65,6 +66,7 @@ async function bundleDriver(name, folder) {
     },
     logLevel: 'error',
   });
+  announce(`Run it anywhere with: node ${join(folder, `${name}.mjs`)}`);
 }
 
 /**
@@ -80,5 +82,4 @@ export async function runOrBundle({ name, pageSource, subsites = [], drive, opti
     await buildSite(join(site, subsite.folder), subsite.pageSource, subsite.project);
   if (!options.bundle) return drive(site, options);
   await bundleDriver(name, folder);
-  announce(`Run it anywhere with: node ${join(options.bundle, `${name}.mjs`)}`);
 }

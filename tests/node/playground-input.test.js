@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, it } from 'node:test';
 import { inRepo } from '../../scripts/lib/paths.js';
-import { altered, VERSION_1 } from '../playground/support/fixtures.js';
+import { altered, migrated, VERSION_1 } from '../playground/support/fixtures.js';
 import { fromPlayground } from './support/playground-source.js';
 
 const { parseDocument, serializeDocument } = await fromPlayground('document/text.ts');
@@ -12,7 +12,7 @@ const { parseTerm, showTerm } = await fromPlayground('document/term-text.ts');
 describe('documents', () => {
   it('keep every field of version 1 through opening and saving', async () => {
     const saved = await new Response(serializeDocument(parseDocument(VERSION_1))).json();
-    assert.deepEqual(saved, JSON.parse(VERSION_1));
+    assert.deepEqual(saved, migrated(VERSION_1));
   });
 
   it('include every example, which the page takes unchecked', () => {
@@ -26,7 +26,8 @@ describe('documents', () => {
   const empties = (length) => Array.from({ length }, (_, index) => ({ id: `n${index}`, type: 'empty' }));
   const DAMAGE = [
     [(doc) => delete doc.format, /not a playground document/],
-    [(doc) => (doc.version = 2), /newer playground \(format version 2/],
+    [(doc) => (doc.version = 3), /newer playground \(format version 3/],
+    [(doc) => (doc.version = 0), /the version is not valid/],
     [(doc) => (doc.script = 'alert(1)'), /Unrecognized key: "script"/],
     [(doc) => (doc.graph[0].type = 'hostTask'), /at graph\[0\]\.type/],
     [(doc) => (doc.buffers[0].name = 'x; alert(1)'), /a name is letters.*at buffers\[0\]\.name/],

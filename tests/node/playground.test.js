@@ -1,39 +1,11 @@
-// The playground in Chromium, driven as a user would. The suites share one build and one browser.
-import { after, afterEach, before, describe } from 'node:test';
-import { arranging } from '../playground/arranging.js';
-import { autosaving } from '../playground/autosaving.js';
-import { composing } from '../playground/composing.js';
-import { examples } from '../playground/examples.js';
+// The playground, driven as a user would. scripts/playground-tests.js runs single suites, and on a real GPU.
+import { projectWithPackage } from '../../scripts/lib/package.js';
 import { exporting } from '../playground/exporting.js';
-import { following } from '../playground/following.js';
-import { importing } from '../playground/importing.js';
-import { keeping } from '../playground/keeping.js';
-import { large } from '../playground/large.js';
-import { losing } from '../playground/losing.js';
-import { running } from '../playground/running.js';
+import { inFirefox } from '../playground/firefox.js';
+import { describePlayground, PORTABLE_SUITES } from '../playground/suites.js';
 import { Playground } from '../playground/support/playground.js';
-import { typing } from '../playground/typing.js';
-import { views } from '../playground/views.js';
+import { buildSite } from '../playground/support/site.js';
 
-describe('the playground', () => {
-  const user = new Playground();
-  before(() => user.start());
-  afterEach(() => user.expectNoPageErrors());
-  after(() => user.stop());
-
-  const editing = [composing, typing, arranging, following];
-  for (const suite of [
-    running,
-    examples,
-    ...editing,
-    large,
-    importing,
-    views,
-    exporting,
-    keeping,
-    autosaving,
-    losing,
-  ]) {
-    describe(suite.name, () => suite(user));
-  }
-});
+const project = projectWithPackage();
+await buildSite(project, project);
+describePlayground(new Playground(project), { ...PORTABLE_SUITES, exporting, inFirefox });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { before, it } from 'node:test';
-import { inRepo } from '../../scripts/lib/paths.js';
 import { assertClose, gridReader, laplacian, sum, tabulate, tabulateGrid } from './support/numbers.js';
 import { named } from './support/playground.js';
 
@@ -175,8 +175,8 @@ const CHECKS = {
 export function examples(user) {
   before(() => user.visit('#example=scenario-4-subgraphs'));
 
-  for (const file of readdirSync(inRepo('www', 'examples'))) {
-    const { title } = JSON.parse(readFileSync(inRepo('www', 'examples', file), 'utf8'));
+  for (const file of readdirSync(join(user.project, 'examples'))) {
+    const { title } = JSON.parse(readFileSync(join(user.project, 'examples', file), 'utf8'));
     it(title, async () => {
       await user.openExample(title);
       assert.deepEqual(await user.texts('.banner, .fault'), []);

@@ -6,20 +6,7 @@ import * as esbuild from 'esbuild';
 import { WASM_FILE } from '../../scripts/lib/build.js';
 import { packageIn } from '../../scripts/lib/package.js';
 import { typeErrors } from '../node/support/type-check.js';
-import { altered, VERSION_1 } from './support/fixtures.js';
-
-/** What one run of the version 1 fixture leaves in its buffers. */
-const RESULTS = {
-  y: [22, 42, 62, 82],
-  sums: [0, 22, 64, 126],
-  kept: [-22, -62, 0, 0],
-  bins: [3, 1],
-  marks: [2, 1, 3, 2, 2, 2, 11, 0],
-  wide: [0x3333333355555555n],
-  spots: [-1, -1, 0, 0, 1, 2, 3, 4],
-  cube: [0, 0, 0, 0, 7, 7, 7, 7],
-  pixels: [0xff0000ff, 0xffff0000],
-};
+import { altered, RESULTS, VERSION_1 } from './support/fixtures.js';
 
 const HOSTILE = '"\'`${globalThis.ran = 1}`\\ */ </script><img src=x onerror="globalThis.ran = 1">';
 
@@ -53,17 +40,10 @@ export function exporting(user) {
   };
   const expected = Object.values(RESULTS).map((values) => values.map(String));
 
-  it('opens version 1, and gets the right results from every kind of command', async () => {
+  it('exports a module that type-checks, and gives the same results from the package', async () => {
     await user.visit('#example=scenario-4-subgraphs');
     await user.openFile(VERSION_1);
     await user.waitForText('.banner', 'Press Run');
-    await user.press('Run');
-    assert.deepEqual(await user.texts('.banner'), []);
-    for (const [name, values] of Object.entries(RESULTS))
-      assert.deepEqual(await user.cells(name), values.map(String), name);
-  });
-
-  it('exports a module that type-checks, and gives the same results from the package', async () => {
     await exportModule('fixture');
     const { contents } = await user.page.evaluate(runModule, '/fixture.js', Object.keys(RESULTS));
     assert.deepEqual(contents, expected);

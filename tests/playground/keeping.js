@@ -1,18 +1,7 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
-import { altered, VERSION_1 } from './support/fixtures.js';
+import { altered, migrated, VERSION_1 } from './support/fixtures.js';
 import { named } from './support/playground.js';
-
-// Runs in the page, and stands in for a later release that has saved there.
-function storeDraft(draft) {
-  return new Promise((resolve) => {
-    globalThis.indexedDB.open('kernelgraph-playground').onsuccess = ({ target }) => {
-      const transaction = target.result.transaction('drafts', 'readwrite');
-      transaction.objectStore('drafts').put(draft, draft.id);
-      transaction.oncomplete = () => resolve();
-    };
-  });
-}
 
 export function keeping(user) {
   let fragment;
@@ -57,7 +46,7 @@ export function keeping(user) {
   it('keeps the open work when a file is damaged or newer', async () => {
     await user.openFile(VERSION_1.slice(0, 500));
     assert.match(await user.takeAlert(), /Could not open document.json. It is damaged/);
-    await user.openFile(altered((doc) => (doc.version = 2)));
+    await user.openFile(altered((doc) => (doc.version = 3)));
     assert.match(await user.takeAlert(), /newer playground/);
     assert.equal(await title(), 'Mine');
   });
@@ -74,8 +63,8 @@ export function keeping(user) {
   });
 
   it('leaves a newer autosave as it is, and older work within reach', async () => {
-    const text = altered((doc) => (doc.version = 2));
-    await user.page.evaluate(storeDraft, { id: 'later', title: 'Later', savedAt: Date.now(), text });
+    const text = altered((doc) => (doc.version = 3));
+    await user.storeDraft({ id: 'later', title: 'Later', savedAt: Date.now(), text });
     await user.visit('', { script: 'delete Navigator.prototype.gpu' });
     assert.match(await user.takeAlert(), /Could not restore "Later".*newer playground/);
     await user.press('Add view');
@@ -95,7 +84,7 @@ export function keeping(user) {
     await user.waitForText(named('Autosave'), 'Autosaved');
     await user.visit();
     assert.deepEqual(JSON.parse(await user.download('Save')), {
-      ...JSON.parse(VERSION_1),
+      ...migrated(VERSION_1),
       title: 'With data',
     });
     const edges = await user.edges('automatic');

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
-import { launchBrowser } from '../../scripts/lib/browsers.js';
-import { named, Playground } from './support/playground.js';
+import { named } from './support/playground.js';
 
 const [BLACK, WHITE] = [0xff000000, 0xffffffff];
 
@@ -128,17 +127,6 @@ export function running(user) {
     await user.settle();
     assert.equal(await user.runs(), 0);
     assert.equal(await user.text(`${named('order as table')} td`), '0');
-  });
-
-  it('plays a picture in Firefox', async (test) => {
-    const firefox = await launchBrowser('firefox', { gpu: false });
-    test.after(() => firefox.close());
-    const visitor = Object.assign(new Playground(), { page: await firefox.newPage() });
-    visitor.page.setDefaultTimeout(user.page.getDefaultTimeout());
-    await visitor.page.goto(`${user.url}#example=life`);
-    await visitor.page.waitForSelector('.picture canvas');
-    await visitor.waitForMoreRuns();
-    assert.deepEqual(new Set(await visitor.pixels('cells as image')), new Set([BLACK, WHITE]));
   });
 
   it('runs on a phone, with nothing off the side', async () => {

@@ -1,16 +1,18 @@
-// Runs in the page, before its own scripts.
-globalThis.gpuCalls = {};
-for (const [owner, method] of [
-  [globalThis.GPUBuffer, 'mapAsync'],
-  [globalThis.GPUDevice, 'createBuffer'],
-  [globalThis.GPUDevice, 'createComputePipeline'],
-  [globalThis.GPUDevice, 'createComputePipelineAsync'],
-  [globalThis.GPUDevice, 'createShaderModule'],
-  [globalThis.GPUQueue, 'submit'],
-]) {
-  const original = owner.prototype[method];
-  owner.prototype[method] = function (...args) {
-    globalThis.gpuCalls[method] = (globalThis.gpuCalls[method] ?? 0) + 1;
-    return original.apply(this, args);
-  };
+/** Runs in the page, before its own scripts. */
+export function countGpuCalls() {
+  globalThis.gpuCalls = {};
+  for (const [owner, method] of [
+    [globalThis.GPUBuffer, 'mapAsync'],
+    [globalThis.GPUDevice, 'createBuffer'],
+    [globalThis.GPUDevice, 'createComputePipeline'],
+    [globalThis.GPUDevice, 'createComputePipelineAsync'],
+    [globalThis.GPUDevice, 'createShaderModule'],
+    [globalThis.GPUQueue, 'submit'],
+  ]) {
+    const original = owner.prototype[method];
+    owner.prototype[method] = function (...args) {
+      globalThis.gpuCalls[method] = (globalThis.gpuCalls[method] ?? 0) + 1;
+      return original.apply(this, args);
+    };
+  }
 }

@@ -9,7 +9,7 @@ export const slider = (name, value, step) => ({
 
 export const documentWith = (parts) => ({
   format: 'kernelgraph-playground',
-  version: 1,
+  version: 2,
   title: 'Small',
   description: '',
   animated: false,

@@ -6,21 +6,38 @@ import { gzipSync } from 'node:zlib';
 import Papa from 'papaparse';
 import { named } from '../../../bench/playground/visitor.js';
 import { launchBrowser } from '../../../scripts/lib/browsers.js';
-import { packageIn, projectWithPackage } from '../../../scripts/lib/package.js';
 import { temporaryFolder } from '../../../scripts/lib/paths.js';
 import { serveFolder } from '../../../scripts/lib/serve.js';
-import { buildPlayground } from '../../../www/build.js';
+import { countGpuCalls } from './count-gpu-calls.js';
 
 /** Not the root, since the site must work under any path. */
-const PATH = 'some/where/';
+export const PATH = 'some/where/';
 /** Only there to end a test that hangs. */
-const PATIENCE_MILLISECONDS = 120_000;
+export const PATIENCE_MILLISECONDS = 120_000;
+/** Chromium would paint the page itself on the software adapter, which takes longer than all else together. */
+const PAINT_ON_CPU = ['--disable-gpu-rasterization', '--disable-accelerated-2d-canvas'];
+
+// Runs in the page.
+function putDraft(draft, isBlob) {
+  return new Promise((resolve) => {
+    const opening = globalThis.indexedDB.open('kernelgraph-playground');
+    opening.onupgradeneeded = () => opening.result.createObjectStore('drafts');
+    opening.onsuccess = ({ target }) => {
+      const transaction = target.result.transaction('drafts', 'readwrite');
+      const text = isBlob ? new Blob([draft.text]) : draft.text;
+      transaction.objectStore('drafts').put({ ...draft, text }, draft.id);
+      transaction.oncomplete = () => resolve();
+    };
+  });
+}
 
 export { named };
 
 export class Playground {
-  /** A folder with the package in its node_modules. It is also the server's root. */
+  /** The server's root, which `buildSite` has filled. */
   project;
+  /** Whether it runs on a real GPU. */
+  gpu;
   page;
   #server;
   #browser;
@@ -28,12 +45,15 @@ export class Playground {
   #scratch;
   #pageErrors = [];
 
+  constructor(project, { gpu = false } = {}) {
+    this.project = project;
+    this.gpu = gpu;
+  }
+
   async start() {
-    this.project = projectWithPackage();
     this.#scratch = temporaryFolder();
-    await buildPlayground(packageIn(this.project), join(this.project, PATH));
     this.#server = await serveFolder(this.project);
-    this.#browser = await launchBrowser('chromium', { gpu: false });
+    this.#browser = await launchBrowser('chromium', { gpu: this.gpu, flags: this.gpu ? [] : PAINT_ON_CPU });
     this.#session = await this.#browser.target().createCDPSession();
     await this.#session.send('Browser.setDownloadBehavior', {
       behavior: 'allowAndName',
@@ -65,9 +85,7 @@ export class Playground {
     await page.emulateMediaFeatures([
       { name: 'prefers-reduced-motion', value: animate ? 'no-preference' : 'reduce' },
     ]);
-    await page.evaluateOnNewDocument(
-      readFileSync(new URL('count-gpu-calls.js', import.meta.url), 'utf8') + script,
-    );
+    await page.evaluateOnNewDocument(`(${countGpuCalls})(); ${script}`);
     await page.goto(this.url + fragment);
     await this.settle();
   }
@@ -107,6 +125,11 @@ export class Playground {
     await this.page.evaluate(`history.replaceState(null, '', '#'); location.hash = 'doc=${payload}'`);
     await this.page.waitForFunction((main) => !main.isConnected, {}, main);
     await this.press('Run');
+  }
+
+  /** Stands in for another release that has autosaved in this browser. */
+  storeDraft(draft, { isBlob = false } = {}) {
+    return this.page.evaluate(putDraft, draft, isBlob);
   }
 
   async reload() {

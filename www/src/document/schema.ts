@@ -1,4 +1,4 @@
-// Version 1 of the document format, field by field. rules.ts checks what spans fields.
+// The document format, field by field. rules.ts checks what spans fields.
 
 import * as z from 'zod';
 import { isDatum, type Datum } from './buffer-data.js';
@@ -6,7 +6,7 @@ import { COMMAND_TYPES, OPERATORS } from './commands.js';
 import { grouped, LIMITS } from './limits.js';
 
 export const FORMAT = 'kernelgraph-playground';
-export const VERSION = 1;
+export const VERSION = 2;
 export const VIEW_KINDS = ['table', 'plot', 'heatmap', 'image', 'points'] as const;
 
 /** WGSL's identifiers, which are also safe as JavaScript property names. */

@@ -3,6 +3,7 @@
 import * as z from 'zod';
 import { describeIssue, plainMessage } from './issues.js';
 import { LIMITS } from './limits.js';
+import { migrated } from './migration.js';
 import { faultsOf } from './rules.js';
 import { documentSchema, FORMAT, VERSION, type Doc, type DocBuffer } from './schema.js';
 
@@ -65,10 +66,11 @@ export function parseDocument(text: string): Doc {
   if (!data) throw new Error(`It is not a playground document: it lacks "format": "${FORMAT}".`);
   if (typeof data.version === 'number' && data.version > VERSION) {
     throw new Error(
-      `It comes from a newer playground (format version ${data.version}; this one reads version ${VERSION}).`,
+      `It comes from a newer playground (format version ${data.version}; this one reads up to ${VERSION}).`,
     );
   }
-  const outcome = check(value as Doc, value);
+  const doc = migrated(value as object);
+  const outcome = check(doc as Doc, doc);
   if (!('text' in outcome)) return outcome;
   const place = outcome.path?.length ? ` (at ${z.core.toDotPath(outcome.path)})` : '';
   throw new Error(`It is damaged: ${outcome.text}${place}.`);

@@ -4,6 +4,7 @@ import { withOtherBuild } from './harness/other-build.js';
 import { runContenders } from './harness/row.js';
 import { judge } from './harness/targets.js';
 import { suiteRows } from './suite/rows.js';
+import { tuningRows } from './suite/tuning-rows.js';
 import { surveyRows } from './survey/rows.js';
 import { cgRows } from './workloads/cg.js';
 import { chainRows } from './workloads/chain.js';
@@ -51,9 +52,10 @@ const WORKLOADS = [
 
 let rows;
 
-async function makeRows({ smoke, survey, suite, device }) {
+async function makeRows({ smoke, survey, suite, tuning, device }) {
   if (device !== 'native') disguiseAdapters(device);
   if (suite) return suiteRows({ smoke, device });
+  if (tuning !== undefined) return tuningRows({ smoke, tuning });
   if (survey) return surveyRows({ smoke });
   const adapter = await navigator.gpu.requestAdapter({ powerPreference: 'high-performance' });
   const f16 = adapter.features.has('shader-f16');

@@ -37,6 +37,8 @@ export interface Dispatch {
 export interface Plan {
   /** In order. One in a loop is listed once. */
   readonly dispatches: readonly Dispatch[];
+  /** Whether it follows what tuning has found. */
+  readonly tuned: boolean;
   /** The passes that changed anything. */
   readonly passes: readonly Pass[];
   /** The GPU memory held for temps and partial results. */

@@ -1,5 +1,5 @@
 import { Buffer } from './buffer.js';
-import { checkNoSurplus, choice, instance, list, optionalText, options } from './check.js';
+import { checkNoSurplus, choice, instance, list, natural, optionalText, options, refuse } from './check.js';
 import { checkOneCommand, encode, SPELLING, type Command, type Spelling } from './command.js';
 import { factsOf, type ElementType } from './element-type.js';
 import { Event } from './event.js';
@@ -94,6 +94,19 @@ export interface AddOptions {
 export interface FinalizeOptions {
   /** `false` runs each command by itself. `'always'` applies every legal pass, whatever it costs. */
   optimize?: boolean | 'always';
+  /** Times other plans on this device for about a second, or for so many milliseconds, and keeps the fastest. */
+  tune?: boolean | number;
+}
+
+const USUAL_TUNING_MS = 1000;
+
+/** The milliseconds to tune for, if any. */
+function tuningTime(tune: unknown, optimize: unknown): number | undefined {
+  if (tune === undefined || tune === false) return undefined;
+  if (optimize !== undefined && optimize !== true) refuse('with tune, optimize', 'true', optimize);
+  if (tune === true) return USUAL_TUNING_MS;
+  if (typeof tune !== 'number') return refuse('tune', 'true, false or a number of milliseconds', tune);
+  return natural('tune', tune > 0 ? Math.ceil(tune) : tune);
 }
 
 /** The graphs that someone may still hold a node of, so that one node is always the same object. */
@@ -235,13 +248,12 @@ export class Graph extends Handled {
   /** Takes a snapshot of the graph as it is now, subgraphs included, and compiles it. */
   async finalize(finalizeOptions?: FinalizeOptions, ...surplus: []): Promise<Executable> {
     checkNoSurplus('finalize(options?)', surplus);
-    const level = choice(
-      'optimize',
-      options(finalizeOptions, 'optimize').optimize,
-      [false, true, 'always'],
-      true,
-    );
+    const { optimize, tune } = options(finalizeOptions, 'optimize', 'tune');
+    const level = choice('optimize', optimize, [false, true, 'always'], true);
+    const time = tuningTime(tune, optimize);
     const attached = this.#kept.size > 0 ? wasm.attached(this.handle) : undefined;
-    return this.#runtime.executable((await wasm.finalize(this.handle, level)) as number, attached);
+    const made =
+      time === undefined ? wasm.finalize(this.handle, level) : wasm.finalize_tuned(this.handle, time);
+    return this.#runtime.executable((await made) as number, attached);
   }
 }

@@ -1,9 +1,9 @@
 import { setParameterNames } from './call.js';
-import { checkNoSurplus, choice, options, refuse } from './check.js';
+import { checkNoSurplus, choice, optionalText, options, refuse } from './check.js';
 import { reporterFor, startDebugging, type Reporter } from './debug.js';
 import { KernelGraphError } from './error.js';
 import { Runtime } from './runtime.js';
-import load, { parameter_names, set_error_maker, start } from './wasm/kernelgraph.js';
+import load, { add_tuning, parameter_names, set_error_maker, start } from './wasm/kernelgraph.js';
 
 export type WasmSource = string | URL | Request | Response | BufferSource | WebAssembly.Module;
 
@@ -14,6 +14,8 @@ export interface InitOptions {
   powerPreference?: 'high-performance' | 'low-power';
   /** Runs every command by itself, with checks. `true` logs the reports, and a function gets them. */
   debug?: boolean | Reporter;
+  /** An earlier runtime's `tuning`. `null`, as from an empty `localStorage`, is none. */
+  tuning?: string | null;
 }
 
 let loading: Promise<void> | undefined;
@@ -40,8 +42,15 @@ async function loadOnce(source: unknown): Promise<void> {
 /** Loads the runtime, and asks for a device with all the limits and useful features of its adapter. */
 export async function init(initOptions?: InitOptions, ...surplus: []): Promise<Runtime> {
   checkNoSurplus('init(options?)', surplus);
-  const { wasm, powerPreference, debug } = options(initOptions, 'wasm', 'powerPreference', 'debug');
+  const { wasm, powerPreference, debug, tuning } = options(
+    initOptions,
+    'wasm',
+    'powerPreference',
+    'debug',
+    'tuning',
+  );
   const reporter = reporterFor(debug);
+  const learned = optionalText('tuning', tuning ?? undefined);
   const isSource = typeof wasm === 'string' || (typeof wasm === 'object' && wasm !== null);
   if (wasm !== undefined && !isSource)
     refuse('wasm', 'a URL, a request, a response, bytes or a module', wasm);
@@ -56,5 +65,6 @@ export async function init(initOptions?: InitOptions, ...surplus: []): Promise<R
   await (loading ??= loadOnce(wasm));
   const runtime = new Runtime(await start(lowPower));
   if (reporter) startDebugging(runtime, reporter);
+  if (learned !== undefined) add_tuning(runtime.handle, learned);
   return runtime;
 }

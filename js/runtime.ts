@@ -91,6 +91,11 @@ export class Runtime extends Resource {
     return wasm.memory_used(this.handle);
   }
 
+  /** What tuning has found, as JSON. Store it, and give it to a later `init`. */
+  get tuning(): string {
+    return wasm.tuning(this.handle);
+  }
+
   /** A buffer of zeros. */
   buffer<T extends ElementType>(type: T, shape: Shape, options?: { label?: string }): Buffer<T>;
   /** A buffer with these contents. Vectors are tight, and structs are plain objects. */

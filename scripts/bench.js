@@ -5,6 +5,7 @@
 //   --survey       the survey's rows instead: every feature at three sizes, ranked against a reference
 //   --suite        the suite's rows instead: plain programs and whole applications, each against its careful twin.
 //                  `programs`, `applications` and `set-aside` are patterns too
+//   --tuning MS    the suite's programs instead, each tuned for so long: from the device's preset, and from a wrong one
 //   --set-aside    with the programs that are set aside, which makes the suite whole
 //   --device KIND  `phone` has only WebGPU's default limits and no subgroups; `gpu` lets software pass for a GPU
 //   --browser NAME chromium, the default, or firefox

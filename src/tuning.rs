@@ -1,8 +1,7 @@
 //! The device model: every number that is a matter of speed, and not of what is legal.
 //!
-//! This is plain data. `plan/model/` has the formulas that read it. [`GPU`] was measured through Chromium on an H100. A
-//! smaller GPU has less bandwidth for its cost of a dispatch, so what pays there pays on it too. The presets change a
-//! few of those numbers, so that no pass has to ask what kind of device or which mode it plans for.
+//! This is plain data. `plan/model/` has the formulas that read it. [`GPU`] was measured through Chromium on an H100. The
+//! presets change a few of those numbers, so that no pass has to ask what kind of device or which mode it plans for.
 //!
 //! A *cost* is the kernel analysis's rough count of the operations of one item. Names in brackets are the benchmark
 //! rows that rely on a number.
@@ -306,6 +305,8 @@ pub struct Tiles {
     pub worthwhile_share: f32,
     /// The registers that a thread may fill.
     pub register_bytes: u32,
+    /// The workgroup memory that a tile may fill, if the device allows as much.
+    pub area_bytes: u32,
     /// More items to a thread pay only where the neighbours among them come from registers.
     pub items_with_varying_offsets: u32,
     /// What a tile only reads gets a register if its elements are this small, and the tile has fewer than so many.
@@ -490,6 +491,7 @@ const GPU_TILES: Tiles = Tiles {
     depth: 32,
     worthwhile_share: 0.85,
     register_bytes: 160,
+    area_bytes: UNREACHABLE,
     items_with_varying_offsets: 4,
     input_bytes: 4,
     registers_with_inputs: 4,
@@ -676,14 +678,77 @@ pub const GPU: DeviceModel = DeviceModel {
     },
 };
 
+/// A kind of device to plan for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Preset {
+    LargeGpu,
+    SmallGpu,
+    Software,
+    /// One on which no pass pays.
+    AsWritten,
+}
+
+impl Preset {
+    pub(crate) fn of(target: &Target) -> Self {
+        match &target.info {
+            info if info.software => Preset::Software,
+            info if info.vendor == "nvidia" => Preset::LargeGpu,
+            _ => Preset::SmallGpu,
+        }
+    }
+}
+
 impl DeviceModel {
     pub(crate) fn of(target: &Target) -> Self {
-        if target.info.software { Self::software() } else { GPU }
+        Self::with_preset(Preset::of(target), target)
+    }
+
+    pub(crate) fn with_preset(preset: Preset, target: &Target) -> Self {
+        let model = match preset {
+            Preset::LargeGpu => GPU,
+            Preset::SmallGpu => Self::small_gpu(),
+            Preset::Software => Self::software(),
+            Preset::AsWritten => Self::of(target).reference(),
+        };
+        // Results depend on this, so no preset may change it.
+        Self { limits_loops: target.info.software, ..model }
+    }
+
+    /// Any GPU that has not been measured. It may have few cores, and little workgroup memory, few registers and little
+    /// bandwidth for each. These are cautious estimates for a laptop's integrated GPU.
+    fn small_gpu() -> Self {
+        const CORES: u32 = 16;
+        const LINES: [TileShape; 1] = [tile([256, 1, 1], 3)];
+        const SQUARES: [TileShape; 2] = [tile([16, 16, 1], 1), tile([32, 8, 1], 4)];
+        const CUBES: [TileShape; 1] = [tile([8, 8, 4], 3)];
+        const STREAMS: [TileShape; 2] = [tile([32, 8, 1], 2), tile([32, 8, 1], 4)];
+        let mut model = GPU;
+        model.workgroups.large_size = model.workgroups.size;
+        model.loops = Some(LoopTuning {
+            threads_to_fill: 1 << 16,
+            cores: 2 * CORES,
+            threads_to_spread: 1 << 14,
+            threads_to_load_ahead: 1 << 13,
+            passes_ahead: 8,
+            block_bytes: 64,
+            least_strip_threads: 1 << 15,
+            ..GPU_LOOPS
+        });
+        model.tiles = Some(Tiles {
+            shapes: [&LINES, &SQUARES, &CUBES],
+            stream_shapes: &STREAMS,
+            register_bytes: 80,
+            area_bytes: 16 << 10,
+            ..GPU_TILES
+        });
+        model.timings.cores = CORES as f32;
+        model.timings.bytes_per_microsecond = 1.5e5;
+        model
     }
 
     /// An adapter on the CPU. A workgroup has one core, its threads take turns, and it runs both sides of a branch.
     fn software() -> Self {
-        let mut model = Self { limits_loops: true, loops: None, tiles: None, rows: None, producers: None, ..GPU };
+        let mut model = Self { loops: None, tiles: None, rows: None, producers: None, ..GPU };
         model.rounds.plain = Threshold::NEVER;
         model.kernels.branches_if_cooperating = false;
         // Barriers are dear, and a few workgroups fill the cores.

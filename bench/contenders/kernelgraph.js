@@ -45,10 +45,10 @@ function makeKit(gpu, defer) {
 }
 
 /** Makes a contender's set-up function from one that takes the runtime with its helpers, and `defer`. */
-export function withKernelgraph(setUp) {
+export function withKernelgraph(setUp, ownRuntime) {
   async function setUpContender(defer) {
     runtime ??= init({ powerPreference: 'high-performance' });
-    return setUp(makeKit(await runtime, defer), defer);
+    return setUp(makeKit(ownRuntime ?? (await runtime), defer), defer);
   }
   return Object.assign(setUpContender, { isComparedAcrossBuilds: true });
 }

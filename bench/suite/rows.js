@@ -24,8 +24,10 @@ import { SET_ASIDE } from './set-aside/index.js';
 // Enough for a long sum of floats in another order.
 const TOLERANCE = 1e-4;
 
-const ours = (build, finalizeOptions) =>
-  withKernelgraph(async ({ gpu, buffer, disposedLater, graphOf, replayOf }) => {
+/** For `withKernelgraph`. */
+export const ours =
+  (build, finalizeOptions) =>
+  async ({ gpu, buffer, disposedLater, graphOf, replayOf }) => {
     const graph = gpu.graph();
     const kernel = (source) => gpu.kernel(source);
     const temp = (type, shape) => graph.temp(type, shape);
@@ -43,37 +45,50 @@ const ours = (build, finalizeOptions) =>
       result: () => mapValuesAsync(outputs, (output) => output.read()),
       figures: () => ({ ...contender.figures(), 'finalize ms': finalizeMs }),
     };
-  });
+  };
 
 const unoptimized = (build) =>
-  Object.assign(ours(build, { optimize: false }), { isComparedAcrossBuilds: false });
+  Object.assign(withKernelgraph(ours(build, { optimize: false })), { isComparedAcrossBuilds: false });
 
-function rowOf(program, group, { smoke, device }) {
-  const sizes = smoke ? program.sizes.smoke : program.sizes.full;
-  // The contenders share the inputs, which are too large to keep after the row.
-  let inputs;
-  const build = (tools) => program.build(tools, sizes, (inputs ??= program.inputs(sizes)));
-  return {
-    name: program.name,
-    work: program.work(sizes),
-    group,
-    expected: smoke ? () => program.onCpu(sizes, program.inputs(sizes)) : undefined,
-    tolerance: { relative: program.tolerance ?? TOLERANCE },
-    contenders: {
-      kernelgraph: ours(build),
-      careful: carefulTwin(build),
-      ...(group === GROUPS.applications && { [UNOPTIMIZED]: unoptimized(build) }),
-    },
-    cleanUp: () => (inputs = undefined),
-    targets: [
-      fasterThan('careful', device === 'phone' ? TIE : (program.target ?? TIE)),
-      ourFigure('finalize in', ({ figures }) => figures['finalize ms'], { atMost: FINALIZE_MS, unit: ' ms' }),
-    ],
-  };
+/** A row for each program, at `sizesOf(program)`. `rest(build, program, group)` gives its contenders and targets. */
+export function rowsOfPrograms(sizesOf, rest) {
+  function rowOf(program, group) {
+    const sizes = sizesOf(program);
+    // The contenders share the inputs, which are too large to keep after the row.
+    let inputs;
+    const build = (tools) => program.build(tools, sizes, (inputs ??= program.inputs(sizes)));
+    return {
+      name: program.name,
+      work: program.work(sizes),
+      group,
+      expected: sizes === program.sizes.smoke ? () => program.onCpu(sizes, program.inputs(sizes)) : undefined,
+      tolerance: { relative: program.tolerance ?? TOLERANCE },
+      cleanUp: () => (inputs = undefined),
+      ...rest(build, program, group),
+    };
+  }
+  return [
+    ...PROGRAMS.map((program) => rowOf(program, GROUPS.programs)),
+    ...APPLICATIONS.map((program) => rowOf(program, GROUPS.applications)),
+    ...SET_ASIDE.map((program) => rowOf(program, GROUPS.setAside)),
+  ];
 }
 
-export const suiteRows = (settings) => [
-  ...PROGRAMS.map((program) => rowOf(program, GROUPS.programs, settings)),
-  ...APPLICATIONS.map((program) => rowOf(program, GROUPS.applications, settings)),
-  ...SET_ASIDE.map((program) => rowOf(program, GROUPS.setAside, settings)),
-];
+export const suiteRows = ({ smoke, device }) =>
+  rowsOfPrograms(
+    ({ sizes }) => (smoke ? sizes.smoke : sizes.full),
+    (build, program, group) => ({
+      contenders: {
+        kernelgraph: withKernelgraph(ours(build)),
+        careful: carefulTwin(build),
+        ...(group === GROUPS.applications && { [UNOPTIMIZED]: unoptimized(build) }),
+      },
+      targets: [
+        fasterThan('careful', device === 'phone' ? TIE : (program.target ?? TIE)),
+        ourFigure('finalize in', ({ figures }) => figures['finalize ms'], {
+          atMost: FINALIZE_MS,
+          unit: ' ms',
+        }),
+      ],
+    }),
+  );

@@ -21,6 +21,7 @@ export function parseOptions({ gpuByDefault, extraOptions = {} }) {
     options: {
       survey: { type: 'boolean' },
       suite: { type: 'boolean' },
+      tuning: { type: 'string' },
       'set-aside': { type: 'boolean' },
       device: { type: 'string', default: 'native' },
       list: { type: 'boolean' },
@@ -36,18 +37,23 @@ export function parseOptions({ gpuByDefault, extraOptions = {} }) {
       ...extraOptions,
     },
   });
-  const pace = values.survey ? PACES.survey : PACES.benchmarks;
+  const pace = values.survey || values.tuning ? PACES.survey : PACES.benchmarks;
   const rounds = Number(values.rounds ?? (values.smoke ? 1 : pace.rounds));
   if (!Number.isInteger(rounds) || rounds < 1) throw new ScriptError('--rounds takes a whole number from 1.');
   if (!DEVICES.includes(values.device)) throw new ScriptError(`--device takes one of ${DEVICES.join(', ')}.`);
-  if (values.suite && values.survey) throw new ScriptError('Choose --suite or --survey.');
+  const tuning = values.tuning === undefined ? undefined : Number(values.tuning);
+  if (tuning !== undefined && !(tuning > 0))
+    throw new ScriptError('--tuning takes a number of milliseconds.');
+  if ([values.suite, values.survey, tuning].filter(Boolean).length > 1) {
+    throw new ScriptError('Choose one of --suite, --survey and --tuning.');
+  }
   const gpu = wantsGpu(values, gpuByDefault);
   const included = {
     peers: !values['no-peers'],
     otherBuild: !values['no-against'],
     setAside: values['set-aside'],
   };
-  return { ...values, ...pace, ...included, rounds, gpu, patterns: positionals };
+  return { ...values, ...pace, ...included, rounds, tuning, gpu, patterns: positionals };
 }
 
 function selectRows(everyRow, { patterns, setAside }) {
@@ -75,6 +81,7 @@ export async function drive(site, options) {
     gpu,
     survey,
     suite,
+    tuning,
     smoke,
     device,
     peers,
@@ -86,7 +93,7 @@ export async function drive(site, options) {
     json,
   } = options;
   const limits = LIMIT_SECONDS[gpu ? 'gpu' : 'software'];
-  const conditions = { survey, suite, smoke, device, rounds };
+  const conditions = { survey, suite, tuning, smoke, device, rounds };
   const settings = { ...conditions, peers, otherBuild, explain, batchMs, stepLimitSeconds: limits.step };
   const open = () => BrowserTab.open(site, { browser, gpu });
   const results = { ...conditions, rows: [] };

@@ -6,12 +6,27 @@ export function define(object, fields) {
   }
 }
 
-/** The planner leaves most passes out on a software adapter. */
-function passAsGpu(adapter) {
-  const { info } = adapter;
-  define(info, { isFallbackAdapter: false });
-  define(adapter, { info });
+/** Calls `prepare` with each device that the adapter gives. */
+export function forEachDevice(adapter, prepare) {
+  const request = adapter.requestDevice.bind(adapter);
+  async function requestDevice(descriptor) {
+    const device = await request(descriptor);
+    prepare(device);
+    return device;
+  }
+  define(adapter, { requestDevice });
 }
+
+/** The planner picks its preset by these, and leaves most passes out on a software adapter. */
+const passAs = (fields) => (adapter) => {
+  function disguise(holder, name) {
+    const info = holder[name];
+    define(info, fields);
+    define(holder, { [name]: info });
+  }
+  disguise(adapter, 'info');
+  forEachDevice(adapter, (device) => disguise(device, 'adapterInfo'));
+};
 
 async function offerTheLeast(adapter, requestAnother) {
   const plainDevice = await (await requestAnother()).requestDevice();
@@ -23,20 +38,32 @@ async function offerTheLeast(adapter, requestAnother) {
 
 const DISGUISES = {
   native: [],
-  gpu: [passAsGpu],
-  phone: [passAsGpu, offerTheLeast],
+  gpu: [passAs({ isFallbackAdapter: false, vendor: 'nvidia' })],
+  phone: [passAs({ isFallbackAdapter: false, vendor: 'unknown' }), offerTheLeast],
+  software: [passAs({ isFallbackAdapter: true })],
 };
 
-export const DEVICES = Object.keys(DISGUISES);
+/** Those that tests and benchmarks take turns at. */
+export const DEVICES = ['native', 'gpu', 'phone'];
 
 /**
- * Gives an adapter from `requestAdapter`. `native` is the adapter as it is. `gpu` passes for a real GPU. `phone` does
- * too, with WebGPU's default limits and no subgroups.
+ * Gives an adapter from `requestAdapter`. `native` is the adapter as it is. `gpu` passes for a large GPU. `phone`
+ * passes for an unknown one, with WebGPU's default limits and no subgroups. `software` passes for a software adapter.
  */
 export async function disguisedAdapter(device, requestAdapter) {
   const adapter = await requestAdapter();
   for (const disguise of DISGUISES[device]) await disguise(adapter, requestAdapter);
   return adapter;
+}
+
+/** Runs `action` while the adapters that the page asks for are disguised. */
+export async function withDisguise(device, action) {
+  disguiseAdapters(device);
+  try {
+    return await action();
+  } finally {
+    delete navigator.gpu.requestAdapter;
+  }
 }
 
 /** Disguises every adapter that the page asks for from now on. */

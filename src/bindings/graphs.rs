@@ -80,6 +80,22 @@ pub fn finalize(graph: Handle, level: usize) -> Result<Promise> {
     Ok(promise(Box::pin(async { Ok(register(executable.await?).into()) })))
 }
 
+#[wasm_bindgen]
+pub fn finalize_tuned(graph: Handle, milliseconds: u32) -> Result<Promise> {
+    let executable = get::<Graph>(graph)?.finalize_tuned(std::time::Duration::from_millis(milliseconds.into()));
+    Ok(promise(Box::pin(async { Ok(register(executable.await?).into()) })))
+}
+
+#[wasm_bindgen]
+pub fn tuning(runtime: Handle) -> Result<String> {
+    Ok(get::<crate::Runtime>(runtime)?.tuning())
+}
+
+#[wasm_bindgen]
+pub fn add_tuning(runtime: Handle, json: &str) -> Result {
+    get::<crate::Runtime>(runtime).map(|runtime| runtime.add_tuning(json))
+}
+
 fn add_attached(snapshot: &Snapshot, found: &Set) {
     for entry in &snapshot.entries {
         if let Some(key) = entry.command.host_key() {
@@ -135,6 +151,7 @@ pub fn plan(executable: Handle) -> Result<JsValue> {
     Ok(object(&[
         ("dispatches", dispatches),
         ("passes", strings(&plan.passes)),
+        ("tuned", plan.tuned.into()),
         ("scratchBytes", (plan.scratch_bytes as f64).into()),
     ]))
 }

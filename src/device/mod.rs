@@ -8,6 +8,7 @@
 //! - [`memory`]: GPU buffers, the buffer pool, and arrays on the host that stand for buffers.
 //! - [`compile`]: scripts to plans and pipelines.
 //! - [`submit`]: plans bound to buffers, and their way through the queue to the GPU.
+//! - [`tune`]: timing the planner's candidates, and remembering the fastest.
 //! - [`api`]: the public types, which check a call and hand it to those parts.
 //!
 //! No `RefCell` is borrowed across an `await`, or across a call into the user's code.
@@ -20,6 +21,7 @@ pub(crate) mod interop;
 mod memory;
 mod signal;
 mod submit;
+mod tune;
 
 pub use api::{Dispatch, Element, Event, Executable, Plan, Profile, Runtime, Timing, host_task, show};
 pub use interop::PowerPreference;

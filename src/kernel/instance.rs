@@ -10,13 +10,13 @@ use super::loops::Loops;
 use crate::{
     Result, Scalar, Shape,
     analysis::{self, Analysis, Reach, Tap, Usage},
-    ir::{Kernel, Parameter, Role},
+    ir::{Expression, Kernel, Parameter, Role},
     lower::Lowered,
     transform::{
         self, LoopLoads, Schedule,
         checks::{self, Area, Checks, Site},
     },
-    util::{Cache, Map, Shared},
+    util::{Cache, Map, Shared, hash_of},
 };
 
 const ANALYSES_KEPT: usize = 64;
@@ -109,6 +109,14 @@ impl Instance {
 
     pub fn name(&self) -> &str {
         &self.kernel[self.kernel.entry()].name
+    }
+
+    /// The same in every page for the same source, entry point, types and integer constants.
+    pub fn fingerprint(&self) -> u64 {
+        let kernel = &self.kernel;
+        let integer = |expression: &Expression| expression.constant.as_ref()?.integer();
+        let integers: Vec<i64> = kernel.expressions.iter().filter_map(integer).collect();
+        hash_of(&(&kernel.source.text, self.name(), &kernel.parameter_types, integers))
     }
 
     /// The kernel after the schedule's transforms.

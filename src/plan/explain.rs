@@ -22,6 +22,9 @@ impl Plan {
         let nodes = counted(nodes, "node", "nodes");
         let dispatches = counted(self.dispatches.len(), "dispatch", "dispatches");
         let mut text = format!("{nodes} in {dispatches}{}\n", in_brackets(self.passes));
+        if self.is_tuned {
+            text += "The plan was tuned on this device, which may have left out passes that would apply.\n";
+        }
         if self.is_rationed {
             text += "Few nodes were joined: this graph is so irregular that joining more would take long to compile.\n";
         }

@@ -5,7 +5,8 @@
 //! - `passes/` regroup stages, and choose where values live and how items map to threads.
 //! - `emit/` splits each dispatch into a program, which is compiled, and a table, which is not.
 //!
-//! `planner.rs` runs them. Each folder uses only those before it in this list.
+//! `planner.rs` runs them. Each folder uses only those before it in this list. Tuning gives the planner a recipe,
+//! and `search.rs` says which to try.
 
 mod emit;
 mod explain;
@@ -13,6 +14,8 @@ mod form;
 mod model;
 mod passes;
 mod planner;
+mod recipe;
+mod search;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod snapshots;
 
@@ -22,4 +25,10 @@ pub use emit::{
     program,
     table::{self, TABLE_ALIGN_WORDS},
 };
-pub use planner::{Optimize, plan, plan_eager};
+pub use form::{
+    decisions::{Request, Topic},
+    remarks::Passes,
+};
+pub use planner::{Optimize, plan, plan_eager, plan_with_recipe};
+pub use recipe::Recipe;
+pub use search::{Change, Search};

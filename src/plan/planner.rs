@@ -4,9 +4,9 @@ use super::{
     emit::{builder::PlanBuilder, plan::Plan},
     form::{
         allocations::Allocations,
-        decisions::{Decision, Decisions, Request},
+        decisions::{Decision, Decisions},
         part::Part,
-        remarks::Passes,
+        remarks::{Pass, Passes},
         stage::PlannedTask,
         verify::Verifier,
     },
@@ -19,12 +19,13 @@ use super::{
         segments::{self, Segment},
         serial, swap, temps, tile,
     },
+    recipe::Recipe,
 };
 use crate::{
     Result,
     resource::Target,
     task::{Script, Step},
-    tuning::{DeviceModel, Scope},
+    tuning::{DeviceModel, Preset, Scope},
     util::Map,
 };
 
@@ -41,7 +42,7 @@ pub enum Optimize {
 }
 
 impl Optimize {
-    fn model(self, target: &Target) -> DeviceModel {
+    pub(super) fn model(self, target: &Target) -> DeviceModel {
         let device = DeviceModel::of(target);
         match self {
             Optimize::Off => device.reference(),
@@ -63,51 +64,59 @@ const TASK_PASSES: [(&str, Scope, TaskPass); 4] = [
 ];
 
 /// Before these, `loops` decides how kernels run their own loops, and `reductions` turns tasks into parts. After them,
-/// `merge` turns parts into dispatches.
-const PART_PASSES: [(&str, Scope, PartPass); 14] = [
-    ("fuse", Scope::Graph, fuse::run),
-    ("serial", Scope::Command, serial::run),
-    ("rows before tiles", Scope::Graph, rows::run_before_tiles),
-    ("tile", Scope::Graph, tile::run),
-    ("rows", Scope::Graph, rows::run),
-    ("recompute", Scope::Graph, recompute::run),
-    ("registers", Scope::Command, registers::run),
-    ("dead stores", Scope::Graph, dead::drop_stores),
-    ("ping-pong", Scope::Graph, ping_pong::run),
-    ("fold", Scope::Graph, fold::run),
-    ("ends of iterations", Scope::Command, serial::join_ends_of_iterations),
-    ("blocks", Scope::Command, blocks::run),
-    ("mapping", Scope::Nothing, mapping::run),
-    ("schedule", Scope::Nothing, schedule::run),
+/// `merge` turns parts into dispatches. Those that a recipe may leave out have their public name too.
+const PART_PASSES: [(&str, Scope, Option<Pass>, PartPass); 14] = [
+    ("fuse", Scope::Graph, Some(Pass::Fuse), fuse::run),
+    ("serial", Scope::Command, Some(Pass::Serial), serial::run),
+    ("rows before tiles", Scope::Graph, Some(Pass::Rows), rows::run_before_tiles),
+    ("tile", Scope::Graph, Some(Pass::Tile), tile::run),
+    ("rows", Scope::Graph, Some(Pass::Rows), rows::run),
+    ("recompute", Scope::Graph, None, recompute::run),
+    ("registers", Scope::Command, None, registers::run),
+    ("dead stores", Scope::Graph, None, dead::drop_stores),
+    ("ping-pong", Scope::Graph, None, ping_pong::run),
+    ("fold", Scope::Graph, Some(Pass::Fold), fold::run),
+    ("ends of iterations", Scope::Command, None, serial::join_ends_of_iterations),
+    ("blocks", Scope::Command, None, blocks::run),
+    ("mapping", Scope::Nothing, None, mapping::run),
+    ("schedule", Scope::Nothing, None, schedule::run),
 ];
 
 pub fn plan(script: &Script, target: &Target, optimize: Optimize) -> Result<Plan> {
-    Ok(plan_within_budget(script, target, &optimize.model(target), None)?.0)
+    Ok(plan_within_budget(script, target, &optimize.model(target), &Recipe::default(), false)?.0)
 }
 
 /// With `Optimize::Off` no commands are joined, but each is still tuned by itself.
 pub fn plan_eager(script: &Script, target: &Target, optimize: Optimize) -> Result<Plan> {
     let model = if optimize == Optimize::Off { DeviceModel::of(target).eager() } else { optimize.model(target) };
-    Ok(plan_within_budget(script, target, &model, None)?.0)
+    Ok(plan_within_budget(script, target, &model, &Recipe::default(), false)?.0)
 }
 
-/// As `plan`, but it grants the requests that are legal, and lists its decisions.
-#[cfg_attr(any(not(test), target_arch = "wasm32"), allow(dead_code, reason = "only native tests explore"))]
-pub fn explore(
-    script: &Script,
-    target: &Target,
-    optimize: Optimize,
-    requests: &[Request],
-) -> Result<(Plan, Vec<Decision>)> {
-    plan_within_budget(script, target, &optimize.model(target), Some(requests))
+/// A recipe that takes the plan past a limit is set aside.
+pub fn plan_with_recipe(script: &Script, target: &Target, recipe: &Recipe) -> Result<Plan> {
+    match plan_within_budget(script, target, &model_for(recipe, target), recipe, false) {
+        Ok((plan, _)) => Ok(Plan { is_tuned: true, ..plan }),
+        Err(_) => plan(script, target, Optimize::On),
+    }
 }
 
-/// A graph so irregular that it would take too many shaders is planned again, with fewer kinds of stage to each.
-fn plan_within_budget(
+/// Those that lead to the recipe's plan.
+pub fn decisions(script: &Script, target: &Target, recipe: &Recipe) -> Result<Vec<Decision>> {
+    Ok(plan_within_budget(script, target, &model_for(recipe, target), recipe, true)?.1)
+}
+
+fn model_for(recipe: &Recipe, target: &Target) -> DeviceModel {
+    DeviceModel::with_preset(recipe.preset.unwrap_or(Preset::of(target)), target)
+}
+
+/// A graph so irregular that it would take too many shaders is planned again, with fewer kinds of stage to each. With
+/// `explores` it lists its decisions.
+pub(super) fn plan_within_budget(
     script: &Script,
     target: &Target,
     model: &DeviceModel,
-    requests: Option<&[Request]>,
+    recipe: &Recipe,
+    explores: bool,
 ) -> Result<(Plan, Vec<Decision>)> {
     let kind_limits = model.shaders.kind_limits;
     let mut attempt = 0;
@@ -117,10 +126,10 @@ fn plan_within_budget(
             model,
             kind_limit: kind_limits[attempt],
             allocations: Allocations::new(script),
-            decisions: Decisions::new(requests),
+            decisions: Decisions::new(script, &recipe.requests, explores),
             passes: Passes::default(),
         };
-        let plan = Plan { is_rationed: attempt > 0, ..plan_script(&mut context, script)? };
+        let plan = Plan { is_rationed: attempt > 0, ..plan_script(&mut context, script, recipe.without)? };
         attempt += 1;
         if attempt == kind_limits.len() || plan.programs.len() <= model.shaders.spare + 2 * count_kernels(script) {
             return Ok((plan, context.decisions.into_list()));
@@ -136,7 +145,7 @@ fn count_kernels(script: &Script) -> usize {
     kernels.collect::<Map<_, _>>().len()
 }
 
-fn plan_script(context: &mut Context, script: &Script) -> Result<Plan> {
+fn plan_script(context: &mut Context, script: &Script, without: Passes) -> Result<Plan> {
     let mut segments = segments::split(script, context.model);
     if context.model.scope == Scope::Nothing {
         forget_claims(&mut segments);
@@ -149,7 +158,7 @@ fn plan_script(context: &mut Context, script: &Script) -> Result<Plan> {
         match segment {
             Segment::Tasks(tasks) => {
                 let origins = tasks.iter().map(|task| task.origin).collect();
-                let dispatches = run_passes(context, tasks, &mut partials)?;
+                let dispatches = run_passes(context, tasks, &mut partials, without)?;
                 builder.add_dispatches(context, dispatches, origins)?;
             }
             Segment::Begin(repetition) => builder.begin_loop(repetition),
@@ -175,6 +184,7 @@ fn run_passes(
     context: &mut Context,
     mut tasks: Vec<PlannedTask>,
     partials: &mut RecentPartials,
+    without: Passes,
 ) -> Result<Vec<Vec<Part>>> {
     let scope = context.model.scope;
     let mut verifier = Verifier::new(&tasks, &context.allocations, context.limits, context.model);
@@ -190,15 +200,15 @@ fn run_passes(
     }
     let mut parts = reductions::run(context, tasks, partials)?;
     verifier.number_stages(&mut parts);
-    for (name, least_scope, pass) in PART_PASSES {
-        if scope >= least_scope {
+    for (name, least_scope, optional, pass) in PART_PASSES {
+        if scope >= least_scope && !optional.is_some_and(|pass| without.has(pass)) {
             parts = pass(context, parts)?;
             verifier.check_parts(name, &parts);
         }
     }
     let dispatches = match scope {
-        Scope::Graph => merge::run(context, parts),
-        Scope::Command | Scope::Nothing => parts.into_iter().map(|part| vec![part]).collect(),
+        Scope::Graph if !without.has(Pass::Merge) => merge::run(context, parts),
+        _ => parts.into_iter().map(|part| vec![part]).collect(),
     };
     verifier.check_dispatches(&dispatches);
     Ok(dispatches)

@@ -1,12 +1,13 @@
 // `--set graphs=N --set seed=S` runs N seeds from S on, and `--set failures=K` goes on until K have failed.
 // `--set motifs=A,B` draws only those motifs, and `--set seconds=T` stops early.
+// `--set recipes=1` plans each by stored tuning that asks for random candidates.
 import { expect } from 'chai';
 import { checkRandomGraphs, IS_FIREFOX } from '../random/check.js';
 import { coveringSeeds, GOALS, LARGE_GROUP_GOALS, PASS_GOALS } from '../random/coverage.js';
-import { CHROMIUM_SEEDS, FIREFOX_SEEDS } from '../random/seeds.js';
+import { CHROMIUM_SEEDS, FIREFOX_SEEDS, RECIPE_SEEDS } from '../random/seeds.js';
 import { tabulate } from './support/data.js';
 
-const { graphs, seed: firstSeed, failures, seconds } = globalThis.testOptions ?? {};
+const { graphs, seed: firstSeed, failures, seconds, recipes } = globalThis.testOptions ?? {};
 
 // Firefox leaves some graphs out, and only its software adapter has large groups.
 const REQUIRED = IS_FIREFOX ? [...PASS_GOALS, ...LARGE_GROUP_GOALS] : GOALS;
@@ -18,9 +19,9 @@ const graphsWith = (goal, coverage) => [...coverage.values()].filter((reached) =
 
 const missedBy = (coverage, goals = REQUIRED) => goals.filter((goal) => graphsWith(goal, coverage) === 0);
 
-function check(test, seeds) {
+function check(test, seeds, hasRecipes = Boolean(recipes)) {
   test.timeout(300_000 + MILLISECONDS_PER_GRAPH * seeds.length);
-  return checkRandomGraphs(seeds, { mostFailures: failures, seconds });
+  return checkRandomGraphs(seeds, { mostFailures: failures, seconds, hasRecipes });
 }
 
 describe('random graphs', () => {
@@ -28,6 +29,11 @@ describe('random graphs', () => {
     it("give the CPU model's result, and reach every goal", async function () {
       const coverage = await check(this, IS_FIREFOX ? FIREFOX_SEEDS : CHROMIUM_SEEDS);
       expect(missedBy(coverage), 'tests/random/seeds.js says how to reach these').to.deep.equal([]);
+    });
+
+    it('give that result whatever stored tuning asks for', async function () {
+      const coverage = await check(this, RECIPE_SEEDS, true);
+      expect(missedBy(coverage, ['tuned'])).to.deep.equal([]);
     });
     return;
   }
@@ -43,6 +49,6 @@ describe('random graphs', () => {
       `Not reached: ${missedBy(coverage, [...GOALS, ...LARGE_GROUP_GOALS]).join(', ') || 'nothing'}`,
     );
     console.log(`Seeds that reach the rest: ${coveringSeeds(coverage, REQUIRED).join(', ')}`);
-    if (coverage.size >= GRAPHS_FOR_EVERY_GOAL) expect(missedBy(coverage)).to.deep.equal([]);
+    if (coverage.size >= GRAPHS_FOR_EVERY_GOAL && !recipes) expect(missedBy(coverage)).to.deep.equal([]);
   });
 });

@@ -28,8 +28,8 @@ export class Builder {
   #buffers = {};
   #owned = [];
 
-  constructor({ gpu, program, compiled, types, optimize }) {
-    Object.assign(this, { gpu, program, compiled, types, optimize });
+  constructor({ gpu, program, compiled, types, optimize, tune }) {
+    Object.assign(this, { gpu, program, compiled, types, optimize, tune });
     this.params = mapValues(program.params, ({ type, value }) => gpu.param(toHost(type, value)));
     for (const [name, buffer] of Object.entries(program.buffers)) {
       if (!buffer.owner) this.#create(name, buffer);
@@ -123,7 +123,7 @@ export class Builder {
   }
 
   async finalize(graph) {
-    return this.#own(await graph.finalize({ optimize: this.optimize }));
+    return this.#own(await graph.finalize({ optimize: this.optimize, tune: this.tune }));
   }
 
   dispose() {

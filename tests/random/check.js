@@ -8,6 +8,7 @@ import { generate } from './generate.js';
 import { Indefinite } from './model/indefinite.js';
 import { runOnCpu } from './model/run.js';
 import { describeProgram } from './program.js';
+import { withRandomRecipes } from './recipes.js';
 import { runOnGpu } from './run-on-gpu.js';
 import { shrink } from './shrink.js';
 
@@ -38,9 +39,9 @@ function firstDifference({ reads, hosted }, expected, { buffers, actions }) {
 async function attempt(
   program,
   expected,
-  { gpu, device, optimize, compiling = compileKernels(gpu, program) },
+  { gpu, device, optimize, tune, compiling = compileKernels(gpu, program) },
 ) {
-  const run = async () => runOnGpu(program, { gpu, optimize, ...(await compiling) });
+  const run = async () => runOnGpu(program, { gpu, optimize, tune, ...(await compiling) });
   try {
     const outcome = await withTimeLimit(HANG_SECONDS, run());
     if (device === 'phone' && (await hasStrayed())) return { kind: STRAY_INDEX, fault: STRAY_INDEX };
@@ -70,10 +71,10 @@ async function report(failure, runtime) {
   }
   const lines = [
     `Seed ${seed} fails on the device '${runtime.device}' with optimize: ${optimize}; ${failure.fault}`,
-    `To repeat it: --set seed=${seed} --set graphs=1`,
+    `To repeat it: --set seed=${seed} --set graphs=1${failure.hasRecipes ? ' --set recipes=1' : ''}`,
   ];
-  // A device that hangs or is lost can shrink nothing.
-  if (failure.isFatal) return [...lines, describeProgram(program)].join('\n');
+  // A device that hangs or is lost can shrink nothing, and a smaller graph would have no recipe.
+  if (failure.isFatal || failure.hasRecipes) return [...lines, describeProgram(program)].join('\n');
   const shrunk = await shrink(program, failsAlike);
   for (const mode of new Set([optimize, false])) {
     lines.push(
@@ -86,8 +87,9 @@ async function report(failure, runtime) {
 /**
  * Checks the graphs of these seeds against the CPU model. Each device takes its seeds in turn, beside the others.
  * Gives each seed's coverage, or throws once `mostFailures` have failed. It starts no graph after `seconds`.
+ * With `hasRecipes`, each graph is planned by stored tuning that asks for random candidates.
  */
-export async function checkRandomGraphs(seeds, { mostFailures = 1, seconds = Infinity } = {}) {
+export async function checkRandomGraphs(seeds, { mostFailures = 1, seconds = Infinity, hasRecipes } = {}) {
   const coverage = new Map();
   const reports = [];
   const deadline = performance.now() + 1000 * seconds;
@@ -99,21 +101,34 @@ export async function checkRandomGraphs(seeds, { mostFailures = 1, seconds = Inf
     const covered = coverageOfProgram(generated);
     if (IS_FIREFOX && covered.includes(NOT_IN_FIREFOX)) return undefined;
     const compiling = compileKernels(runtime.gpu, program);
-    for (const optimize of modesOf(seed)) {
+    for (const optimize of hasRecipes ? [true] : modesOf(seed)) {
       const outcome = await attempt(program, expected, { ...runtime, optimize, compiling });
       if (outcome.fault) {
         failures += 1;
-        return reports.push(await report({ seed, program, optimize, ...outcome }, runtime));
+        const failure = { seed, program, optimize, ...outcome, hasRecipes };
+        return reports.push(await report(failure, runtime));
       }
       covered.push(...coverageOfPlan(program, outcome));
+      if (outcome.plan.tuned && runtime.tune === undefined) covered.push('tuned');
     }
     coverage.set(seed, new Set(covered));
   }
 
+  async function checkWithRecipes(seed, { gpu, device }) {
+    // Tuning for no time rehearses each graph, and stores its fingerprint.
+    const known = JSON.parse(gpu.tuning).graphs.length;
+    await checkSeed(seed, { gpu, device, tune: 0 });
+    const learned = JSON.parse(gpu.tuning);
+    const graphs = withRandomRecipes(learned.graphs.slice(known), seed);
+    using tuned = await initAs(device, { tuning: JSON.stringify({ ...learned, graphs }) });
+    await checkSeed(seed, { gpu: tuned, device });
+  }
+
   async function checkOn(device) {
     using gpu = await initAs(device);
+    const check = hasRecipes ? checkWithRecipes : checkSeed;
     for (const seed of seeds.filter((each) => deviceOf(each) === device)) {
-      if (failures < mostFailures && performance.now() < deadline) await checkSeed(seed, { gpu, device });
+      if (failures < mostFailures && performance.now() < deadline) await check(seed, { gpu, device });
     }
   }
 

@@ -13,3 +13,5 @@ const COVERING_IN_FIREFOX = [205, 228, 292];
 export const CHROMIUM_SEEDS = [...FIRST, ...COVERING];
 
 export const FIREFOX_SEEDS = [...FIRST, ...COVERING_IN_FIREFOX];
+
+export const RECIPE_SEEDS = FIRST.slice(0, 6);

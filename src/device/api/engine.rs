@@ -10,6 +10,7 @@ use crate::{
         gpu::Gpu,
         memory::Memory,
         submit::{Batcher, Binder, Eager, HostSync, Journal, Queue},
+        tune::Recipes,
     },
     resource::{Home, SideTable},
 };
@@ -24,6 +25,7 @@ pub(super) struct Engine {
     pub queue: Rc<Queue>,
     pub host_sync: Rc<HostSync>,
     pub eager: Eager,
+    pub recipes: Recipes,
     /// The graph that takes submitted commands in the queue's place.
     pub recording: RefCell<Option<Graph>>,
 }
@@ -40,8 +42,17 @@ impl Engine {
         let queue = Queue::new(gpu.clone(), memory.clone(), binder.clone(), batcher.clone(), journal.clone());
         let host_sync = Rc::new(HostSync::new(binder.clone(), batcher.clone(), journal, queue.clone()));
         let eager = Eager::new(binder.clone(), host_sync.clone(), queue.clone());
-        let engine =
-            Rc::new(Self { gpu, memory, binder, batcher, queue, host_sync, eager, recording: RefCell::default() });
+        let engine = Rc::new(Self {
+            gpu,
+            memory,
+            binder,
+            batcher,
+            queue,
+            host_sync,
+            eager,
+            recipes: Recipes::new(&target),
+            recording: RefCell::default(),
+        });
         Home { target, state: Some(ENGINES.with(|table| table.insert(engine))) }
     }
 

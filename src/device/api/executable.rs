@@ -1,7 +1,17 @@
 //! Finalizing a graph, and changing the result.
 
+use std::rc::Rc;
+
 use super::runtime::Runtime;
-use crate::{Call, Command, Graph, Node, Optimize, Param, Result, Value, device::submit::Replay, graph::Operation};
+use crate::{
+    Call, Command, Graph, Node, Optimize, Param, Result, Value,
+    device::{
+        signal::LocalFuture,
+        submit::{Flattened, Replay},
+    },
+    graph::Operation,
+    plan::Recipe,
+};
 
 /// A graph that is ready to replay. Submit it, or add it to another graph.
 #[derive(Clone)]
@@ -14,17 +24,26 @@ impl Graph {
     /// Takes a snapshot of the graph as it is now, subgraphs included, and compiles it.
     pub fn finalize(&self, optimize: Optimize) -> impl Future<Output = Result<Executable>> + use<> {
         let planned = Runtime::of(&self.0.owner).and_then(|runtime| {
-            let compiling = Replay::finalize(runtime.engine().binder.clone(), self, optimize)?;
-            Ok((runtime, compiling))
+            let graph = Flattened::of(self, &runtime.engine().binder)?;
+            let recipe = runtime.engine().recipes.find(&graph.script);
+            Executable::compile(runtime, graph, optimize, recipe)
         });
-        async move {
-            let (runtime, compiling) = planned?;
-            Ok(Executable { runtime, replay: compiling.await? })
-        }
+        async { planned?.await }
     }
 }
 
 impl Executable {
+    /// The graph is planned now, and compiled when the future is awaited.
+    pub(super) fn compile(
+        runtime: Runtime,
+        graph: Flattened,
+        optimize: Optimize,
+        recipe: Option<Rc<Recipe>>,
+    ) -> Result<LocalFuture<Result<Self>>> {
+        let compiling = Replay::finalize(runtime.engine().binder.clone(), graph, optimize, recipe)?;
+        Ok(Box::pin(async { Ok(Self { runtime, replay: compiling.await? }) }))
+    }
+
     pub(crate) fn replay(&self) -> &Replay {
         &self.replay
     }

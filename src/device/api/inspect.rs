@@ -9,6 +9,8 @@ use crate::{Node, Optimize, Result, plan};
 pub struct Plan {
     /// In order. One in a loop is listed once.
     pub dispatches: Vec<Dispatch>,
+    /// It follows what tuning has found.
+    pub tuned: bool,
     /// The passes that changed anything.
     pub passes: Vec<&'static str>,
     /// The GPU memory held for temps and partial results.
@@ -46,6 +48,7 @@ impl Executable {
         let scratch_bytes = plan.scratch.iter().map(|bytes| u64::from(*bytes)).sum();
         Ok(Plan {
             dispatches: plan.dispatches.iter().map(dispatch).collect(),
+            tuned: plan.is_tuned,
             passes: plan.passes.names(),
             scratch_bytes,
         })

@@ -12,6 +12,7 @@ mod profile;
 mod runtime;
 mod source;
 mod submission;
+mod tuning;
 
 pub use buffer::Element;
 #[cfg(feature = "bindings")]

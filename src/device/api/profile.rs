@@ -36,15 +36,11 @@ pub struct Timing {
     pub passes: u32,
 }
 
-fn milliseconds(nanoseconds: u64) -> f64 {
-    nanoseconds as f64 / 1e6
-}
-
 fn timestamp_step(stamps: &[u64]) -> f64 {
     match stamps.iter().fold(0, |step, stamp| common_divisor(step, *stamp)) {
         // Timestamps that are all alike show no step.
         0 => COARSEST_MILLISECONDS,
-        step => milliseconds(step).min(COARSEST_MILLISECONDS),
+        step => (step as f64 / 1e6).min(COARSEST_MILLISECONDS),
     }
 }
 
@@ -57,10 +53,8 @@ async fn gather(profiler: &Profiler, bound: &BoundPlan) -> Result<Profile> {
     let stamps = profiler.timestamps().await?;
     let timestamps = profiler.has_timestamps();
     let timing = |(number, dispatch): (usize, _)| {
-        let measured = profiler.measurement(number);
-        let on_gpu = milliseconds(stamps[2 * number + 1].saturating_sub(stamps[2 * number]));
-        let milliseconds = if timestamps { on_gpu } else { measured.host_milliseconds };
-        Timing { nodes: bound.nodes(dispatch), passes: measured.count, milliseconds }
+        let passes = profiler.measurement(number).count;
+        Timing { nodes: bound.nodes(dispatch), passes, milliseconds: profiler.milliseconds(&stamps, number) }
     };
     let dispatches: Vec<Timing> = bound.plan().dispatches.iter().enumerate().map(timing).collect();
     let resolution = if timestamps { timestamp_step(&stamps) } else { shortest(&dispatches) };

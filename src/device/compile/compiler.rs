@@ -10,7 +10,8 @@ use super::{
     plan_cache::{CompiledPlan, PlanCache, PlanKey, PlanUse},
 };
 use crate::{
-    Error, Optimize, Result, codegen,
+    Error, Optimize, Result,
+    codegen::{self, Shader},
     device::gpu::Gpu,
     kernel::Definition,
     plan::{self, Plan, program::Program},
@@ -22,6 +23,26 @@ use crate::{
 pub enum Draft {
     Known(Rc<CompiledPlan>),
     New { hash: u64, key: PlanKey, plan: Box<Plan>, programs: Vec<Found> },
+}
+
+impl Draft {
+    pub fn plan(&self) -> &Plan {
+        match self {
+            Draft::Known(known) => &known.plan,
+            Draft::New { plan, .. } => plan,
+        }
+    }
+
+    fn new_shaders(&self) -> Vec<(&Program, &Shader)> {
+        let Draft::New { plan, programs, .. } = self else { return Vec::new() };
+        let mut new = Vec::new();
+        for (program, found) in plan.programs.iter().zip(programs) {
+            if let Found::Shader(shader) = found {
+                new.push((&**program, &**shader));
+            }
+        }
+        new
+    }
 }
 
 pub struct Compiler {
@@ -40,26 +61,24 @@ impl Compiler {
         if let Some(known) = self.plans.borrow_mut().get(hash, &key) {
             return Ok(Draft::Known(known));
         }
-        let make_plan = match key.plan_use {
-            PlanUse::Eager => plan::plan_eager,
-            PlanUse::Checked | PlanUse::Executable => plan::plan,
-        };
-        let plan = Box::new(make_plan(&key.script, self.gpu.target(), key.optimize)?);
+        let target = self.gpu.target();
+        let plan = Box::new(match (key.plan_use, &key.recipe) {
+            (PlanUse::Eager, _) => plan::plan_eager(&key.script, target, key.optimize),
+            (_, None) => plan::plan(&key.script, target, key.optimize),
+            (_, Some(recipe)) => plan::plan_with_recipe(&key.script, target, recipe),
+        }?);
         let programs = plan.programs.iter().map(|program| self.pipelines.find(program)).collect();
         Ok(Draft::New { hash, key, plan, programs })
     }
 
     /// Compiles side by side, if there are several to compile. Hold the result until `compile` has been called.
-    pub async fn precompile(&self, draft: &Draft) -> Vec<JsValue> {
-        let Draft::New { plan, programs, .. } = draft else { return Vec::new() };
-        if programs.iter().filter(|found| matches!(found, Found::Shader(_))).count() < 2 {
+    pub async fn precompile(&self, drafts: &[&Draft]) -> Vec<JsValue> {
+        let new: Vec<(&Program, &Shader)> = drafts.iter().flat_map(|draft| draft.new_shaders()).collect();
+        if new.len() < 2 {
             return Vec::new();
         }
-        let start = |(program, found): (&Rc<Program>, &Found)| match found {
-            Found::Shader(shader) => self.pipelines.precompile(program, shader).ok(),
-            Found::Pipeline(_) => None,
-        };
-        let started: Vec<JsFuture> = plan.programs.iter().zip(programs).filter_map(start).collect();
+        let start = |(program, shader)| self.pipelines.precompile(program, shader).ok();
+        let started: Vec<JsFuture> = new.into_iter().filter_map(start).collect();
         let mut pipelines = Vec::new();
         for pipeline in started {
             pipelines.extend(pipeline.await);

@@ -9,6 +9,6 @@ mod pipelines;
 mod plan_cache;
 
 pub use bind_groups::{BindGroup, BindGroups};
-pub use compiler::Compiler;
+pub use compiler::{Compiler, Draft};
 pub use pipelines::Pipeline;
 pub use plan_cache::{CompiledPlan, PlanKey, PlanUse};

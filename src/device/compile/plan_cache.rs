@@ -10,7 +10,12 @@ use std::{
 };
 
 use super::pipelines::Pipeline;
-use crate::{Optimize, plan::Plan, task::Script, util::Map};
+use crate::{
+    Optimize,
+    plan::{Plan, Recipe},
+    task::Script,
+    util::Map,
+};
 
 /// In plans of short eager commands, which weigh one.
 const CAPACITY: u32 = 1024;
@@ -33,6 +38,7 @@ pub enum PlanUse {
 pub struct PlanKey {
     pub plan_use: PlanUse,
     pub optimize: Optimize,
+    pub recipe: Option<Rc<Recipe>>,
     pub script: Script,
 }
 

@@ -11,7 +11,7 @@ use crate::{
         memory::{Backing, GpuBuffer, Memory, Purpose, fits_table},
     },
     graph::{
-        Bindings, Entry, Flattener,
+        Bindings, Entry, Flattener, Snapshot,
         debug::{Reporter, add_checks},
     },
     ops::{Interval, check_intervals},
@@ -79,6 +79,15 @@ impl Binder {
         add_checks(script, bindings, command, owner, reporter, &make_log)
     }
 
+    /// For an executable.
+    pub fn flatten(&self, owner: &Owner, snapshot: &Snapshot) -> Result<(Script, Bindings)> {
+        let mut flattener = Flattener::default();
+        flattener.snapshot(snapshot)?;
+        let (mut script, mut bindings) = flattener.finish()?;
+        self.add_checks(owner, &mut script, &mut bindings, None)?;
+        Ok((script, bindings))
+    }
+
     /// Plans and binds one command, with scratch from the pool.
     pub fn bind_eager(&self, owner: &Owner, entry: &Entry, optimize: Optimize) -> Result<Rc<BoundPlan>> {
         let mut flattener = Flattener::default();
@@ -87,8 +96,8 @@ impl Binder {
         check_intervals(&bindings.intervals, Interval::check)?;
         self.add_checks(owner, &mut script, &mut bindings, Some(&entry.command))?;
         let key = match bindings.log {
-            Some(_) => PlanKey { plan_use: PlanUse::Checked, optimize: Optimize::Off, script },
-            None => PlanKey { plan_use: PlanUse::Eager, optimize, script },
+            Some(_) => PlanKey { plan_use: PlanUse::Checked, optimize: Optimize::Off, recipe: None, script },
+            None => PlanKey { plan_use: PlanUse::Eager, optimize, recipe: None, script },
         };
         let draft = self.compiler.plan(key)?;
         let compiled = self.compiler.compile(draft);

@@ -77,6 +77,15 @@ impl Profiler {
         Ok(to_vec(&self.stamps.clone().wait().await?))
     }
 
+    /// Of the dispatch's first pass. `stamps` are those of `timestamps`.
+    pub fn milliseconds(&self, stamps: &[u64], dispatch: usize) -> f64 {
+        if self.has_timestamps() {
+            stamps[2 * dispatch + 1].saturating_sub(stamps[2 * dispatch]) as f64 / 1e6
+        } else {
+            self.measurement(dispatch).host_milliseconds
+        }
+    }
+
     /// For a dispatch that is about to be encoded. Says whether it is timed, and so needs its compute pass to itself.
     pub(super) fn begin(&self, gpu: &Gpu, batch: &mut Batch, dispatch: usize) -> bool {
         let count = &mut self.measurements.borrow_mut()[dispatch].count;

@@ -11,6 +11,7 @@ use std::{
 use super::{
     binder::Binder,
     bound_plan::BoundPlan,
+    flattened::Flattened,
     run::Run,
     table::{TableCopy, filled_table},
 };
@@ -23,8 +24,9 @@ use crate::{
         signal::spawn,
     },
     error::{bail, error},
-    graph::{Bindings, Flattener, Operation, Published, Snapshot, Snapshotter, note_change, note_child_changed},
+    graph::{Bindings, Operation, Published, Snapshot, Snapshotter, note_change, note_child_changed},
     ops::{Callee, Interval, Slot, check_intervals},
+    plan::Recipe,
     resource::{Owner, SideTable},
     task::Script,
     util::{Map, unique_id},
@@ -41,6 +43,8 @@ struct Context {
     owner: Owner,
     binder: Rc<Binder>,
     optimize: Optimize,
+    /// Updates keep it.
+    recipe: Option<Rc<Recipe>>,
 }
 
 struct ReplayData {
@@ -91,15 +95,11 @@ fn param_uses(bound: &BoundPlan) -> Map<u64, Vec<ParamUse>> {
 
 impl Context {
     fn flatten(&self, snapshot: &Snapshot) -> Result<(Script, Bindings)> {
-        let mut flattener = Flattener::default();
-        flattener.snapshot(snapshot)?;
-        let (mut script, mut bindings) = flattener.finish()?;
-        self.binder.add_checks(&self.owner, &mut script, &mut bindings, None)?;
-        Ok((script, bindings))
+        self.binder.flatten(&self.owner, snapshot)
     }
 
     fn plan_key(&self, script: Script) -> PlanKey {
-        PlanKey { plan_use: PlanUse::Executable, optimize: self.optimize, script }
+        PlanKey { plan_use: PlanUse::Executable, optimize: self.optimize, recipe: self.recipe.clone(), script }
     }
 
     fn bind(&self, compiled: Rc<CompiledPlan>, bindings: Bindings, old: Option<&State>) -> Result<State> {
@@ -148,18 +148,18 @@ impl Replay {
     /// The graph is planned now, and compiled when the future is awaited.
     pub fn finalize(
         binder: Rc<Binder>,
-        graph: &Graph,
+        graph: Flattened,
         optimize: Optimize,
+        recipe: Option<Rc<Recipe>>,
     ) -> Result<impl Future<Output = Result<Self>> + use<>> {
         let optimize = if binder.is_debugging() { Optimize::Off } else { optimize };
-        let context = Context { id: unique_id(), owner: graph.0.owner.clone(), binder, optimize };
-        let snapshot = Snapshotter::default().graph(graph)?;
-        let (script, bindings) = context.flatten(&snapshot)?;
-        check_intervals(&bindings.intervals, Interval::check)?;
+        let recipe = recipe.filter(|_| optimize == Optimize::On);
+        let Flattened { owner, snapshot, script, bindings } = graph;
+        let context = Context { id: unique_id(), owner, binder, optimize, recipe };
         let draft = context.binder.compiler().plan(context.plan_key(script))?;
         Ok(async move {
             let compiler = context.binder.compiler();
-            let precompiled = compiler.precompile(&draft).await;
+            let precompiled = compiler.precompile(&[&draft]).await;
             let state = context.bind(compiler.compile(draft), bindings, None)?;
             // Waiting for the table alone would take longer than all else for a small graph whose shaders are known.
             let table = state.bound.own_table().map(|table| table.validity());

@@ -5,8 +5,12 @@ use std::{ops::Range, rc::Rc};
 use wasm_bindgen::JsValue;
 
 use super::{
-    batcher::Batcher, bound_plan::BoundPlan, host_callee::HostCallee, journal::Effect, profiler::Profiler,
-    table::TableUpdate,
+    batcher::Batcher,
+    bound_plan::BoundPlan,
+    host_callee::HostCallee,
+    journal::Effect,
+    profiler::Profiler,
+    table::{TableUpdate, filled_table},
 };
 use crate::{
     device::{errors::Validity, memory::Backing, signal::LocalFuture},
@@ -32,6 +36,7 @@ pub struct Run {
     table: TableUpdate,
     /// The positions of the instructions whose condition fails.
     skipped: Vec<usize>,
+    skips_host: bool,
     /// Of the next instruction.
     position: usize,
     /// How many of that instruction's dispatches have been encoded.
@@ -49,6 +54,7 @@ impl Run {
             bound,
             table,
             skipped,
+            skips_host: false,
             position: 0,
             dispatches_done: 0,
             loops: Vec::new(),
@@ -60,6 +66,16 @@ impl Run {
     pub fn eager(bound: Rc<BoundPlan>, words: Vec<u32>) -> Box<Self> {
         let skipped = bound.skipped(&words);
         Self::new(bound, skipped, TableUpdate { first_word: 0, words })
+    }
+
+    /// So many runs with the values that the plan was bound with, and none of the host's steps.
+    pub fn rehearsals(bound: &Rc<BoundPlan>, count: u32) -> Vec<Self> {
+        let words = filled_table(bound.plan(), &bound.bindings().values);
+        let skipped = bound.skipped(&words);
+        let mut table = TableUpdate { first_word: 0, words };
+        let run =
+            |_| Self { skips_host: true, ..*Self::new(bound.clone(), skipped.clone(), std::mem::take(&mut table)) };
+        (0..count).map(run).collect()
     }
 
     pub fn set_profiler(&mut self, profiler: Rc<Profiler>) {
@@ -103,6 +119,7 @@ impl Run {
                     self.loops.push(OpenLoop { begin: position, iterations_left: repetition.count });
                 }
                 Instruction::End => self.end_iteration(),
+                Instruction::Host(..) if self.skips_host => {}
                 Instruction::Host(..) => {
                     if !self.try_to_draw(batcher, ticket) {
                         self.position += 1;

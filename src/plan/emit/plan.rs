@@ -10,6 +10,7 @@ use crate::{
         remarks::{Passes, Reason},
     },
     task::Repetition,
+    util::hash_of,
 };
 
 #[derive(Default)]
@@ -26,6 +27,16 @@ pub struct Plan {
     pub passes: Passes,
     /// Fewer stages were joined than could be, to bound the time to compile.
     pub is_rationed: bool,
+    /// It follows a recipe.
+    pub is_tuned: bool,
+}
+
+impl Plan {
+    /// Plans that have the same one all but surely give the GPU the same work.
+    pub fn fingerprint(&self) -> u64 {
+        let dispatches: Vec<_> = self.dispatches.iter().map(|it| (it.program, it.workgroups, it.table)).collect();
+        hash_of(&(&self.programs, dispatches, &self.table))
+    }
 }
 
 /// What the host does to run a plan.

@@ -1,13 +1,17 @@
 //! Decisions: the places where a plan could be otherwise, and give the same results at another speed.
 //!
 //! A pass hands [`Decisions::decide`] the model's preference and the legal candidates. A caller that explores gets the
-//! list of all decisions with the plan, and may request other candidates. For any other caller, no candidate is worked
-//! out. One decision can change the candidates of later ones, so requests are best added in the order of the list.
+//! list of all decisions, and may request other candidates. For any other caller, no candidate is worked out. A request
+//! only ever picks among the legal candidates, so no request can change a result.
 
 use std::cell::RefCell;
 
 use super::{loops::LoopSchedule, reduction::Strategy, rows::RowSplit, tile::Tile};
-use crate::kernel::Schedule;
+use crate::{
+    kernel::Schedule,
+    task::{Script, Step},
+    util::Map,
+};
 
 /// What a decision is about. All copies of an unrolled loop have the same subjects.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,30 +65,78 @@ pub struct TileChoice {
     pub tile: Tile,
 }
 
+impl Choice {
+    /// As stored tuning names it.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Choice::Chunks(_) => "chunks",
+            Choice::Loops(_) => "loops",
+            Choice::Strategy(_) => "reduction",
+            Choice::ReducingWorkgroups(_) => "reducing-workgroups",
+            Choice::Tile(_) => "tile",
+            Choice::Rows(_) => "rows",
+            Choice::Rename(_) => "rename",
+            Choice::Recompute(_) => "recompute",
+            Choice::WorkgroupSize(_) => "workgroup-size",
+            Choice::WorkgroupsIfUnsure(_) => "unsure-workgroups",
+            Choice::AdjacentItems(_) => "adjacent-items",
+            Choice::WorkgroupShape(_) => "workgroup-shape",
+            Choice::FastestAxis(_) => "fastest-axis",
+            Choice::Rounds(_) => "rounds",
+            Choice::Schedule(_) => "schedule",
+        }
+    }
+}
+
+/// The decisions of one kind about all steps that are alike. One request serves them all.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Topic {
+    /// The first of those steps.
+    pub step: u32,
+    pub operand: Option<usize>,
+    pub kind: String,
+}
+
 #[derive(Clone, PartialEq)]
 pub struct Decision {
-    pub subject: Subject,
-    /// At least two, and all of one variant.
+    pub topic: Topic,
+    /// Like ones stand side by side. At least one was not chosen.
     pub candidates: Vec<Choice>,
     pub chosen: Choice,
 }
 
-/// It holds wherever a decision has this subject, and this choice among its candidates.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Request {
-    pub subject: Subject,
-    pub choice: Choice,
+    pub topic: Topic,
+    /// A position among a decision's candidates. If it has fewer, the model decides.
+    pub candidate: usize,
+}
+
+/// For each step, the first that runs the same kernel on about as many items.
+pub fn first_alike(script: &Script) -> Vec<u32> {
+    let mut firsts = Map::default();
+    let first = |(step, number): (&Step, u32)| match step {
+        Step::Task(task) => {
+            let magnitude = task.range.count().max(1).ilog(4);
+            *firsts.entry((std::ptr::from_ref(&*task.instance), magnitude)).or_insert(number)
+        }
+        _ => number,
+    };
+    script.steps.iter().zip(0..).map(first).collect()
 }
 
 pub struct Decisions<'a> {
-    /// With none, the caller does not explore.
-    requests: Option<&'a [Request]>,
-    made: RefCell<Vec<Decision>>,
+    requests: &'a [Request],
+    /// Empty if no decision needs a topic.
+    first_alike: Vec<u32>,
+    /// Set if the caller explores. It has the first decision on each topic.
+    made: Option<RefCell<Vec<Decision>>>,
 }
 
 impl<'a> Decisions<'a> {
-    pub fn new(requests: Option<&'a [Request]>) -> Self {
-        Self { requests, made: RefCell::default() }
+    pub fn new(script: &Script, requests: &'a [Request], explores: bool) -> Self {
+        let first_alike = if explores || !requests.is_empty() { first_alike(script) } else { Vec::new() };
+        Self { requests, first_alike, made: explores.then(RefCell::default) }
     }
 
     /// The legal candidate that was requested, or else `preferred`, which must be legal too.
@@ -95,20 +147,24 @@ impl<'a> Decisions<'a> {
         preferred: T,
         legal: &dyn Fn() -> Vec<T>,
     ) -> T {
-        let Some(requests) = self.requests else { return preferred };
-        let mut candidates = vec![preferred];
-        candidates.extend(legal().into_iter().filter(|candidate| *candidate != preferred));
-        let is_requested = |candidate: &T| requests.contains(&Request { subject, choice: as_choice(*candidate) });
-        let chosen = candidates.iter().copied().find(is_requested).unwrap_or(preferred);
-        if candidates.len() > 1 {
+        let Some(step) = self.first_alike.get(subject.origin as usize) else { return preferred };
+        let topic = Topic { step: *step, operand: subject.operand, kind: as_choice(preferred).kind().into() };
+        let request = self.requests.iter().find(|request| request.topic == topic);
+        let list = self.made.as_ref().filter(|made| made.borrow().iter().all(|known| known.topic != topic));
+        if request.is_none() && list.is_none() {
+            return preferred;
+        }
+        let candidates = legal();
+        let chosen = request.and_then(|request| candidates.get(request.candidate)).copied().unwrap_or(preferred);
+        if let Some(list) = list.filter(|_| candidates.iter().any(|candidate| *candidate != chosen)) {
             let candidates = candidates.into_iter().map(as_choice).collect();
-            self.made.borrow_mut().push(Decision { subject, candidates, chosen: as_choice(chosen) });
+            list.borrow_mut().push(Decision { topic, candidates, chosen: as_choice(chosen) });
         }
         chosen
     }
 
-    /// In the order in which they were made. The first candidate of each is the model's preference.
+    /// In the order in which they were made.
     pub fn into_list(self) -> Vec<Decision> {
-        self.made.into_inner()
+        self.made.unwrap_or_default().into_inner()
     }
 }

@@ -41,7 +41,7 @@ const PASS_NAMES: [&str; 16] = [
 ];
 
 /// A set of those.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Passes(u32);
 
 impl Passes {
@@ -51,6 +51,15 @@ impl Passes {
 
     pub fn add_all(&mut self, other: Passes) {
         self.0 |= other.0;
+    }
+
+    pub fn has(self, pass: Pass) -> bool {
+        self.0 >> pass as u32 & 1 != 0
+    }
+
+    /// Those whose names are chosen.
+    pub fn named(is_chosen: &dyn Fn(&str) -> bool) -> Self {
+        Self(PASS_NAMES.iter().enumerate().map(|(pass, name)| u32::from(is_chosen(name)) << pass).sum())
     }
 
     pub fn names(self) -> Vec<&'static str> {

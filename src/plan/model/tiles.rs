@@ -22,6 +22,12 @@ pub struct CellWork {
     pub has_constant_offsets: bool,
 }
 
+impl CellWork {
+    fn bytes_of_areas(&self, tile: &Tile) -> u32 {
+        tile.area_cells() * self.area_bytes[usize::from(tile.alternates_areas)]
+    }
+}
+
 /// One phase in a dispatch of its own.
 pub fn untiled_time(usage: &ResourceUsage, range: Shape, timings: &Timings) -> f32 {
     let wraps = |access: &Access| matches!(access.reach, Reach::Near(near) if near.edge == Edge::Wrapped);
@@ -63,9 +69,8 @@ pub fn tiled_time(tile: &Tile, work: &CellWork, timings: &Timings) -> f32 {
 /// How a core's time for each cell compares with the usual, when it has `waves` such tiles to run.
 fn pace(tile: &Tile, work: &CellWork, waves: f32, timings: &Timings) -> f32 {
     let threads = tile.workgroup_size();
-    let area_bytes = tile.area_cells() * work.area_bytes[usize::from(tile.alternates_areas)];
     let is_small = threads <= timings.small_tile_threads
-        && area_bytes <= timings.small_tile_bytes
+        && work.bytes_of_areas(tile) <= timings.small_tile_bytes
         && tile.items_per_thread >= timings.small_tile_strip
         && work.has_constant_offsets;
     let stream_pace = if tile.sees_outside { 1.0 } else { timings.untested_stream_pace };
@@ -85,6 +90,7 @@ pub fn copy_time(range: Shape, work: &CellWork, timings: &Timings) -> f32 {
 pub fn best_tile(mut fitting: Vec<Tile>, work: &CellWork, tiles: &Tiles, timings: &Timings) -> Option<Tile> {
     fitting.retain(|tile| {
         tile.items_per_thread * work.register_bytes <= tiles.register_bytes
+            && work.bytes_of_areas(tile) <= tiles.area_bytes
             && (work.has_constant_offsets || tile.items_per_thread <= tiles.items_with_varying_offsets)
     });
     if tiles.picks_by_width {

@@ -123,6 +123,6 @@ fn decide(context: &Context, tuned: &Producers, producer: &Part, consumer: &Part
     let subject = Subject::step(producer.first_origin());
     is_legal && {
         let pays = model::pays(phase, consumer, tuned, context.model);
-        context.decisions.decide(subject, Choice::Recompute, pays, &|| vec![!pays])
+        context.decisions.decide(subject, Choice::Recompute, pays, &|| vec![false, true])
     }
 }

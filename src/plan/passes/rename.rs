@@ -86,7 +86,7 @@ impl Renamer<'_> {
         let subject = Subject::step(self.tasks[writer].origin);
         gathers
             && self.would_fuse(reader, writer)
-            && self.context.decisions.decide(subject, Choice::Rename, true, &|| vec![false])
+            && self.context.decisions.decide(subject, Choice::Rename, true, &|| vec![false, true])
     }
 
     /// Whether the writer takes values from the tasks since the reader, and could run in the same items as all of them.

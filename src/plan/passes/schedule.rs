@@ -73,7 +73,7 @@ fn schedule(context: &Context, stage: &Stage, setting: Setting) -> Schedule {
     };
     let legal = || match stage.work {
         _ if matches!(stage.loops, LoopSchedule::Blocked(_)) => Vec::new(),
-        Work::Items if can_predicate => vec![Schedule { predicates: !preferred.predicates, ..preferred }],
+        Work::Items if can_predicate => [false, true].map(|predicates| Schedule { predicates, ..preferred }).into(),
         Work::Items if !in_tile => {
             let unrolled = [1, 2, 4, 8].map(|unrolling| Schedule { unrolling, ..preferred });
             let others = [LoopLoads::AsWritten, LoopLoads::CheckedOnce, LoopLoads::Ahead(8)]

@@ -16,6 +16,7 @@ use crate::{
             part::Part,
             remarks::{Pass, Why},
             stage::Stage,
+            tile::Tile,
         },
         model::{
             runs::{Cut, Flips, Run},
@@ -111,7 +112,9 @@ fn decide(shapes: &Shapes, parts: &[Part], flips: &mut Flips) -> Option<TileChoi
     }
     let legal = || {
         let mut choices = vec![None];
-        for prefix in shapes.prefixes(parts).filter(|prefix| prefix.depth > 1 && prefix.exchanges) {
+        for mut prefix in shapes.prefixes(parts).filter(|prefix| prefix.depth > 1 && prefix.exchanges) {
+            // One set of areas is worth trying only where two do not fit.
+            prefix.fitting.dedup_by_key(|tile| Tile { alternates_areas: true, ..*tile });
             choices.extend(prefix.fitting.iter().map(|tile| Some(TileChoice { depth: prefix.depth, tile: *tile })));
         }
         choices

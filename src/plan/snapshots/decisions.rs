@@ -5,50 +5,57 @@ use crate::{
     codegen::generate,
     graph::{Flattener, Snapshotter},
     plan::{
+        Plan,
         form::decisions::{Choice, Decision, Request, TileChoice},
-        planner::explore,
+        planner::plan_within_budget,
+        recipe::{OPTIONAL_PASSES, Recipe},
     },
     testing::{PaperDevice, validate},
     util::{intern, put},
 };
 
-/// Lists the graph's decisions. Each other candidate is requested in turn: it must be granted, and the verifier and
-/// naga must accept the result.
+/// Lists the graph's decisions. Each optional pass is left out in turn, and each other candidate is requested. That must
+/// be granted, and the verifier and naga must accept the result.
 pub fn try_all(device: &PaperDevice, commands: Vec<Command>, optimize: Optimize) -> String {
     let snapshot = Snapshotter::default().graph(&Graph::list(commands).unwrap()).unwrap();
     let mut flattener = Flattener::default();
     flattener.snapshot(&snapshot).unwrap();
     let (script, _) = flattener.finish().unwrap();
     let target = device.target();
-    let (plan, decisions) = explore(&script, target, optimize, &[]).unwrap();
+    let explore = |recipe: &Recipe| plan_within_budget(&script, target, &optimize.model(target), recipe, true).unwrap();
+    let (plan, decisions) = explore(&Recipe::default());
     let mut checked = plan.programs;
-    let mut text = String::new();
-    for Decision { subject, candidates, chosen } in distinct(decisions) {
-        let others = &candidates[1..];
-        put!(text, "decided at step {}: {}, and not {}\n", subject.origin, name(&chosen), names(others));
-        for &choice in others {
-            let (plan, decisions) = explore(&script, target, optimize, &[Request { subject, choice }]).unwrap();
-            assert!(decisions.iter().any(|made| made.subject == subject && made.chosen == choice), "{choice:?}");
-            for program in plan.programs {
-                let known = checked.len();
-                if intern(&mut checked, program) == known {
-                    validate(&generate(&checked[known], target).text, &target.info);
-                }
+    let mut check = |plan: Plan| {
+        for program in plan.programs {
+            let known = checked.len();
+            if intern(&mut checked, program) == known {
+                validate(&generate(&checked[known], target).text, &target.info);
             }
+        }
+    };
+    for pass in OPTIONAL_PASSES {
+        let mut recipe = Recipe::default();
+        recipe.without.add(pass);
+        let (plan, _) = explore(&recipe);
+        assert!(!plan.passes.has(pass));
+        check(plan);
+    }
+    let mut text = String::new();
+    for Decision { topic, candidates, chosen } in decisions {
+        let others: Vec<Choice> = candidates.iter().copied().filter(|candidate| *candidate != chosen).collect();
+        put!(text, "decided at step {}: {}, and not {}\n", topic.step, name(&chosen), names(&others));
+        for (candidate, choice) in candidates.into_iter().enumerate().filter(|(_, choice)| *choice != chosen) {
+            let requests = vec![Request { topic: topic.clone(), candidate }];
+            let (plan, decisions) = explore(&Recipe { requests, ..Recipe::default() });
+            let made = decisions.iter().find(|made| made.topic == topic);
+            assert!(
+                made.is_none_or(|made| made.chosen == choice || made.candidates[candidate] != choice),
+                "{choice:?}"
+            );
+            check(plan);
         }
     }
     text
-}
-
-/// A long graph makes the same decision for many steps.
-fn distinct(decisions: Vec<Decision>) -> Vec<Decision> {
-    let mut distinct = Vec::<Decision>::new();
-    for decision in decisions {
-        if distinct.iter().all(|known| known.candidates != decision.candidates) {
-            distinct.push(decision);
-        }
-    }
-    distinct
 }
 
 fn name(choice: &Choice) -> String {

@@ -22,7 +22,7 @@ enum Device {
 impl Device {
     fn on_paper(self) -> PaperDevice {
         let (limits, info): (Limits, Info) = match self {
-            Device::Desktop => (LARGE_LIMITS, Info { subgroups: true, ..Info::default() }),
+            Device::Desktop => (LARGE_LIMITS, Info { vendor: "nvidia".into(), subgroups: true, ..Info::default() }),
             Device::Phone => (DEFAULT_LIMITS, Info { f16: true, ..Info::default() }),
             Device::Software => (DEFAULT_LIMITS, Info { software: true, ..Info::default() }),
         };

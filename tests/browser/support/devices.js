@@ -1,17 +1,8 @@
 // Runtimes on the one real adapter, which presents itself as different kinds of device.
 import { init } from 'kernelgraph';
-import { define, DEVICES, disguisedAdapter } from '../../../scripts/page/disguises.js';
+import { DEVICES, disguisedAdapter, forEachDevice } from '../../../scripts/page/disguises.js';
 import { intercepting } from './intercept.js';
 import { watchIndices } from './stray-indices.js';
-
-function watchDevices(adapter) {
-  async function requestDevice(descriptor) {
-    const device = await GPUAdapter.prototype.requestDevice.call(adapter, descriptor);
-    watchIndices(device);
-    return device;
-  }
-  define(adapter, { requestDevice });
-}
 
 export { DEVICES };
 
@@ -22,7 +13,7 @@ export function initAs(device, options) {
   if (!DEVICES.includes(device)) throw new Error(`There is no device '${device}'; choose from ${DEVICES}.`);
   async function disguised(requestAdapter, args) {
     const adapter = await disguisedAdapter(device, () => requestAdapter(...args));
-    if (device === 'phone') watchDevices(adapter);
+    if (device === 'phone') forEachDevice(adapter, watchIndices);
     return adapter;
   }
   // One at a time, as each stands in for the same method.

@@ -191,6 +191,8 @@ pub struct LoopTuning {
     pub long_passes: u32,
     pub threads_to_load_ahead: u32,
     pub passes_ahead: u32,
+    /// The registers for what an item would load again at each pass. (`nearest-centre`)
+    pub held_bytes: u32,
     /// The registers for what a thread's block of items carries.
     pub block_bytes: u32,
     /// (`matmul`, `covariance`, `training`)
@@ -531,6 +533,7 @@ const GPU_LOOPS: LoopTuning = LoopTuning {
     long_passes: 48,
     threads_to_load_ahead: 1 << 15,
     passes_ahead: 16,
+    held_bytes: 256,
     block_bytes: 256,
     least_product_passes: 8,
     least_product_items: 4,
@@ -730,6 +733,7 @@ impl DeviceModel {
             threads_to_spread: 1 << 14,
             threads_to_load_ahead: 1 << 13,
             passes_ahead: 8,
+            held_bytes: 160,
             block_bytes: 64,
             least_strip_threads: 1 << 15,
             ..GPU_LOOPS

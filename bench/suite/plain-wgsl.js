@@ -1,5 +1,5 @@
 // Turns one launch of a kernel into plain WGSL, as one would by hand. Buffers become bindings, indexed with no
-// checks. Sizes become constants, as Chromium's loops run up to twelve times as fast with a `const` for a bound. The kernel
+// checks. Sizes become constants, as a loop can run twelve times as fast with a `const` for a bound. The kernel
 // becomes a function, and the rest of its body stays as it is.
 //
 // It is no parser, so the suite's kernels keep to three rules: a buffer with several axes is indexed by vectors, a

@@ -37,7 +37,7 @@ export function parseOptions({ gpuByDefault, extraOptions = {} }) {
       ...extraOptions,
     },
   });
-  const pace = values.survey || values.tuning ? PACES.survey : PACES.benchmarks;
+  const pace = values.survey ? PACES.survey : PACES.benchmarks;
   const rounds = Number(values.rounds ?? (values.smoke ? 1 : pace.rounds));
   if (!Number.isInteger(rounds) || rounds < 1) throw new ScriptError('--rounds takes a whole number from 1.');
   if (!DEVICES.includes(values.device)) throw new ScriptError(`--device takes one of ${DEVICES.join(', ')}.`);

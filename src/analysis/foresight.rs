@@ -1,15 +1,15 @@
-//! The loads of a plain loop whose indices are known before their pass.
+//! The loads of a loop whose indices are known before their pass.
 
 use super::{
     bounds::Parameters,
     facts::Facts,
     index_form::{Axis, partial_form},
     invariance::Invariance,
-    loops::{counts_by_one, early_exit, has_jump, is_short, outer_loops},
+    loops::{counts_by_one, early_exit, fixed_passes, has_jump, is_short, outer_loops},
 };
 use crate::{
     ir::{
-        Action, Block, ExpressionId, For, Indexing, Role, Statement, StatementKind, VariableId, any_statement,
+        Action, Block, ExpressionId, For, Indexing, Kernel, Role, Statement, StatementKind, VariableId, any_statement,
         each_statement,
     },
     syntax::Span,
@@ -31,10 +31,66 @@ pub struct Load {
     pub is_affine: bool,
 }
 
-pub fn plain_loops(facts: &Facts) -> Vec<PlainLoop> {
+/// A loop of constant passes, within a long loop that has it make the same loads at each pass.
+pub struct RepeatedLoop {
+    /// The counter of the long loop.
+    pub outer: VariableId,
+    pub counted: For,
+    pub passes: u32,
+    /// Those that differ from item to item. What all items load alike is cheap.
+    pub loads: Vec<Load>,
+}
+
+impl RepeatedLoop {
+    /// Of what it loads in all passes.
+    pub fn bytes(&self, kernel: &Kernel) -> u32 {
+        let types = self.loads.iter().filter_map(|load| kernel[load.expression].ty.value());
+        types.map(|ty| ty.widened().register_size()).sum::<u32>().saturating_mul(self.passes)
+    }
+}
+
+pub fn repeated_loops(facts: &Facts) -> Vec<RepeatedLoop> {
+    let mut repeated = Vec::new();
+    for statement in long_loops(facts.kernel) {
+        if let StatementKind::For(outer) = &statement.kind {
+            repeated
+                .extend(outer_loops(&outer.body).into_iter().filter_map(|inner| repeated_loop(facts, outer, inner)));
+        }
+    }
+    repeated
+}
+
+fn repeated_loop(facts: &Facts, outer: &For, inner: &Statement) -> Option<RepeatedLoop> {
+    let StatementKind::For(counted) = &inner.kind else { return None };
     let kernel = facts.kernel;
-    let long = outer_loops(&kernel[kernel.entry()].body).into_iter().filter(|statement| !is_short(kernel, statement));
-    long.filter_map(|statement| plain_loop(facts, statement)).collect()
+    let passes = fixed_passes(kernel, counted).filter(|passes| *passes > 0 && counts_by_one(kernel, counted))?;
+    let effects = facts.effects_in(&outer.body);
+    let names_outer = |bound: &ExpressionId| kernel.mentions(*bound, &|variable| !kernel[variable].is_global);
+    if effects.is_opaque || [counted.start, counted.end].iter().any(names_outer) {
+        return None;
+    }
+    let mut loads = foreseen_loads(facts, Invariance::of(facts, outer), counted, effects.stores);
+    loads.retain(|load| facts.uniformity.variation(kernel[load.expression].operands[0]).with_item);
+    (!loads.is_empty()).then(|| RepeatedLoop { outer: outer.counter, counted: counted.clone(), passes, loads })
+}
+
+fn long_loops(kernel: &Kernel) -> Vec<&Statement> {
+    let mut loops = outer_loops(&kernel[kernel.entry()].body);
+    loops.retain(|statement| !is_short(kernel, statement));
+    loops
+}
+
+/// The loop's loads that move with its counter alone. All else in them is invariant, and reads nothing `stored`.
+fn foreseen_loads<'a>(facts: &'a Facts, invariance: Invariance<'a>, counted: &'a For, stored: Parameters) -> Vec<Load> {
+    let mut finder = Finder { facts, invariance, counted, stored, loads: Vec::new() };
+    each_statement(&counted.body, &mut |statement| {
+        statement.expressions().into_iter().for_each(|id| finder.search(*id))
+    });
+    finder.loads
+}
+
+pub fn plain_loops(facts: &Facts) -> Vec<PlainLoop> {
+    long_loops(facts.kernel).into_iter().filter_map(|statement| plain_loop(facts, statement)).collect()
 }
 
 fn plain_loop(facts: &Facts, statement: &Statement) -> Option<PlainLoop> {
@@ -51,15 +107,8 @@ fn plain_loop(facts: &Facts, statement: &Statement) -> Option<PlainLoop> {
     if !is_plain {
         return None;
     }
-    let mut finder = Finder { facts, invariance, counted, stored: effects.stores, loads: Vec::new() };
-    each_statement(&counted.body, &mut |statement| {
-        statement.expressions().into_iter().for_each(|id| finder.search(*id))
-    });
-    (!finder.loads.is_empty()).then(|| PlainLoop {
-        counted: counted.clone(),
-        span: statement.span,
-        loads: finder.loads,
-    })
+    let loads = foreseen_loads(facts, invariance, counted, effects.stores);
+    (!loads.is_empty()).then(|| PlainLoop { counted: counted.clone(), span: statement.span, loads })
 }
 
 struct Finder<'a> {

@@ -1,7 +1,7 @@
 //! Has a loop whose passes must run in turn make the loads of several passes first, so that it waits for them once.
 
 use super::{
-    other_passes::OfCounter,
+    other_passes::{OfCounter, with_replacements},
     passes::{self, Bounds},
     unroll::{may_repeat, replace_loops},
 };
@@ -12,7 +12,7 @@ use crate::{
         foresight::{PlainLoop, plain_loops},
         size,
     },
-    ir::{BinaryOperator, Block, ExpressionId, Kernel, Loop, Statement, StatementKind, each_block_mut},
+    ir::{BinaryOperator, Block, ExpressionId, Kernel, Loop, StatementKind},
     util::Map,
 };
 
@@ -46,13 +46,7 @@ fn in_rounds(kernel: &mut Kernel, plain: &PlainLoop, count: u32) -> Result<Block
         let later = kernel.binary_with(counter, counted.direction, pass)?;
         let values = ahead.at(kernel, counted, later, &mut round)?;
         let replacements: Map<ExpressionId, ExpressionId> = ahead.expressions.iter().copied().zip(values).collect();
-        let mut body = counted.body.clone();
-        each_block_mut(&mut body, &mut |block| {
-            block
-                .iter_mut()
-                .flat_map(Statement::expressions_mut)
-                .try_for_each(|id| kernel.replace(*id, &replacements).map(|new| *id = new))
-        })?;
+        let body = with_replacements(kernel, &counted.body, &replacements)?;
         bodies.extend([StatementKind::Block(body).at(*span), step.clone()]);
     }
     round.append(&mut bodies);

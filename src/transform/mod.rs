@@ -7,6 +7,7 @@ mod block_copy;
 pub mod checks;
 mod clamp;
 mod hoist_checks;
+mod hold_loads;
 mod inline;
 mod load_ahead;
 mod other_passes;

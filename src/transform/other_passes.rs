@@ -4,8 +4,8 @@ use super::rename::rename_declared;
 use crate::{
     Result,
     analysis::foresight::Load,
-    ir::{Block, ExpressionId, For, Kernel, Statement, StatementKind, Storage},
-    util::Set,
+    ir::{Block, ExpressionId, For, Kernel, Statement, StatementKind, Storage, each_block_mut},
+    util::{Map, Set},
 };
 
 /// Expressions that are functions of the counter, and of what the loop leaves alone.
@@ -50,4 +50,18 @@ impl OfCounter {
         let variables: Vec<_> = names.into_iter().filter_map(|name| kernel[name].variable()).collect();
         variables.into_iter().map(|variable| kernel.variable(renamed[&variable], span)).collect()
     }
+}
+
+/// A copy of the statements, with other expressions in the place of some.
+pub fn with_replacements(
+    kernel: &mut Kernel,
+    statements: &[Statement],
+    replacements: &Map<ExpressionId, ExpressionId>,
+) -> Result<Block> {
+    let mut copy = statements.to_vec();
+    each_block_mut(&mut copy, &mut |block| {
+        let mut expressions = block.iter_mut().flat_map(Statement::expressions_mut);
+        expressions.try_for_each(|id| kernel.replace(*id, replacements).map(|new| *id = new))
+    })?;
+    Ok(copy)
 }

@@ -1,8 +1,8 @@
 //! The transforms that one stage gets, and their order.
 
 use super::{
-    clamp::clamp_indices, hoist_checks::hoist_checks, inline::inline_helpers, load_ahead::load_ahead,
-    predicate::predicate, promote::promote_elements, separate_loads, unroll,
+    clamp::clamp_indices, hoist_checks::hoist_checks, hold_loads::hold_loads, inline::inline_helpers,
+    load_ahead::load_ahead, predicate::predicate, promote::promote_elements, separate_loads, unroll,
 };
 use crate::{
     Result,
@@ -34,6 +34,8 @@ pub enum LoopLoads {
     CheckedOnce,
     /// Those of so many passes come first.
     Ahead(u32),
+    /// Those that each pass repeats come before the loop.
+    Held,
 }
 
 type Transform<'a> = &'a dyn Fn(&mut Kernel) -> Result;
@@ -59,6 +61,7 @@ impl Schedule {
             ("unroll fixed loops", self.predicates || self.writes_out_loops, &unroll::fixed_loops),
             ("loop loads", self.loop_loads != LoopLoads::AsWritten, &|kernel| match self.loop_loads {
                 LoopLoads::Ahead(passes) => load_ahead(kernel, passes),
+                LoopLoads::Held => hold_loads(kernel),
                 _ => hoist_checks(kernel),
             }),
             ("unroll", self.unrolling > 1 && !self.predicates, &|kernel| {

@@ -300,3 +300,22 @@ describe('a loop that runs for a block of items', () => {
     }
   }
 });
+
+describe("a loop within a loop, over the item's own vector", () => {
+  const SIZE = 12;
+  const distance = (row, k) => sumOf(SIZE, (j) => (row[j] - DATA[k * SIZE + j]) ** 2);
+
+  it('loads that once', async () => {
+    const { y, command } = await overRows(`
+      var s = 0;
+      EACH {
+        s *= 3;
+        for (var j = 0u; j < ${SIZE}; j++) { let gap = x[i * n + j] - x[k * ${SIZE} + j]; s += gap * gap; }
+      }
+      y[i] = s;`);
+    const { plan } = await run([command], 'always');
+    expectMentions(plan.dispatches[0].wgsl, '_held = ');
+    const expected = (i) => upTo(COLUMNS).reduce((s, k) => (3 * s + distance(rowOf(i), k)) | 0, 0);
+    await expectContents([y, upTo(ROWS).map(expected)]);
+  });
+});

@@ -13,6 +13,7 @@ import { runOnGpu } from './run-on-gpu.js';
 import { shrink } from './shrink.js';
 
 const HANG_SECONDS = 120;
+const SEEDS_PER_TUNING = 10;
 const WRONG_RESULT = 'wrong result';
 const STRAY_INDEX = 'generated code used an index out of bounds';
 
@@ -114,22 +115,30 @@ export async function checkRandomGraphs(seeds, { mostFailures = 1, seconds = Inf
     coverage.set(seed, new Set(covered));
   }
 
-  async function checkWithRecipes(seed, { gpu, device }) {
+  async function checkAll(some, runtime) {
+    for (const seed of some) {
+      if (failures < mostFailures && performance.now() < deadline) await checkSeed(seed, runtime);
+    }
+  }
+
+  async function checkWithRecipes(some, device) {
     // Tuning for no time rehearses each graph, and stores its fingerprint.
-    const known = JSON.parse(gpu.tuning).graphs.length;
-    await checkSeed(seed, { gpu, device, tune: 0 });
+    using gpu = await initAs(device);
+    await checkAll(some, { gpu, device, tune: 0 });
+    some.forEach((seed) => coverage.delete(seed));
     const learned = JSON.parse(gpu.tuning);
-    const graphs = withRandomRecipes(learned.graphs.slice(known), seed);
-    using tuned = await initAs(device, { tuning: JSON.stringify({ ...learned, graphs }) });
-    await checkSeed(seed, { gpu: tuned, device });
+    const tuning = JSON.stringify({ ...learned, graphs: withRandomRecipes(learned.graphs) });
+    using tuned = await initAs(device, { tuning });
+    await checkAll(some, { gpu: tuned, device });
   }
 
   async function checkOn(device) {
-    using gpu = await initAs(device);
-    const check = hasRecipes ? checkWithRecipes : checkSeed;
-    for (const seed of seeds.filter((each) => deviceOf(each) === device)) {
-      if (failures < mostFailures && performance.now() < deadline) await check(seed, { gpu, device });
+    const own = seeds.filter((seed) => deviceOf(seed) === device);
+    if (!hasRecipes) {
+      using gpu = await initAs(device);
+      return await checkAll(own, { gpu, device });
     }
+    while (own.length > 0 && performance.now() < deadline) await checkWithRecipes(own.splice(0, SEEDS_PER_TUNING), device);
   }
 
   await Promise.all(DEVICES.map(checkOn));

@@ -111,6 +111,7 @@ const PATHS = {
   'panels of scalars': /array<\w32, \d+>; \/\/ panel/,
   'checks before a loop': /_inside &= /,
   'loads ahead of their pass': /_ahead = /,
+  'loads held through a loop': /_held = /,
   'a sliding window': /var window\d/,
   'threads that run along y': /\)\.yxz;/,
   'a scan of several groups': /sum_spans/,

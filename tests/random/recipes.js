@@ -34,13 +34,15 @@ function choicesAt(step, random) {
   );
 }
 
-/** Gives each of the stored `graphs` a recipe of its own. */
-export function withRandomRecipes(graphs, seed) {
-  const random = new Random(seed);
-  return graphs.map(({ graph }) => ({
+function recipeFor({ graph }) {
+  const random = new Random(graph);
+  return {
     graph,
     preset: random.pick(PRESETS),
     without: OPTIONAL_PASSES.filter(() => random.chance(0.15)),
     choices: random.several(STEPS, STEPS, (step) => choicesAt(step, random)),
-  }));
+  };
 }
+
+/** Gives each of the stored `graphs` a recipe, which its fingerprint seeds. */
+export const withRandomRecipes = (graphs) => graphs.map(recipeFor);

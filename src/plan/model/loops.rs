@@ -70,7 +70,9 @@ impl LoopModel<'_> {
         let is_long =
             |(span, walks): &(Span, Walks)| !walks.is_uneven && self.passes(*span, walks) / ways >= tuned.long_passes;
         let is_checked = |walk: &Walk| !self.task.analysis.touches[walk.parameter].stays_inside;
-        if plain.is_empty() || !plain.iter().all(is_long) {
+        if (1..=tuned.held_bytes).contains(&self.task.instance.loops().repeated_bytes) {
+            LoopLoads::Held
+        } else if plain.is_empty() || !plain.iter().all(is_long) {
             LoopLoads::AsWritten
         } else if self.items().saturating_mul(ways) <= tuned.threads_to_load_ahead {
             LoopLoads::Ahead(tuned.passes_ahead)

@@ -31,7 +31,10 @@ const TERMS: [&str; 8] = [
     "sum(x, 2) + k",
     "y[k]",
 ];
-const PASSES: [&str; 17] = [
+const PASSES: [&str; 20] = [
+    "for (var j = 1u; j <= 3; j++) { let at = i + j; a += T * x[at] + bytes[x[j] + i]; }",
+    "let row = 2 * i; for (var j = 2; j >= -1; j--) { if (j != 1) { a ^= T + x[row + u32(j)] + y[i + u32(j)]; } }",
+    "for (var j = 0u; j < 2; j++) { y[i + j] += T + x[i + j + k] + x[i + j + a % 2]; }",
     "a += T;",
     "a = T + a - 1;",
     "a ^= T; u.y *= T | 1;",
@@ -85,8 +88,9 @@ fn each_item(seed: u64, run: &mut dyn FnMut(u32, Vec<Constant>, &mut Buffers)) -
 }
 
 fn schedule(seed: u64) -> Schedule {
-    let loop_loads = [LoopLoads::AsWritten, LoopLoads::CheckedOnce, LoopLoads::Ahead(2), LoopLoads::Ahead(3)];
-    Schedule { unrolling: 2, loop_loads: loop_loads[seed as usize % 4], ..Schedule::NONE }
+    let loop_loads =
+        [LoopLoads::AsWritten, LoopLoads::CheckedOnce, LoopLoads::Ahead(2), LoopLoads::Ahead(3), LoopLoads::Held];
+    Schedule { unrolling: 2, loop_loads: loop_loads[seed as usize % 5], ..Schedule::NONE }
 }
 
 fn split(loops: &Loops, seed: u64) -> Buffers {
@@ -162,6 +166,10 @@ fn check(seed: u64) -> Vec<&'static str> {
     if !loops.plain.is_empty() {
         found.push(("loop loads", as_written(&schedule(seed).apply(&loops.kernel), seed)));
     }
+    if loops.repeated_bytes > 0 {
+        let holding = Schedule { loop_loads: LoopLoads::Held, ..Schedule::NONE };
+        found.push(("hold", as_written(&holding.apply(&loops.kernel), seed)));
+    }
     if !loops.shared().is_empty() {
         found.push(("split", split(&loops, seed)));
     }
@@ -184,5 +192,5 @@ fn every_transform_of_loops_keeps_the_results_of_random_kernels() {
     for name in (0..setting("KERNELGRAPH_KERNELS").unwrap_or(800)).flat_map(check) {
         *counts.entry(name).or_default() += 1;
     }
-    assert!(counts.len() == 6 && counts.values().all(|count| *count >= 15), "a transform is hardly tested: {counts:?}");
+    assert!(counts.len() == 7 && counts.values().all(|count| *count >= 15), "a transform is hardly tested: {counts:?}");
 }

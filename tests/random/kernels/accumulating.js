@@ -85,7 +85,11 @@ const TERMS = {
     const right = load(scope, Z, walk(scope, second, counters));
     return binary(load(scope, X, walk(scope, first, counters)), scope.random.pick(['*', '+', '^']), right);
   },
-  pairTerm: (scope, counters) => binary(load(scope, X, counters[0]), '^', itemValue(scope, Z)),
+  // An inner loop goes over the item's own vector.
+  pairTerm(scope, [k, inner]) {
+    const own = inner ? load(scope, Z, binary(anyAxis(scope), '+', inner)) : itemValue(scope, Z);
+    return binary(load(scope, X, k), '^', own);
+  },
   windowTerm(scope, counters) {
     const weight = load(scope, Z, binary(binary(counters[0], '+', counters.at(-1)), '+', 6));
     return binary(load(scope, X, moved(scope, counters, scope.random.pick(['+', '-']))), '*', weight);

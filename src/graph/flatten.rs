@@ -91,6 +91,7 @@ impl<'a> Flattener<'a> {
 
     pub fn snapshot(&mut self, snapshot: &'a Snapshot) -> Result {
         self.settles_sizes = true;
+        self.script.steps.reserve(snapshot.size as usize);
         self.entries(snapshot)
     }
 
@@ -187,7 +188,7 @@ impl<'a> Flattener<'a> {
     pub fn launch(&mut self, launch: &Launch) -> Result {
         let mut task = launch.task.clone();
         task.rename(&mut |number| self.number(&launch.allocations[number as usize]));
-        if self.settles_sizes {
+        if self.settles_sizes && !sizes::is_pointwise(&task) {
             sizes::settle(&mut task, &launch.values);
             sizes::find_rows(&mut task, &launch.values);
         }

@@ -10,6 +10,12 @@ use crate::{
     task::{Operand, Task},
 };
 
+/// Of such a task, no value could tell more.
+pub fn is_pointwise(task: &Task) -> bool {
+    let mut touches = task.analysis.touches.iter().zip(&*task.instance.parameters);
+    touches.all(|(touch, parameter)| touch.reach == Reach::Own || parameter.role != Role::Buffer)
+}
+
 /// `values` are those that the task's operands number.
 pub fn settle(task: &mut Task, values: &[Given]) {
     let size_at = |position| literal(task, position, values).filter(|size| is_size_of_launch(task, size));

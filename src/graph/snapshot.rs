@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::model::{Command, Entry, Graph, MAX_NESTING, Node, Operation, Published, Snapshot, grown};
-use crate::{Buffer, Call, Result, error::ensure, resource::Life, util::Map};
+use crate::{Buffer, Call, Error, Result, error::ensure, resource::Life, util::Map};
 
 impl Entry {
     fn size(&self) -> Result<u32> {
@@ -33,7 +33,10 @@ impl Snapshotter {
         }
         ensure!(self.depth <= MAX_NESTING, Limit, "subgraphs may nest {MAX_NESTING} deep");
         self.depth += 1;
-        let entries: Vec<Entry> = (0..graph.len()).map(|index| self.node(graph, index)).collect::<Result<_>>()?;
+        let mut entries = Vec::with_capacity(graph.len() as usize);
+        for index in 0..graph.len() {
+            entries.push(self.node(graph, index)?);
+        }
         self.depth -= 1;
         let size = entries.iter().try_fold(0, |size, entry| grown(size, entry.size()?))?;
         let snapshot =
@@ -53,6 +56,7 @@ impl Snapshotter {
                 self.executables.push(executable.clone());
                 vec![executable.current()?]
             }
+            Operation::Call { .. } => Vec::new(),
             _ => command.children().iter().map(|child| self.graph(child)).collect::<Result<_>>()?,
         };
         let entry =
@@ -100,10 +104,11 @@ impl Snapshot {
                 "node {index}, {}, has other stated edges in the new graph",
                 name()
             );
-            let bodies = ours.bodies.iter().zip(&theirs.bodies).map(|(ours, theirs)| ours.adopt(theirs).map(Rc::new));
-            let bodies = bodies
-                .collect::<Result<_>>()
-                .map_err(|error| error.within(format_args!("in node {index}, {}", name())))?;
+            let mut bodies = Vec::new();
+            for (ours, theirs) in ours.bodies.iter().zip(&theirs.bodies) {
+                let within = |error: Error| error.within(format_args!("in node {index}, {}", name()));
+                bodies.push(Rc::new(ours.adopt(theirs).map_err(within)?));
+            }
             entries.push(Entry {
                 node: ours.node.clone(),
                 paired: theirs.node.clone(),

@@ -1,11 +1,13 @@
 //! A value that a launch is given: a literal, a param, or a literal with params among its parts.
 
+use std::rc::Rc;
+
 use crate::{Param, Result, Type, Value};
 
 #[derive(Clone)]
 pub struct Given {
     /// With each param at its first value.
-    pub bytes: Vec<u8>,
+    pub bytes: Rc<[u8]>,
     pub slots: Vec<Slot>,
 }
 
@@ -32,7 +34,7 @@ impl Slot {
 
 impl Given {
     pub fn literal(bytes: Vec<u8>) -> Self {
-        Self { bytes, slots: Vec::new() }
+        Self { bytes: bytes.into(), slots: Vec::new() }
     }
 
     pub fn is_literal(&self) -> bool {
@@ -45,7 +47,7 @@ impl Given {
         for slot in &self.slots {
             if let Some(value) = value_of(slot.param_id()) {
                 let bytes = slot.encode(value)?;
-                changed.bytes[slot.offset..][..bytes.len()].copy_from_slice(&bytes);
+                Rc::make_mut(&mut changed.bytes)[slot.offset..][..bytes.len()].copy_from_slice(&bytes);
             }
         }
         Ok(changed)

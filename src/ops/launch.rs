@@ -47,11 +47,11 @@ impl Input {
             Argument::Value(value) => Input::Value(Given::literal(value.encode(ty)?)),
             Argument::Param(param) => {
                 let slots = vec![Slot { param: param.clone(), ty: ty.clone(), offset: 0 }];
-                Input::Value(Given { bytes: param.0.initial.encode(ty)?, slots })
+                Input::Value(Given { bytes: param.0.initial.encode(ty)?.into(), slots })
             }
             Argument::Composite(composite) => {
                 let bytes = composite.initial.encode(ty)?;
-                Input::Value(Given { bytes, slots: composite.slots(ty) })
+                Input::Value(Given { bytes: bytes.into(), slots: composite.slots(ty) })
             }
             Argument::Buffer(buffer) | Argument::Accumulate(buffer) => {
                 ensure!(matches!(argument, Argument::Buffer(_)), Argument, "only a reduction's target can accumulate");

@@ -25,7 +25,7 @@ pub fn memset(launches: &mut Vec<Launch>, buffer: &Buffer, byte: &Argument) -> R
         Input::Value(given) if given.is_literal() => given.bytes,
         _ => bail!(Argument, "the byte must be a number; to change it between runs, fill a view of u8"),
     };
-    if bytes != [0] {
+    if *bytes != [0] {
         buffer.share_padding();
     }
     let target = as_integers(buffer, buffer.byte_offset());

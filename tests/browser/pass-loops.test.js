@@ -314,7 +314,7 @@ describe("a loop within a loop, over the item's own vector", () => {
       }
       y[i] = s;`);
     const { plan } = await run([command], 'always');
-    expectMentions(plan.dispatches[0].wgsl, '_held = ');
+    expect(plan.dispatches[0].wgsl).to.include('_held = ');
     const expected = (i) => upTo(COLUMNS).reduce((s, k) => (3 * s + distance(rowOf(i), k)) | 0, 0);
     await expectContents([y, upTo(ROWS).map(expected)]);
   });

@@ -138,7 +138,8 @@ export async function checkRandomGraphs(seeds, { mostFailures = 1, seconds = Inf
       using gpu = await initAs(device);
       return await checkAll(own, { gpu, device });
     }
-    while (own.length > 0 && performance.now() < deadline) await checkWithRecipes(own.splice(0, SEEDS_PER_TUNING), device);
+    while (own.length > 0 && performance.now() < deadline)
+      await checkWithRecipes(own.splice(0, SEEDS_PER_TUNING), device);
   }
 
   await Promise.all(DEVICES.map(checkOn));

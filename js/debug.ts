@@ -1,5 +1,6 @@
 import { refuse } from './check.js';
-import { Graph, type Node } from './graph.js';
+import type { Node } from './graph.js';
+import { withNodes } from './plan.js';
 import type { Runtime } from './runtime.js';
 import * as wasm from './wasm/kernelgraph.js';
 
@@ -67,7 +68,7 @@ export function startDebugging(runtime: Runtime, reporter: Reporter): void {
   const weakRuntime = new WeakRef(runtime);
   wasm.start_debugging(runtime.handle, (report: Report) => {
     try {
-      reporter({ ...report, node: Graph.nodesOf(weakRuntime.deref()!, report.node)[0] });
+      reporter(withNodes(weakRuntime.deref()!, report));
     } catch (error) {
       reportError(error);
     }

@@ -4,46 +4,10 @@ import { begin, SPELLING, type Spelling } from './command.js';
 import { Graph, Node } from './graph.js';
 import { Resource } from './handle.js';
 import type { Arguments } from './kernel.js';
+import { withNodes, type Plan } from './plan.js';
 import type { Runtime } from './runtime.js';
 import * as wasm from './wasm/kernelgraph.js';
 import { numbers, putValue, type Value } from './wire.js';
-
-/** docs/compiler.md describes each. */
-export type Pass =
-  | 'fuse'
-  | 'constant'
-  | 'dead-store'
-  | 'fold'
-  | 'merge'
-  | 'tile'
-  | 'serial'
-  | 'swap'
-  | 'temp'
-  | 'vectorize'
-  | 'rows'
-  | 'rename'
-  | 'recompute'
-  | 'split'
-  | 'spread'
-  | 'block';
-
-export interface Dispatch {
-  /** The nodes whose work it does, in whole or in part. */
-  readonly nodes: readonly Node[];
-  readonly wgsl: string;
-  readonly passes: readonly Pass[];
-}
-
-export interface Plan {
-  /** In order. One in a loop is listed once. */
-  readonly dispatches: readonly Dispatch[];
-  /** Whether it follows what tuning has found. */
-  readonly tuned: boolean;
-  /** The passes that changed anything. */
-  readonly passes: readonly Pass[];
-  /** The GPU memory held for temps and partial results. */
-  readonly scratchBytes: number;
-}
 
 export interface Timing {
   readonly nodes: readonly Node[];
@@ -94,13 +58,6 @@ export class Executable extends Resource {
     this.attached = undefined;
   }
 
-  #withNodes<T extends Plan | Profile>(report: T): T {
-    for (const dispatch of report.dispatches) {
-      Object.assign(dispatch, { nodes: Graph.nodesOf(this.runtime, dispatch.nodes) });
-    }
-    return report;
-  }
-
   /** The nodes in run order, with subgraphs flattened. A control node comes before its bodies' nodes. */
   get schedule(): Node[] {
     return Graph.nodesOf(this.runtime, wasm.schedule(this.handle));
@@ -108,10 +65,10 @@ export class Executable extends Resource {
 
   /** What one run really dispatches. */
   get plan(): Plan {
-    return this.#withNodes(wasm.plan(this.handle) as Plan);
+    return withNodes(this.runtime, wasm.plan(this.handle) as Plan);
   }
 
-  /** The plan in words, with why each dispatch is not part of the one before. */
+  /** The plan in words, with why each dispatch is not part of an earlier one. */
   explain(...surplus: []): string {
     checkNoSurplus('explain()', surplus);
     return wasm.explain(this.handle);
@@ -120,7 +77,7 @@ export class Executable extends Resource {
   /** Runs once, as `submit` does, and times each dispatch. */
   async profile(...surplus: []): Promise<Profile> {
     checkNoSurplus('profile()', surplus);
-    return this.#withNodes((await wasm.profile(this.handle)) as Profile);
+    return withNodes(this.runtime, (await wasm.profile(this.handle)) as Profile);
   }
 
   /** Gives a param a new value. Nothing is compiled. */

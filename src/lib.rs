@@ -69,6 +69,6 @@ pub use graph::{argmax, argmin, compact, histogram, scan, sort};
 pub use kernel::{Operator, ParameterInfo, ParameterKind};
 pub use layout::{Scalar, Shape, Struct, Type, Value};
 pub use ops::{Argument, Call, Composite, accumulate};
-pub use plan::Optimize;
+pub use plan::{Fault, LoopNote, Optimize, OutlineEntry, Reason, Repeat};
 pub use resource::{Buffer, Info, Kernel, Limits, Param};
 pub use resource::{Module, SourceOptions};

@@ -47,7 +47,7 @@ pub use facts::Facts;
 pub use loops::{early_exit, first_return, fixed_passes, has_jump, is_short, outer_loops, size, stride};
 #[cfg(all(test, not(target_arch = "wasm32")))]
 pub use reach::Near;
-pub use reach::{Analysis, Edge, Reach, Touch, analyze};
+pub use reach::{Analysis, Edge, Reach, Touch, analyze, stray_access};
 pub use rows::{rows_or_blocks, values_in_indices};
 pub use taps::{Tap, taps};
 pub use uniformity::Uniformity;

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     Shape,
-    ir::{Kernel, Role},
+    ir::{Expression, Kernel, Role},
     syntax::Span,
 };
 
@@ -170,6 +170,28 @@ pub fn analyze(kernel: &Kernel, usage: &Usage, shapes: &[Option<Shape>], range: 
 
 fn total_passes<'a>(visits: impl Iterator<Item = &'a Visit>) -> u32 {
     visits.map(|visit| visit.passes).fold(0, u32::saturating_add)
+}
+
+/// Where the kernel touches the parameter at an element that may not be the item's own: the first of the accesses that
+/// reach the farthest. `shapes` is that of an `Analysis`.
+pub fn stray_access(kernel: &Kernel, shapes: &[Option<Shape>], parameter: usize, only_stores: bool) -> Option<Span> {
+    let range = shapes[shapes.len() - 1];
+    let found = bounds::run(kernel, shapes, range);
+    let nearness =
+        |visit: &&Visit| match range.zip(shapes[parameter]).map(|(range, shape)| classify(visit, range, shape).0) {
+            None | Some(Reach::Any) => 0,
+            Some(Reach::Near(_)) => 1,
+            _ => 2,
+        };
+    let visits = found.visits.iter().filter(|visit| visit.parameter == parameter && (visit.writes || !only_stores));
+    let visit = visits.filter(|visit| nearness(visit) < 2).min_by_key(nearness)?;
+    let is_visited = |expression: &&Expression| {
+        expression
+            .access()
+            .is_some_and(|access| access.parameter == parameter && access.action.writes() == visit.writes)
+            && expression.operands.first() == visit.index_expression.as_ref()
+    };
+    kernel.expressions.iter().find(is_visited).map(|access| access.span)
 }
 
 fn touch(found: &Findings, parameter: usize, usage: &Use, range: Shape, shape: Shape) -> Touch {

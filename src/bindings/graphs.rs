@@ -4,13 +4,13 @@ use js_sys::{Array, Promise, Set};
 use wasm_bindgen::prelude::*;
 
 use super::{
-    convert::{array, nodes, promise, strings},
+    convert::{array, nodes, promise},
     handles::{Handle, get, register},
     tags::Listing,
     wire::Wire,
 };
 use crate::{
-    Dispatch, Executable, Graph, Node, Optimize, Param, Result, Runtime, Timing,
+    Executable, Graph, Node, Optimize, Param, Result, Runtime, Timing,
     device::{HostCallee, interop::js::object},
     graph::{Snapshot, Snapshotter},
 };
@@ -135,30 +135,6 @@ pub fn set(executable: Handle, param: Handle, value: &[f64]) -> Result {
 #[wasm_bindgen]
 pub fn schedule(executable: Handle) -> Result<JsValue> {
     Ok(nodes(&get::<Executable>(executable)?.schedule()?))
-}
-
-#[wasm_bindgen]
-pub fn plan(executable: Handle) -> Result<JsValue> {
-    let plan = get::<Executable>(executable)?.plan()?;
-    let dispatch = |dispatch: &Dispatch| {
-        object(&[
-            ("nodes", nodes(&dispatch.nodes)),
-            ("wgsl", (*dispatch.wgsl).into()),
-            ("passes", strings(&dispatch.passes)),
-        ])
-    };
-    let dispatches = array(&mut plan.dispatches.iter().map(dispatch));
-    Ok(object(&[
-        ("dispatches", dispatches),
-        ("passes", strings(&plan.passes)),
-        ("tuned", plan.tuned.into()),
-        ("scratchBytes", (plan.scratch_bytes as f64).into()),
-    ]))
-}
-
-#[wasm_bindgen]
-pub fn explain(executable: Handle) -> Result<String> {
-    get::<Executable>(executable)?.explain()
 }
 
 #[wasm_bindgen]

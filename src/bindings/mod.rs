@@ -5,6 +5,7 @@ mod convert;
 mod debug;
 mod graphs;
 mod handles;
+mod plan;
 mod runtime;
 mod sources;
 mod tags;

@@ -25,6 +25,7 @@ pub use model::{Command, Graph, Node};
 pub(crate) use model::{Entry, HostTask, Operation, Published, Snapshot};
 pub use primitives::{argmax, argmin, compact, histogram, scan, sort};
 pub(crate) use revision::{note_change, note_child_changed};
+pub(crate) use sizes::as_size;
 pub(crate) use snapshot::Snapshotter;
 #[cfg(feature = "bindings")]
 pub(crate) use {model::Control, revision::revision};

@@ -71,10 +71,16 @@ fn followed_buffers(analysis: &Analysis) -> usize {
 /// The operand's components, if it is a literal of up to three integers.
 fn literal(task: &Task, position: usize, values: &[Given]) -> Option<Shape> {
     let Operand::Value(number) = task.operands[position] else { return None };
+    as_size(task, position, values).filter(|_| values[number as usize].is_literal())
+}
+
+/// The same, whether it is a literal or a param.
+pub fn as_size(task: &Task, position: usize, values: &[Given]) -> Option<Shape> {
+    let Operand::Value(number) = task.operands[position] else { return None };
     let ty: &Type = &task.instance.uses[position].ty;
     let (Scalar::I32 | Scalar::U32, rank @ ..=3) = ty.components()? else { return None };
     let given = &values[number as usize];
-    if !given.is_literal() || task.instance.parameters[position].role != Role::Value {
+    if task.instance.parameters[position].role != Role::Value {
         return None;
     }
     let mut size = [1; 3];

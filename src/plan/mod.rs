@@ -4,6 +4,7 @@
 //! - `model/` estimates what pays, from the numbers in `crate::tuning`.
 //! - `passes/` regroup stages, and choose where values live and how items map to threads.
 //! - `emit/` splits each dispatch into a program, which is compiled, and a table, which is not.
+//! - `explain/` tells the user what came of it, and why.
 //!
 //! `planner.rs` runs them. Each folder uses only those before it in this list. Tuning gives the planner a recipe,
 //! and `search.rs` says which to try.
@@ -25,6 +26,7 @@ pub use emit::{
     program,
     table::{self, TABLE_ALIGN_WORDS},
 };
+pub use explain::{Explanation, Fault, LoopNote, OutlineEntry, Reason, Repeat};
 pub use form::{
     decisions::{Request, Topic},
     remarks::Passes,

@@ -106,6 +106,7 @@ describe('a loop that threads share', () => {
       const { y, command } = await overRows(body);
       const executable = await runWithPass('split', [command]);
       expectMentions(executable.explain(), "threads share each item's passes");
+      expect(executable.plan.outline[0].loops.map(({ treatment }) => treatment)).to.include('split');
       await expectContents([y, upTo(ROWS).map((i) => expected(rowOf(i), i))]);
     });
   }

@@ -1,8 +1,8 @@
 import { expect } from 'chai';
-import { copy, fill, reduce } from 'kernelgraph';
+import { copy, fill, hostTask, reduce, repeat } from 'kernelgraph';
 import { WIDE, ramp, tabulate } from './support/data.js';
-import { expectMentions, expectNodes } from './support/expect.js';
-import { compile, expectDispatches, finalize, graphOf } from './support/graphs.js';
+import { expectContents, expectMentions, expectNodes } from './support/expect.js';
+import { compile, expectDispatches, finalize, graphOf, run } from './support/graphs.js';
 import { countCalls } from './support/intercept.js';
 import { addInto, affine, reverse } from './support/kernels.js';
 import { buffer, gpu, ints, kernel } from './support/runtime.js';
@@ -86,6 +86,65 @@ describe('plan and explain', () => {
       'mirror',
       /between|\bx\b/,
     );
+  });
+
+  it('give each reason as data, with the node and the code that are in the way', async () => {
+    const graph = graphOf((graph) => {
+      const [x, t] = [buffer('i32', WIDE), graph.temp('i32', WIDE, { label: 'between' })];
+      return [
+        affine(x, t, 2, 0, 'double'),
+        affine(x, x, 1, 1, 'bystander'),
+        reverse(t, buffer('i32', WIDE), 'mirror'),
+      ];
+    });
+    const executable = await finalize(graph);
+    const { dispatches, outline } = executable.plan;
+    expect(dispatches.map(({ reasons }) => reasons.length)).to.deep.equal([0, 1]);
+    const [reason] = dispatches[1].reasons;
+    expectNodes(
+      [reason.after, reason.node, reason.fault.node],
+      [0, 2, 2].map((k) => graph.nodes[k]),
+    );
+    expect(reason).to.include({ kind: 'scattered', buffer: 'between', advice: undefined });
+    expect(reason.fault).to.include({ file: '<kernel>', line: 2, code: 'x[arrayLength(&x) - 1u - i]' });
+    expect(outline[1].reasons).to.deep.equal([reason]);
+    expect(executable.explain()).to.include(reason.message);
+    expectMentions(reason.message, "temp 'between'", 'line 2', reason.fault.code);
+  });
+
+  it("give a loop's body once, with its count", async () => {
+    const [x, y] = [buffer('i32', WIDE), buffer('i32', WIDE)];
+    const graph = graphOf([
+      repeat(100, [reverse(x, y, 'there'), reverse(y, x, 'back')]),
+      hostTask(() => {}, { reads: [x] }),
+      reverse(x, y, 'last'),
+    ]);
+    const executable = await finalize(graph);
+    const { dispatches, outline } = executable.plan;
+    expect(dispatches).to.have.length(201);
+    const summary = ({ nodes, count, repeat }) => [nodes[0].label, count, repeat?.count];
+    expect(outline.map(summary)).to.deep.equal([
+      ['there', 100, 100],
+      ['back', 100, 100],
+      ['last', 1, undefined],
+    ]);
+    expectNodes([outline[0].repeat.node, outline[2].reasons[0].after], graph.nodes.slice(0, 2));
+    expect(executable.explain().split('\n')).to.have.length.below(10);
+  });
+
+  it('give advice that joins two nodes, with the same results', async () => {
+    const triple = await kernel(`@kernel fn triple(@index i: u32, x: array<i32>, y: array<i32>) {
+      if (i < arrayLength(&y)) { y[i] = 3 * x[i]; }
+    }`);
+    async function runWith(range) {
+      const [x, t, y] = [buffer(ramp(WIDE)), buffer('i32', WIDE), buffer('i32', WIDE - 5)];
+      const executable = await run([affine(x, t, 2), triple({ x: t, y }, { range })]);
+      await expectContents([y, (i) => 6 * i]);
+      return executable.plan.dispatches;
+    }
+    const [, { reasons }] = await runWith(WIDE - 5);
+    const [, advised] = reasons[0].advice.match(/give kernel 'triple' the range (\d+)/);
+    expect(await runWith(Number(advised))).to.have.length(1);
   });
 
   it('name the limit that ends a dispatch', async () => {

@@ -1,7 +1,11 @@
 //! What an executable will run, for people and tools.
 
 use super::executable::Executable;
-use crate::{Node, Optimize, Result, plan};
+use crate::{
+    Node, Optimize, OutlineEntry, Reason, Result,
+    device::submit::BoundPlan,
+    plan::{self, Explanation},
+};
 
 /// What one run dispatches.
 #[derive(Clone, Debug)]
@@ -11,6 +15,8 @@ pub struct Plan {
     pub dispatches: Vec<Dispatch>,
     /// It follows what tuning has found.
     pub tuned: bool,
+    /// The same in short, as `explain` gives it: a loop's body is there once.
+    pub outline: Vec<OutlineEntry>,
     /// The passes that changed anything.
     pub passes: Vec<&'static str>,
     /// The GPU memory held for temps and partial results.
@@ -27,6 +33,12 @@ pub struct Dispatch {
     pub wgsl: std::rc::Rc<str>,
     /// The passes that shaped it.
     pub passes: Vec<&'static str>,
+    /// Why its work is not in earlier dispatches.
+    pub reasons: Vec<Reason>,
+}
+
+fn explanation(bound: &BoundPlan) -> Explanation {
+    Explanation::of(bound.plan(), bound.compiled().script(), bound.bindings())
 }
 
 impl Executable {
@@ -40,31 +52,27 @@ impl Executable {
         let bound = self.replay().prepare()?;
         let plan = bound.plan();
         let pipelines = &bound.compiled().pipelines;
-        let dispatch = |dispatch: &plan::Dispatch| Dispatch {
+        let Explanation { outline, reasons } = explanation(&bound);
+        let dispatch = |(dispatch, reasons): (&plan::Dispatch, Vec<Reason>)| Dispatch {
             nodes: bound.nodes(dispatch),
             wgsl: pipelines[dispatch.program].shader.text.clone(),
             passes: dispatch.passes.names(),
+            reasons,
         };
         let scratch_bytes = plan.scratch.iter().map(|bytes| u64::from(*bytes)).sum();
         Ok(Plan {
-            dispatches: plan.dispatches.iter().map(dispatch).collect(),
+            dispatches: plan.dispatches.iter().zip(reasons).map(dispatch).collect(),
+            outline,
             tuned: plan.is_tuned,
             passes: plan.passes.names(),
             scratch_bytes,
         })
     }
 
-    /// The plan in words, with why each dispatch is not part of the one before.
+    /// The plan in words, with why each dispatch is not part of an earlier one.
     pub fn explain(&self) -> Result<String> {
         let bound = self.replay().prepare()?;
-        let bindings = bound.bindings();
-        let step = |origin: u32| {
-            let place = bindings.origins[origin as usize];
-            (place, bindings.schedule[place as usize].name())
-        };
-        let memory =
-            |allocation: u32| bindings.allocations.get(allocation as usize).map(|allocation| allocation.name());
-        let text = bound.plan().explain(bindings.schedule.len(), &step, &memory);
+        let text = explanation(&bound).text(bound.plan(), bound.bindings().schedule.len());
         Ok(if self.replay().is_debugging() {
             text + "Nothing was joined, as debug mode is on.\n"
         } else if self.replay().optimize() == Optimize::Off {

@@ -213,7 +213,7 @@ impl BoundPlan {
 
     /// The nodes whose work the dispatch does.
     pub fn nodes(&self, dispatch: &plan::Dispatch) -> Vec<Node> {
-        let mut places = dispatch.origins.iter().map(|origin| self.bindings.origins[*origin as usize]).collect();
+        let mut places = dispatch.worked_origins().map(|origin| self.bindings.origins[origin as usize]).collect();
         sort_unique(&mut places);
         places.iter().map(|place| self.bindings.schedule[*place as usize].clone()).collect()
     }

@@ -19,7 +19,10 @@ use crate::{
             part::Part,
             remarks::{Pass, Passes},
         },
-        passes::context::Context,
+        passes::{
+            context::Context,
+            reasons::{as_planned, zeroed_temp},
+        },
     },
     task::{Repetition, Step},
     tuning::{DeviceModel, Scope},
@@ -116,6 +119,8 @@ impl PlanBuilder {
             "partial results need more than this adapter's {limit} bytes"
         );
         plan.passes.add_all(context.passes);
+        plan.joins_commands = context.model.scope == Scope::Graph;
+        plan.has_tiles = context.model.tiles.is_some();
         if placement.saves_temps {
             plan.passes.add(Pass::Temp);
         }
@@ -145,12 +150,39 @@ impl PlanBuilder {
         if parts.len() > 1 {
             passes.add(Pass::Merge);
         }
-        let reason = parts.iter().find_map(|part| part.reason);
+        let reasons = parts.iter().flat_map(|part| &part.reasons).copied().collect();
+        let (zeroed, only_zeroed_for) = zeroing(context, parts);
         plan.passes.add_all(passes);
         let loops = if context.model.scope == Scope::Nothing { Vec::new() } else { remarks_on_loops(parts) };
-        plan.dispatches.push(Dispatch { program, bindings, workgroups, table, origins, passes, reason, loops });
+        plan.dispatches.push(Dispatch {
+            program,
+            bindings,
+            workgroups,
+            table,
+            origins,
+            passes,
+            zeroed,
+            only_zeroed_for,
+            reasons,
+            loops,
+        });
         Ok(())
     }
+}
+
+/// The temps that the parts set to zero, and the steps that have no other stage among them.
+fn zeroing(context: &Context, parts: &[Part]) -> (Vec<u32>, Vec<u32>) {
+    let stages = || parts.iter().map(as_planned).flat_map(Part::stages);
+    let fills = stages().filter_map(|stage| Some((zeroed_temp(context, stage)?, stage.origin)));
+    let (mut temps, mut origins): (Vec<u32>, Vec<u32>) = fills.unzip();
+    sort_unique(&mut temps);
+    sort_unique(&mut origins);
+    if !origins.is_empty() {
+        let worked: Set<u32> =
+            stages().filter(|stage| zeroed_temp(context, stage).is_none()).map(|stage| stage.origin).collect();
+        origins.retain(|origin| !worked.contains(origin));
+    }
+    (temps, origins)
 }
 
 fn remarks_on_loops(parts: &[Part]) -> Vec<LoopRemark> {

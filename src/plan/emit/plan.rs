@@ -27,6 +27,9 @@ pub struct Plan {
     pub passes: Passes,
     /// Fewer stages were joined than could be, to bound the time to compile.
     pub is_rationed: bool,
+    /// The planner tried to join commands, and could have used tiles for that.
+    pub joins_commands: bool,
+    pub has_tiles: bool,
     /// It follows a recipe.
     pub is_tuned: bool,
 }
@@ -70,8 +73,18 @@ pub struct Dispatch {
     /// The script's steps that it covers.
     pub origins: Vec<u32>,
     pub passes: Passes,
-    /// Why it is not part of an earlier dispatch.
-    pub reason: Option<Reason>,
+    /// The temps that it sets to zero, and the steps for which it does no more than that.
+    pub zeroed: Vec<u32>,
+    pub only_zeroed_for: Vec<u32>,
+    /// Why its parts are not in earlier dispatches.
+    pub reasons: Vec<Reason>,
     /// For the first stage of each kernel that the user wrote.
     pub loops: Vec<LoopRemark>,
+}
+
+impl Dispatch {
+    /// The steps whose own work it does.
+    pub fn worked_origins(&self) -> impl Iterator<Item = u32> {
+        self.origins.iter().copied().filter(|origin| !self.only_zeroed_for.contains(origin))
+    }
 }

@@ -5,15 +5,16 @@ use super::{
     stage::{Stage, Work},
 };
 use crate::{
-    analysis::{is_short, obstacle::Cause, outer_loops, reuse::Blocking},
+    analysis::{is_short, obstacle::Obstacle, outer_loops, reuse::Blocking},
     ir::Statement,
+    syntax::Span,
 };
 
 #[derive(Clone, PartialEq)]
 pub struct LoopRemark {
     /// The step of the script.
     pub origin: u32,
-    pub line: usize,
+    pub span: Span,
     pub treatment: Treatment,
 }
 
@@ -35,8 +36,7 @@ pub enum Treatment {
     NotWorthwhile,
     OwnWorkgroups,
     OverlappingArguments,
-    /// With the line at fault.
-    Stopped(Cause, usize),
+    Stopped(Obstacle),
 }
 
 pub fn loop_remarks(stage: &Stage) -> Vec<LoopRemark> {
@@ -46,7 +46,7 @@ pub fn loop_remarks(stage: &Stage) -> Vec<LoopRemark> {
     let kernel = &stage.task.instance.loops().kernel;
     let remark = |statement: &Statement| LoopRemark {
         origin: stage.origin,
-        line: kernel.source.line_of(statement.span),
+        span: statement.span,
         treatment: treatment(stage, statement),
     };
     outer_loops(&kernel[kernel.entry()].body).into_iter().map(remark).collect()
@@ -68,7 +68,7 @@ fn treatment(stage: &Stage, statement: &Statement) -> Treatment {
         (LoopSchedule::Split(split), _) => Treatment::Split { ways: split.ways },
         _ if stage.task.workgroup.is_some() => Treatment::OwnWorkgroups,
         _ if stage.task.has_overlapping_operands() => Treatment::OverlappingArguments,
-        (_, Err(obstacle)) => Treatment::Stopped(obstacle.cause, loops.kernel.source.line_of(obstacle.span)),
+        (_, Err(obstacle)) => Treatment::Stopped(*obstacle),
         (_, Ok(_)) => Treatment::NotWorthwhile,
     }
 }

@@ -50,8 +50,10 @@ pub struct Part {
     /// Final after the pass `mapping`.
     pub workgroup_size: u32,
     pub passes: Passes,
-    /// Why it is not in an earlier part.
-    pub reason: Option<Reason>,
+    /// Why it is not with the parts before it. Set by the pass `merge`.
+    pub reasons: Vec<Reason>,
+    /// For those: the fill or copy as it was, if this moves it in blocks.
+    pub replaced: Option<Box<Part>>,
 }
 
 impl Part {
@@ -67,7 +69,8 @@ impl Part {
             usage: None,
             workgroup_size: model.workgroups.size,
             passes: Passes::default(),
-            reason: None,
+            reasons: Vec::new(),
+            replaced: None,
         }
     }
 

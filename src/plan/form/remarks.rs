@@ -67,29 +67,77 @@ impl Passes {
     }
 }
 
-/// What keeps two parts from being joined. `explain.rs` has each in words.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// What keeps two parts from being joined. `explain/reasons.rs` has each in words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Why {
-    Range,
-    Groups,
-    SharedLoops,
     Control,
+    /// The later one's flag, or the count that ends a slice, is the earlier one's to write.
+    Flag,
     Reduction,
+    Groups,
+    /// Its range ends at a count on the GPU.
+    Counted,
+    /// An item may touch any element.
     Scattered,
+    /// Items touch their own elements, of views that differ.
     Shifted,
-    Neighbours,
-    NeighboursOnSoftware,
-    NeighboursUntileable,
+    Range,
+    /// Items read their neighbours' elements, which only a tile could serve.
+    Neighbours(Untiled),
+    SharedLoops,
+    Limit(Excess),
+    /// A tile's input is copied aside.
+    PingPong,
+    /// One of them has been joined with others, in a way that leaves no room.
+    Taken,
+    /// Neither needs the other, but one has enough work or workgroups of another shape.
+    Unshared,
+    UnsharedOnSoftware,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Untiled {
+    Software,
+    Reduction,
+    StoresElsewhere,
+    /// It has atomics or block copies, or elements that are too large for a register.
+    Unheld,
+    Unbounded,
+    Range,
+    /// The earlier one is the last sweep of a tile.
+    Full,
+    Slower,
+}
+
+/// A limit of one dispatch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Excess {
     Bindings,
     Size,
     Duration,
 }
 
-#[derive(Clone, Copy)]
+/// A stage, as the script knows it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Party {
+    pub origin: u32,
+    /// Through which it meets the other.
+    pub operand: Option<usize>,
+    /// It is a fill or a copy, perhaps one that the step does not have.
+    pub is_transfer: bool,
+    /// It only sets this temp to zero, and is no node's work.
+    pub zeroes: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Reason {
     pub why: Why,
+    pub earlier: Party,
+    pub later: Party,
+    /// One of those two, or a stage that runs with one.
+    pub culprit: Party,
     /// Where the two meet.
     pub allocation: Option<u32>,
-    /// The step of the script that it could not join.
-    pub after: u32,
+    /// Nothing else is known to be in the way.
+    pub is_only: bool,
 }

@@ -23,8 +23,8 @@ pub fn run(context: &mut Context, mut parts: Vec<Part>) -> Result<Vec<Part>> {
         let mut blocked =
             Part::of_task(PlannedTask { passes: part.passes, ..PlannedTask::new(task, stage.origin) }, context.model);
         blocked.passes.add(Pass::Vectorize);
-        blocked.reason = part.reason;
-        *part = blocked;
+        let replaced = std::mem::replace(part, blocked);
+        part.replaced = Some(Box::new(replaced));
     }
     Ok(parts)
 }

@@ -6,7 +6,7 @@ use crate::{
         form::{
             allocations::Allocations,
             decisions::Decisions,
-            remarks::{Passes, Why},
+            remarks::{Excess, Passes},
             usage::ResourceUsage,
         },
         model::joining::suits_one_shader,
@@ -52,15 +52,15 @@ impl Context<'_> {
     }
 
     /// Which limit a dispatch would pass, if it had this usage and so many bindings more.
-    pub fn excess(&self, usage: &ResourceUsage, extra_bindings: usize) -> Option<Why> {
+    pub fn excess(&self, usage: &ResourceUsage, extra_bindings: usize) -> Option<Excess> {
         let mut bindings = Vec::new();
         self.add_bindings(usage, usage.phases == 1, &mut bindings);
         if bindings.len() + extra_bindings > self.limits.buffers_per_kernel as usize {
-            Some(Why::Bindings)
+            Some(Excess::Bindings)
         } else if !self.fits_one_shader(usage) {
-            Some(Why::Size)
+            Some(Excess::Size)
         } else if !usage.duration.fits_one_dispatch(usage.items_per_thread, self.model) {
-            Some(Why::Duration)
+            Some(Excess::Duration)
         } else {
             None
         }

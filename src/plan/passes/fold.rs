@@ -88,7 +88,6 @@ impl Folder<'_, '_> {
 
         let folded: Vec<Part> = scalars.iter().filter_map(|position| self.parts[*position].take()).collect();
         let body = self.parts[consumer].as_mut().expect("only earlier parts have been folded");
-        body.reason = folded[0].reason.or(body.reason);
         body.extend_prologue(folded, mirrors, self.context.model);
         body.passes.add(Pass::Fold);
         Ok(true)

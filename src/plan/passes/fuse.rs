@@ -12,7 +12,7 @@ use crate::{
         order::predecessors,
         part::Part,
         phase::Phase,
-        remarks::{Pass, Reason, Why},
+        remarks::{Pass, Why},
         stage::Work,
     },
     resource::Life,
@@ -61,7 +61,7 @@ impl Fusion<'_> {
         let mut moved = Vec::new();
         for position in earlier.clone().rev().skip(1).take(self.context.model.effort.neighbours) {
             let Host { part: producer, is_followed, .. } = &mut self.hosts[position];
-            let can_move = |producer: &mut Part| !*is_followed && obstacle(self.context, producer, &part).is_none();
+            let can_move = |producer: &mut Part| !*is_followed && can_fuse(self.context, producer, &part);
             if let Some(mut producer) = producer.take_if(can_move) {
                 fuse(&mut producer, part);
                 part = producer;
@@ -75,16 +75,16 @@ impl Fusion<'_> {
     }
 
     /// Gives the part to a host no earlier than `latest`, or to a new one.
-    fn settle(&mut self, mut part: Part, latest: Option<usize>) -> usize {
-        let reason = latest.and_then(|latest| obstacle(self.context, self.hosts[latest].part.as_ref()?, &part));
-        let position = latest.filter(|_| reason.is_none()).or_else(|| self.sibling(&part, latest));
+    fn settle(&mut self, part: Part, latest: Option<usize>) -> usize {
+        let suits =
+            |latest: &usize| self.hosts[*latest].part.as_ref().is_none_or(|host| can_fuse(self.context, host, &part));
+        let position = latest.filter(suits).or_else(|| self.sibling(&part, latest));
         if let Some(position) = position
             && let Some(host) = &mut self.hosts[position].part
         {
             fuse(host, part);
             return position;
         }
-        part.reason = reason;
         let position = self.hosts.len();
         self.hosts.push(Host { part: Some(part), moved_to: position, is_followed: false });
         position
@@ -94,8 +94,7 @@ impl Fusion<'_> {
     fn sibling(&self, part: &Part, latest: Option<usize>) -> Option<usize> {
         let is_ours =
             |theirs: &Access| part.usage().accesses.iter().any(|ours| ours.view.allocation == theirs.view.allocation);
-        let suits =
-            |host: &Part| host.usage().accesses.iter().any(is_ours) && obstacle(self.context, host, part).is_none();
+        let suits = |host: &Part| host.usage().accesses.iter().any(is_ours) && can_fuse(self.context, host, part);
         let candidates = latest.map_or(0, |latest| latest + 1)..self.hosts.len();
         let mut recent = candidates.rev().take(self.context.model.effort.neighbours);
         recent.find(|position| self.hosts[*position].part.as_ref().is_some_and(suits))
@@ -118,37 +117,33 @@ fn fuse(host: &mut Part, later: Part) {
     host.passes.add(Pass::Fuse);
 }
 
-/// Why `later` cannot run in the items of `earlier`. Each is one phase.
-fn obstacle(context: &Context, earlier: &Part, later: &Part) -> Option<Reason> {
+/// Whether `later` can run in the items of `earlier`. Each is one phase.
+fn can_fuse(context: &Context, earlier: &Part, later: &Part) -> bool {
+    !has_hazard_between_items(earlier.first_phase(), later.first_phase()) && obstacle(context, earlier, later).is_none()
+}
+
+/// What keeps the two apart, if their items depend on no other items.
+pub fn obstacle(context: &Context, earlier: &Part, later: &Part) -> Option<Why> {
     let (a, b) = (earlier.first_phase(), later.first_phase());
-    let after = earlier.last_origin();
-    if let Some((ours, theirs)) = hazard_between_items(a, b) {
-        let why = match (ours.reach, theirs.reach) {
-            _ if a.stages()[0].work != Work::Items || b.stages()[0].work != Work::Items => Why::Reduction,
-            _ if a.count() != b.count() => Why::Range,
-            (Reach::Any, _) | (_, Reach::Any) => Why::Scattered,
-            (Reach::Own | Reach::Planes, Reach::Own | Reach::Planes) => Why::Shifted,
-            (Reach::Planes, _) | (_, Reach::Planes) => Why::Scattered,
-            _ => Why::Neighbours,
-        };
-        return Some(Reason { why, allocation: Some(ours.view.allocation), after });
-    }
     let coordinates_differ = a.range().rank > 1 && b.range().rank > 1 && a.range().size != b.range().size;
     let items_take_workgroups = a.count() == 1 || a.usage().finishes_together || b.usage().finishes_together;
-    let why = if earlier.gate != later.gate {
-        Why::Control
+    if earlier.gate != later.gate {
+        Some(Why::Control)
     } else if !a.can_fuse() || !b.can_fuse() {
-        Why::Groups
-    } else if !b.loops().is_whole() || !a.loops().is_whole() && !can_follow_shared_loops(a, b) {
-        Why::SharedLoops
+        Some(Why::Groups)
+    } else if !suit_shared_loops(a, b) {
+        Some(Why::SharedLoops)
     } else if a.count() != b.count() || coordinates_differ {
-        Why::Range
+        Some(Why::Range)
     } else if items_take_workgroups && a.usage().reductions + b.usage().reductions > 0 {
-        Why::Reduction
+        Some(Why::Reduction)
     } else {
-        context.excess(&earlier.usage_if_fused(later), 0)?
-    };
-    Some(Reason { why, allocation: None, after })
+        context.excess(&earlier.usage_if_fused(later), 0).map(Why::Limit)
+    }
+}
+
+pub fn suit_shared_loops(earlier: &Phase, later: &Phase) -> bool {
+    later.loops().is_whole() && (earlier.loops().is_whole() || can_follow_shared_loops(earlier, later))
 }
 
 /// An item's first thread runs `later`, while other threads may still be in the loops, and load for any item. They
@@ -164,16 +159,12 @@ fn can_follow_shared_loops(earlier: &Phase, later: &Phase) -> bool {
         && later.usage().written().all(|written| only_loaded().all(|loaded| !loaded.conflicts(written)))
 }
 
-/// Two accesses through which an item of one phase depends on a different item of the other.
-fn hazard_between_items<'a>(a: &'a Phase, b: &'a Phase) -> Option<(&'a Access, &'a Access)> {
-    if a.is_single() && b.is_single() {
-        return None;
-    }
-    a.usage().accesses.iter().find_map(|ours| {
-        let theirs =
-            b.usage().accesses.iter().find(|theirs| ours.conflicts(theirs) && !ours.meets_within_items(theirs))?;
-        Some((ours, theirs))
-    })
+/// Whether an item of one phase depends on a different item of the other.
+fn has_hazard_between_items(a: &Phase, b: &Phase) -> bool {
+    let crosses = |ours: &Access| {
+        b.usage().accesses.iter().any(|theirs| ours.conflicts(theirs) && !ours.meets_within_items(theirs))
+    };
+    !(a.is_single() && b.is_single()) && a.usage().accesses.iter().any(crosses)
 }
 
 /// Counts the uses of each temp that could be a register alone. A phase that has all of them needs no binding for it.

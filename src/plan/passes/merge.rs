@@ -1,9 +1,18 @@
 //! Merging: independent small parts share one dispatch, each with workgroups of its own.
 
-use super::context::{Bound, Context, MAX_TABLE_ROWS};
+use super::{
+    context::{Bound, Context, MAX_TABLE_ROWS},
+    reasons,
+};
 use crate::{
     plan::{
-        form::{duration::Duration, footprint::Footprint, order::predecessors, part::Part},
+        form::{
+            duration::Duration,
+            footprint::Footprint,
+            order::predecessors,
+            part::Part,
+            remarks::{Excess, Why},
+        },
         model::joining::suits_merging,
     },
     resource::Life,
@@ -11,11 +20,12 @@ use crate::{
 };
 
 /// The parts of each dispatch.
-pub fn run(context: &Context, parts: Vec<Part>) -> Vec<Vec<Part>> {
+pub fn run(context: &Context, mut parts: Vec<Part>) -> Vec<Vec<Part>> {
     let predecessors = predecessors(&parts);
+    reasons::note_dependent(context, &mut parts, &predecessors);
     let mut hosts = Vec::<Host>::new();
     let mut host_of_part = Vec::<usize>::with_capacity(parts.len());
-    for (part, earlier) in parts.into_iter().zip(predecessors) {
+    for (mut part, earlier) in parts.into_iter().zip(predecessors) {
         let earliest = earlier.iter().map(|earlier| host_of_part[*earlier as usize] + 1).max().unwrap_or(0);
         let own = SharedUsage::default().with(context, &part);
         match own.as_ref().and_then(|own| find_host(context, &hosts, earliest, &part, own)) {
@@ -25,6 +35,10 @@ pub fn run(context: &Context, parts: Vec<Part>) -> Vec<Vec<Part>> {
                 host_of_part.push(position);
             }
             None => {
+                if let Some(last) = hosts.last().filter(|_| part.reasons.is_empty()) {
+                    let why = last.refusal(context, &part, own.as_ref());
+                    part.reasons.push(reasons::of_independent(context, why, &last.parts[0], &part));
+                }
                 host_of_part.push(hosts.len());
                 hosts.push(Host { usage: own, parts: vec![part] });
             }
@@ -38,6 +52,22 @@ struct Host {
     parts: Vec<Part>,
     /// None if its part must stay alone.
     usage: Option<SharedUsage>,
+}
+
+impl Host {
+    /// Why it has no room for a part that does not depend on it. `own` is the part's usage alone.
+    fn refusal(&self, context: &Context, part: &Part, own: Option<&SharedUsage>) -> Why {
+        match self.usage.as_ref().zip(own) {
+            _ if self.parts[0].gate != part.gate => Why::Control,
+            None => Why::Unshared,
+            Some((usage, own)) if !usage.has_bindings_for(own, context) => Why::Limit(Excess::Bindings),
+            Some((usage, own)) if !usage.duration.beside(own.duration).fits_one_dispatch(1, context.model) => {
+                Why::Limit(Excess::Duration)
+            }
+            Some(_) if !suits_merging(part, true, context.model) => Why::UnsharedOnSoftware,
+            Some(_) => Why::Limit(Excess::Size),
+        }
+    }
 }
 
 /// A dispatch from `earliest` on that has room for the part, and its usage with that. `own` is the part's alone.

@@ -13,6 +13,7 @@ pub mod loops;
 pub mod mapping;
 pub mod merge;
 pub mod ping_pong;
+pub mod reasons;
 pub mod recompute;
 pub mod reductions;
 pub mod registers;

@@ -34,8 +34,6 @@ pub fn run(context: &mut Context, parts: Vec<Part>) -> Result<Vec<Part>> {
         if decide(context, tuned, producer, consumer)
             && let Some(producer) = earlier[position].take()
         {
-            consumer.reason =
-                producer.reason.or(consumer.reason.filter(|reason| reason.after != producer.last_origin()));
             consumer.recompute(producer, context.model);
             consumer.passes.add(Pass::Recompute);
         }

@@ -4,11 +4,7 @@ use super::context::Context;
 use crate::{
     Result,
     plan::{
-        form::{
-            order::runs,
-            part::Part,
-            remarks::{Pass, Reason},
-        },
+        form::{order::runs, part::Part, remarks::Pass},
         model::joining::suits_one_workgroup,
     },
     task::{Gate, Operand},
@@ -29,9 +25,8 @@ pub fn run(context: &mut Context, parts: Vec<Part>) -> Result<Vec<Part>> {
     for run in runs(parts, model, &may_join) {
         let mut run = run.into_iter();
         let Some(mut host) = run.next() else { continue };
-        for mut part in run {
-            if let Some(why) = context.excess(&host.usage_if_serial(&part, model), 0) {
-                part.reason = part.reason.map(|reason| Reason { why, allocation: None, ..reason });
+        for part in run {
+            if context.excess(&host.usage_if_serial(&part, model), 0).is_some() {
                 joined.push(std::mem::replace(&mut host, part));
             } else {
                 host.append_serially(part, model);
@@ -57,7 +52,7 @@ pub fn join_ends_of_iterations(context: &mut Context, parts: Vec<Part>) -> Resul
     Ok(joined)
 }
 
-fn fits_one_workgroup(context: &Context, part: &Part) -> bool {
+pub fn fits_one_workgroup(context: &Context, part: &Part) -> bool {
     !part.first_phase().has_own_workgroups() && suits_one_workgroup(part.first_phase(), context.model)
 }
 

@@ -14,7 +14,7 @@ use crate::{
             decisions::{Choice, Subject, TileChoice},
             order::runs,
             part::Part,
-            remarks::{Pass, Why},
+            remarks::Pass,
             stage::Stage,
             tile::Tile,
         },
@@ -28,9 +28,8 @@ use crate::{
     util::Map,
 };
 
-pub fn run(context: &mut Context, mut parts: Vec<Part>) -> Result<Vec<Part>> {
+pub fn run(context: &mut Context, parts: Vec<Part>) -> Result<Vec<Part>> {
     let model = context.model;
-    parts.iter_mut().for_each(|part| refine_reason(part, model));
     let Some(tiles) = model.tiles.as_ref().filter(|_| has_stencil(&parts)) else { return Ok(parts) };
     let may_join = |run: &[Part], part: &Part| {
         let shapes_agree = || range_of(run).zip(fixed_range(part)).is_none_or(|(a, b)| a.size == b.size);
@@ -47,17 +46,6 @@ pub fn run(context: &mut Context, mut parts: Vec<Part>) -> Result<Vec<Part>> {
         }
     }
     Ok(tiled)
-}
-
-/// Fusion has only seen that a part reads neighbours. This says why no tile could help.
-fn refine_reason(part: &mut Part, model: &DeviceModel) {
-    let Some(mut reason) = part.reason.filter(|reason| reason.why == Why::Neighbours) else { return };
-    if model.tiles.is_none() {
-        reason.why = Why::NeighboursOnSoftware;
-    } else if !can_tile(part, model) {
-        reason.why = Why::NeighboursUntileable;
-    }
-    part.reason = Some(reason);
 }
 
 /// Whether some allocation is both written and read at neighbours.

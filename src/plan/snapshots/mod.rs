@@ -50,7 +50,9 @@ fn describe(plan: &Plan) -> String {
                     put!(text, "dispatch of shader {program} in {:?} groups\n", dispatch.workgroups);
                     put!(text, "  steps {} by {:?}\n", shortened(&dispatch.origins, 12), dispatch.passes.names());
                     put!(text, "  binds {:?}\n  table {}\n", dispatch.bindings, shortened(words, 64));
-                    dispatch.reason.iter().for_each(|reason| put!(text, "  apart for {:?}\n", reason.why));
+                    let mut whys: Vec<_> = dispatch.reasons.iter().map(|reason| reason.why).collect();
+                    whys.dedup();
+                    whys.iter().for_each(|why| put!(text, "  apart for {why:?}\n"));
                 }
             }
         }

@@ -1,27 +1,29 @@
 // `--set graphs=N --set seed=S` runs N seeds from S on, and `--set failures=K` goes on until K have failed.
 // `--set motifs=A,B` draws only those motifs, and `--set seconds=T` stops early.
 // `--set recipes=1` plans each by stored tuning that asks for random candidates.
+// `--set debug=on` runs them in debug mode.
 import { expect } from 'chai';
 import { checkRandomGraphs, IS_FIREFOX } from '../random/check.js';
 import { coveringSeeds, GOALS, LARGE_GROUP_GOALS, PASS_GOALS } from '../random/coverage.js';
 import { CHROMIUM_SEEDS, FIREFOX_SEEDS, RECIPE_SEEDS } from '../random/seeds.js';
 import { tabulate } from './support/data.js';
 
-const { graphs, seed: firstSeed, failures, seconds, recipes } = globalThis.testOptions ?? {};
+const { graphs, seed: firstSeed, failures, seconds, recipes, debug } = globalThis.testOptions ?? {};
 
 // Firefox leaves some graphs out, and only its software adapter has large groups.
 const REQUIRED = IS_FIREFOX ? [...PASS_GOALS, ...LARGE_GROUP_GOALS] : GOALS;
 // With this many graphs, a goal that is never reached is a hole in the generator and not chance.
 const GRAPHS_FOR_EVERY_GOAL = 2000;
 const MILLISECONDS_PER_GRAPH = 10_000;
+const DEBUG_SEEDS = [1, 2];
 
 const graphsWith = (goal, coverage) => [...coverage.values()].filter((reached) => reached.has(goal)).length;
 
 const missedBy = (coverage, goals = REQUIRED) => goals.filter((goal) => graphsWith(goal, coverage) === 0);
 
-function check(test, seeds, hasRecipes = Boolean(recipes)) {
+function check(test, seeds, { hasRecipes = Boolean(recipes), isDebugging = debug === 'on' } = {}) {
   test.timeout(300_000 + MILLISECONDS_PER_GRAPH * seeds.length);
-  return checkRandomGraphs(seeds, { mostFailures: failures, seconds, hasRecipes });
+  return checkRandomGraphs(seeds, { mostFailures: failures, seconds, hasRecipes, isDebugging });
 }
 
 describe('random graphs', () => {
@@ -32,8 +34,12 @@ describe('random graphs', () => {
     });
 
     it('give that result whatever stored tuning asks for', async function () {
-      const coverage = await check(this, RECIPE_SEEDS, true);
+      const coverage = await check(this, RECIPE_SEEDS, { hasRecipes: true });
       expect(missedBy(coverage, ['tuned'])).to.deep.equal([]);
+    });
+
+    it('give the same in debug mode, and report no race', async function () {
+      expect((await check(this, DEBUG_SEEDS, { isDebugging: true })).size).to.be.above(0);
     });
     return;
   }

@@ -15,6 +15,7 @@ import { shrink } from './shrink.js';
 const HANG_SECONDS = 120;
 const SEEDS_PER_TUNING = 10;
 const WRONG_RESULT = 'wrong result';
+const FALSE_RACE = 'a race was reported';
 const STRAY_INDEX = 'generated code used an index out of bounds';
 
 export const IS_FIREFOX = navigator.userAgent.includes('Firefox');
@@ -40,11 +41,13 @@ function firstDifference({ reads, hosted }, expected, { buffers, actions }) {
 async function attempt(
   program,
   expected,
-  { gpu, device, optimize, tune, compiling = compileKernels(gpu, program) },
+  { gpu, device, races = [], optimize, tune, compiling = compileKernels(gpu, program) },
 ) {
   const run = async () => runOnGpu(program, { gpu, optimize, tune, ...(await compiling) });
   try {
+    races.length = 0;
     const outcome = await withTimeLimit(HANG_SECONDS, run());
+    if (races.length > 0) return { kind: FALSE_RACE, fault: `${FALSE_RACE}: ${races[0].message}` };
     if (device === 'phone' && (await hasStrayed())) return { kind: STRAY_INDEX, fault: STRAY_INDEX };
     return { ...outcome, kind: WRONG_RESULT, fault: firstDifference(outcome, expected, program) };
   } catch (error) {
@@ -89,8 +92,12 @@ async function report(failure, runtime) {
  * Checks the graphs of these seeds against the CPU model. Each device takes its seeds in turn, beside the others.
  * Gives each seed's coverage, or throws once `mostFailures` have failed. It starts no graph after `seconds`.
  * With `hasRecipes`, each graph is planned by stored tuning that asks for random candidates.
+ * With `isDebugging` they run in debug mode, which must give the same results and report no race.
  */
-export async function checkRandomGraphs(seeds, { mostFailures = 1, seconds = Infinity, hasRecipes } = {}) {
+export async function checkRandomGraphs(
+  seeds,
+  { mostFailures = 1, seconds = Infinity, hasRecipes, isDebugging } = {},
+) {
   const coverage = new Map();
   const reports = [];
   const deadline = performance.now() + 1000 * seconds;
@@ -102,7 +109,7 @@ export async function checkRandomGraphs(seeds, { mostFailures = 1, seconds = Inf
     const covered = coverageOfProgram(generated);
     if (IS_FIREFOX && covered.includes(NOT_IN_FIREFOX)) return undefined;
     const compiling = compileKernels(runtime.gpu, program);
-    for (const optimize of hasRecipes ? [true] : modesOf(seed)) {
+    for (const optimize of hasRecipes || isDebugging ? [true] : modesOf(seed)) {
       const outcome = await attempt(program, expected, { ...runtime, optimize, compiling });
       if (outcome.fault) {
         failures += 1;
@@ -135,8 +142,10 @@ export async function checkRandomGraphs(seeds, { mostFailures = 1, seconds = Inf
   async function checkOn(device) {
     const own = seeds.filter((seed) => deviceOf(seed) === device);
     if (!hasRecipes) {
-      using gpu = await initAs(device);
-      return await checkAll(own, { gpu, device });
+      const races = [];
+      const noteRace = (report) => report.kind === 'race' && races.push(report);
+      using gpu = await initAs(device, { debug: isDebugging && noteRace });
+      return await checkAll(own, { gpu, device, races });
     }
     while (own.length > 0 && performance.now() < deadline)
       await checkWithRecipes(own.splice(0, SEEDS_PER_TUNING), device);

@@ -1,7 +1,7 @@
 // Changes to a document's nodes and edges. Each works in place, on a draft.
 
 import { bindKernel } from './binding.js';
-import { COMMANDS, runsSource, type CommandType } from './commands.js';
+import { COMMANDS, runsSource, slotsOf, type CommandType } from './commands.js';
 import { addKernel } from './definition-edits.js';
 import { reachable, statedEdges, successorsBy, type Edge } from './edges.js';
 import { allNodes, bodyHolding, findNode, freshName, nodesIn, titleOf, type Stages } from './lookup.js';
@@ -9,14 +9,6 @@ import type { Doc, DocNode, Stage } from './schema.js';
 
 /** A stage, or one body of a node. */
 export type Place = Stage | { readonly holder: string; readonly position: number };
-
-const STARTING_ARGS: Partial<Record<CommandType, DocNode['args']>> = {
-  fill: { value: 0 },
-  memset: { byte: 0 },
-  histogram: { min: 0, max: 1 },
-  repeat: { count: 2 },
-  loop: { max: 16 },
-};
 
 export const bodyAt = (doc: Stages, place: Place): DocNode[] =>
   typeof place === 'string' ? doc[place] : findNode(doc, place.holder)!.bodies![place.position];
@@ -29,7 +21,9 @@ export const freshId = (doc: Stages, type: CommandType): string =>
 
 function newNode(doc: Doc, id: string, type: CommandType): DocNode {
   const { hasOperator, bodies } = COMMANDS[type];
-  const node: DocNode = { id, type, args: { ...STARTING_ARGS[type] } };
+  const args: DocNode['args'] = {};
+  for (const [name, { start }] of slotsOf(type)) if (start !== undefined) args[name] = start;
+  const node: DocNode = { id, type, args };
   if (hasOperator) node.operator = 'add';
   if (bodies) node.bodies = Array.from({ length: Math.min(bodies.max, 2) }, () => []);
   if (runsSource(type)) {

@@ -1,7 +1,7 @@
 // What a document must keep to beyond its schema. Unbound arguments and unknown names are allowed: they are
 // work in progress, and show as problems on their nodes.
 
-import { argumentNames, COMMANDS, runsSource, type CommandType } from './commands.js';
+import { COMMANDS, runsSource, slotsOf, type CommandType } from './commands.js';
 import { grouped, LIMITS } from './limits.js';
 import { allBodies, allNodes, product, valueNames } from './lookup.js';
 import type { Doc, DocBuffer, DocNode } from './schema.js';
@@ -29,7 +29,7 @@ function* nodeFaults(node: DocNode, siblings: ReadonlySet<string>): Generator<st
       yield `the ${type} node '${id}' cannot have '${field}'`;
   }
   for (const name of runsSource(type) ? [] : Object.keys(args)) {
-    if (!argumentNames(type).includes(name)) yield `the ${type} node '${id}' takes no argument '${name}'`;
+    if (!slotsOf(type).has(name)) yield `the ${type} node '${id}' takes no argument '${name}'`;
   }
   if (bodies.length < min || bodies.length > max)
     yield `the ${type} node '${id}' cannot have ${bodies.length} bodies`;

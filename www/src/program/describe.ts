@@ -1,7 +1,7 @@
 // What each part of a document means, as calls to the package.
 
 import { scalarsOf } from '../document/buffer-data.js';
-import { argumentNames, COMMANDS, runsSource } from '../document/commands.js';
+import { COMMANDS, runsSource, slotsOf } from '../document/commands.js';
 import { statedEdges } from '../document/edges.js';
 import { extentsOf, named } from '../document/lookup.js';
 import type { Doc, DocBuffer, DocKernel, DocNode, DocParam, Literal, Term } from '../document/schema.js';
@@ -41,6 +41,29 @@ function describeTerm(doc: Doc, term: Term): Expression {
   );
 }
 
+function describeBuiltin(
+  { type, operator }: DocNode,
+  args: Record<string, Expression>,
+  bodies: GraphOf[],
+): Call {
+  const isBound = (name: string): boolean => args[name] !== undefined;
+  const unbound = [...slotsOf(type)].filter(([name, { optional }]) => !optional && !isBound(name));
+  if (unbound.length > 0) throw new Error(`Bind ${unbound.map(([name]) => `'${name}'`).join(' and ')}.`);
+
+  const facts = COMMANDS[type];
+  const inOrder = Object.keys(facts.inOrder ?? {}).filter(isBound);
+  const options = Object.keys(facts.options ?? {}).filter(isBound);
+  return new Call(
+    [type],
+    [
+      ...(facts.hasOperator ? [operator] : []),
+      ...inOrder.map((name) => args[name]),
+      ...(options.length > 0 ? [Object.fromEntries(options.map((name) => [name, args[name]]))] : []),
+      ...(facts.bodies?.listed ? [bodies] : bodies),
+    ],
+  );
+}
+
 function describeCommand(doc: Doc, node: DocNode): Expression {
   const describe = (term: Term | undefined): Expression =>
     term === undefined ? term : describeTerm(doc, term);
@@ -52,16 +75,8 @@ function describeCommand(doc: Doc, node: DocNode): Expression {
     return new Call(pathOf(doc, 'kernels', node.kernel), [args, options]);
   }
 
-  const { required = [], hasOperator, arrange } = COMMANDS[node.type];
-  const unbound = required.filter((name) => args[name] === undefined);
-  if (unbound.length > 0) throw new Error(`Bind ${unbound.map((name) => `'${name}'`).join(' and ')}.`);
   const bodies = (node.bodies ?? []).map((body) => describeGraph(doc, body));
-  if (node.type === 'subgraph') return bodies[0];
-  const inOrder = argumentNames(node.type).flatMap((name) => (name in args ? [args[name]] : []));
-  return new Call(
-    [node.type],
-    [...(hasOperator ? [node.operator] : []), ...(arrange?.(args, bodies) ?? [...inOrder, ...bodies])],
-  );
+  return node.type === 'subgraph' ? bodies[0] : describeBuiltin(node, args, bodies);
 }
 
 export function describeGraph(doc: Doc, body: readonly DocNode[]): GraphOf {

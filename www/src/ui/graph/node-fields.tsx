@@ -1,7 +1,7 @@
 // The inspector's form for what a node does: its kernel, arguments and sizes.
 
 import { bindArgument, bindKernel } from '../../document/binding.js';
-import { argumentNames, COMMANDS, OPERATORS, runsSource } from '../../document/commands.js';
+import { OPERATORS, runsSource, slotsOf } from '../../document/commands.js';
 import { findNode, named, valueNames } from '../../document/lookup.js';
 import type { Doc, DocNode, Term } from '../../document/schema.js';
 import { signatureOf } from '../../document/signature.js';
@@ -32,7 +32,7 @@ export function NodeFields({ node }: { node: DocNode }) {
         key={`${table} ${name}`}
         label={table === 'local' ? `local ${name}` : name}
         value={show(bound.get(name))}
-        placeholder={signature.args.get(name) ?? (COMMANDS[type].optional?.includes(name) ? 'optional' : '')}
+        placeholder={signature.args.get(name) ?? slotsOf(type).get(name)?.hint}
         suggestions={table === 'args' ? valueNames(doc) : undefined}
         apply={(draft, text) =>
           table === 'args'
@@ -69,7 +69,7 @@ export function NodeFields({ node }: { node: DocNode }) {
           onChoose={(operator) => edit((draft) => (own(draft).operator = operator))}
         />
       )}
-      {fieldsOf('args', [...argumentNames(type), ...signature.args.keys()])}
+      {fieldsOf('args', [...slotsOf(type).keys(), ...signature.args.keys()])}
       {runsSource(type) &&
         SIZES[type].map((size) => (
           <TextField

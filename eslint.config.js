@@ -20,7 +20,15 @@ export default defineConfig(
     },
   },
   {
-    files: ['*.js', 'www/*.js', 'cli/**', 'scripts/**', 'tests/{install,node}/**', 'tests/playground/**'],
+    files: [
+      '*.js',
+      'www/*.js',
+      'www/manual/*.js',
+      'cli/**',
+      'scripts/**',
+      'tests/{install,node}/**',
+      'tests/playground/**',
+    ],
     ignores: ['scripts/page/**'],
     languageOptions: { globals: globals.node },
   },

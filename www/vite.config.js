@@ -1,8 +1,10 @@
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vite';
+import { manual } from './manual/plugin.js';
 
 export default defineConfig({
   base: './',
+  plugins: [manual()],
   resolve: { alias: { kernelgraph: fileURLToPath(new URL('../dist/index.js', import.meta.url)) } },
   server: { fs: { allow: ['.', '../dist', '../node_modules'] } },
   build: {

@@ -1,6 +1,8 @@
 // The clocks of the playground's benchmark, which run in its page and see only what a user would.
 import { init } from 'kernelgraph';
-import { Builder } from '../../www/src/engine/build.ts';
+import { isPicture } from '../../www/src/document/lookup.ts';
+import { Builder, disposeBuffers } from '../../www/src/engine/build.ts';
+import { sized } from '../../www/src/files/example-sizes.ts';
 import { median } from '../harness/timing.js';
 import { named } from './visitor.js';
 
@@ -73,12 +75,15 @@ export async function watchFrames(milliseconds) {
   };
 }
 
-let bareRuntime;
+let runtime;
+const bareRuntime = () => (runtime ??= init());
 
-/** From pressing Run until the views have changed, beside the package's own time to run that graph and read them. */
+/** From pressing Run until the views have changed, beside the package's own time to run that graph and read its tables and plots. */
 export async function timeReplays(doc, count) {
-  const gpu = (bareRuntime ??= await init());
-  const { setup, graph, buffers } = await new Builder(gpu).build(doc);
+  const gpu = await bareRuntime();
+  const build = await new Builder(gpu).build(doc);
+  const { setup, graph, buffers } = build;
+  const read = doc.views.filter((view) => !isPicture(view));
   gpu.submit(setup);
   const executable = await graph.finalize();
   const ways = {
@@ -87,7 +92,7 @@ export async function timeReplays(doc, count) {
       return nextRun();
     },
     'bare package': () =>
-      Promise.all([gpu.submit(executable).done, ...doc.views.map(({ buffer }) => buffers[buffer].read())]),
+      Promise.all([gpu.submit(executable).done, ...read.map(({ buffer }) => buffers[buffer].read())]),
   };
   const figures = {};
   for (const [label, run] of Object.entries(ways)) {
@@ -100,10 +105,15 @@ export async function timeReplays(doc, count) {
     }
     figures[label] = median(times.slice(1));
   }
+  executable.dispose();
+  disposeBuffers(build);
   return figures;
 }
 
-export const readExample = async (name) => (await fetch(`examples/${name}.json`)).json();
+export async function readExample(name) {
+  const doc = await (await fetch(`examples/${name}.json`)).json();
+  return sized(name, doc, async () => (await bareRuntime()).info.software);
+}
 
 /** The ids of the kernel nodes that can be clicked without panning. */
 export const nodesInSight = () =>

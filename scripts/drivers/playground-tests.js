@@ -13,7 +13,8 @@ export function parseOptions({ gpuByDefault, extraOptions = {} }) {
   const names = Object.keys(PORTABLE_SUITES);
   const unknown = positionals.find((name) => !names.includes(name));
   if (unknown) throw new ScriptError(`There is no suite "${unknown}". Choose from ${names.join(', ')}.`);
-  const chosen = positionals.length > 0 ? positionals : names;
+  // They keep their order, as the first needs a browser that has autosaved nothing.
+  const chosen = names.filter((name) => positionals.length === 0 || positionals.includes(name));
   const suites = Object.fromEntries(chosen.map((name) => [name, PORTABLE_SUITES[name]]));
   return { ...values, gpu: wantsGpu(values, gpuByDefault), suites };
 }

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { fromPlayground } from './support/playground-source.js';
 
-const { censusOf, Scale } = await fromPlayground('ui/output/scale.ts');
+const { censusOf, Scale } = await fromPlayground('engine/scale.ts');
 
 const scaleOf = (values, limits = {}) => new Scale(censusOf([values], limits.log), limits);
 const labelsOf = (values, limits) =>

@@ -2,11 +2,14 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { before, it } from 'node:test';
+import { SIMULATIONS } from './simulations.js';
 import { assertClose, gridReader, laplacian, sum, tabulate, tabulateGrid } from './support/numbers.js';
 import { named } from './support/playground.js';
 
 /** By file name. Each starts when its example has run once. */
 const CHECKS = {
+  ...SIMULATIONS,
+
   async 'scenario-1-update'(user) {
     const expectOnly = async (changed, valueAt, other) => {
       assert.deepEqual(await user.numbers(changed), tabulate(1024, valueAt));
@@ -104,24 +107,6 @@ const CHECKS = {
     assert.ok(residuals.at(-1) <= 1e-4 && residuals.at(-2) > 1e-4, 'the loop ends as soon as it converges');
   },
 
-  async 'n-body'(user) {
-    const [position, velocity] = [await user.numbers('position'), await user.numbers('velocity')];
-    const pull = (lane, other) => {
-      const d = [0, 1].map((axis) => position[2 * other + axis] - position[(lane & ~1) + axis]);
-      return d[lane % 2] / (d[0] ** 2 + d[1] ** 2 + 0.01) ** 1.5;
-    };
-    const faster = velocity.map(
-      (speed, lane) => speed + (0.01 * sum(tabulate(1024, (other) => pull(lane, other)))) / 1024,
-    );
-    await user.press('Run');
-    assertClose(await user.numbers('velocity'), faster, 1e-4);
-    assertClose(
-      await user.numbers('position'),
-      position.map((place, lane) => place + 0.01 * faster[lane]),
-      1e-5,
-    );
-  },
-
   async life(user) {
     const at = gridReader(await user.numbers('cells'), 96);
     const next = tabulateGrid(96, (x, y) => {
@@ -179,7 +164,7 @@ export function examples(user) {
     const { title } = JSON.parse(readFileSync(join(user.project, 'examples', file), 'utf8'));
     it(title, async () => {
       await user.openExample(title);
-      assert.deepEqual(await user.texts('.banner, .fault'), []);
+      assert.deepEqual(await user.texts('.banner, .fault, .view .placeholder'), []);
       await CHECKS[file.replace('.json', '')](user);
     });
   }

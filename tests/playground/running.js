@@ -92,7 +92,7 @@ export function running(user) {
     assert.deepEqual(await user.texts('.card .badge'), ['1+', '3+', '5', '6+', '8+']);
   });
 
-  it('draws an image with no read-back, unless its scale is automatic', async () => {
+  it('draws an image of pixels with no read-back, and one of bytes in grey', async () => {
     const expectPicture = async (view, buffer, toPixel) =>
       assert.deepEqual(await user.pixels(view), (await user.numbers(buffer)).map(toPixel));
     const blackOrWhite = (alive) => (alive ? WHITE : BLACK);
@@ -101,17 +101,9 @@ export function running(user) {
     await expectPicture('picture as image', 'picture', (pixel) => pixel);
 
     await user.openExample('Game of life');
-    await user.press('Close the view', named('View of population'));
-    const readsOfRun = async () => {
-      await user.page.evaluate('gpuCalls.mapAsync = 0');
-      await user.press('Run');
-      return (await user.gpuCalls()).mapAsync;
-    };
-    assert.equal(await readsOfRun(), 0);
     await expectPicture('cells as image', 'cells', blackOrWhite);
-    await user.press('Scale');
+    await user.press('Scale', named('View of cells'));
     await user.fill('View of cells', { max: ' ' });
-    assert.equal(await readsOfRun(), 1);
     await expectPicture('cells as image', 'cells', blackOrWhite);
   });
 

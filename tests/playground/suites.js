@@ -7,8 +7,10 @@ import { following } from './following.js';
 import { importing } from './importing.js';
 import { keeping } from './keeping.js';
 import { large } from './large.js';
+import { learning } from './learning.js';
 import { losing } from './losing.js';
 import { migrating } from './migrating.js';
+import { pictures } from './pictures.js';
 import { running } from './running.js';
 import { typing } from './typing.js';
 import { views } from './views.js';
@@ -24,6 +26,8 @@ export const PORTABLE_SUITES = {
   large,
   importing,
   views,
+  pictures,
+  learning,
   migrating,
   keeping,
   autosaving,

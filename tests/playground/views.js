@@ -20,12 +20,6 @@ export function views(user) {
     user.page.$eval(named(`${buffer} as plot`), (plot) => plot.getAttribute('aria-description'));
   const isDrawn = async (buffer, color = FIRST_SERIES) =>
     (await user.pixels(`${buffer} as plot`)).includes(color);
-  const moveTo = async (selector, across, down = 0.5) => {
-    const element = await user.page.waitForSelector(selector);
-    await element.scrollIntoView();
-    const { x, y, width, height } = await element.boundingBox();
-    await user.page.mouse.move(x + across * width, y + down * height);
-  };
 
   before(() => user.visit('#example=scenario-4-subgraphs'));
 
@@ -56,14 +50,14 @@ export function views(user) {
   it('gives a plot distinct ticks and exact values, also when zoomed', async () => {
     await openBuffers(user, [NARROW], [{ buffer: 'narrow', kind: 'plot' }]);
     assert.match(await axisOf('narrow'), /123450, 123452, 123454, 123456, 123458, 123460$/);
-    await moveTo('.u-over', 0.31);
+    await user.moveTo('.u-over', 0.31);
     await user.waitForText('.u-value', '123453');
     await user.page.mouse.down();
-    await moveTo('.u-over', 0.49);
+    await user.moveTo('.u-over', 0.49);
     await user.page.mouse.up();
     await user.waitForText('.remarks', 'Show all rows');
     assert.match(await axisOf('narrow'), /reads 123453, 123454, 123455$/);
-    await moveTo('.u-over', 0.95);
+    await user.moveTo('.u-over', 0.95);
     await user.waitForText('.u-value', '123455');
     await user.click('.remarks button');
     assert.match(await axisOf('narrow'), /123460$/);
@@ -93,7 +87,7 @@ export function views(user) {
       ],
     );
     assert.deepEqual(await user.texts('.scale span'), ['123450', '123460', '123450', '≥ 123455', '0', '9']);
-    await moveTo(named('narrow as heatmap'), 0.3);
+    await user.moveTo(named('narrow as heatmap'), 0.3);
     await user.waitForText('.picture output', '[5] = 123455');
   });
 
@@ -151,7 +145,7 @@ export function views(user) {
     assert.deepEqual(await user.texts('.down span'), ['0', '0.1', '0.2', '0.3', '0.4', '0.5']);
     assert.equal(await user.text('.axes p'), 'Year across, Share down');
     assert.notEqual((await user.pixels('p as points'))[257 * 512 + 257], COLDEST);
-    await moveTo(named('p as points'), 0.5);
+    await user.moveTo(named('p as points'), 0.5);
     await user.waitForText('.picture output', '[1] = 2010, 0.25');
   });
 
@@ -166,6 +160,7 @@ export function views(user) {
     await user.page.focus(`input${named('Slice')}`);
     await user.page.keyboard.press('End');
     await user.waitForText('output', 'z = 1');
+    await user.settle();
     assert.equal((await user.pixels('cube as heatmap'))[0], HOTTEST);
   });
 

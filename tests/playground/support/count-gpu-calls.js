@@ -1,6 +1,13 @@
 /** Runs in the page, before its own scripts. */
 export function countGpuCalls() {
   globalThis.gpuCalls = {};
+  globalThis.largestRead = 0;
+  const { mapAsync } = globalThis.GPUBuffer.prototype;
+  globalThis.GPUBuffer.prototype.mapAsync = function (mode, offset, size) {
+    if (mode === globalThis.GPUMapMode.READ)
+      globalThis.largestRead = Math.max(globalThis.largestRead, size ?? this.size);
+    return mapAsync.call(this, mode, offset, size);
+  };
   for (const [owner, method] of [
     [globalThis.GPUBuffer, 'mapAsync'],
     [globalThis.GPUDevice, 'createBuffer'],

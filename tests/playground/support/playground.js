@@ -17,6 +17,13 @@ export const PATIENCE_MILLISECONDS = 120_000;
 /** Chromium would paint the page itself on the software adapter, which takes longer than all else together. */
 const PAINT_ON_CPU = ['--disable-gpu-rasterization', '--disable-accelerated-2d-canvas'];
 
+/** A first visit is offered a tour, which moves the panels. A reload finds what the page itself has noted. */
+const noteVisit = (isFirst) => `if (location.origin !== 'null' && !sessionStorage.isReload) {
+  sessionStorage.isReload = true;
+  localStorage.clear();
+  if (!${isFirst}) localStorage['kernelgraph-playground-visits'] = '{ "state": { "hasVisited": true }, "version": 0 }';
+}`;
+
 // Runs in the page.
 function putDraft(draft, isBlob) {
   return new Promise((resolve) => {
@@ -76,7 +83,10 @@ export class Playground {
   }
 
   /** Loads the page afresh. Unless `animate` is set it asks for reduced motion, so that examples run just once. */
-  async visit(fragment = '', { animate = false, script = '', viewport = { width: 1280, height: 800 } } = {}) {
+  async visit(
+    fragment = '',
+    { animate = false, isFirst = false, script = '', viewport = { width: 1280, height: 800 } } = {},
+  ) {
     await this.page?.close();
     const page = (this.page = await this.#browser.newPage());
     page.setDefaultTimeout(PATIENCE_MILLISECONDS);
@@ -85,7 +95,7 @@ export class Playground {
     await page.emulateMediaFeatures([
       { name: 'prefers-reduced-motion', value: animate ? 'no-preference' : 'reduce' },
     ]);
-    await page.evaluateOnNewDocument(`(${countGpuCalls})(); ${script}`);
+    await page.evaluateOnNewDocument(`(${countGpuCalls})(); ${noteVisit(isFirst)} ${script}`);
     await page.goto(this.url + fragment);
     await this.settle();
   }
@@ -222,11 +232,11 @@ export class Playground {
     return parseInt((await this.text(named('Runs'))).replaceAll(',', ''));
   }
 
-  async waitForMoreRuns() {
+  async waitForMoreRuns(count = 2) {
     await this.page.waitForFunction(
-      (runs, counter) => parseInt(counter.textContent.replaceAll(',', '')) > runs + 1,
+      (runs, counter) => parseInt(counter.textContent.replaceAll(',', '')) >= runs,
       {},
-      await this.runs(),
+      (await this.runs()) + count,
       await this.page.$(named('Runs')),
     );
   }
@@ -238,12 +248,24 @@ export class Playground {
 
   /** What a picture shows, as RGBA8 with red lowest. */
   async pixels(view) {
-    return (await this.page.waitForSelector(`${named(view)} canvas`)).evaluate((canvas) => {
+    const text = await (
+      await this.page.waitForSelector(`${named(view)} canvas`)
+    ).evaluate((canvas) => {
       const { width, height } = canvas;
       const context = new globalThis.OffscreenCanvas(width, height).getContext('2d');
       context.drawImage(canvas, 0, 0);
-      return [...new Uint32Array(context.getImageData(0, 0, width, height).data.buffer)];
+      // A long list leaves the page many times as fast as text.
+      return new Uint32Array(context.getImageData(0, 0, width, height).data.buffer).join();
     });
+    return text.split(',').map(Number);
+  }
+
+  /** Moves the mouse to a place on an element, from 0 to 1 across and down. */
+  async moveTo(selector, across, down = 0.5) {
+    const element = await this.page.waitForSelector(selector);
+    await element.scrollIntoView();
+    const { x, y, width, height } = await element.boundingBox();
+    await this.page.mouse.move(x + across * width, y + down * height);
   }
 
   /** Gives the error that is showing, and dismisses it. */

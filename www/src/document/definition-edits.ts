@@ -91,6 +91,7 @@ export function removeValue(doc: Doc, name: string): void {
   doc.buffers = doc.buffers.filter((buffer) => buffer.name !== name);
   doc.params = doc.params.filter((param) => param.name !== name);
   doc.views = doc.views.filter((view) => view.buffer !== name);
+  for (const view of doc.views) if (view.color?.buffer === name) delete view.color;
 }
 
 /** Renames a buffer or param, and every use of it. */
@@ -104,7 +105,7 @@ export function renameValue(doc: Doc, from: string, to: string): void {
     }
   };
   for (const definition of [...doc.buffers, ...doc.params]) rename(definition, ['name', 'shape']);
-  for (const view of doc.views) rename(view, ['buffer']);
+  for (const view of doc.views) rename(view, ['buffer', 'color']);
   for (const node of allNodes(doc)) {
     rename(node, ['range', 'groupSize', 'groups']);
     rename(node.args ?? {});

@@ -1,6 +1,6 @@
 // Finding things in a document.
 
-import type { Doc, DocNode, DocShape, Stage, Term } from './schema.js';
+import type { Doc, DocNode, DocShape, Stage, Term, DocView } from './schema.js';
 
 export type Stages = Pick<Doc, Stage>;
 
@@ -69,3 +69,8 @@ export function freshName(stem: string, taken: readonly string[]): string {
 
 /** Buffers and params share one set of names, since an argument may be either. */
 export const valueNames = (doc: Doc): string[] => [...doc.buffers, ...doc.params].map(({ name }) => name);
+
+export const showsPoints = ({ kind }: DocView): boolean => kind === 'points' || kind === 'points3d';
+
+/** The GPU draws these, and the others read their buffer back. */
+export const isPicture = ({ kind }: DocView): boolean => kind !== 'table' && kind !== 'plot';

@@ -7,7 +7,7 @@ import { grouped, LIMITS } from './limits.js';
 
 export const FORMAT = 'kernelgraph-playground';
 export const VERSION = 2;
-export const VIEW_KINDS = ['table', 'plot', 'heatmap', 'image', 'points'] as const;
+export const VIEW_KINDS = ['table', 'plot', 'heatmap', 'image', 'points', 'points3d'] as const;
 
 /** WGSL's identifiers, which are also safe as JavaScript property names. */
 export const NAME = /^(?!__)[\p{XID_Start}_]\p{XID_Continue}*$/u;
@@ -112,6 +112,10 @@ const view = z.strictObject({
   min: z.number().optional(),
   max: z.number().optional(),
   log: z.boolean().optional(),
+  slice: natural.optional(),
+  color: z.strictObject({ buffer: name, min: z.number().optional(), max: z.number().optional() }).optional(),
+  orbit: z.strictObject({ turn: z.number(), tilt: z.number() }).optional(),
+  zoom: z.number().positive().optional(),
 });
 
 export const documentSchema = z.strictObject({
@@ -120,6 +124,7 @@ export const documentSchema = z.strictObject({
   title: z.string().max(200),
   description: z.string().max(2000),
   animated: z.boolean(),
+  timed: z.boolean().optional(),
   kernels: z.array(kernel).max(LIMITS.definitions),
   buffers: z.array(buffer).max(LIMITS.definitions),
   params: z.array(param).max(LIMITS.definitions),

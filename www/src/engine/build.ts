@@ -15,6 +15,7 @@ export interface Findings {
 
 export interface Build extends Findings {
   readonly doc: Doc;
+  readonly kernels: Readonly<Record<string, Kernel>>;
   readonly buffers: Readonly<Record<string, Buffer>>;
   readonly params: Readonly<Record<string, Param>>;
   readonly setup: Graph;
@@ -78,7 +79,7 @@ export class Builder {
     evaluator.populate(graph, describeGraph(doc, doc.graph));
     const nodes = [...evaluator.nodes];
     const setup = evaluator.populate(gpu.graph(), describeGraph(doc, doc.setup));
-    return { doc, buffers, params, setup, graph, nodes, edges: evaluator.automaticEdges, problems };
+    return { doc, kernels, buffers, params, setup, graph, nodes, edges: evaluator.automaticEdges, problems };
   }
 
   /** Temps stand in for the buffers, so this takes no GPU memory. */

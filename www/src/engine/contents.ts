@@ -29,7 +29,7 @@ function flatten(value: unknown, path = ''): [string, Scalar][] {
   return Object.entries(value).flatMap(([key, member]) => flatten(member, path ? `${path}.${key}` : key));
 }
 
-function laneNames(count: number): string[] {
+export function laneNames(count: number): string[] {
   if (count <= 1) return ['value'];
   return Array.from({ length: count }, (_, lane) => (count <= 4 ? 'xyzw'[lane] : `e${lane}`));
 }
@@ -47,7 +47,7 @@ export async function readContents(buffer: Buffer): Promise<Contents> {
  * One element a row; or, for scalars in two dimensions or more and at most `maxWidth` across, one line a row.
  * Headings count only while there is one for each column.
  */
-export function gridOf({ shape, lanes, headings }: Contents, maxWidth = 16): Grid {
+export function gridOf({ shape, lanes, headings }: Omit<Contents, 'values'>, maxWidth = 16): Grid {
   const [width] = shape;
   const isNarrow = width <= maxWidth || (headings?.length === width && width <= MAX_HEADED_WIDTH);
   const byLines = lanes.length === 1 && shape.length > 1 && isNarrow;

@@ -14,10 +14,12 @@ import { named, namesUsedIn } from '../document/lookup.js';
 import type { Doc } from '../document/schema.js';
 import { describeLiteral } from '../program/describe.js';
 import { Builder, type Build, type Findings } from './build.js';
+import type { Subject } from './pictures/painter.js';
 import { summarizePlan, type PlanSummary } from './plan-summary.js';
 import { withPresumedEdges, type Examined } from './presumed-edges.js';
 import { lineOf, messageOf, type Problem } from './problems.js';
 import { Start } from './start.js';
+import { Gallery } from './views.js';
 
 interface Outcome extends Findings {
   /** Missing if the document has problems, and the last good version stays. */
@@ -53,6 +55,7 @@ function lateProblem({ kernels }: Doc, error: unknown): Problem {
 
 export class Machine {
   readonly builder: Builder;
+  readonly gallery: Gallery;
   #version: Version | undefined;
   #start: Start | undefined;
   #provenance: Provenance = { runs: 0 };
@@ -63,6 +66,7 @@ export class Machine {
 
   constructor(readonly gpu: Runtime) {
     this.builder = new Builder(gpu);
+    this.gallery = new Gallery(gpu, (name) => this.#subject(name));
   }
 
   /** The document that runs. */
@@ -192,7 +196,16 @@ export class Machine {
     return build && !named(build.doc.buffers, name)?.temp ? build.buffers[name] : undefined;
   }
 
+  #subject(name: string): Subject | undefined {
+    const buffer = this.buffer(name);
+    if (!buffer) return undefined;
+    const { doc, kernels } = this.#version!.build;
+    const { type, headings } = named(doc.buffers, name)!;
+    return { buffer, headings, structs: typeof type === 'string' ? {} : kernels[type.kernel].types };
+  }
+
   clear(): void {
+    this.gallery.clear();
     this.#version?.executable.dispose();
     this.#start?.dispose();
     this.#version = this.#start = this.#sound = undefined;

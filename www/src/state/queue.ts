@@ -40,6 +40,11 @@ const startedMachine = (): Promise<Machine> => (starting ??= startMachine());
 /** Asks for the device ahead of the first task. */
 export const warmUp = (): void => void append(() => useRun.getState().unsupported ?? startedMachine());
 
+export async function isSoftware(): Promise<boolean> {
+  if (!useRun.getState().adapter) await enqueue(() => Promise.resolve(), { needsTrust: false });
+  return useRun.getState().adapter?.software ?? false;
+}
+
 function fail(error: unknown): void {
   const message = messageOf(error);
   if (error instanceof KernelGraphError && error.code === 'no-webgpu')

@@ -5,7 +5,7 @@ import type { Doc } from '../document/schema.js';
 import { readContents, type Contents } from '../engine/contents.js';
 import type { Machine } from '../engine/machine.js';
 import { measure } from '../engine/measure.js';
-import { look } from '../engine/views.js';
+import type { Shown } from '../engine/views.js';
 import { useEditor } from './editor.js';
 import { dismiss, dismissError } from './notices.js';
 import { takePointer } from './pointer.js';
@@ -25,9 +25,12 @@ function trust(): void {
   dismissError();
 }
 
+const look = ({ gallery }: Machine): Promise<Shown> =>
+  gallery.look(openDoc().views, useRun.getState().playing);
+
 async function show(machine: Machine): Promise<void> {
   const { provenance } = machine;
-  useRun.setState({ ...(await look(machine, openDoc().views)), provenance });
+  useRun.setState({ ...(await look(machine)), provenance });
 }
 
 async function catchUp(machine: Machine): Promise<void> {
@@ -56,7 +59,7 @@ async function step(machine: Machine): Promise<void> {
   // Reads queue behind the run, so one wait for the GPU serves both.
   const running = machine.run(openDoc());
   const { provenance } = machine;
-  const [shown] = await Promise.all([look(machine, openDoc().views), running]);
+  const [shown] = await Promise.all([look(machine), running]);
   useRun.setState(({ runs }) => ({ ...shown, provenance, runs: runs + 1 }));
 }
 
@@ -89,8 +92,8 @@ export async function play(): Promise<void> {
 
 export function pause(): void {
   useRun.setState({ playing: false });
-  // The page counts as busy until the frames under way have ended.
-  void enqueue(() => Promise.resolve());
+  // The page counts as busy until the frames under way have ended, and the labels have caught up with the last.
+  refreshViews();
 }
 
 /** With errors in the open document, it is the last good version that starts over. */
@@ -132,7 +135,25 @@ export function refreshAfter(milliseconds: number): void {
   delayed = setTimeout(refresh, milliseconds);
 }
 
-export const refreshViews = (): void => void enqueue(show);
+let viewRefreshes = 0;
+
+/** While playing, the next frame does it. */
+export function refreshViews(): void {
+  if (useRun.getState().playing) return;
+  const ours = ++viewRefreshes;
+  void enqueue(async (machine) => (ours === viewRefreshes ? show(machine) : undefined));
+}
+
+/** What lies at a pixel of a view's picture. It neither holds up a frame nor makes the page busy. */
+export async function describePixel(position: number, x: number, y: number): Promise<string | undefined> {
+  const { views } = openDoc();
+  let text: string | undefined;
+  await enqueueFrame(async ({ gallery }) => {
+    // A buffer that cannot be read has no values, and the run that left it so has said why.
+    text = await gallery.describe(views, position, x, y).catch(() => undefined);
+  });
+  return text;
+}
 
 /** A still document answers the pointer by running again. */
 export function replayIfStill(): void {

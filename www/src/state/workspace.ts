@@ -4,6 +4,7 @@ import { blankDocument, type Doc } from '../document/schema.js';
 import { parseDocument, serializeDocument } from '../document/text.js';
 import { download, fileStem, readText } from '../files/bytes.js';
 import { findDraft, listDrafts, type Draft } from '../files/drafts.js';
+import { sized } from '../files/example-sizes.js';
 import { EXAMPLES, FIRST_EXAMPLE } from '../files/examples.js';
 import { fromLink } from '../files/link.js';
 import { originInAddress, restoreAddress, setAddress } from './address.js';
@@ -17,6 +18,7 @@ import {
 } from './autosave.js';
 import { replaceDocument, useEditor } from './editor.js';
 import { attempt, dismiss } from './notices.js';
+import { isSoftware } from './queue.js';
 import { play, runOnce } from './session.js';
 
 interface Source {
@@ -33,7 +35,10 @@ async function mayClose(): Promise<boolean> {
 }
 
 /** Gives false if the user chose to stay with unsaved work. */
-async function open(doc: Doc, { trusted = false, fragment = '', draft }: Source = {}): Promise<boolean> {
+export async function open(
+  doc: Doc,
+  { trusted = false, fragment = '', draft }: Source = {},
+): Promise<boolean> {
   if (!(await mayClose())) return false;
   // The first document may stand in for one that failed to open, and that is still news.
   if (isOpen()) dismiss('action');
@@ -51,8 +56,9 @@ export const openBlank = (): Promise<void> =>
 
 export const openExample = (name: string): Promise<void> =>
   attempt('open the example', async () => {
-    const doc = EXAMPLES.get(name);
-    if (!doc) throw new Error(`There is none called '${name}'.`);
+    const example = EXAMPLES.get(name);
+    if (!example) throw new Error(`There is none called '${name}'.`);
+    const doc = await sized(name, example, isSoftware);
     if (!(await open(doc, { trusted: true, fragment: `#example=${name}` }))) return;
     if (doc.animated && !matchMedia('(prefers-reduced-motion: reduce)').matches) void play();
     else runOnce();

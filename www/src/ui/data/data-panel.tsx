@@ -67,6 +67,11 @@ export function DataPanel() {
         checked={doc.animated}
         onChange={(animated) => edit((draft) => (draft.animated = animated))}
       />
+      <Check
+        label="Timed: the compiler’s speed-up shows above the views"
+        checked={doc.timed}
+        onChange={(timed) => edit((draft) => (draft.timed = timed || undefined))}
+      />
     </div>
   );
 }

@@ -7,6 +7,7 @@ import { edit, useDoc } from '../../state/editor.js';
 import { Button } from '../buttons.js';
 import { useRowKeys } from '../use-row-keys.js';
 import { Banner } from './banners.js';
+import { Timing } from './timing.js';
 import { ViewCard } from './view-card.js';
 import { ViewMark } from './view-mark.js';
 
@@ -32,7 +33,7 @@ function Slider({ param: { name, value, control } }: { param: DocParam }) {
 }
 
 export function OutputPanel() {
-  const { title, description, params, views, buffers } = useDoc();
+  const { title, description, timed, params, views, buffers } = useDoc();
   const visible = buffers.filter(({ temp }) => !temp).map(({ name }) => name);
   const next = visible.find((name) => views.every(({ buffer }) => buffer !== name)) ?? visible[0];
   const viewKeys = useRowKeys(views);
@@ -54,6 +55,7 @@ export function OutputPanel() {
         ))}
         {/* Below the sliders, which it would otherwise move in the middle of a drag. */}
         <Banner />
+        {timed && <Timing />}
         {views.map((view, position) => (
           <div key={viewKeys[position]} className="marked">
             <ViewMark />

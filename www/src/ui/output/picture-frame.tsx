@@ -1,11 +1,12 @@
 // A canvas in a view, and the pointer over it.
 
-import { useLayoutEffect, useMemo, useRef, useState, type PointerEvent } from 'react';
+import { useEffect, useLayoutEffect, useRef, useState, type PointerEvent, type ReactNode } from 'react';
 import type { DocView } from '../../document/schema.js';
-import type { Drawing } from '../../engine/canvases.js';
+import type { Drawing } from '../../engine/pictures/painter.js';
 import { useEditor } from '../../state/editor.js';
 import { movePointer } from '../../state/pointer.js';
-import { replayIfStill } from '../../state/session.js';
+import { useRun } from '../../state/run-state.js';
+import { describePixel, replayIfStill } from '../../state/session.js';
 
 /** Below this width, elements are shown as crisp squares. */
 const COARSE_WIDTH = 100;
@@ -14,10 +15,11 @@ const READOUT_DEPTH = 0.3;
 
 type Point = readonly [across: number, down: number];
 
-interface Props {
+export interface PictureProps {
+  drawing: Drawing;
   view: DocView;
-  /** What to say of the pixel under the pointer. */
-  describe?: (x: number, y: number) => string | undefined;
+  /** Among the document's views. */
+  position: number;
 }
 
 function placeOf({ currentTarget, clientX, clientY }: PointerEvent): Point {
@@ -28,11 +30,27 @@ function placeOf({ currentTarget, clientX, clientY }: PointerEvent): Point {
 const pixelAt = (place: number, extent: number): number =>
   Math.max(0, Math.min(extent - 1, Math.floor(place * extent)));
 
-export function PictureFrame({
-  drawing: { canvas, width, height },
-  view,
-  describe,
-}: Props & { drawing: Drawing }) {
+/** Asks again for each new drawing or place, one question at a time. */
+function useReadout(drawing: Drawing, position: number, hovered: Point | undefined): string | undefined {
+  const [text, setText] = useState<string>();
+  const asking = useRef(Promise.resolve());
+  useEffect(() => {
+    let isWanted = true;
+    asking.current = asking.current.then(async () => {
+      if (!isWanted) return;
+      const { width, height } = drawing;
+      setText(
+        hovered && (await describePixel(position, pixelAt(hovered[0], width), pixelAt(hovered[1], height))),
+      );
+    });
+    return () => void (isWanted = false);
+  }, [drawing, position, hovered]);
+  return text;
+}
+
+/** The children lie over the picture. */
+export function PictureFrame({ drawing, view, position, children }: PictureProps & { children?: ReactNode }) {
+  const { canvas, width, height } = drawing;
   const holder = useRef<HTMLDivElement>(null);
   const [hovered, hover] = useState<Point>();
   const follows = useEditor(({ doc }) => doc.params.some(({ control }) => control?.kind === 'pointer'));
@@ -41,14 +59,16 @@ export function PictureFrame({
     movePointer(place);
     if (follows) replayIfStill();
   };
-  const readout = hovered && describe?.(pixelAt(hovered[0], width), pixelAt(hovered[1], height));
+  const readout = useReadout(drawing, position, hovered);
   return (
     <div
       className={`picture ${width < COARSE_WIDTH ? 'coarse' : ''} ${follows ? 'follows' : ''}`}
       style={{ maxWidth: `calc(var(--picture-height) * ${width / height})` }}
       onPointerDown={(event) => hover(placeOf(event))}
       onPointerMove={(event) => {
-        if (describe) hover(placeOf(event));
+        // A drag, or a pointer that stirs a picture in motion, has no use for values.
+        const isStirring = follows && useRun.getState().playing;
+        hover(event.buttons || isStirring ? undefined : placeOf(event));
         if (follows) follow(placeOf(event));
       }}
       onPointerLeave={({ pointerType }) => {
@@ -58,20 +78,8 @@ export function PictureFrame({
       }}
     >
       <div ref={holder} role="img" aria-label={`${view.buffer} as ${view.kind}`} />
-      {readout && <output className={hovered[1] < READOUT_DEPTH ? 'low' : ''}>{readout}</output>}
+      {children}
+      {hovered && readout && <output className={hovered[1] < READOUT_DEPTH ? 'low' : ''}>{readout}</output>}
     </div>
   );
-}
-
-export function ImageFrame({ image, ...rest }: Props & { image: ImageData }) {
-  const { width, height } = image;
-  const canvas = useMemo(
-    () => Object.assign(document.createElement('canvas'), { width, height }),
-    [width, height],
-  );
-  useLayoutEffect(
-    () => canvas.getContext('2d', { willReadFrequently: true })!.putImageData(image, 0, 0),
-    [canvas, image],
-  );
-  return <PictureFrame drawing={{ canvas, width, height }} {...rest} />;
 }

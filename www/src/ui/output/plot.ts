@@ -5,8 +5,8 @@ import type UPlot from 'uplot';
 import type { Scalar } from '../../document/buffer-data.js';
 import { columnOf, textOf, type Contents, type Grid } from '../../engine/contents.js';
 import { colorProperty, resolveColor } from '../palette.js';
-import { censusOf, isFiniteScalar, Scale, type Census, type Limits, type Tick } from './scale.js';
-import { linearTicks } from './ticks.js';
+import { censusOf, isFiniteScalar, Scale, type Census, type Limits, type Tick } from '../../engine/scale.js';
+import { linearTicks } from '../../engine/ticks.js';
 
 export const MAX_SERIES = 8;
 export const NOT_FINITE_PROPERTY = '--bad';

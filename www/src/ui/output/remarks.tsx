@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { grouped } from '../../document/limits.js';
-import { usableLimits, type Census, type Limits } from './scale.js';
+import { usableLimits, type Census, type Limits } from '../../engine/scale.js';
 
 interface Props {
   census: Pick<Census, 'nans' | 'infinities'> & Partial<Census>;
@@ -9,6 +9,11 @@ interface Props {
   mark?: string;
   children?: ReactNode;
 }
+
+export const notFiniteIn = (censuses: readonly Census[]): Props['census'] => ({
+  nans: censuses.reduce((total, { nans }) => total + nans, 0),
+  infinities: censuses.reduce((total, { infinities }) => total + infinities, 0),
+});
 
 /** Says what a drawing cannot show as it is. */
 export function Remarks({ census: { nans, infinities, nonPositives = 0 }, limits, mark, children }: Props) {

@@ -11,6 +11,7 @@ import { Inspector } from '../graph/inspector.js';
 import { OutputPanel } from '../output/output-panel.js';
 import { Notices, StatusBar } from './status.js';
 import { Toolbar } from './toolbar.js';
+import { Tour } from './tour.js';
 
 const PANELS = { Code: CodePanel, Data: DataPanel, Compiler: CompilerPanel };
 
@@ -52,6 +53,7 @@ export function App() {
   return (
     <>
       <Toolbar />
+      <Tour />
       <Main key={opening}>
         <div className="panels">
           <GraphPanel />

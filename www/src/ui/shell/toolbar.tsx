@@ -1,4 +1,6 @@
 import {
+  BookOpen,
+  Compass,
   FileCode,
   FilePlus,
   FolderOpen,
@@ -23,6 +25,7 @@ import { attempt } from '../../state/notices.js';
 import { useRun } from '../../state/run-state.js';
 import { pause, play, reset, runOnce } from '../../state/session.js';
 import { chooseDark, useDark } from '../../state/theme.js';
+import { startTour } from '../../state/tour.js';
 import { openBlank, saveFile } from '../../state/workspace.js';
 import { Button } from '../buttons.js';
 import { OpenDialog } from './open-dialog.js';
@@ -82,6 +85,25 @@ export function Toolbar() {
           />
           <Button label="New" icon={FilePlus} onClick={() => void openBlank()} />
           <Button label="Save" icon={Save} onClick={() => void saveFile()} />
+        </div>
+        <div className="cluster help">
+          <Button
+            label="Start the tour"
+            text="Tour"
+            icon={Compass}
+            className="quiet"
+            onClick={() => void startTour()}
+          />
+          <a
+            className="button quiet"
+            href="manual/index.html"
+            target="_blank"
+            aria-label="Manual"
+            title="Manual"
+          >
+            <BookOpen size={15} aria-hidden />
+            <span>Manual</span>
+          </a>
         </div>
         <Transport />
         <div className="cluster">

@@ -1,6 +1,6 @@
 // Round values between two ends, and labels that tell them apart.
 
-import type { Scalar } from '../../document/buffer-data.js';
+import type { Scalar } from '../document/buffer-data.js';
 
 /** Past this, a label is written with an exponent if that is shorter. */
 const PLAIN_CHARACTERS = 7;

@@ -1,8 +1,8 @@
 // From values to places between 0 and 1, for every view that draws.
 
-import type { Scalar } from '../../document/buffer-data.js';
-import type { DocView } from '../../document/schema.js';
-import { textOf } from '../../engine/contents.js';
+import type { Scalar } from '../document/buffer-data.js';
+import type { DocView } from '../document/schema.js';
+import { textOf } from './contents.js';
 import { bigTicks, labelsOf, linearTicks, logTicks } from './ticks.js';
 
 /** What there is among some values. */

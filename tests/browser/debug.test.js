@@ -287,6 +287,13 @@ describe('debug mode', () => {
       await expectContents([inverses.slice(3, 4), 0]);
     });
 
+    it('may have a temp and no node', async () => {
+      const [outer, inner] = [gpu.graph(), gpu.graph()];
+      inner.temp('f32', 4);
+      outer.add(inner);
+      expect((await outer.finalize()).plan.dispatches).to.deep.equal([]);
+    });
+
     it('pass a failure on only along the data', async () => {
       const [bad, good] = [ones(2), floats(2)];
       const throws = () => {

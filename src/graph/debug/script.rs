@@ -72,7 +72,10 @@ pub fn add_checks(
         steps: Vec::new(),
         origins: Vec::new(),
     };
-    writer.keep_temps(&mut script.storage)?;
+    // The steps that this adds count as the first node's.
+    if !bindings.schedule.is_empty() {
+        writer.keep_temps(&mut script.storage)?;
+    }
     writer.rewrite(std::mem::take(&mut script.steps), &bindings.origins, pending)?;
     script.steps = writer.steps;
     bindings.origins = writer.origins;
@@ -122,7 +125,7 @@ impl Survey<'_> {
             self.add(Pending { step, replaces: true, task: task.clone(), checked, first_place: 0 }, launch);
         }
         // What only moves numbers makes no NaN.
-        let computes = task.transfer.is_none() && !matches!(command.kind(), "sort" | "compact");
+        let computes = task.transfer.is_none() && !matches!(command.kind(), "copy" | "sort" | "compact");
         for (position, operand) in task.operands.iter().enumerate() {
             let (view, end) = match operand {
                 Operand::Target { view, .. } => (view, &None),

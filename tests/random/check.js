@@ -16,6 +16,7 @@ const HANG_SECONDS = 120;
 const SEEDS_PER_TUNING = 10;
 const WRONG_RESULT = 'wrong result';
 const FALSE_RACE = 'a race was reported';
+const NO_REASON = 'a dispatch has no reason';
 const STRAY_INDEX = 'generated code used an index out of bounds';
 
 export const IS_FIREFOX = navigator.userAgent.includes('Firefox');
@@ -37,17 +38,20 @@ function firstDifference({ reads, hosted }, expected, { buffers, actions }) {
   return inHostMemory ? `host memory, ${inHostMemory}` : undefined;
 }
 
+const isUnexplained = (plan) => plan.dispatches.slice(1).some(({ reasons }) => reasons.length === 0);
+
 /** Runs a program in one mode. Gives what `runOnGpu` does, with any `fault` and the `kind` of that. */
 async function attempt(
   program,
   expected,
-  { gpu, device, races = [], optimize, tune, compiling = compileKernels(gpu, program) },
+  { gpu, device, isDebugging, races = [], optimize, tune, compiling = compileKernels(gpu, program) },
 ) {
   const run = async () => runOnGpu(program, { gpu, optimize, tune, ...(await compiling) });
   try {
     races.length = 0;
     const outcome = await withTimeLimit(HANG_SECONDS, run());
     if (races.length > 0) return { kind: FALSE_RACE, fault: `${FALSE_RACE}: ${races[0].message}` };
+    if (isUnexplained(outcome.plan) && optimize && !isDebugging) return { kind: NO_REASON, fault: NO_REASON };
     if (device === 'phone' && (await hasStrayed())) return { kind: STRAY_INDEX, fault: STRAY_INDEX };
     return { ...outcome, kind: WRONG_RESULT, fault: firstDifference(outcome, expected, program) };
   } catch (error) {
@@ -145,7 +149,7 @@ export async function checkRandomGraphs(
       const races = [];
       const noteRace = (report) => report.kind === 'race' && races.push(report);
       using gpu = await initAs(device, { debug: isDebugging && noteRace });
-      return await checkAll(own, { gpu, device, races });
+      return await checkAll(own, { gpu, device, isDebugging, races });
     }
     while (own.length > 0 && performance.now() < deadline)
       await checkWithRecipes(own.splice(0, SEEDS_PER_TUNING), device);

@@ -1,24 +1,27 @@
-// Draws particles with three.js's WebGPU renderer: the simulation's buffer stands behind an attribute.
-import type { Runtime } from 'kernelgraph';
+// Draws particles with three.js's WebGPU renderer: the simulation runs on its device, in a buffer behind an attribute.
+import { init } from 'kernelgraph';
 import { attribute, vec3 } from 'three/tsl';
 import * as THREE from 'three/webgpu';
 import { simulateParticles } from './particles.js';
 
-/** The back end's table of GPU objects. three.js has no public way to take a buffer that it did not make. */
-interface BackendTable {
+/** three.js has no public way to give its device, or to take a buffer that it did not make. */
+interface Backend {
+  device: GPUDevice;
   set(attribute: THREE.BufferAttribute, data: { buffer: GPUBuffer }): void;
 }
 
-/** Gives a function that moves the particles on by some seconds, and draws them. */
-export async function drawWithThree(gpu: Runtime, canvas: HTMLCanvasElement, start: Float32Array) {
-  const { particles, step } = await simulateParticles(gpu, start);
-
-  const renderer = new THREE.WebGPURenderer({ canvas, device: gpu.device, alpha: false });
+/** Gives the runtime, and a function that moves the particles on by some seconds and draws them. */
+export async function drawWithThree(canvas: HTMLCanvasElement, start: Float32Array) {
+  const renderer = new THREE.WebGPURenderer({ canvas, alpha: false });
   await renderer.init();
+  const backend = renderer.backend as unknown as Backend;
+  const gpu = await init({ device: backend.device });
+  const particles = gpu.buffer(start, { type: 'vec4f' });
+  const step = await simulateParticles(gpu, particles);
 
   // The array gives only the type and the count: an attribute that has its buffer already is not uploaded.
   const state = new THREE.BufferAttribute(start, 4);
-  (renderer.backend as unknown as BackendTable).set(state, { buffer: particles.gpuBuffer });
+  backend.set(state, { buffer: particles.gpuBuffer });
 
   const material = new THREE.PointsNodeMaterial({ color: 'white' });
   material.positionNode = vec3(attribute('position', 'vec4').xy, 0);
@@ -28,8 +31,9 @@ export async function drawWithThree(gpu: Runtime, canvas: HTMLCanvasElement, sta
   const scene = new THREE.Scene().add(points);
   const camera = new THREE.OrthographicCamera(-1, 1, 1, -1, -1, 1);
 
-  return (seconds: number) => {
+  function frame(seconds: number) {
     step(seconds);
     renderer.render(scene, camera);
-  };
+  }
+  return { gpu, frame };
 }

@@ -1,14 +1,16 @@
 // Draws particles with raw WebGPU: the simulation's buffer is the vertex buffer.
-import type { Runtime } from 'kernelgraph';
+import { init } from 'kernelgraph';
 import { simulateParticles } from './particles.js';
 
 const SHADER = `
   @vertex fn place(@location(0) position: vec2f) -> @builtin(position) vec4f { return vec4(position, 0, 1); }
   @fragment fn paint() -> @location(0) vec4f { return vec4(1); }`;
 
-/** Gives a function that moves the particles on by some seconds, and draws them. */
-export async function drawWithWebGpu(gpu: Runtime, canvas: HTMLCanvasElement, start: Float32Array) {
-  const { particles, step } = await simulateParticles(gpu, start);
+/** Gives the runtime, and a function that moves the particles on by some seconds and draws them. */
+export async function drawWithWebGpu(canvas: HTMLCanvasElement, start: Float32Array) {
+  const gpu = await init();
+  const particles = gpu.buffer(start, { type: 'vec4f' });
+  const step = await simulateParticles(gpu, particles);
 
   const { device } = gpu;
   const context = canvas.getContext('webgpu') as GPUCanvasContext;
@@ -23,7 +25,7 @@ export async function drawWithWebGpu(gpu: Runtime, canvas: HTMLCanvasElement, st
     primitive: { topology: 'point-list' },
   });
 
-  return (seconds: number) => {
+  function frame(seconds: number) {
     step(seconds);
     const encoder = device.createCommandEncoder();
     const view = context.getCurrentTexture().createView();
@@ -35,5 +37,6 @@ export async function drawWithWebGpu(gpu: Runtime, canvas: HTMLCanvasElement, st
     pass.draw(particles.length);
     pass.end();
     device.queue.submit([encoder.finish()]);
-  };
+  }
+  return { gpu, frame };
 }

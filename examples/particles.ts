@@ -1,9 +1,8 @@
-// The simulation that both renderers draw.
-import type { Runtime } from 'kernelgraph';
+// The simulation that each of the renderers draw.
+import type { Buffer, Runtime } from 'kernelgraph';
 
-/** `start` has four numbers for each particle: its x and y from -1 to 1, then its velocity. */
-export async function simulateParticles(gpu: Runtime, start: Float32Array) {
-  const particles = gpu.buffer(start, { type: 'vec4f' });
+/** A particle is its x and y from -1 to 1, and then its velocity. Gives a function that moves them on by some seconds. */
+export async function simulateParticles(gpu: Runtime, particles: Buffer<'vec4f'>) {
   const advance = await gpu.kernel(`
     @kernel fn advance(@index i: u32, seconds: f32, particles: array<vec4f>) {
       let moved = particles[i].xy + seconds * particles[i].zw;
@@ -21,5 +20,5 @@ export async function simulateParticles(gpu: Runtime, start: Float32Array) {
     // The step must reach the queue before the renderer's commands do.
     gpu.flush();
   }
-  return { particles, step };
+  return step;
 }

@@ -23,9 +23,11 @@ const owners = new WeakMap<GPUBuffer, unknown>();
 
 const PARTS_KEPT = 16;
 
-/** What all parts of one allocation share. */
+/** What all parts of one allocation, or of one wrapper, share. */
 interface Life {
   isDisposed: boolean;
+  /** Set for a wrapper of the app's buffer. */
+  readonly wrapped?: GPUBuffer;
 }
 
 export interface Buffer<T extends ElementType = ElementType> extends Holding<T> {}
@@ -67,6 +69,7 @@ export class Buffer<T extends ElementType = ElementType> extends Resource {
   /** For a renderer. It stays the same for the buffer's life. Call `flush` before drawing from it. */
   get gpuBuffer(): GPUBuffer {
     const buffer = wasm.gpu_buffer(this.handle) as GPUBuffer;
+    if (this.#life.wrapped) return this.#life.wrapped;
     owners.set(buffer, this);
     return buffer;
   }

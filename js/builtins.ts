@@ -1,5 +1,12 @@
 import type { Buffer } from './buffer.js';
-import { putBuiltinCall, type Accumulation, type Param, type Written } from './call.js';
+import {
+  putBuiltinCall,
+  type Accumulation,
+  type BufferArgument,
+  type Param,
+  type TextureArgument,
+  type Written,
+} from './call.js';
 import { checkNoSurplus, isOneOf, options, refuse } from './check.js';
 import { begin, operation, type Operation } from './command.js';
 import type { ElementType } from './element-type.js';
@@ -21,8 +28,8 @@ export function builtin(tag: Tag, args: readonly unknown[], named?: object): Ope
 
 /** Sets every element to a value, a param, or the contents of a one-element buffer. */
 export function fill<T extends ElementType>(
-  buffer: Buffer<T>,
-  value: ValueWith<Param> | Buffer<T>,
+  buffer: BufferArgument<T>,
+  value: ValueWith<Param> | BufferArgument<T>,
   ...surplus: []
 ): Operation {
   checkNoSurplus('fill(buffer, value)', surplus, 'give a vector as one list, and a part as a slice');
@@ -30,19 +37,30 @@ export function fill<T extends ElementType>(
 }
 
 /** Sets every byte. */
-export function memset(buffer: Buffer, byte: number, ...surplus: []): Operation {
+export function memset(buffer: BufferArgument, byte: number, ...surplus: []): Operation {
   checkNoSurplus('memset(buffer, byte)', surplus, 'to set a part, take a slice first');
   return builtin(Tag.Memset, [buffer, byte]);
 }
 
 /** Copies elements in order between buffers of one type and length, which may overlap. */
-export function copy<T extends ElementType>(from: Buffer<T>, to: Buffer<NoInfer<T>>): Operation;
+export function copy<T extends ElementType>(
+  from: BufferArgument<T>,
+  to: BufferArgument<NoInfer<T>>,
+): Operation;
+/** Copies between a buffer and one mip level of a texture, whose texels have the size of the elements. */
+export function copy(
+  ...ends: [from: BufferArgument, to: TextureArgument] | [from: TextureArgument, to: BufferArgument]
+): Operation;
 /**
  * Shows a `[width, height]` buffer on a canvas, which takes its size. `u32` is RGBA8 with red lowest. Floats, and any
  * numbers given `min` or `max`, are grey from `min` (0) to `max` (1).
  */
-export function copy(from: Buffer, canvas: HTMLCanvasElement | OffscreenCanvas, scale?: Scale): Operation;
-export function copy(from: Buffer, to: unknown, scale?: Scale, ...surplus: []): Operation {
+export function copy(
+  from: BufferArgument,
+  canvas: HTMLCanvasElement | OffscreenCanvas,
+  scale?: Scale,
+): Operation;
+export function copy(from: unknown, to: unknown, scale?: Scale, ...surplus: []): Operation {
   checkNoSurplus('copy(from, to)', surplus, 'to copy a part, take slices first');
   if (!isOneOf(to, 'HTMLCanvasElement', 'OffscreenCanvas')) {
     return builtin(Tag.Copy, [from, to], options(scale, 'min', 'max'));
@@ -64,8 +82,8 @@ export function withOperator(tag: Tag, operator: unknown): Written {
 /** Combines all elements into a one-element buffer, which may be of a wider type or `accumulate`. */
 export function reduce(
   operator: Operator,
-  from: Buffer,
-  to: Buffer | Accumulation,
+  from: BufferArgument,
+  to: BufferArgument | Accumulation,
   ...surplus: []
 ): Operation {
   checkNoSurplus(

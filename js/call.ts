@@ -2,9 +2,11 @@
 
 import type { Accumulating } from './argument-types.js';
 import { Buffer } from './buffer.js';
-import { checkNoSurplusButIndex, instance, record } from './check.js';
+import { checkNoSurplusButIndex, instance, isWebGpu, record } from './check.js';
 import type { ElementType } from './element-type.js';
+import { KernelGraphError } from './error.js';
 import { Handled } from './handle.js';
+import { isBindable, wrapperOf, type AnyTexture, type Bindable } from './texture.js';
 import { ArgumentTag, ValueTag, type Tag } from './wasm/kernelgraph.js';
 import {
   putEntries,
@@ -25,6 +27,19 @@ export class Param extends Handled {
 
 export interface Accumulation<T extends ElementType = ElementType> extends Accumulating<T> {}
 
+/** A buffer, a texture or a sampler that an executable can swap between runs with `set`. */
+export class ResourceParam<Resource extends Buffer | Bindable = Buffer | Bindable> extends Handled {
+  /** @internal */
+  static readonly what = 'a param';
+  declare private readonly standsFor: Resource;
+}
+
+/** A buffer, or a param of one. */
+export type BufferArgument<T extends ElementType = ElementType> = Buffer<T> | ResourceParam<Buffer<T>>;
+
+/** A texture, or a param of one. */
+export type TextureArgument = AnyTexture | ResourceParam<AnyTexture>;
+
 /** A reduction's target whose old contents take part. */
 export class Accumulation<T extends ElementType = ElementType> {
   /** @internal */
@@ -42,12 +57,12 @@ export function accumulate<T extends ElementType>(target: Buffer<T>, ...surplus:
   return new Accumulation(instance('the target', target, Buffer) as Buffer<T>);
 }
 
-export type Argument = ValueWith<Param> | Buffer | Accumulation;
+export type Argument = ValueWith<Param> | Buffer | Accumulation | Bindable | ResourceParam;
 
 export interface Sizes {
-  /** The items to run, or a buffer for one item to each of its elements. */
-  range?: Shape | Buffer;
-  /** The items in a group. The range must be a multiple of it. */
+  /** The items to run, or a buffer or a texture for one item to each of its elements. */
+  range?: Shape | BufferArgument | TextureArgument;
+  /** The items in a group. The range must be a multiple of it, unless it ends at a count on the GPU. */
   groupSize?: Shape;
   /** The elements of each `@local` parameter. */
   local?: Readonly<Record<string, Shape>>;
@@ -92,11 +107,45 @@ function putLiteralOrComposite(written: Written, name: string, value: unknown): 
   });
 }
 
-function putArgument(written: Written, name: string, argument: unknown): void {
-  if (argument instanceof Param) putObject(written, ArgumentTag.Param, argument);
+/** WebGPU's objects that are no arguments as they are, with the mend for each. */
+const UNWRAPPED = Object.entries({
+  GPUBuffer: 'give it a type with gpu.buffer(gpuBuffer, { type })',
+  GPUTextureView: 'nothing tells its texture, so pass that, or gpu.texture(gpuTexture, view)',
+});
+
+/** @internal */
+export function putArgument(written: Written, name: string, argument: unknown): void {
+  if (typeof argument === 'number' || Array.isArray(argument)) putLiteralOrComposite(written, name, argument);
   else if (argument instanceof Buffer) putObject(written, ArgumentTag.Buffer, argument);
+  else if (argument instanceof Param || argument instanceof ResourceParam)
+    putObject(written, ArgumentTag.Param, argument);
   else if (argument instanceof Accumulation) putObject(written, ArgumentTag.Accumulate, argument.target);
-  else putLiteralOrComposite(written, name, argument);
+  else if (isBindable(argument)) {
+    if (parameterNames.length === 0)
+      throw new KernelGraphError('argument', 'await init() before a command takes a texture');
+    putObject(written, ArgumentTag.Texture, wrapperOf(argument));
+  } else {
+    const [kind, mend] = UNWRAPPED.find(([kind]) => isWebGpu(argument, kind)) ?? [];
+    if (kind) throw new KernelGraphError('argument', `argument '${name}' cannot be a ${kind}; ${mend}`);
+    putLiteralOrComposite(written, name, argument);
+  }
+}
+
+/** @internal What a param is to stand for. */
+export function settingOf(given: unknown): Written {
+  const written: Written = { wire: [], objects: [] };
+  if (isResource(given) || isWebGpu(given, 'GPUBuffer', 'GPUTextureView'))
+    putArgument(written, 'value', given);
+  else {
+    written.wire.push(~ArgumentTag.Literal);
+    putValue(written.wire, 'the value', given);
+  }
+  return written;
+}
+
+/** @internal */
+export function isResource(given: unknown): given is Buffer | Bindable {
+  return given instanceof Buffer || isBindable(given);
 }
 
 /** By tag. Until the wasm has loaded, messages call an argument by its position. */
@@ -129,9 +178,13 @@ export function putCall(
 ): Written {
   const { wire } = written;
   putEntries(wire, record('the arguments', args), (name, argument) => putArgument(written, name, argument));
-  putOptionalShape(wire, 'range', range instanceof Buffer ? undefined : range);
-  if (range instanceof Buffer) putObject(written, ArgumentTag.Buffer, range);
-  else if (range === undefined) wire.push(0);
+  const hasSource =
+    typeof range === 'object' &&
+    !Array.isArray(range) &&
+    (range instanceof ResourceParam || isResource(range));
+  putOptionalShape(wire, 'range', hasSource ? undefined : range);
+  if (hasSource || range === undefined) wire.push(Number(hasSource));
+  if (hasSource) putArgument(written, 'range', range);
   putOptionalShape(wire, 'groupSize', groupSize);
   if (local === undefined) wire.push(0);
   else putEntries(wire, record('local', local), (name, size) => putShape(wire, `local '${name}'`, size));

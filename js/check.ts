@@ -58,6 +58,15 @@ export function isOneOf(value: unknown, ...classes: string[]): boolean {
   return classes.includes(Object.prototype.toString.call(value).slice('[object '.length, -1));
 }
 
+/** The classes of Node.js's WebGPU have a name, but no tag. */
+export function isWebGpu(value: unknown, ...classes: string[]): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return (
+    isOneOf(value, ...classes) ||
+    classes.includes((value.constructor as { name?: string } | undefined)?.name ?? '')
+  );
+}
+
 export function isPlainObject(value: unknown): value is Record<string, unknown> {
   if (typeof value !== 'object' || value === null) return false;
   return Object.getPrototypeOf(value) === Object.prototype || isOneOf(value, 'Object');

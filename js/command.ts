@@ -98,6 +98,15 @@ export function begin(tag: Tag | undefined, label?: unknown): Written {
   return { wire, objects: [] };
 }
 
+const ids = new WeakMap<object, number>();
+let lastId = 0;
+
+/** @internal The runtime knows a second try at a failed command by the user's function. */
+export function idOf(callback: object): number {
+  if (!ids.has(callback)) ids.set(callback, ++lastId);
+  return ids.get(callback) as number;
+}
+
 /** @internal A whole command. */
 export interface Encoded {
   readonly wire: Wire;

@@ -1,11 +1,10 @@
-import type { Buffer } from './buffer.js';
-import { putBuiltinCall, type Param } from './call.js';
+import { Param, putBuiltinCall, type BufferArgument } from './call.js';
 import { checkNoSurplus, list, natural, options } from './check.js';
 import { begin, operation, USE_AN_ARRAY, withBodies, type Command, type Operation } from './command.js';
 import { Tag } from './wasm/kernelgraph.js';
 
 /** Read once, on entry. The GPU decides on a buffer, with no read-back; the host decides on a param. */
-export type Flag = Buffer<'u32'> | Param;
+export type Flag = BufferArgument<'u32'> | Param;
 
 export interface LoopOptions {
   /** Tested before each pass. */
@@ -13,7 +12,7 @@ export interface LoopOptions {
   /** The most passes. All of them are encoded, so keep it near what is needed. */
   max: number;
   /** Gets the number of passes made. */
-  count?: Buffer<'u32'>;
+  count?: BufferArgument<'u32'>;
 }
 
 function control(
@@ -21,15 +20,17 @@ function control(
   iterations: number,
   args: readonly unknown[],
   bodies: readonly unknown[],
+  named?: object,
 ): Operation {
   const written = begin(tag);
   written.wire.push(iterations);
-  return operation(withBodies(putBuiltinCall(written, tag, args), bodies));
+  return operation(withBodies(putBuiltinCall(written, tag, args, named), bodies));
 }
 
 /** Runs the body `count` times. */
-export function repeat(count: number, body: Command, ...surplus: []): Operation {
+export function repeat(count: number | Param, body: Command, ...surplus: []): Operation {
   checkNoSurplus('repeat(count, body)', surplus, USE_AN_ARRAY);
+  if (count instanceof Param) return control(Tag.Repeat, 1, [], [body], { count });
   return control(Tag.Repeat, natural('count', count, 'argument'), [], [body]);
 }
 

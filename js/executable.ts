@@ -1,4 +1,5 @@
-import { Param, putCall, type Sizes } from './call.js';
+import type { Buffer } from './buffer.js';
+import { Param, putCall, ResourceParam, settingOf, type Sizes } from './call.js';
 import { checkNoSurplus, choice, instance, options } from './check.js';
 import { begin, SPELLING, type Spelling } from './command.js';
 import { Graph, Node } from './graph.js';
@@ -7,7 +8,8 @@ import type { Arguments } from './kernel.js';
 import { withNodes, type Plan } from './plan.js';
 import type { Runtime } from './runtime.js';
 import * as wasm from './wasm/kernelgraph.js';
-import { numbers, putValue, type Value } from './wire.js';
+import type { Bindable } from './texture.js';
+import { numbers, type Shape, type Value } from './wire.js';
 
 export interface Timing {
   readonly nodes: readonly Node[];
@@ -26,7 +28,9 @@ export interface Profile {
   readonly resolution: number;
 }
 
-export interface NodeChanges extends Sizes {
+export interface NodeChanges extends Omit<Sizes, 'groupSize'> {
+  /** `null` lets the runtime pick the groups again. */
+  groupSize?: Shape | null;
   /** By name. Those left out stay. */
   args?: Arguments;
   /** A node that is off does nothing. */
@@ -81,13 +85,13 @@ export class Executable extends Resource {
   }
 
   /** Gives a param a new value. Nothing is compiled. */
-  set(param: Param, value: Value, ...surplus: []): void {
+  set(param: Param, value: Value): void;
+  /** Gives a param another resource of its kind. The next submit checks all the params together. */
+  set<Kind extends Buffer | Bindable>(param: ResourceParam<Kind>, resource: NoInfer<Kind>): void;
+  set(param: Param | ResourceParam, value: unknown, ...surplus: []): void {
     checkNoSurplus('set(param, value)', surplus, 'give a vector or a matrix as one list');
-    wasm.set(
-      this.handle,
-      instance('the param', param, Param).handle,
-      numbers(putValue([], 'the value', value)),
-    );
+    const { handle } = param instanceof ResourceParam ? param : instance('the param', param, Param);
+    wasm.set(this.handle, handle, numbers(settingOf(value).wire));
   }
 
   /** Takes the arguments, ranges, group and local sizes of a graph with the same nodes and stated edges. */
@@ -103,7 +107,13 @@ export class Executable extends Resource {
     const { graph, index } = instance('the node', node, Node);
     const { args, enabled, ...sizes } = options(changes, 'args', 'range', 'groupSize', 'local', 'enabled');
     choice('enabled', enabled, [false, true], true);
-    const { wire } = putCall(begin(undefined), args, sizes);
+    const freesGroups = sizes.groupSize === null;
+    const { wire } = putCall(
+      begin(undefined),
+      args,
+      freesGroups ? { ...sizes, groupSize: undefined } : sizes,
+    );
+    wire.push(Number(freesGroups));
     wasm.update_node(this.handle, graph.handle, index, numbers(wire), enabled as boolean | undefined);
   }
 }

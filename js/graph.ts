@@ -28,7 +28,8 @@ export type NodeType =
   | 'when'
   | 'loop'
   | 'choose'
-  | 'hostTask';
+  | 'hostTask'
+  | 'encode';
 
 /** A command's place in a graph. */
 export class Node {

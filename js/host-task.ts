@@ -1,6 +1,6 @@
 import { Buffer } from './buffer.js';
 import { checkNoSurplus, instance, list, options, refuse } from './check.js';
-import { begin, operation, type Operation } from './command.js';
+import { begin, idOf, operation, type Operation } from './command.js';
 import { factsOf, type ArrayOf } from './element-type.js';
 import { fromBytes, toBytes } from './host-array.js';
 import { Tag } from './wasm/kernelgraph.js';
@@ -8,10 +8,6 @@ import { Tag } from './wasm/kernelgraph.js';
 type Arrays<Buffers extends readonly Buffer[]> = {
   -readonly [Place in keyof Buffers]: ArrayOf<Buffers[Place]['type']>;
 };
-
-/** The runtime knows a second try at a failed task by its function. */
-const ids = new WeakMap<object, number>();
-let lastId = 0;
 
 /** A warning knows a function with no name by the start of its source. */
 const QUOTED_CHARACTERS = 60;
@@ -42,8 +38,7 @@ export function hostTask<
     written.objects.push(checked);
     return checked.map((buffer) => factsOf(buffer.type));
   });
-  if (!ids.has(task)) ids.set(task, ++lastId);
-  written.wire.push(ids.get(task) as number);
+  written.wire.push(idOf(task));
   async function run(contents: Uint8Array[]): Promise<Uint8Array[]> {
     const arrays = [...read, ...changed].map((type, place) => fromBytes(type, contents[place]));
     await (task as (...arrays: unknown[]) => unknown)(...arrays);

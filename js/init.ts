@@ -1,5 +1,5 @@
 import { setParameterNames } from './call.js';
-import { checkNoSurplus, choice, optionalText, options, refuse } from './check.js';
+import { checkNoSurplus, choice, isWebGpu, list, optionalText, options, refuse } from './check.js';
 import { reporterFor, startDebugging, type Reporter } from './debug.js';
 import { KernelGraphError } from './error.js';
 import { Runtime } from './runtime.js';
@@ -16,14 +16,30 @@ export interface InitOptions {
   debug?: boolean | Reporter;
   /** An earlier runtime's `tuning`. `null`, as from an empty `localStorage`, is none. */
   tuning?: string | null;
+  /** Features to ask for, besides those that the runtime has use for. */
+  features?: readonly GPUFeatureName[];
+  /** The app's device, to run on within its limits and features. `dispose` leaves it alive. */
+  device?: GPUDevice;
+}
+
+interface NodeProcess {
+  getBuiltinModule?(name: 'node:fs/promises'): { readFile(path: URL): Promise<BufferSource> };
+}
+
+/** Node.js cannot fetch a file. Bundlers must not see an import of its modules. */
+function readInNode(): Promise<BufferSource> | undefined {
+  const files = (globalThis as { process?: NodeProcess }).process?.getBuiltinModule?.('node:fs/promises');
+  const url = files && new URL('kernelgraph_bg.wasm', import.meta.url);
+  return url?.protocol === 'file:' ? files?.readFile(url) : undefined;
 }
 
 let loading: Promise<void> | undefined;
 
-async function loadOnce(source: unknown): Promise<void> {
+async function loadOnce(given: unknown, needsAdapter: boolean): Promise<void> {
   // The first request starts the browser's GPU process, which can go on while the wasm loads.
-  navigator.gpu.requestAdapter().catch(() => null);
+  if (needsAdapter) navigator.gpu.requestAdapter().catch(() => null);
   try {
+    const source = given ?? readInNode();
     await load(source === undefined ? undefined : { module_or_path: source as Promise<WasmSource> });
   } catch (cause) {
     loading = undefined;
@@ -39,13 +55,15 @@ async function loadOnce(source: unknown): Promise<void> {
   );
 }
 
-/** Loads the runtime, and asks for a device with all the limits and useful features of its adapter. */
+/** Loads the runtime. Unless it is given a device, it asks for one with all the limits and useful features of its adapter. */
 export async function init(initOptions?: InitOptions, ...surplus: []): Promise<Runtime> {
   checkNoSurplus('init(options?)', surplus);
-  const { wasm, powerPreference, debug, tuning } = options(
+  const { wasm, powerPreference, features, device, debug, tuning } = options(
     initOptions,
     'wasm',
     'powerPreference',
+    'features',
+    'device',
     'debug',
     'tuning',
   );
@@ -56,14 +74,25 @@ export async function init(initOptions?: InitOptions, ...surplus: []): Promise<R
     refuse('wasm', 'a URL, a request, a response, bytes or a module', wasm);
   const lowPower =
     choice('powerPreference', powerPreference, ['high-performance', 'low-power'], 'high-performance') === 1;
-  if (!(globalThis.navigator as Partial<Navigator> | undefined)?.gpu) {
+  const names = Array.from(list('features', features === undefined ? [] : features), (name) =>
+    typeof name === 'string' ? name : refuse('each of features', 'a name', name),
+  );
+  if (device !== undefined) {
+    if (!isWebGpu(device, 'GPUDevice')) refuse('device', 'a GPUDevice', device);
+    if (features !== undefined || powerPreference !== undefined) {
+      throw new KernelGraphError(
+        'argument',
+        "a device has its adapter and its features already; give 'device' alone",
+      );
+    }
+  } else if (!(globalThis.navigator as Partial<Navigator> | undefined)?.gpu) {
     throw new KernelGraphError(
       'no-webgpu',
       'WebGPU is not available: it needs a browser that has it, and https or localhost',
     );
   }
-  await (loading ??= loadOnce(wasm));
-  const runtime = new Runtime(await start(lowPower));
+  await (loading ??= loadOnce(wasm, device === undefined));
+  const runtime = new Runtime(await start(device, lowPower, names));
   if (reporter) startDebugging(runtime, reporter);
   if (learned !== undefined) add_tuning(runtime.handle, learned);
   return runtime;

@@ -1,5 +1,5 @@
 import type { AnyArgument } from './argument-types.js';
-import { putCall, putObject, type Sizes } from './call.js';
+import { putCall, putObject, type BufferArgument, type Sizes } from './call.js';
 import { checkNoSurplus, options } from './check.js';
 import { begin, operation, type Operation } from './command.js';
 import { frozenList, type StructType } from './element-type.js';
@@ -19,8 +19,11 @@ interface CommonOptions {
 export interface LaunchOptions extends Sizes, CommonOptions {}
 
 export interface ShaderOptions extends CommonOptions {
-  /** The workgroups to dispatch. */
-  groups: Shape;
+  /**
+   * The workgroups to dispatch. The GPU counts them if this is a buffer of three `u32`, or a slice that ends at a count,
+   * with one group for each element.
+   */
+  groups: Shape | BufferArgument;
 }
 
 /** A parameter of a kernel, a variable of a plain shader, or an `override` of either. */
@@ -28,7 +31,17 @@ export interface Parameter {
   readonly name: string;
   /** The launch supplies the first four. `local` and `constants` among the options give the last two. */
   readonly kind:
-    'index' | 'range' | 'groupSize' | 'builtin' | 'value' | 'buffer' | 'reduce' | 'local' | 'constant';
+    | 'index'
+    | 'range'
+    | 'groupSize'
+    | 'builtin'
+    | 'value'
+    | 'buffer'
+    | 'texture'
+    | 'sampler'
+    | 'reduce'
+    | 'local'
+    | 'constant';
   /** In WGSL, with aliases and constants resolved: `'array<vec3f>'`. One that a call settles is as written. */
   readonly type: string;
 }

@@ -33,6 +33,7 @@ export type ReasonKind =
   | 'tile'
   | 'control'
   | 'host'
+  | 'texture'
   | 'bindings'
   | 'size'
   | 'duration'

@@ -1,12 +1,14 @@
 import { Buffer, type ListOf } from './buffer.js';
-import { Param } from './call.js';
+import { isResource, Param, ResourceParam, settingOf } from './call.js';
 import {
   checkNoSurplus,
   checkNoSurplusButIndex,
   choice,
   instance,
   isOneOf,
+  isWebGpu,
   list,
+  natural,
   optionalText,
   options,
   refuse,
@@ -30,8 +32,9 @@ import { HostCopy, scalarOf, toBytes, type HostArray } from './host-array.js';
 import { callable, type Kernel, type KernelFacts, type Shader } from './kernel.js';
 import { checkedSource, Module, type Imports, type ModuleOptions, type SourceOptions } from './module.js';
 import type { ArgumentsOf, ModuleOf, StructsOf } from './signature.js';
+import { checkedView, Texture, type AnyTexture, type ViewOptions } from './texture.js';
 import * as wasm from './wasm/kernelgraph.js';
-import { isTypedArray, numbers, putShape, putValue, type Shape, type Value } from './wire.js';
+import { isTypedArray, numbers, putOptionalShape, putShape, type Shape, type Value } from './wire.js';
 
 export interface Info {
   /** These three are as the browser reports them, and may be empty. */
@@ -65,11 +68,19 @@ export interface DataOptions {
   memory?: 'device' | 'shared' | 'host';
 }
 
+export interface WrapOptions<T extends ElementType = ElementType> {
+  type: T;
+  /** By default, as many elements as fit. */
+  shape?: Shape;
+  /** Where the first element lies. */
+  byteOffset?: number;
+}
+
 /** A WebGPU device, and the queue of all work on it. */
 export class Runtime extends Resource {
   readonly info: Info;
   readonly limits: Limits;
-  /** For a renderer. */
+  /** The app's own, or else one for a renderer to use. */
   readonly device: GPUDevice;
   /** Resolves when the device is lost or destroyed, with the error that calls throw from then on. */
   readonly lost: Promise<KernelGraphError>;
@@ -108,13 +119,19 @@ export class Runtime extends Resource {
     data: Data,
     options?: DataOptions,
   ): Buffer<ScalarOf<Data>>;
+  /** The app's buffer, with no copy. The runtime never destroys it, and all its wrappers share their hazards. */
+  buffer<T extends ElementType>(gpuBuffer: GPUBuffer, options: WrapOptions<T>): Buffer<T>;
   buffer(first: unknown, second?: unknown, third?: unknown, ...surplus: []): Buffer {
     if (typeof first === 'string' || first instanceof StructType) {
       checkNoSurplus('buffer(type, shape, options?)', surplus, 'give a shape as one list');
       return this.#allocate(first, second, options(third, 'label').label);
     }
-    if (!isTypedArray(first) && !Array.isArray(first))
-      refuse('the first argument', 'a type or an array', first);
+    if (!isTypedArray(first) && !Array.isArray(first)) {
+      if (!isWebGpu(first, 'GPUBuffer'))
+        refuse('the first argument', 'a type, an array or a GPUBuffer', first);
+      checkNoSurplus('buffer(gpuBuffer, options)', [third, ...surplus], 'put all the options in one object');
+      return this.#wrap(first as GPUBuffer, second);
+    }
     checkNoSurplus('buffer(data, options?)', [third, ...surplus], 'put all the options in one object');
     const {
       type = scalarOf(first),
@@ -137,6 +154,14 @@ export class Runtime extends Resource {
     return this.#allocate(type, extents, label, undefined, new HostCopy(facts, first as HostArray));
   }
 
+  #wrap(wrapped: GPUBuffer, given: unknown): Buffer {
+    const { type, shape, byteOffset = 0 } = options(given, 'type', 'shape', 'byteOffset');
+    const { handle } = factsOf(type);
+    const extents = numbers(putOptionalShape([], 'shape', shape));
+    const made = wasm.wrap_buffer(this.handle, wrapped, handle, extents, natural('byteOffset', byteOffset));
+    return new Buffer(type as ElementType, made, { isDisposed: false, wrapped });
+  }
+
   #allocate(type: unknown, shape: unknown, label: unknown, bytes?: Uint8Array, host?: HostCopy): Buffer {
     const { handle } = factsOf(type);
     const extents = numbers(putShape([], 'shape', shape));
@@ -144,6 +169,14 @@ export class Runtime extends Resource {
       type as ElementType,
       wasm.buffer(this.handle, handle, extents, optionalText('label', label), bytes, host),
     );
+  }
+
+  /** A view of the app's texture. The parameter that it is given to settles what the options leave open. */
+  texture(gpuTexture: GPUTexture, view?: ViewOptions, ...surplus: []): Texture {
+    checkNoSurplus('texture(gpuTexture, view?)', surplus, 'put all the options in one object');
+    if (!isWebGpu(gpuTexture, 'GPUTexture')) refuse('the texture', 'a GPUTexture', gpuTexture);
+    wasm.check_usable(this.handle);
+    return new Texture(gpuTexture, checkedView(view));
   }
 
   async #compile(source: unknown, given: unknown, surplus: [], isShader: boolean): Promise<Kernel & Shader> {
@@ -188,10 +221,18 @@ export class Runtime extends Resource {
     return new Module(await wasm.compile_module(this.handle, ...checked));
   }
 
+  /** A buffer that executables can swap between runs, for another of its type. */
+  param<T extends ElementType>(buffer: Buffer<T>): ResourceParam<Buffer<T>>;
+  /** The same for a texture. */
+  param(texture: AnyTexture): ResourceParam<AnyTexture>;
   /** A value that executables can change between runs. */
-  param(value: Value, ...surplus: []): Param {
+  param(value: Value): Param;
+  /** The same for a sampler or a video's frame. */
+  param<Opaque extends GPUSampler | GPUExternalTexture>(resource: Opaque): ResourceParam<Opaque>;
+  param(value: unknown, ...surplus: []): Param | ResourceParam {
     checkNoSurplusButIndex('param(value)', value, surplus, 'give a vector or a matrix as one list');
-    return new Param(wasm.param(this.handle, numbers(putValue([], 'the value', value))));
+    const handle = wasm.param(this.handle, numbers(settingOf(value).wire));
+    return isResource(value) ? new ResourceParam(handle) : new Param(handle);
   }
 
   /** A graph with no nodes. */

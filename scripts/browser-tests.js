@@ -22,7 +22,7 @@ import { runOrBundle, siteOptions } from './lib/site.js';
 const COMPILER_TESTS = new RegExp(
   `^(${[
     'pass-|kernel-|scenario-|primitive|update|plan|traps|shaders|structs|shared-padding|local-memory|element-types',
-    'control|counted-slices|subgraphs|params|porting|buffer-parts',
+    'control|counted-|textures|resource-params|subgraphs|params|porting|buffer-parts',
     'fill|copy|reduce|scan|sort|compact|histogram|argmin',
   ].join('|')})`,
 );

@@ -2,7 +2,7 @@
 
 use std::fmt::{Debug, Formatter, Result};
 
-use crate::{Buffer, Command, Graph, Kernel, Module, Param};
+use crate::{Buffer, Command, Graph, Kernel, Module, Param, Sampler, Texture};
 
 macro_rules! debug_as {
     ($($ty:ty: |$this:pat_param| ($($format:tt)+);)+) => {$(
@@ -22,6 +22,8 @@ debug_as! {
     Kernel: |kernel| ("kernel '{}'", kernel.name());
     Module: |module| ("module '{}'", module.name());
     Param: |param| ("a param that starts as {:?}", param.0.initial);
+    Sampler: |_| ("a sampler");
+    Texture: |texture| ("{}", texture.name());
 }
 
 #[cfg(target_arch = "wasm32")]

@@ -60,7 +60,7 @@ mod util;
 
 #[cfg(target_arch = "wasm32")]
 pub use device::{
-    Dispatch, Element, Event, Executable, Plan, PowerPreference, Profile, Runtime, Timing, host_task, show,
+    Dispatch, Element, Event, Executable, Plan, PowerPreference, Profile, Runtime, Timing, encode, host_task, show,
 };
 pub use error::{Code, Error, Location, Result};
 pub use graph::debug::{Report, ReportKind};
@@ -70,5 +70,7 @@ pub use kernel::{Operator, ParameterInfo, ParameterKind};
 pub use layout::{Scalar, Shape, Struct, Type, Value};
 pub use ops::{Argument, Call, Composite, accumulate};
 pub use plan::{Fault, LoopNote, Optimize, OutlineEntry, Reason, Repeat};
-pub use resource::{Buffer, Info, Kernel, Limits, Param};
+pub use resource::{Buffer, Info, Kernel, Limits, Param, Sampler, Setting, Texture};
 pub use resource::{Module, SourceOptions};
+#[cfg(target_arch = "wasm32")]
+pub use wgpu;

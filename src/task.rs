@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use crate::{
     Shape, Type,
-    kernel::{Analysis, Instance, Parameter, Reach, Role, Rows, Tap, Use},
+    kernel::{Analysis, Instance, Parameter, Reach, Role, Rows, Tap, TextureType, Use},
     layout::View,
-    resource::{Allocation, Life},
+    resource::{Allocation, Life, Provenance},
     util::Shared,
 };
 
@@ -24,6 +24,8 @@ pub struct Task {
     pub rows: Option<Rows>,
     /// Ends the range early.
     pub end: Option<End>,
+    /// Set if `end` counts whole workgroups. Otherwise items past it do not run.
+    pub counted_groups: Option<CountedGroups>,
     pub gate: Option<Gate>,
     pub transfer: Option<Transfer>,
     /// A built-in kernel stores all of its last operand, though the analysis cannot tell.
@@ -47,6 +49,34 @@ pub enum Operand {
         view: View,
         accumulates: bool,
     },
+    /// A texture or a sampler, with the elements that stand for its mip levels and layers if it has any.
+    Texture(TextureOperand, Option<View>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct TextureOperand {
+    /// Of a texture that comes with the bindings.
+    pub number: u32,
+    pub binding: TextureBinding,
+}
+
+/// All that a pipeline's layout says of a texture or a sampler.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct TextureBinding {
+    pub ty: TextureType,
+    /// The sampler may blend texels, or the texture may meet one that does.
+    pub filters: bool,
+}
+
+/// How the end of a task's range gives its workgroups.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum CountedGroups {
+    /// It counts items, and enough workgroups run to cover them.
+    Covering,
+    /// It counts workgroups along x.
+    InLine,
+    /// It is three words: the workgroups along each axis. The task's own range then says nothing.
+    InGrid,
 }
 
 /// A length made on the GPU: what `count` holds, less `start`.
@@ -148,6 +178,7 @@ impl Task {
             workgroup: None,
             rows: None,
             end,
+            counted_groups: None,
             gate: None,
             transfer: None,
             fills_last: false,
@@ -180,6 +211,12 @@ impl Task {
         accesses.iter().any(conflicts)
     }
 
+    pub fn textures(&self) -> impl Iterator<Item = TextureOperand> {
+        let texture =
+            |operand: &Operand| if let Operand::Texture(texture, _) = operand { Some(*texture) } else { None };
+        self.operands.iter().filter_map(texture)
+    }
+
     pub fn reduces(&self) -> bool {
         self.operands.iter().any(|operand| matches!(operand, Operand::Target { .. }))
     }
@@ -188,6 +225,10 @@ impl Task {
     pub fn item_accesses(&self) -> Vec<Access> {
         let mut accesses = Vec::with_capacity(self.operands.len());
         for (position, operand) in self.operands.iter().enumerate() {
+            if let Operand::Texture(_, Some(subresources)) = operand {
+                let Use { reads, writes, .. } = self.instance.uses[position];
+                accesses.push(Access { operand: Some(position), loads: reads, writes, ..Access::read(subresources) });
+            }
             let Operand::View(view, end) = operand else { continue };
             let usage = &self.instance.uses[position];
             let touch = self.analysis.touches[position];
@@ -240,13 +281,17 @@ impl Task {
         accesses
     }
 
+    pub fn is_to_texture(&self, access: &Access) -> bool {
+        access.operand.is_some_and(|operand| matches!(self.operands[operand], Operand::Texture(..)))
+    }
+
     pub fn rename(&mut self, rename: &mut dyn FnMut(u32) -> u32) {
         let mut visit = |view: &mut View| view.allocation = rename(view.allocation);
         for operand in &mut self.operands {
             if let Operand::View(_, Some(end)) = operand {
                 visit(&mut end.count);
             }
-            if let Operand::View(view, _) | Operand::Target { view, .. } = operand {
+            if let Operand::View(view, _) | Operand::Target { view, .. } | Operand::Texture(_, Some(view)) = operand {
                 visit(view);
             }
         }
@@ -271,6 +316,32 @@ impl Task {
 pub struct Repetition {
     pub count: u32,
     pub condition: Option<(u32, Test)>,
+    /// Takes the place of `count`, which is then one.
+    pub param: Option<ParamCount>,
+}
+
+impl Repetition {
+    pub fn fixed(count: u32) -> Self {
+        Self { count, condition: None, param: None }
+    }
+}
+
+/// A count that a value gives at each run: the value over `divisor`, and of that the remainder by `modulus`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct ParamCount {
+    pub value: u32,
+    pub divisor: u32,
+    pub modulus: Option<u32>,
+}
+
+/// What a host step does to the buffers and textures that it writes.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum HostWrite {
+    /// It is given their contents, and may change any of them.
+    Update,
+    /// It stores to any part, and loads none.
+    Store,
+    Replace,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -278,11 +349,12 @@ pub enum Step {
     Task(Task),
     Begin(Repetition),
     End,
-    /// A host task's number, and its buffers: those that it writes come last.
+    /// A host task's number, and its buffers and textures: those that it writes come last.
     Host {
         number: usize,
         views: Vec<View>,
         reads: usize,
+        write: HostWrite,
     },
 }
 
@@ -290,8 +362,12 @@ impl Step {
     pub fn accesses(&self) -> Vec<Access> {
         match self {
             Step::Task(task) => task.accesses(),
-            Step::Host { views, reads, .. } => {
-                views.iter().enumerate().map(|(k, view)| Access { writes: k >= *reads, ..Access::read(view) }).collect()
+            Step::Host { views, reads, write, .. } => {
+                let (read, written) = views.split_at(*reads);
+                let loads = *write == HostWrite::Update;
+                let overwrites = *write == HostWrite::Replace;
+                let writing = |view| Access { loads, overwrites, ..Access::update(view) };
+                read.iter().map(Access::read).chain(written.iter().map(writing)).collect()
             }
             _ => Vec::new(),
         }
@@ -304,11 +380,31 @@ pub struct Storage {
     pub life: Life,
     /// The padding of its elements may hold data, which stores must spare.
     pub shares_padding: bool,
+    /// Its memory ends at a multiple of this, and no binding of it can have wider elements.
+    pub unit: u32,
+    pub is_texture: bool,
 }
 
 impl Storage {
+    /// The runtime pads its own memory to a multiple of the widest load.
+    pub const WIDEST_UNIT: u32 = 16;
+
+    pub fn padded(bytes: u32, life: Life) -> Self {
+        Self { bytes, life, shares_padding: false, unit: Self::WIDEST_UNIT, is_texture: false }
+    }
+
     pub fn of(allocation: &Allocation) -> Self {
-        Self { bytes: allocation.bytes, life: allocation.life, shares_padding: allocation.shares_padding.get() }
+        let unit = match allocation.provenance {
+            Provenance::AppBuffer { .. } => 1 << (allocation.bytes | Self::WIDEST_UNIT).trailing_zeros(),
+            _ => Self::WIDEST_UNIT,
+        };
+        Self {
+            bytes: allocation.bytes,
+            life: allocation.life,
+            shares_padding: allocation.shares_padding.get(),
+            unit,
+            is_texture: allocation.is_texture(),
+        }
     }
 }
 
@@ -322,24 +418,24 @@ pub struct Script {
 impl Script {
     /// One launch with stand-ins for all arguments: enough to generate code that shows the source's errors.
     pub fn trial(instance: Shared<Instance>) -> Self {
-        let operand = |(parameter, usage): (&Parameter, &Use)| {
+        let operand = |((parameter, usage), number): ((&Parameter, &Use), u32)| {
             let ty = if parameter.indexed || parameter.role != Role::Buffer { usage.ty.clone() } else { Type::U32 };
             let view = View::dense(usage.writes.into(), ty, 0, 1.into());
             match parameter.role {
                 Role::Value | Role::Uniform => Operand::Words([0; 4]),
                 Role::Buffer => Operand::View(view, None),
                 Role::Local => Operand::Local(1.into()),
+                Role::Texture(ty) if usage.reads || usage.writes => {
+                    Operand::Texture(TextureOperand { number, binding: TextureBinding { ty, filters: false } }, None)
+                }
                 Role::Reduce { .. } => Operand::Target { view, accumulates: false },
                 _ => Operand::None,
             }
         };
-        let operands = instance.parameters.iter().zip(&instance.uses).map(operand).collect();
+        let operands = instance.parameters.iter().zip(&instance.uses).zip(0..).map(operand).collect();
         let workgroup = instance.sees_groups().then_some([1; 3]);
         let task = Task { workgroup, ..Task::new(instance, operands, 2.into(), None) };
-        Self {
-            steps: vec![Step::Task(task)],
-            storage: vec![Storage { bytes: 0, life: Life::Lasting, shares_padding: false }; 2],
-        }
+        Self { steps: vec![Step::Task(task)], storage: vec![Storage::padded(0, Life::Lasting); 2] }
     }
 
     /// For each allocation, whether any step writes it.

@@ -93,6 +93,8 @@ pub struct Workgroups {
     /// The same, where a count on the GPU may leave them little to do, and where a flag there may leave them nothing.
     pub most_if_counted: u32,
     pub most_if_flagged: u32,
+    /// The threads that take turns at a kernel's own workgroups, where the GPU counts those. (`counted-groups`)
+    pub counted_threads: u32,
     /// With fewer turns to each, too many of those that a flag lets run would wait for the last.
     pub least_flagged_turns: u32,
     /// Takes the place of those limits for a small launch.
@@ -436,6 +438,8 @@ pub struct Effort {
     /// Once this many tasks have come from unrolling, later loops get only the last number.
     pub unrolled_tasks_in_all: u32,
     pub late_unrolled_tasks: u32,
+    /// The iterations that run as one, where a param gives their count.
+    pub unrolled_by_param: u32,
     /// The parts that fusion tries as a producer or a sibling, and that folding tries to move.
     pub neighbours: usize,
     /// A part may join a run behind one of its last so many. A wider fan is better merged than run in turn.
@@ -561,6 +565,7 @@ pub const GPU: DeviceModel = DeviceModel {
         most_loading_ahead: 512,
         most_if_counted: 2048,
         most_if_flagged: 4096,
+        counted_threads: 1 << 19,
         least_flagged_turns: 4,
         few: None,
     },
@@ -664,6 +669,7 @@ pub const GPU: DeviceModel = DeviceModel {
         unrolled_tasks: 1024,
         unrolled_tasks_in_all: 1 << 15,
         late_unrolled_tasks: 16,
+        unrolled_by_param: 8,
         neighbours: 8,
         run_tail: 4,
         merge_hosts: 4,

@@ -73,7 +73,6 @@ async function launch(gpu, kernel, args) {
 
 const wordCount = ({ type, shape }) => Math.floor(bytesOf(type, shape) / 4);
 
-// Not through `gpuBuffer`: a runtime that has handed one out checks every submit.
 const wordsOf = (buffer, layout) =>
   buffer
     .view('u8')

@@ -1,4 +1,5 @@
 // The survey: every feature at sizes that nothing was tuned to, each beside a reference.
+import { APP_FEATURES } from './app.js';
 import { CONTROL_FEATURES } from './control.js';
 import { DEBUG_FEATURES } from './debugging.js';
 import { KERNEL_FEATURES } from './kernels.js';
@@ -22,6 +23,7 @@ const FEATURES = [
   TRANSFER_FEATURES,
   ROUND_TRIP_FEATURES,
   PICTURE_FEATURES,
+  APP_FEATURES,
   DEBUG_FEATURES,
 ].flat();
 

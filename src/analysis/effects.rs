@@ -11,8 +11,8 @@ use crate::ir::{
 pub struct Effects {
     pub loads: Parameters,
     pub stores: Parameters,
-    /// It has something that no loop transform reasons about: atomics, reductions, barriers, pointers, variables at
-    /// module scope, or values whose type we cannot spell.
+    /// It has something that no loop transform reasons about: atomics, reductions, barriers, textures, pointers,
+    /// variables at module scope, or values whose type we cannot spell.
     pub is_opaque: bool,
     pub has_loop: bool,
 }
@@ -98,7 +98,9 @@ impl EffectTable {
                 Operation::Variable(variable) => {
                     opaque_if(kernel[*variable].is_global && matches!(kernel[*variable].storage, Storage::Var(_)))
                 }
-                operation => opaque_if(matches!(operation, Operation::Foreign(..) | Operation::Join(_))),
+                operation => {
+                    opaque_if(matches!(operation, Operation::Foreign(..) | Operation::Join(_) | Operation::Texture(_)))
+                }
             }
     }
 }

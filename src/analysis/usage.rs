@@ -6,9 +6,9 @@ use crate::{
     error::ensure,
     ir::{
         Access, Action, AddressSpace, Effect, Expression, ExpressionId, FunctionId, Kernel, Operation, Role,
-        StatementKind, any_statement,
+        StatementKind, TextureCall, any_statement,
     },
-    util::Set,
+    util::{Set, intern},
 };
 
 const MAX_ACCESSES: usize = 4096;
@@ -24,6 +24,8 @@ pub struct Use {
     pub measured: bool,
     /// Only plain loads and stores reach it.
     pub plain: bool,
+    /// For a sampler, the parameters that it samples.
+    pub sampled: Vec<usize>,
     /// A reduction's own operator and identity.
     pub operator: Option<FunctionId>,
     pub identity: Option<FunctionId>,
@@ -85,6 +87,7 @@ impl Usage {
             writes: false,
             measured: false,
             plain: true,
+            sampled: Vec::new(),
             operator: None,
             identity: None,
         };
@@ -110,6 +113,9 @@ impl Usage {
             kernel.each_expression(&function.body, &mut |expression| {
                 usage.cooperates |= is_collective(expression);
                 usage.uses_subgroups |= effect(expression) == Effect::Subgroup;
+                if let Operation::Texture(call) = &expression.operation {
+                    usage.add_texture_call(call);
+                }
                 expression
                     .access()
                     .into_iter()
@@ -123,6 +129,18 @@ impl Usage {
             "a kernel may touch {MAX_ACCESSES} different parts of its buffers"
         );
         Ok(usage)
+    }
+
+    /// WebGPU keeps bindings apart by their types, so even a call that only measures counts as a read or a write.
+    fn add_texture_call(&mut self, call: &TextureCall) {
+        let used = &mut self.uses[call.texture];
+        used.writes = call.ty.is_writable();
+        used.reads |= !used.writes || !(call.stores() || call.measures());
+        used.plain = false;
+        if let Some(sampler) = call.sampler {
+            self.uses[sampler].reads = true;
+            intern(&mut self.uses[sampler].sampled, call.texture);
+        }
     }
 
     fn add(&mut self, access: &Access) {

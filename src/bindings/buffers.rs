@@ -95,6 +95,11 @@ pub fn buffer(
 }
 
 #[wasm_bindgen]
+pub fn wrap_buffer(runtime: Handle, buffer: &JsValue, ty: Handle, shape: &[f64], offset: u32) -> Result<Vec<f64>> {
+    get::<Runtime>(runtime)?.wrap_webgpu_buffer(buffer, Type::clone(&*get(ty)?), shapes(shape)[0], offset).map(describe)
+}
+
+#[wasm_bindgen]
 pub fn temp(graph: Handle, ty: Handle, shape: &[f64], label: Option<String>) -> Result<Vec<f64>> {
     let shape = shapes(shape)[0].unwrap_or(0.into());
     get::<crate::Graph>(graph)?.labelled_temp(Type::clone(&*get(ty)?), shape, label.as_deref()).map(describe)

@@ -11,8 +11,9 @@ use super::{
 };
 use crate::{
     Executable, Graph, Node, Optimize, Param, Result, Runtime, Timing,
-    device::{HostCallee, interop::js::object},
-    graph::{Snapshot, Snapshotter},
+    device::{HostCallee, TextureSource, interop::js::object},
+    graph::{HostAction, HostTask, Operation, Snapshot, Snapshotter},
+    ops::Callee,
 };
 
 fn node(graph: Handle, index: u32) -> Result<Node> {
@@ -98,9 +99,13 @@ pub fn add_tuning(runtime: Handle, json: &str) -> Result {
 
 fn add_attached(snapshot: &Snapshot, found: &Set) {
     for entry in &snapshot.entries {
-        if let Some(key) = entry.command.host_key() {
-            found.add(&HostCallee::of(key).object());
-        }
+        let attached = match &*entry.command.operation {
+            Operation::Host(HostTask { action: HostAction::Call(function), .. })
+            | Operation::Encode { function, .. } => Some(HostCallee::of(function).object()),
+            Operation::Call { callee: Callee::Show(canvas), .. } => TextureSource::of(canvas).canvas(),
+            _ => None,
+        };
+        attached.iter().for_each(|object| drop(found.add(object)));
         entry.bodies.iter().for_each(|body| add_attached(body, found));
     }
 }
@@ -128,8 +133,8 @@ pub fn update_node(executable: Handle, graph: Handle, index: u32, changes: &[f64
 }
 
 #[wasm_bindgen]
-pub fn set(executable: Handle, param: Handle, value: &[f64]) -> Result {
-    get::<Executable>(executable)?.set(&*get::<Param>(param)?, Wire::plain(value).value())
+pub fn set(executable: Handle, param: Handle, setting: &[f64]) -> Result {
+    get::<Executable>(executable)?.set(&*get::<Param>(param)?, Wire::plain(setting).setting()?)
 }
 
 #[wasm_bindgen]

@@ -5,7 +5,7 @@ use std::{cell::RefCell, rc::Rc};
 use wasm_bindgen::prelude::*;
 
 use crate::{
-    Buffer, Executable, Graph, Kernel, Module, Param, Result, Runtime, Type,
+    Buffer, Executable, Graph, Kernel, Module, Param, Result, Runtime, Texture, Type,
     device::forget_eager_commands,
     error::error,
     util::{Map, unique_id},
@@ -37,7 +37,7 @@ macro_rules! objects {
         })+
     };
 }
-objects!(Buffer, Executable, Graph, Kernel, Module, Param, Runtime, Type);
+objects!(Buffer, Executable, Graph, Kernel, Module, Param, Runtime, Texture, Type);
 
 fn insert(object: Object) -> Handle {
     let id = unique_id();
@@ -64,7 +64,13 @@ pub fn free(handle: Handle) {
 #[wasm_bindgen]
 pub fn dispose(handle: Handle) {
     match OBJECTS.with_borrow(|objects| objects.get(&(handle as u64)).cloned()) {
-        Some(Object::Buffer(buffer)) => buffer.dispose(),
+        Some(Object::Buffer(buffer)) => {
+            // A remembered command checks only its allocations.
+            if buffer.wrapper.is_some() {
+                forget_eager_commands();
+            }
+            buffer.dispose();
+        }
         Some(Object::Executable(executable)) => executable.dispose(),
         Some(Object::Runtime(runtime)) => runtime.dispose(),
         _ => {}

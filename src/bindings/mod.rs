@@ -9,6 +9,7 @@ mod plan;
 mod runtime;
 mod sources;
 mod tags;
+mod textures;
 mod wire;
 
 /// An eager command is mostly small allocations, which this makes faster than the default does.

@@ -14,11 +14,17 @@ use crate::{Event, Graph, PowerPreference, Result, Runtime, device::interop::js:
 /// In numbers. The time that remembering a longer command saves is small beside its dispatches.
 const LONGEST_REMEMBERED: usize = 4096;
 
+/// `device` is undefined unless it is the app's.
 #[wasm_bindgen]
-pub fn start(low_power: bool) -> Promise {
+pub fn start(device: JsValue, low_power: bool, features: Vec<String>) -> Promise {
     promise(Box::pin(async move {
-        let runtime =
-            Runtime::new(if low_power { PowerPreference::LowPower } else { PowerPreference::HighPerformance }).await?;
+        let preference = if low_power { PowerPreference::LowPower } else { PowerPreference::HighPerformance };
+        let features: Vec<&str> = features.iter().map(String::as_str).collect();
+        console_error_panic_hook::set_once();
+        let runtime = match device.is_undefined() {
+            true => Runtime::with_features(preference, &features).await?,
+            false => Runtime::on_webgpu_device(&device).await?,
+        };
         let info = runtime.info();
         let limits = runtime.limits();
         let lost = runtime.lost();
@@ -52,10 +58,12 @@ pub fn memory_used(runtime: Handle) -> Result<f64> {
 }
 
 #[wasm_bindgen]
-pub fn param(runtime: Handle, value: &[f64]) -> Result<Handle> {
+pub fn param(runtime: Handle, initial: &[f64]) -> Result<Handle> {
     let runtime = get::<Runtime>(runtime)?;
     runtime.check()?;
-    Ok(register(runtime.param(Wire::plain(value).value())))
+    let param = runtime.param(Wire::plain(initial).setting()?);
+    param.check(&param.0.initial)?;
+    Ok(register(param))
 }
 
 /// Runs a command that has no attachments, as a repeat of an earlier one if it can, and gives the submission's number.
@@ -88,6 +96,11 @@ pub fn submit(handle: Handle, command: &[f64], attachments: Option<Array>, after
     }
     let event = runtime.submit_after(Wire::new(command, attachments.as_ref()).command()?, &events)?;
     Ok(event.node.map_or(event.ticket as f64, |node| -1.0 - f64::from(node.index)))
+}
+
+#[wasm_bindgen]
+pub fn check_usable(runtime: Handle) -> Result {
+    get::<Runtime>(runtime)?.check()
 }
 
 #[wasm_bindgen]

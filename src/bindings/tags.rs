@@ -22,14 +22,14 @@ macro_rules! tags {
 tags! {
     /// The first number of a command.
     enum Tag {
-        Empty, Graph, Executable, List, Label, HostTask,
+        Empty, Graph, Executable, List, Label, HostTask, Encode,
         Repeat, When, Loop, Choose,
         Kernel, Fill, Memset, Copy, Reduce, Scan, Compact, Sort, Histogram, ArgReduce, Show,
     }
 
     /// The first number of an argument. A literal and a composite, which is a value with params inside, have their bits
     /// flipped. A command has no other negative numbers outside those, so they can be found without reading the rest.
-    enum ArgumentTag { Literal, Composite, Param, Buffer, Accumulate, }
+    enum ArgumentTag { Literal, Composite, Param, Buffer, Accumulate, Texture, }
 
     /// The first number of a value. Only a composite has params.
     enum ValueTag { Number, Integer, List, Record, Param, }

@@ -9,12 +9,14 @@ use super::{
     tags::{ArgumentTag, Tag, ValueTag},
 };
 use crate::{
-    Argument, Buffer, Call, Code, Command, Executable, Graph, Kernel, Operator, Param, Result, Shape, Value,
+    Argument, Buffer, Call, Code, Command, Executable, Graph, Kernel, Operator, Param, Result, Setting, Shape, Texture,
+    Value,
     device::{
         HostCallee, HostObject, Literal, LocalFuture, Spelling,
         interop::js::{call, caught},
     },
     empty,
+    error::{bail, ensure},
     graph::Control,
     ops::Callee,
     resource::Owner,
@@ -68,6 +70,14 @@ fn run_task(reference: &JsValue, arrays: Vec<Uint8Array>) -> LocalFuture<Result<
         let written = written.map_err(|thrown| caught(Code::HostTask, "a host task failed", thrown))?;
         Ok(written.unchecked_into::<Array>().iter().map(JsCast::unchecked_into::<Uint8Array>).collect())
     })
+}
+
+/// Calls a function of js/encode.ts, given a `WeakRef` to it. It says whether the user's function gave a promise.
+fn run_encoder(reference: &JsValue, encoder: &JsValue) -> Result {
+    let callee = call(reference, "deref", &[], Code::HostTask)?;
+    let is_async = call(&callee, "encode", std::slice::from_ref(encoder), Code::HostTask)?.is_truthy();
+    ensure!(!is_async, HostTask, "the function of encode gave a promise; it must encode all before it returns");
+    Ok(())
 }
 
 impl<'a> Wire<'a> {
@@ -181,12 +191,24 @@ impl<'a> Wire<'a> {
             ArgumentTag::Param => Argument::Param(self.object()?),
             ArgumentTag::Buffer => Argument::Buffer(self.object()?),
             ArgumentTag::Accumulate => Argument::Accumulate(self.object()?),
+            ArgumentTag::Texture => Argument::Texture(self.object()?),
         })
+    }
+
+    /// What a param is to stand for.
+    pub fn setting(&mut self) -> Result<Setting> {
+        match self.argument(false)? {
+            Argument::Value(value) => Ok(Setting::Value(value)),
+            Argument::Buffer(buffer) => Ok(Setting::Buffer(buffer)),
+            Argument::Texture(texture) => Ok(Setting::Texture(texture)),
+            _ => bail!(Argument, "a param stands for a value, a buffer, a texture or a sampler"),
+        }
     }
 
     /// For `update_node`.
     pub fn changes(&mut self) -> Result<Call> {
-        self.call(Tag::Empty)
+        let changes = self.call(Tag::Empty)?;
+        Ok(if self.word() == 1 { changes.any_group_size() } else { changes })
     }
 
     /// Arguments by position, if the command has such parameters, and then arguments and options by name.
@@ -205,7 +227,7 @@ impl<'a> Wire<'a> {
         }
         call = match self.shape() {
             Some(range) => call.range(range),
-            None if self.word() == ArgumentTag::Buffer as u32 => call.range_of(&self.object()?),
+            None if self.word() == 1 => call.range_of(self.argument(false)?),
             None => call,
         };
         call.group_size = self.shape();
@@ -233,6 +255,22 @@ impl<'a> Wire<'a> {
         HostCallee::task(Box::new(move |arrays| run_task(&reference, arrays)), id, object, &reads, &writes)
     }
 
+    fn encode(&mut self) -> Result<Command> {
+        let reads = self.list(|wire| wire.argument(false))?;
+        let writes = self.list(|wire| wire.argument(false))?;
+        let id = self.number() as u64;
+        let reference = self.attachment();
+        let object = HostObject::Weak(reference.clone());
+        HostCallee::encode(Box::new(move |_, encoder| run_encoder(&reference, encoder)), id, object, &reads, &writes)
+    }
+
+    fn show(&mut self) -> Result<Command> {
+        let call = self.call(Tag::Show)?;
+        let mut owner = Owner::default();
+        call.arguments.iter().try_for_each(|(_, argument)| argument.join(&mut owner))?;
+        Command::call(Callee::Show(Texture::of_canvas(HostObject::Weak(self.attachment()), &owner)?), call)
+    }
+
     pub fn command(&mut self) -> Result<Command> {
         let tag = Tag::of(self.word());
         self.holds_graph |= matches!(tag, Tag::Graph | Tag::Executable);
@@ -246,6 +284,7 @@ impl<'a> Wire<'a> {
                 return Ok(self.command().map_err(|error| error.within(format_args!("'{label}'")))?.labelled(&label));
             }
             Tag::HostTask => return self.host_task(),
+            Tag::Encode => return self.encode(),
             Tag::Repeat => return self.control(tag, Control::Repeat),
             Tag::When => return self.control(tag, |_| Control::When),
             Tag::Loop => return self.control(tag, Control::Loop),
@@ -260,10 +299,7 @@ impl<'a> Wire<'a> {
             Tag::Sort => Callee::Sort,
             Tag::Histogram => Callee::Histogram,
             Tag::ArgReduce => Callee::ArgReduce(self.text().parse()?),
-            Tag::Show => {
-                let call = self.call(tag)?;
-                return Command::call(HostCallee::canvas(HostObject::Weak(self.attachment()))?, call);
-            }
+            Tag::Show => return self.show(),
         };
         Command::call(callee, self.call(tag)?)
     }

@@ -1,10 +1,14 @@
 //! A kernel's own code within a shader: its IR is printed, with an accessor for each way in which it touches memory.
 
-use super::{module::Module, source_map, state::State};
+use super::{
+    module::{Module, texture_name},
+    source_map,
+    state::State,
+};
 use crate::{
     Type,
     ir::{self, Access, AddressSpace, FunctionId, Kernel, Linker},
-    plan::program::{LoopSchedule, StageCode},
+    plan::program::{LoopSchedule, Slot, StageCode},
     util::{Map, intern},
 };
 
@@ -51,6 +55,11 @@ impl Linker for StageLinker<'_, '_> {
         let name = self.module.accessor(self.stage, access);
         self.accessors.insert(access.clone(), name.clone());
         name
+    }
+
+    fn texture(&mut self, parameter: usize) -> String {
+        let Slot::Texture(binding) = self.stage.slots[parameter] else { unreachable!("a used texture is bound") };
+        texture_name(binding)
     }
 
     fn spell(&mut self, ty: &Type) -> String {

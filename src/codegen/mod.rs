@@ -8,6 +8,7 @@ mod accessor;
 mod algebra;
 mod area;
 mod block;
+mod counted;
 mod entry;
 mod geometry;
 mod kernel;
@@ -49,6 +50,6 @@ pub fn generate(program: &Program, target: &Target) -> Shader {
     module.finish_memory();
     let text = module.directives() + &module.bindings() + &module.text;
     let writable =
-        (0..program.bindings).map(|binding| module.memories.demand(Space::Binding(binding)).writes).collect();
+        (0..program.units.len() as u32).map(|binding| module.memories.demand(Space::Binding(binding)).writes).collect();
     Shader::assemble(&text, &module.instances, writable)
 }

@@ -9,6 +9,10 @@ use crate::{
     util::{Map, Shared, intern, put},
 };
 
+pub fn texture_name(binding: usize) -> String {
+    format!("kg_texture{binding}")
+}
+
 pub struct Module<'a> {
     pub program: &'a Program,
     pub target: &'a Target,

@@ -30,6 +30,8 @@ impl<'a> Module<'a> {
         }
         let turns = if phase.is_strided {
             format!("for (var share = group.x; share < {}; share += groups) {{", self.share_count(phase))
+        } else if self.counted_grid_of(phase).is_some() {
+            format!("if ({} > 0) {{ let share = group.x;", self.share_count(phase))
         } else {
             "{ let share = group.x;".into()
         };
@@ -74,6 +76,10 @@ impl<'a> Module<'a> {
         transfers.loads_ahead + &rounds.collect::<String>()
     }
 
+    fn counted_grid_of(&mut self, phase: &PhaseCode) -> Option<String> {
+        self.counted_grid(&self.body.stages[phase.stages[0]])
+    }
+
     /// How many of the range's items run.
     fn item_count(&mut self, phase: &PhaseCode) -> String {
         phase.end.map_or_else(|| within("header", ITEMS), |end| self.length(end))
@@ -81,6 +87,9 @@ impl<'a> Module<'a> {
 
     /// How many of the shares have an item that runs.
     fn share_count(&mut self, phase: &PhaseCode) -> String {
+        if let Some(grid) = self.counted_grid_of(phase) {
+            return format!("{grid}.x * {grid}.y * {grid}.z");
+        }
         let Some(end) = phase.end.filter(|_| phase.style == Style::Line) else { return field("row", SHARES) };
         let share = self.program.workgroup_size * phase.items_per_thread.adjacent * phase.items_per_thread.rounds;
         format!("({} + {share} - 1) / {share}", self.length(end))
@@ -125,7 +134,8 @@ impl<'a> Module<'a> {
         let range = within("header", RANGE);
         let [thread, lane, item, at] =
             [State::Thread, State::Lane, State::Item, State::At].map(|state| self.state(state));
-        let share = if is_one_row { "vec3u(share, 0, 0)".into() } else { self.share_coordinates(&field("row", GRID)) };
+        let grid = self.counted_grid_of(phase).unwrap_or_else(|| field("row", GRID));
+        let share = if is_one_row { "vec3u(share, 0, 0)".into() } else { self.share_coordinates(&grid) };
         let is_item = match fills_range {
             true => "true".into(),
             false => format!("all({at} < {range}) && {item} < {}", self.item_count(phase)),
@@ -199,15 +209,26 @@ impl<'a> Module<'a> {
         for place in self.body.places.iter().filter(|place| matches!(place.space, Space::Local { .. })) {
             text += &self.clear(place.space);
         }
-        for stage in self.reducing_stages(phase) {
+        let stages = phase.stages.iter().map(|stage| &self.body.stages[*stage]);
+        for stage in stages.filter(|stage| stage.work == Work::Items).collect::<Vec<_>>() {
             for (name, ty) in self.workgroup_variables(stage) {
-                put!(text, "if ({} == 0) {{ {} }} ", self.state(State::Thread), zero(&name, &ty, 0));
+                text += &self.zero_together(&name, &ty);
             }
         }
         if text.is_empty() {
             return text;
         }
         format!("if (share != group.x) {{ workgroupBarrier(); {text}workgroupBarrier(); }} ")
+    }
+
+    /// The threads share out the elements of an array.
+    fn zero_together(&mut self, variable: &str, ty: &Type) -> String {
+        let thread = self.state(State::Thread);
+        let Type::Array(element, length) = ty else {
+            return format!("if ({thread} == 0) {{ {} }} ", zero(variable, ty, 0));
+        };
+        let each = zero(&format!("{variable}[k]"), element, 0);
+        format!("for (var k = {thread}; k < {length}; k += {}) {{ {each} }} ", self.program.workgroup_size)
     }
 }
 

@@ -114,7 +114,7 @@ impl Module<'_> {
     /// What the runtime passes for a parameter that describes the launch.
     fn launch_value(&mut self, stage: &StageCode, role: Role, ty: &Type) -> String {
         let workgroup_size = vec3(stage.workgroup.unwrap_or([1; 3]));
-        let workgroups = field("phase", GRID);
+        let workgroups = self.counted_grid(stage).unwrap_or_else(|| field("phase", GRID));
         let vector = match role {
             Role::Index | Role::Builtin("global_invocation_id") => match stage.index {
                 None => "vec3u()".into(),

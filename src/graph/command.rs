@@ -6,8 +6,8 @@ use super::model::{Command, Control, Graph, HostTask, Operation};
 use crate::{
     Argument, Buffer, Call, Kernel, Operator, Result, Type,
     error::{bail, ensure},
-    ops::{Callee, Input},
-    resource::Owner,
+    ops::{Callee, Input, items_of},
+    resource::{HostKey, Owner},
 };
 
 impl Command {
@@ -15,18 +15,15 @@ impl Command {
         Self { operation: Rc::new(operation), label: None, owner }
     }
 
-    pub(crate) fn call(callee: Callee, call: Call) -> Result<Self> {
+    pub(crate) fn call(callee: Callee, mut call: Call) -> Result<Self> {
+        let (expansion, mut owner) = callee.expand(&call.as_at_first())?;
+        call.join_params(&mut owner)?;
+        // A kernel needs only the shape of what gives its range, and so need not keep that alive.
         let is_shader = matches!(&callee, Callee::Kernel(kernel) if kernel.definition.is_shader);
-        ensure!(
-            !is_shader || call.range_source.is_none(),
-            Argument,
-            "{}: groups must be a number or a list of numbers, not a buffer; the GPU cannot count a shader's groups",
-            callee.name()
-        );
-        let (launches, owner) =
-            callee.launches(&call).map_err(|error| error.within(format_args!("{}", callee.name())))?;
-        // Only its shape was needed, so the command need not keep it alive.
-        Ok(Self::new(Operation::Call { callee, call: Call { range_source: None, ..call }, launches }, owner))
+        if let Some(source) = call.range_source.take_if(|source| !is_shader && !matches!(source, Argument::Param(_))) {
+            call.range = Some(items_of(&source)?);
+        }
+        Ok(Self::new(Operation::Call { callee, call, expansion }, owner))
     }
 
     pub(crate) fn builtin(callee: Callee, arguments: Vec<Argument>) -> Result<Self> {
@@ -36,8 +33,14 @@ impl Command {
 
     pub(crate) fn control(control: Control, call: Call, bodies: Vec<Graph>) -> Result<Self> {
         let mut owner = Owner::default();
-        for (name, argument) in &call.arguments {
+        call.join_params(&mut owner)?;
+        for (name, argument) in &call.as_at_first().arguments {
             let known = match control {
+                Control::Repeat(_) if name == Control::COUNT => {
+                    let mend = "a repeat's count is a number or a param of one; for a count on the GPU, use loop";
+                    ensure!(matches!(argument, Argument::Param(_)), Argument, "{mend}");
+                    true
+                }
                 Control::Repeat(_) => false,
                 Control::Loop(_) => name == Control::FLAG || (name == Control::COUNT && argument.buffer().is_some()),
                 _ => name == Control::FLAG,
@@ -60,6 +63,17 @@ impl Command {
             owner.join(&buffer.allocation.owner)?;
         }
         Ok(Self::new(Operation::Host(task), owner))
+    }
+
+    /// `resources` lists the `reads` first.
+    pub(crate) fn encode(function: Rc<HostKey>, resources: Vec<Argument>, reads: usize) -> Result<Self> {
+        let call = Call { arguments: resources.into_iter().map(|used| (String::new(), used)).collect(), ..Call::new() };
+        let mut owner = Owner::default();
+        call.join_params(&mut owner)?;
+        for buffer in HostTask::of_encode(&function, &call.as_at_first(), reads)?.buffers {
+            owner.join(&buffer.allocation.owner)?;
+        }
+        Ok(Self::new(Operation::Encode { function, call, reads }, owner))
     }
 
     /// One command that runs these as if they were submitted in turn.
@@ -89,6 +103,7 @@ impl Command {
             Operation::Control { control: Control::Loop(_), .. } => "loop",
             Operation::Control { control: Control::Choose, .. } => "choose",
             Operation::Host(_) => "hostTask",
+            Operation::Encode { .. } => "encode",
         }
     }
 
@@ -107,17 +122,6 @@ impl Command {
             Operation::Graph(graph) => std::slice::from_ref(graph),
             Operation::Control { bodies, .. } => bodies,
             _ => &[],
-        }
-    }
-
-    /// The device layer's side of a host task, or of a copy to a canvas.
-    #[cfg(feature = "bindings")]
-    pub(crate) fn host_key(&self) -> Option<&Rc<crate::resource::HostKey>> {
-        match &*self.operation {
-            Operation::Host(HostTask { function: host, .. }) | Operation::Call { callee: Callee::Show(host), .. } => {
-                Some(host)
-            }
-            _ => None,
         }
     }
 
@@ -163,22 +167,23 @@ impl Kernel {
 }
 
 /// Sets every element to a value, a param, or the contents of a one-element buffer.
-pub fn fill(buffer: &Buffer, value: impl Into<Argument>) -> Result<Command> {
+pub fn fill(buffer: impl Into<Argument>, value: impl Into<Argument>) -> Result<Command> {
     Command::builtin(Callee::Fill, vec![buffer.into(), value.into()])
 }
 
 /// Sets every byte.
-pub fn memset(buffer: &Buffer, byte: u8) -> Result<Command> {
+pub fn memset(buffer: impl Into<Argument>, byte: u8) -> Result<Command> {
     Command::builtin(Callee::Memset, vec![buffer.into(), byte.into()])
 }
 
-/// Copies elements in order between buffers of one type and length, which may overlap.
-pub fn copy(from: &Buffer, to: &Buffer) -> Result<Command> {
+/// Copies elements in order between buffers of one type and length, which may overlap. One of the two may be a texture,
+/// whose texels have the size of the elements.
+pub fn copy(from: impl Into<Argument>, to: impl Into<Argument>) -> Result<Command> {
     Command::builtin(Callee::Copy, vec![from.into(), to.into()])
 }
 
 /// Combines all elements into a one-element buffer, which may be wider or [`accumulate`](crate::accumulate).
-pub fn reduce(operator: Operator, from: &Buffer, to: impl Into<Argument>) -> Result<Command> {
+pub fn reduce(operator: Operator, from: impl Into<Argument>, to: impl Into<Argument>) -> Result<Command> {
     Command::builtin(Callee::Reduce(operator), vec![from.into(), to.into()])
 }
 
@@ -187,9 +192,16 @@ pub fn empty() -> Command {
     Command::new(Operation::Empty, Owner::default())
 }
 
-/// Runs the body `count` times.
-pub fn repeat(count: u32, body: impl Into<Command>) -> Result<Command> {
-    Command::control(Control::Repeat(count), Call::new(), vec![body.into().into_body()?])
+/// Runs the body `count` times, which is a number or a param.
+pub fn repeat(count: impl Into<Argument>, body: impl Into<Command>) -> Result<Command> {
+    let bodies = vec![body.into().into_body()?];
+    match count.into() {
+        Argument::Value(count) => {
+            let count = bytemuck::pod_read_unaligned(&count.encode(&Type::U32)?);
+            Command::control(Control::Repeat(count), Call::new(), bodies)
+        }
+        param => Command::control(Control::Repeat(1), Call::new().arg(Control::COUNT, param), bodies),
+    }
 }
 
 /// Runs the body if the flag is not zero on entry, and else `otherwise`.

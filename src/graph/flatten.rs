@@ -3,7 +3,7 @@
 //! Control flow on a param becomes a condition that the host checks. Control flow on a buffer becomes a gate on each
 //! task of the body.
 
-use std::rc::Rc;
+use std::{borrow::Cow, rc::Rc};
 
 use super::{
     debug::Log,
@@ -12,13 +12,13 @@ use super::{
     sizes,
 };
 use crate::{
-    Argument, Buffer, Call, Result, Type, Value,
+    Argument, Buffer, Call, Param, Result, Setting, Texture, Type,
     error::{ensure, error},
     layout::View,
-    ops::{Callee, Given, Input, Interval, Launch, Library},
+    ops::{Callee, Expansion, Given, Input, Interval, Launch, Library},
     resource::Allocation,
-    task::{Gate, Operand, Repetition, Script, Step, Storage, Task, Test, Transfer},
-    util::Map,
+    task::{Gate, Operand, ParamCount, Repetition, Script, Step, Storage, Task, Test, Transfer},
+    util::{Map, intern},
 };
 
 /// What a script's numbers stand for.
@@ -26,6 +26,9 @@ use crate::{
 pub struct Bindings {
     pub allocations: Vec<Rc<Allocation>>,
     pub values: Vec<Given>,
+    pub textures: Vec<Texture>,
+    /// The ids of the params that stand for resources.
+    pub resource_params: Vec<u64>,
     /// Those of the histograms, for the caller to check.
     pub intervals: Vec<Interval>,
     pub hosts: Vec<HostTask>,
@@ -41,8 +44,9 @@ pub struct Flattener<'a> {
     pub script: Script,
     pub bindings: Bindings,
     numbers: Map<u64, u32>,
+    texture_numbers: Map<u64, u32>,
     /// The params set on the executables that are open, outermost first.
-    scopes: Vec<&'a Map<u64, Value>>,
+    scopes: Vec<&'a Map<u64, Setting>>,
     gate: Option<Gate>,
     origin: u32,
     /// An eager command keeps all its values out of its script, so that other values need no other plan.
@@ -136,13 +140,23 @@ impl<'a> Flattener<'a> {
         }
         let start = self.script.steps.len();
         match operation {
-            Operation::Call { launches, callee, .. } => {
-                launches.iter().try_for_each(|launch| self.launch(launch))?;
-                if let (Callee::Show(screen), Some(pixels)) = (callee, launches.last().and_then(Launch::last_buffer)) {
-                    self.host(&HostTask { function: screen.clone(), buffers: vec![pixels], reads: 1, label: None })?;
+            Operation::Call { callee, call, expansion } => {
+                if matches!(callee, Callee::Show(_)) {
+                    self.check_ungated()?;
+                }
+                match self.resolved(call) {
+                    Cow::Borrowed(_) => self.expansion(expansion)?,
+                    Cow::Owned(call) => self.expansion(&callee.expand(&call)?.0)?,
                 }
             }
-            Operation::Control { control, call, .. } => self.control(*control, call, &entry.bodies)?,
+            Operation::Encode { function, call, reads } => {
+                let call = self.resolved(call);
+                self.host(&HostTask::of_encode(function, &call, *reads)?)?;
+            }
+            Operation::Control { control, call, .. } => {
+                let call = self.resolved(call);
+                self.control(*control, &call, &entry.bodies)?;
+            }
             Operation::Host(task) => self.host(&HostTask { label: entry.command.label.clone(), ..task.clone() })?,
             _ => entry.bodies.iter().try_for_each(|body| self.body(body))?,
         }
@@ -150,6 +164,38 @@ impl<'a> Flattener<'a> {
             self.truncate(start);
         }
         Ok(())
+    }
+
+    /// The call with the resources that its params are set to, if it has such params.
+    fn resolved<'c>(&mut self, call: &'c Call) -> Cow<'c, Call> {
+        call.resolved(&mut |param| {
+            intern(&mut self.bindings.resource_params, param.0.id);
+            self.setting(param).unwrap_or(&param.0.initial).clone()
+        })
+    }
+
+    fn setting(&self, param: &Param) -> Option<&'a Setting> {
+        self.scopes.iter().find_map(|scope| scope.get(&param.0.id))
+    }
+
+    fn expansion(&mut self, Expansion { launches, texture_copy }: &Expansion) -> Result {
+        let copy_if = |this: &mut Self, is_to_texture: bool| match texture_copy {
+            Some(copy) if copy.is_to_texture == is_to_texture => {
+                this.texture(&copy.texture);
+                this.host(&HostTask::of_copy(copy))
+            }
+            _ => Ok(()),
+        };
+        copy_if(self, false)?;
+        launches.iter().try_for_each(|launch| self.launch(launch))?;
+        copy_if(self, true)
+    }
+
+    fn texture(&mut self, texture: &Texture) -> u32 {
+        *self.texture_numbers.entry(texture.id()).or_insert_with(|| {
+            self.bindings.textures.push(texture.clone());
+            self.bindings.textures.len() as u32 - 1
+        })
     }
 
     fn push(&mut self, step: Step) {
@@ -177,7 +223,7 @@ impl<'a> Flattener<'a> {
 
     /// With the values that its params were set to.
     fn as_set(&self, given: &Given) -> Result<Given> {
-        given.with(&|id| self.scopes.iter().find_map(|scope| scope.get(&id)))
+        given.with(&|id| self.scopes.iter().find_map(|scope| scope.get(&id))?.value())
     }
 
     fn value(&mut self, given: &Given) -> Result<u32> {
@@ -193,8 +239,12 @@ impl<'a> Flattener<'a> {
             sizes::find_rows(&mut task, &launch.values);
         }
         for operand in &mut task.operands {
-            if let Operand::Value(number) = operand {
-                *number = self.value(&launch.values[*number as usize])?;
+            match operand {
+                Operand::Value(number) => *number = self.value(&launch.values[*number as usize])?,
+                Operand::Texture(texture, _) => {
+                    texture.number = self.texture(&launch.textures[texture.number as usize])
+                }
+                _ => {}
             }
         }
         if let Some(mut interval) = launch.interval.as_deref().cloned() {
@@ -207,26 +257,27 @@ impl<'a> Flattener<'a> {
         Ok(())
     }
 
-    fn host(&mut self, task: &HostTask) -> Result {
+    fn check_ungated(&self) -> Result {
         ensure!(
             self.gate.is_none(),
             Argument,
-            "a host task or a copy to a canvas cannot stand under a flag that is a buffer; use a param"
+            "a host task, encode, or a copy of a texture or to a canvas cannot stand under a flag that is a buffer; use \
+             a param"
         );
+        Ok(())
+    }
+
+    fn host(&mut self, task: &HostTask) -> Result {
+        self.check_ungated()?;
         let views = task.buffers.iter().map(|buffer| self.view(buffer)).collect();
-        self.push(Step::Host { number: self.bindings.hosts.len(), views, reads: task.reads });
+        self.push(Step::Host { number: self.bindings.hosts.len(), views, reads: task.reads, write: task.write() });
         self.bindings.hosts.push(task.clone());
         Ok(())
     }
 
-    fn repeated(
-        &mut self,
-        count: u32,
-        condition: Option<(u32, Test)>,
-        body: &mut dyn FnMut(&mut Self) -> Result,
-    ) -> Result {
+    fn repeated(&mut self, repetition: Repetition, body: &mut dyn FnMut(&mut Self) -> Result) -> Result {
         let origin = self.origin;
-        self.push(Step::Begin(Repetition { count, condition }));
+        self.push(Step::Begin(repetition));
         body(self)?;
         self.origin = origin;
         self.push(Step::End);
@@ -238,6 +289,10 @@ impl<'a> Flattener<'a> {
             Control::Choose => Test { value: branch as u32, differs: false },
             _ => Test { value: 0, differs: branch == 0 },
         };
+        // A param may have been set to any buffer of its type.
+        for (name, argument) in &call.arguments {
+            argument.buffer().map_or(Ok(()), |buffer| buffer.check_word(name))?;
+        }
         let count =
             call.find(Control::COUNT).and_then(Argument::buffer).map(|count| self.view(&count.retyped(Type::U32)));
         let iterations = if let Control::Repeat(most) | Control::Loop(most) = control { most } else { 1 };
@@ -263,19 +318,35 @@ impl<'a> Flattener<'a> {
             }
             Some(Input::Value(flag)) => {
                 let flag = self.value(&flag)?;
+                let if_passing = |count, test| Repetition { condition: Some((flag, test)), ..Repetition::fixed(count) };
                 let set_count = |this: &mut Self, value| {
                     count
                         .iter()
                         .try_for_each(|count| Transfer::Fill.task(word(value), count).map(|task| this.gated(task)))
                 };
                 for (branch, body) in bodies.iter().enumerate() {
-                    self.repeated(iterations, Some((flag, test(branch))), &mut |this| this.body(body))?;
+                    self.repeated(if_passing(iterations, test(branch)), &mut |this| this.body(body))?;
                 }
                 set_count(self, 0)?;
-                self.repeated(1, Some((flag, Test::SET)), &mut |this| set_count(this, iterations))
+                self.repeated(if_passing(1, Test::SET), &mut |this| set_count(this, iterations))
             }
-            _ => self.repeated(iterations, None, &mut |this| this.body(&bodies[0])),
+            _ => {
+                let repetition = self.repetition(iterations, call.find(Control::COUNT))?;
+                self.repeated(repetition, &mut |this| this.body(&bodies[0]))
+            }
         }
+    }
+
+    /// That of a `repeat`. An eager command runs once, so its param's count is as good as a number.
+    fn repetition(&mut self, count: u32, param: Option<&Argument>) -> Result<Repetition> {
+        let Some(Input::Value(given)) = param.map(|param| Input::value(param, &Type::U32)).transpose()? else {
+            return Ok(Repetition::fixed(count));
+        };
+        if !self.settles_sizes {
+            return Ok(Repetition::fixed(bytemuck::pod_read_unaligned(&self.as_set(&given)?.bytes)));
+        }
+        let count = ParamCount { value: self.value(&given)?, divisor: 1, modulus: None };
+        Ok(Repetition { param: Some(count), ..Repetition::fixed(1) })
     }
 
     /// Puts the flag itself in the place of the gates that the steps from `start` on open.
@@ -320,7 +391,7 @@ impl<'a> Flattener<'a> {
         let made = self.view(&words.slice(1, 2)?);
         self.push(Step::Task(Transfer::Fill.task(word(0), &made)?));
         let end = Library::Control.kernel("end_pass").task(vec![given, whole(&made), whole(&gate.flag)], 1, &[])?;
-        self.repeated(max, None, &mut |this| {
+        self.repeated(Repetition::fixed(max), &mut |this| {
             this.under(gate.clone(), body)?;
             this.origin = origin;
             this.push(Step::Task(Task { ends_iteration: true, ..end.clone() }));

@@ -9,6 +9,7 @@ mod dot;
 mod edges;
 mod flatten;
 mod hazards;
+mod host_steps;
 mod model;
 mod nodes;
 mod primitives;
@@ -22,7 +23,7 @@ pub use command::{choose, copy, empty, fill, loop_while, memset, reduce, repeat,
 pub(crate) use flatten::{Bindings, Flattener};
 pub(crate) use hazards::Hazards;
 pub use model::{Command, Graph, Node};
-pub(crate) use model::{Entry, HostTask, Operation, Published, Snapshot};
+pub(crate) use model::{Entry, HostAction, HostTask, Operation, Published, Snapshot};
 pub use primitives::{argmax, argmin, compact, histogram, scan, sort};
 pub(crate) use revision::{note_change, note_child_changed};
 pub(crate) use sizes::as_size;

@@ -7,9 +7,9 @@ use std::{
 
 use super::edges::Edges;
 use crate::{
-    Buffer, Call, Result, Value,
+    Buffer, Call, Result, Setting,
     error::ensure,
-    ops::{Callee, Launch},
+    ops::{Callee, Expansion, TextureCopy},
     resource::{HostKey, Key, Owner},
     util::Map,
 };
@@ -32,12 +32,27 @@ pub struct Command {
 }
 
 pub(crate) enum Operation {
-    Call { callee: Callee, call: Call, launches: Vec<Launch> },
+    /// The expansion is for the resources that its params start with.
+    Call {
+        callee: Callee,
+        call: Call,
+        expansion: Expansion,
+    },
     Empty,
     Graph(Graph),
     Executable(Rc<Published>),
-    Control { control: Control, call: Call, bodies: Vec<Graph> },
+    Control {
+        control: Control,
+        call: Call,
+        bodies: Vec<Graph>,
+    },
     Host(HostTask),
+    /// The arguments of its call are what it uses: `reads` of them, and then what it writes.
+    Encode {
+        function: Rc<HostKey>,
+        call: Call,
+        reads: usize,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -51,21 +66,36 @@ pub(crate) enum Control {
 impl Control {
     /// The name of its flag or selector among the call's arguments.
     pub const FLAG: &str = "flag";
-    /// That of the buffer that gets a loop's count.
+    /// That of the buffer that gets a loop's count, and of the param that gives a repeat its own.
     pub const COUNT: &str = "count";
     #[cfg(feature = "bindings")]
     pub const PARAMETERS: &[&str] = &[Self::FLAG, Self::COUNT];
 }
 
+/// What the host does between two dispatches. Only the device layer can do it.
+#[derive(Clone)]
+pub(crate) enum HostAction {
+    /// Calls a function with the contents of buffers.
+    Call(Rc<HostKey>),
+    /// Calls a function with a command encoder.
+    Encode(Rc<HostKey>),
+    Copy(Box<TextureCopy>),
+}
+
 #[derive(Clone)]
 pub(crate) struct HostTask {
-    /// Only the device layer can call it.
-    pub function: Rc<HostKey>,
+    pub action: HostAction,
     /// Those that it writes come last.
     pub buffers: Vec<Buffer>,
     pub reads: usize,
     /// Its command's, once it is flattened.
     pub label: Option<Rc<str>>,
+}
+
+impl HostTask {
+    pub fn function(&self) -> Option<&Rc<HostKey>> {
+        if let HostAction::Call(function) | HostAction::Encode(function) = &self.action { Some(function) } else { None }
+    }
 }
 
 /// Commands and the edges between them. Cloning gives another handle to the same graph; see [`Graph::duplicate`].
@@ -119,7 +149,7 @@ pub struct Snapshot {
     pub size: u32,
     pub temps: Rc<[Buffer]>,
     /// The params that were set, by id. They rule the subgraphs too.
-    pub set: Map<u64, Value>,
+    pub set: Map<u64, Setting>,
 }
 
 #[derive(Clone)]

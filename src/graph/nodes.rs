@@ -61,8 +61,8 @@ impl Graph {
         let mut below = self.0.below.get();
         let mut size = grown(self.0.size.get(), 1)?;
         match &*command.operation {
-            Operation::Call { launches, .. } => {
-                launches.iter().flat_map(|launch| &launch.allocations).try_for_each(|a| a.check())?
+            Operation::Call { expansion, .. } => {
+                expansion.launches.iter().flat_map(|launch| &launch.allocations).try_for_each(|a| a.check())?
             }
             Operation::Executable(executable) => {
                 below = below.max(1);

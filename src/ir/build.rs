@@ -34,7 +34,7 @@ impl Kernel {
         match operation {
             Operation::Variable(variable) => matches!(self[*variable].storage, Storage::Constant(_)),
             Operation::Builtin(builtin) => builtin.effect == Effect::Pure,
-            Operation::Call(_) | Operation::Join(_) | Operation::Access(_) => false,
+            Operation::Call(_) | Operation::Join(_) | Operation::Access(_) | Operation::Texture(_) => false,
             Operation::AddressOf | Operation::Dereference | Operation::Probe(_) => false,
             _ => true,
         }
@@ -190,6 +190,7 @@ fn has_effects(operation: &Operation) -> bool {
     match operation {
         Operation::Call(_) | Operation::Join(_) | Operation::Foreign(..) | Operation::Probe(_) => true,
         Operation::Builtin(builtin) => builtin.effect != Effect::Pure,
+        Operation::Texture(call) => call.has_effects(),
         Operation::Access(access) => {
             access.action.writes() || matches!(access.action, Action::UniformLoad | Action::Atomic(_))
         }

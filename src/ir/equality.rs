@@ -34,6 +34,7 @@ fn is_same_operation(a: &Operation, b: &Operation) -> bool {
         (Index, Index) => true,
         (Member(a), Member(b)) => a == b,
         (Access(a), Access(b)) => a == b,
+        (Texture(a), Texture(b)) => a == b,
         _ => false,
     }
 }

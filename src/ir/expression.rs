@@ -8,6 +8,7 @@ use super::{
     builtins::Builtin,
     constant::Constant,
     kernel::{FunctionId, VariableId},
+    texture::TextureCall,
     value_type::ValueType,
 };
 use crate::{Type, syntax::Span};
@@ -51,6 +52,7 @@ pub enum Operation {
     /// Brings an integer into the range of this narrow type.
     Wrap(Type),
     Access(Rc<Access>),
+    Texture(Rc<TextureCall>),
     /// Always a statement of its own. A transform removes it, or turns it into a check, before anything else runs.
     Probe(Probe),
 }

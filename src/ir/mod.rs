@@ -7,7 +7,8 @@
 //! Invariants, which `validate` checks:
 //!
 //! - Each expression has the type that `typing` gives it. Expressions never change: a transform adds new ones.
-//! - Only an [`Access`] touches a parameter that is memory. Pointers are to the kernel's own variables alone.
+//! - Only an [`Access`] or a [`TextureCall`] touches a parameter that is memory. Pointers are to the kernel's own
+//!   variables alone.
 //! - A variable is used only after its declaration, in its block. Its name is unique within its function.
 //! - Nothing but its step changes the counter of a [`For`].
 //! - A narrow integer is held widened to 32 bits, and every store of one has a `Wrap`.
@@ -29,6 +30,7 @@ mod kernel;
 mod parameter;
 mod print;
 mod statement;
+mod texture;
 mod typing;
 mod validate;
 mod value_type;
@@ -44,6 +46,7 @@ pub use kernel::{Function, FunctionId, Global, Kernel, Reduction, Storage, Varia
 pub use parameter::{Operator, Parameter, Role};
 pub use print::{Code, Linker, print_function, print_globals};
 pub use statement::{Block, BlockCopy, Case, CopyEnd, For, Loop, Statement, StatementKind};
+pub use texture::{Dimension, StorageAccess, TextureCall, TextureType, scalar_of_format};
 pub use typing::no_member;
 pub use validate::validate;
 pub use value_type::{AddressSpace, ValueType, are_alike, shorthand};

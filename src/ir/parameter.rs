@@ -1,5 +1,6 @@
 //! What a kernel's parameters stand for.
 
+use super::texture::TextureType;
 use crate::{Result, error::bail};
 
 /// A built-in reduction operator.
@@ -57,6 +58,8 @@ pub enum Role {
     /// A value that is read in place: one that holds an array, or a plain shader's uniform variable.
     Uniform,
     Local,
+    /// A texture or a sampler.
+    Texture(TextureType),
     /// With no built-in operator, a function of the source combines.
     Reduce {
         operator: Option<Operator>,
@@ -66,12 +69,12 @@ pub enum Role {
 impl Role {
     /// Whether the body reaches it through accessors, and not as a function's parameter.
     pub fn is_memory(self) -> bool {
-        matches!(self, Role::Buffer | Role::Uniform | Role::Local | Role::Reduce { .. })
+        matches!(self, Role::Buffer | Role::Uniform | Role::Local | Role::Texture(_) | Role::Reduce { .. })
     }
 
     /// Whether the caller names it among the arguments.
     pub fn is_argument(self) -> bool {
-        matches!(self, Role::Value | Role::Buffer | Role::Uniform | Role::Reduce { .. })
+        matches!(self, Role::Value | Role::Buffer | Role::Uniform | Role::Texture(_) | Role::Reduce { .. })
     }
 }
 

@@ -5,6 +5,7 @@ use super::{
     expression::{BinaryOperator, Constructor, ExpressionId, Operation},
     kernel::{FunctionId, Kernel, Storage, VariableId},
     statement::{Case, For, Loop, Statement, StatementKind},
+    texture::TextureCall,
     value_type::{AddressSpace, ValueType},
 };
 use crate::{
@@ -20,6 +21,8 @@ pub trait Linker {
     /// The function behind an `Operation::Join`.
     fn join(&mut self, function: FunctionId) -> String;
     fn accessor(&mut self, access: &Access) -> String;
+    /// The variable behind a parameter that is a texture or a sampler.
+    fn texture(&mut self, parameter: usize) -> String;
     fn spell(&mut self, ty: &Type) -> String;
 }
 
@@ -308,6 +311,7 @@ impl Printer<'_> {
                 put!(self.code.text, ".{name}");
             }
             Operation::Wrap(ty) => self.wrap(ty, operands[0]),
+            Operation::Texture(call) => self.texture_call(call, operands),
             callee => {
                 let name = self.callee(callee);
                 put!(self.code.text, "{name}(");
@@ -315,6 +319,19 @@ impl Printer<'_> {
                 self.text(")");
             }
         }
+    }
+
+    fn texture_call(&mut self, call: &TextureCall, operands: &[ExpressionId]) {
+        let (before, after) = operands.split_at(call.position);
+        put!(self.code.text, "{}(", call.function);
+        before.iter().for_each(|operand| self.surrounded("", *operand, ", "));
+        put!(self.code.text, "{}", self.linker.texture(call.texture));
+        if let Some(sampler) = call.sampler {
+            put!(self.code.text, ", {}", self.linker.texture(sampler));
+        }
+        self.text(if after.is_empty() { "" } else { ", " });
+        self.list(after);
+        self.text(")");
     }
 
     fn prefixed(&mut self, symbol: &str, operand: ExpressionId) {

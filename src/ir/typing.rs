@@ -78,6 +78,7 @@ impl Kernel {
                 expect(types[0], &wrapped).map(|()| wrapped)
             }
             Operation::Access(access) => access_result(access, &types),
+            Operation::Texture(call) => Ok(call.result()),
             Operation::AddressOf => match (self.reference_space(operands[0]), types[0].value()) {
                 (None, _) => Err("only a variable has an address".into()),
                 (Some(space), ty) => Ok(ty.map_or(ValueType::Unknown, |ty| ValueType::Pointer(space, ty.clone()))),

@@ -2,7 +2,7 @@
 
 use super::definition::Definition;
 use crate::{
-    ir::Role,
+    ir::{Role, TextureType},
     lower,
     syntax::{Kind, NodeId},
 };
@@ -29,6 +29,10 @@ pub enum ParameterKind {
     Local,
     /// An `override`, which [`Call::constant`](crate::Call::constant) sets.
     Constant,
+    /// An argument: a texture.
+    Texture,
+    /// An argument: a sampler.
+    Sampler,
 }
 
 impl ParameterKind {
@@ -44,6 +48,8 @@ impl ParameterKind {
             Self::Reduce => "reduce",
             Self::Local => "local",
             Self::Constant => "constant",
+            Self::Texture => "texture",
+            Self::Sampler => "sampler",
         }
     }
 
@@ -57,6 +63,8 @@ impl ParameterKind {
             Role::Buffer => Self::Buffer,
             Role::Reduce { .. } => Self::Reduce,
             Role::Local => Self::Local,
+            Role::Texture(TextureType::Sampler { .. }) => Self::Sampler,
+            Role::Texture(_) => Self::Texture,
         }
     }
 }

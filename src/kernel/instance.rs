@@ -149,6 +149,11 @@ impl Instance {
         Ok(both)
     }
 
+    /// Whether the source has an `assert` or a `print`, which may use what nothing else does.
+    pub fn has_probes(&self) -> bool {
+        self.probed.is_some()
+    }
+
     pub fn checked(&self, checks: Checks) -> Result<Rc<Checked>> {
         if let Some((_, known)) = self.checked.borrow().iter().find(|(theirs, _)| *theirs == checks) {
             return Ok(known.clone());

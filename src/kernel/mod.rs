@@ -22,6 +22,6 @@ pub use unit::Unit;
 
 pub use crate::{
     analysis::{Analysis, Edge, Reach, Tap, Touch, Use},
-    ir::{Operator, Parameter, Role},
+    ir::{Dimension, Operator, Parameter, Role, StorageAccess, TextureType},
     transform::{LoopLoads, Schedule},
 };

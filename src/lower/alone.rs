@@ -3,6 +3,7 @@
 use super::{
     function::Passed,
     lowering::{Choices, Lowering},
+    signature::texture_type,
 };
 use crate::{
     Code, Result, Type,
@@ -25,7 +26,7 @@ pub fn stated_type(tree: &Tree, declaration: NodeId) -> Option<Type> {
 }
 
 /// Lowers the main file's types, constants and helpers, for their errors, and gives the code of each. It leaves out
-/// those that need a caller's buffers, types or constants.
+/// those that need a caller's buffers, textures, types or constants.
 pub fn helpers(tree: &Tree) -> Result<Vec<Kernel>> {
     let choices = Choices::default();
     let mut lowered = Vec::new();
@@ -35,6 +36,7 @@ pub fn helpers(tree: &Tree) -> Result<Vec<Kernel>> {
             let outcome = match kind {
                 Kind::Function => lowering.helper_alone(declaration),
                 Kind::Const => lowering.global(declaration).map(drop),
+                Kind::Alias if texture_type(tree, tree.stated_type(declaration)).is_some() => continue,
                 _ => lowering.declared_type(declaration).map(drop),
             };
             match outcome.and_then(|()| ir::validate(&lowering.kernel)) {
@@ -75,6 +77,9 @@ impl Lowering<'_> {
         let mut passed = Vec::new();
         for parameter in tree.parameters(function) {
             let stated = tree.stated_type(*parameter);
+            if texture_type(tree, stated).is_some() {
+                return Ok(());
+            }
             self.resolve(stated)?;
             let Ok(ty) = self.value_type(stated) else { return Ok(()) };
             passed.push(Passed::Value(ty));

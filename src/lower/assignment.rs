@@ -69,6 +69,7 @@ impl Lowering<'_> {
     fn discard(&mut self, id: NodeId, block: &mut Block) -> Result {
         let evaluated = match self.operand(id)? {
             Operand::Pointer(place) => place.indices,
+            operand if self.as_texture(&operand).is_some() => Vec::new(),
             operand => vec![self.loaded(operand, id)?],
         };
         block.extend(evaluated.into_iter().map(|value| StatementKind::Evaluate(value).at(self.tree[id].span)));

@@ -43,7 +43,7 @@ impl Lowering<'_> {
                 self.check_action(&place, action, id)?;
                 return Ok((CopyEnd::Parameter(place.access.parameter), place.access.ty));
             }
-            Operand::Place(place) if self.role(&place) != Role::Uniform => {
+            Operand::Place(place) if !matches!(self.role(&place), Role::Uniform | Role::Texture(_)) => {
                 reject!(self.tree, id, "copy takes a whole buffer, and a place to start")
             }
             operand => self.loaded(operand, id)?,

@@ -1,6 +1,9 @@
 //! Calls of constructors and of built-in functions.
 
-use super::lowering::{Lowering, Operand};
+use super::{
+    lowering::{Lowering, Operand},
+    texture::is_texture_function,
+};
 use crate::{
     Result, Scalar, Type,
     ir::{Action, Builtin, Constructor, Effect, ExpressionId, Operation, shorthand},
@@ -39,6 +42,9 @@ impl<'a> Lowering<'a> {
             return self.call_helper(id, function, arguments);
         }
         let name = self.predeclared_callee(id);
+        if let Some(function) = name.filter(|name| is_texture_function(name)) {
+            return self.call_on_texture(id, function, arguments);
+        }
         if let Some((action, count)) = name.and_then(action_of) {
             if arguments.len() != count + 1 {
                 reject!(tree, id, "{} takes {} arguments, not {}", tree.word(callee), count + 1, arguments.len());

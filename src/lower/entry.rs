@@ -68,6 +68,7 @@ fn may_have(parameter: &Parameter, ty: &Type) -> bool {
             let is_vector = (name.ends_with("_id") && !name.starts_with("sub")) || name == "num_workgroups";
             *ty == Type::of_width(Scalar::U32, if is_vector { 3 } else { 1 })
         }
+        Role::Texture(_) => true,
         Role::Value | Role::Uniform => ty.is_sized() && !ty.has_atomics(),
         Role::Buffer | Role::Local => !ty.contains(Scalar::Bool) && (ty.is_sized() || !parameter.indexed),
         Role::Reduce { operator: None } => ty.is_sized() && !ty.has_atomics() && !ty.contains(Scalar::Bool),
@@ -88,7 +89,11 @@ impl Lowering<'_> {
         let tree = self.tree;
         let parameters = self.kernel.parameters.clone();
         let parameter = &parameters[position];
-        let stated = self.resolve(tree.stated_type(node))?;
+        let stated = match parameter.role {
+            // Its role has its type.
+            Role::Texture(_) => Type::U32,
+            _ => self.resolve(tree.stated_type(node))?,
+        };
         let ty = element_type(&stated).filter(|_| parameter.indexed).unwrap_or_else(|| stated.clone());
         if !may_have(parameter, &ty) {
             reject!(tree, node, "'{:.100}' cannot have the type {ty}", tree.text(node));

@@ -2,7 +2,7 @@
 
 use super::{
     lowering::{Binding, Frame, Lowering, Operand, Place, Specialization},
-    signature::unify,
+    signature::{texture_type, unify},
 };
 use crate::{
     Result, Type,
@@ -26,7 +26,7 @@ impl Lowering<'_> {
         match self.role(place) {
             // Nothing can change it, so a helper cannot tell the two apart.
             Role::Uniform => place.ty().has_array(),
-            Role::Reduce { .. } => place.is_root(),
+            Role::Reduce { .. } | Role::Texture(_) => place.is_root(),
             _ => !self.stated_type(place).is_sized(),
         }
     }
@@ -121,6 +121,19 @@ impl Lowering<'_> {
         call: NodeId,
     ) -> Result {
         let stated = self.tree.stated_type(parameter);
+        let wanted = texture_type(self.tree, stated);
+        let given = match passed {
+            Passed::Place(place) => self.as_texture(&Operand::Place(place.clone())),
+            Passed::Value(_) => None,
+        };
+        match (passed, wanted, given) {
+            (_, None, None) => {}
+            (Passed::Place(place), Some(wanted), Some((_, given))) if wanted == given => {
+                self.bindings.insert(parameter, Binding::Memory(Operand::Place(place.clone())));
+                return Ok(());
+            }
+            _ => return self.reject_argument(parameter, call),
+        }
         let ty = self.resolve(stated)?;
         let space = self.pointer_space(stated);
         let is_pointer = space.is_some();
@@ -134,16 +147,7 @@ impl Lowering<'_> {
                 variables.push(self.declare(parameter, Storage::Value, ty, true));
                 return Ok(());
             }
-            _ => {
-                let callee = self.frames.last().map_or("", |frame| self.tree.word(frame.function));
-                reject!(
-                    self.tree,
-                    call,
-                    "'{callee}' wants {:.60} for '{}'",
-                    self.tree.text(stated),
-                    self.tree.word(parameter)
-                );
-            }
+            _ => return self.reject_argument(parameter, call),
         };
         for index in &mut place.indices {
             let variable = self.kernel.temporary("index", Storage::Value, self.kernel[*index].ty.widened());
@@ -153,6 +157,13 @@ impl Lowering<'_> {
         let operand = if is_pointer { Operand::Pointer(place) } else { Operand::Place(place) };
         self.bindings.insert(parameter, Binding::Memory(operand));
         Ok(())
+    }
+
+    fn reject_argument(&self, parameter: NodeId, call: NodeId) -> Result {
+        let tree = self.tree;
+        let callee = self.frames.last().map_or("", |frame| tree.word(frame.function));
+        let wanted = tree.text(tree.stated_type(parameter));
+        reject!(tree, call, "'{callee}' wants {wanted:.60} for '{}'", tree.word(parameter))
     }
 
     pub fn open_function(&mut self, function: NodeId) -> Result {

@@ -53,7 +53,7 @@ impl Lowering<'_> {
             (Kind::Var, "private") => self.own_variable(declaration, AddressSpace::Private)?,
             (Kind::Var, "workgroup") => self.own_variable(declaration, AddressSpace::Workgroup)?,
             (Kind::Var, _) => {
-                reject!(tree, declaration, "only storage and uniform bindings can be passed, not textures")
+                reject!(tree, declaration, "'{}' is no buffer, texture or sampler of WGSL", tree.word(declaration))
             }
             (kind, _) => {
                 let initialized =

@@ -19,6 +19,7 @@ mod signature;
 mod statement;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod tests;
+mod texture;
 mod types;
 mod whole;
 

@@ -151,6 +151,9 @@ impl Lowering<'_> {
     pub fn check_action(&self, place: &Place, action: Action, at: NodeId) -> Result {
         let tree = self.tree;
         let name = &self.kernel.parameters[place.access.parameter].name;
+        if let Role::Texture(ty) = self.role(place) {
+            reject!(tree, at, "'{name}' is a {ty}, which can only be given to a texture function or to a helper");
+        }
         let is_reduction = matches!(self.role(place), Role::Reduce { .. });
         if is_reduction != (action == Action::Combine) || (is_reduction && !place.access.path.is_empty()) {
             reject!(

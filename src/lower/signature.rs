@@ -5,7 +5,7 @@ use std::rc::Rc;
 use crate::{
     Result, Type,
     error::{bail, ensure},
-    ir::{Parameter, Role},
+    ir::{Parameter, Role, TextureType},
     syntax::{Kind, MAX_DEPTH, NodeId, Tree, reject},
     util::{Map, commas},
 };
@@ -133,6 +133,13 @@ pub fn gathered_builtins(tree: &Tree, parameter: NodeId) -> Option<&[NodeId]> {
     fields(tree, tree.stated_type(parameter)).filter(|fields| fields.iter().all(is_builtin))
 }
 
+/// The texture or sampler type that a type expression stands for, if any.
+pub fn texture_type(tree: &Tree, ty: NodeId) -> Option<TextureType> {
+    let ty = tree.unaliased(ty);
+    let template = tree[ty].children.iter().map(|argument| tree.builtin(tree.unaliased(*argument)));
+    TextureType::parse(tree.builtin(ty)?, &template.collect::<Option<Vec<_>>>()?)
+}
+
 fn declared_parameter(tree: &Tree, node: NodeId, is_shader: bool) -> Result<Parameter> {
     let ty = tree.stated_type(node);
     let indexed = is_array(tree, ty) && tree.optional(pointee(tree, ty), 1).is_none();
@@ -142,7 +149,7 @@ fn declared_parameter(tree: &Tree, node: NodeId, is_shader: bool) -> Result<Para
         ([], _) if is_shader => reject!(tree, node, "a compute shader's parameters are built-ins, marked @builtin"),
         ([], _) if indexed => Role::Buffer,
         ([], _) if holds_array(tree, ty, &mut Vec::new()) => Role::Uniform,
-        ([], _) => Role::Value,
+        ([], _) => texture_type(tree, ty).map_or(Role::Value, Role::Texture),
         ([attribute], _) => role(tree, *attribute)?,
         ([_, second, ..], _) => reject!(tree, *second, "a parameter takes one attribute"),
     };
@@ -152,13 +159,17 @@ fn declared_parameter(tree: &Tree, node: NodeId, is_shader: bool) -> Result<Para
     Ok(Parameter { name: tree.word(node).into(), role, indexed })
 }
 
-/// The parameter that a plain shader's variable is, if it takes a buffer or a value.
+/// The parameter that a plain shader's variable is, if it takes a buffer, a value or a texture.
 fn bound_variable(tree: &Tree, node: NodeId, is_shader: bool) -> Result<Option<Parameter>> {
     let (role, ty) = match (tree.address_space(node), tree.declared_type(node)) {
         ("private" | "workgroup", _) => return Ok(None),
         _ if !is_shader => reject!(tree, node, "a kernel declares no bindings; make '{}' a parameter", tree.word(node)),
         ("storage", Some(ty)) => (Role::Buffer, ty),
         ("uniform" | "immediate", Some(ty)) => (Role::Uniform, ty),
+        (_, Some(ty)) => match texture_type(tree, ty) {
+            Some(texture) => (Role::Texture(texture), ty),
+            None => return Ok(None),
+        },
         _ => return Ok(None),
     };
     // A struct of one member may stand around the elements.

@@ -2,14 +2,14 @@
 
 use std::rc::Rc;
 
-use super::launch::{Input, Items, Launch};
+use super::launch::{Input, Items, Launch, TextureInput};
 use crate::{
     Buffer, Result, Scalar, Type,
     error::{bail, ensure},
     kernel::{Instance, Role},
     layout::{MAX_VARIABLE_BYTES, View},
-    resource::{Allocation, SliceEnd},
-    task::{End, Operand, Task, Transfer},
+    resource::{Allocation, SliceEnd, Usage},
+    task::{End, Operand, Task, TextureOperand, Transfer},
     util::{Shared, intern},
 };
 
@@ -70,11 +70,17 @@ pub fn assemble(
     };
     let mut operands = Vec::with_capacity(inputs.len());
     let mut values = Vec::new();
+    let mut textures = Vec::new();
     for (position, input) in inputs.into_iter().enumerate() {
         operands.push(match input {
             Input::None => Operand::None,
             Input::Local(shape) => Operand::Local(shape),
             Input::Target { buffer, accumulates } => Operand::Target { view: assembly.number(&buffer)?, accumulates },
+            Input::Texture(TextureInput { texture, binding, subresources }) => {
+                let operand = TextureOperand { number: textures.len() as u32, binding };
+                textures.push(texture);
+                Operand::Texture(operand, subresources.map(|subresources| assembly.number_any(&subresources)))
+            }
             Input::Value(value) => {
                 values.push(value);
                 Operand::Value(values.len() as u32 - 1)
@@ -96,6 +102,7 @@ pub fn assemble(
         task: Task::new(instance, operands, items.shape, end),
         allocations,
         values,
+        textures,
         interval: None,
     });
     let last = launches.len() - 1;
@@ -112,13 +119,19 @@ struct Assembly<'a> {
 
 impl Assembly<'_> {
     fn number(&mut self, buffer: &Buffer) -> Result<View> {
-        buffer.allocation.check()?;
+        buffer.check()?;
+        buffer.allocation.check_usage(Usage::Storage)?;
+        Ok(self.number_any(buffer))
+    }
+
+    /// The buffer may stand for a texture.
+    fn number_any(&mut self, buffer: &Buffer) -> View {
         let known = self.allocations.iter().position(|known| Rc::ptr_eq(known, &buffer.allocation));
         let allocation = known.unwrap_or(self.allocations.len()) as u32;
         if known.is_none() {
             self.allocations.push(buffer.allocation.clone());
         }
-        Ok(View { allocation, ..buffer.view.clone() })
+        View { allocation, ..buffer.view.clone() }
     }
 
     fn copied(&mut self, buffer: &Buffer) -> Result<View> {

@@ -1,12 +1,10 @@
 //! What a call calls: a kernel, or one of the built-in commands.
 
-use std::rc::Rc;
-
-use super::{Argument, Call, Launch, assembly, kernel_call, picture, primitives, transfer};
+use super::{Argument, Call, Launch, TextureCopy, assembly, kernel_call, picture, primitives, transfer};
 use crate::{
-    Buffer, Kernel, Operator, Result,
+    Kernel, Operator, Result, Texture,
     error::{bail, ensure},
-    resource::{HostKey, Owner},
+    resource::Owner,
 };
 
 #[derive(Clone)]
@@ -26,7 +24,13 @@ pub(crate) enum Callee {
     /// The place of the minimum or maximum.
     ArgReduce(Operator),
     /// A copy to a canvas.
-    Show(Rc<HostKey>),
+    Show(Texture),
+}
+
+/// The work of one call.
+pub(crate) struct Expansion {
+    pub launches: Vec<Launch>,
+    pub texture_copy: Option<Box<TextureCopy>>,
 }
 
 impl Callee {
@@ -86,16 +90,19 @@ impl Callee {
         }
     }
 
-    pub fn launches(&self, call: &Call) -> Result<(Vec<Launch>, Owner)> {
+    /// The call must have no params of resources left.
+    pub fn expand(&self, call: &Call) -> Result<(Expansion, Owner)> {
+        self.check_and_expand(call).map_err(|error| error.within(format_args!("{}", self.name())))
+    }
+
+    fn check_and_expand(&self, call: &Call) -> Result<(Expansion, Owner)> {
         let mut owner = Owner(if let Callee::Kernel(kernel) = self { Some(kernel.home.clone()) } else { None });
         call.arguments.iter().try_for_each(|(_, argument)| argument.join(&mut owner))?;
-        if let Some(Buffer { allocation, .. }) = &call.range_source {
-            owner.join(&allocation.owner).and(allocation.check())?;
-        }
+        call.range_source.iter().try_for_each(|source| source.join(&mut owner))?;
         let mut launches = Vec::with_capacity(1);
         if let Callee::Kernel(kernel) = self {
             kernel_call::launch(&mut launches, kernel, call)?;
-            return Ok((launches, owner));
+            return Ok((Expansion { launches, texture_copy: None }, owner));
         }
         let names = self.parameters();
         ensure!(!call.has_options(), Argument, "only a kernel has a range, a group size, local memory and constants");
@@ -114,6 +121,7 @@ impl Callee {
             Argument::Buffer(buffer) => Ok(buffer),
             _ => bail!(Argument, "argument '{}' must be a buffer", names[position]),
         };
+        let mut texture_copy = None;
         match self {
             Callee::Fill => transfer::fill(&mut launches, buffer(0)?, argument(1)?),
             Callee::Memset => transfer::memset(&mut launches, buffer(0)?, argument(1)?),
@@ -131,9 +139,20 @@ impl Callee {
                 primitives::histogram(&mut launches, buffer(0)?, argument(1)?, [argument(2)?, argument(3)?])
             }
             Callee::ArgReduce(operator) => primitives::arg_reduce(&mut launches, *operator, buffer(0)?, buffer(1)?),
-            Callee::Show(_) => picture::to_pixels(&mut launches, buffer(0)?, argument(1).ok(), argument(2).ok()),
-            Callee::Copy | Callee::Kernel(_) => assembly::copy(&mut launches, buffer(0)?, buffer(1)?),
+            Callee::Show(canvas) => {
+                let scale = [argument(1).ok(), argument(2).ok()];
+                picture::show(&mut launches, buffer(0)?, canvas, scale).map(|copy| texture_copy = copy)
+            }
+            Callee::Copy | Callee::Kernel(_) => match (argument(0)?, argument(1)?) {
+                (_, Argument::Texture(to)) => {
+                    TextureCopy::new(&mut launches, buffer(0)?, to, true).map(|copy| texture_copy = Some(copy))
+                }
+                (Argument::Texture(from), _) => {
+                    TextureCopy::new(&mut launches, buffer(1)?, from, false).map(|copy| texture_copy = Some(copy))
+                }
+                _ => assembly::copy(&mut launches, buffer(0)?, buffer(1)?),
+            },
         }?;
-        Ok((launches, owner))
+        Ok((Expansion { launches, texture_copy: texture_copy.map(Box::new) }, owner))
     }
 }

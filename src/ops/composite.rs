@@ -3,6 +3,8 @@
 use super::{Argument, given::Slot};
 use crate::{Param, Result, Type, Value, error::bail};
 
+const NOT_A_PART: &str = "a buffer or a texture cannot be part of a value; pass it as an argument of its own";
+
 /// A value with params inside. [`Argument::record`] and [`Argument::list`] make one.
 #[derive(Clone, Debug)]
 pub struct Composite {
@@ -44,9 +46,9 @@ impl Argument {
 fn take_part(part: Argument, position: usize, params: &mut Vec<InnerParam>) -> Result<Value> {
     let Composite { initial, params: own } = match part {
         Argument::Value(value) => return Ok(value),
-        Argument::Param(param) => Composite::of(param),
+        Argument::Param(param) => Composite::of(param)?,
         Argument::Composite(composite) => composite,
-        _ => bail!(Argument, "a buffer cannot be part of a value; pass it as an argument of its own"),
+        _ => bail!(Argument, "{NOT_A_PART}"),
     };
     for mut inner in own {
         inner.path.push(position);
@@ -60,8 +62,9 @@ fn whole(initial: Value, params: Vec<InnerParam>) -> Argument {
 }
 
 impl Composite {
-    fn of(param: Param) -> Self {
-        Self { initial: param.0.initial.clone(), params: vec![InnerParam { param, path: Vec::new() }] }
+    fn of(param: Param) -> Result<Self> {
+        let Some(initial) = param.0.initial.value().cloned() else { bail!(Argument, "{NOT_A_PART}") };
+        Ok(Self { initial, params: vec![InnerParam { param, path: Vec::new() }] })
     }
 
     /// Where each param lies in a `ty`, which the value is known to fit.

@@ -3,21 +3,18 @@
 use super::{
     Argument, Call, Launch,
     assembly::{assemble, gather_uniforms},
-    launch::{Input, Items},
-    transfer,
+    grid::Grid,
+    launch::Input,
+    textures, transfer,
 };
 use crate::{
-    Buffer, Kernel, Limits, Result, Shape, Type,
+    Buffer, Kernel, Limits, Result, Type,
     error::{bail, ensure},
-    kernel::{Instance, Parameter, Role, Use},
+    kernel::{Instance, Parameter, Role},
     layout::View,
     task::{Operand, Task},
     util::{commas, sort_unique},
 };
-
-pub const MAX_ITEMS: u32 = 1 << 31;
-/// The groups of a kernel that looks at its groups and was given no size, by the range's dimensions.
-const DEFAULT_GROUPS: [[u32; 3]; 3] = [[64, 1, 1], [8, 8, 1], [4, 4, 4]];
 
 pub fn launch(launches: &mut Vec<Launch>, kernel: &Kernel, call: &Call) -> Result {
     let definition = &kernel.definition;
@@ -34,12 +31,16 @@ pub fn launch(launches: &mut Vec<Launch>, kernel: &Kernel, call: &Call) -> Resul
         let input = input(&instance, position, call);
         inputs.push(input.map_err(|error| error.within(format_args!("argument '{}'", parameter.name)))?);
     }
-    let (items, group) = grid(&instance, call, limits)?;
-    let grouped = instance.sees_groups().then(|| group.unwrap_or(DEFAULT_GROUPS[items.shape.rank as usize - 1]));
+    textures::check_overlaps(&instance, &inputs)?;
+    textures::allow_filtering(&instance, &mut inputs, &kernel.home.target);
+    let mut grid = Grid::of(&instance, call, limits)?;
+    grid.protect_count(launches, &instance, &inputs)?;
+    let workgroup = grid.workgroup(&instance);
     let has_uniform_binding = gather_uniforms(launches, &instance, &mut inputs, limits.buffers_per_kernel)?;
-    let task = assemble(launches, instance, inputs, items)?;
-    task.workgroup = grouped;
-    if group.is_none() {
+    let task = assemble(launches, instance, inputs, grid.items)?;
+    task.workgroup = workgroup;
+    task.counted_groups = grid.counted_groups;
+    if grid.group_size.is_none() {
         check_overruns(task)?;
     }
     check_limits(task, has_uniform_binding, limits)
@@ -54,7 +55,8 @@ fn check_limits(task: &Task, has_uniform_binding: bool, limits: &Limits) -> Resu
     if 2 * task.operands.len() < limit {
         return Ok(());
     }
-    let mut allocations = task.accesses().iter().map(|access| access.view.allocation).collect();
+    let of_buffers = task.accesses().into_iter().filter(|access| !task.is_to_texture(access));
+    let mut allocations = of_buffers.map(|access| access.view.allocation).collect();
     sort_unique(&mut allocations);
     let count = allocations.len().saturating_sub(has_uniform_binding.into());
     ensure!(
@@ -97,6 +99,9 @@ fn input(instance: &Instance, position: usize, call: &Call) -> Result<Input> {
     match (parameter.role, call.find(&parameter.name)) {
         (role, None) if role.is_argument() && is_needed => bail!(Argument, "it is missing"),
         (Role::Value | Role::Uniform, Some(argument)) => Input::value(argument, ty),
+        (Role::Texture(ty), Some(argument)) => {
+            textures::input(argument, ty, usage.reads || usage.writes || instance.has_probes())
+        }
         (Role::Reduce { operator }, Some(argument)) => transfer::target(argument, ty, operator, parameter.indexed),
         // To a plain shader's caller, an array of arrays is just its innermost elements.
         (Role::Buffer, Some(Argument::Buffer(buffer)))
@@ -130,59 +135,6 @@ fn as_words(buffer: &Buffer, ty: &Type) -> Result<Buffer> {
 
 fn nests(outer: &Type, inner: &Type) -> bool {
     matches!(outer, Type::Array(element, _) if element.accepts(inner) || nests(element, inner))
-}
-
-fn has_linear_index(instance: &Instance) -> bool {
-    let mut parameters = instance.parameters.iter().zip(&instance.uses);
-    parameters.any(|(parameter, usage)| parameter.role == Role::Index && matches!(usage.ty, Type::Scalar(_)))
-}
-
-/// The items, and the size of their groups if the call states it.
-fn grid(instance: &Instance, call: &Call, limits: &Limits) -> Result<(Items, Option<[u32; 3]>)> {
-    let mut items = call.range.clone().unwrap_or(1.into());
-    let mut group = call.group_size;
-    if let Some(size) = instance.fixed_group {
-        ensure!(
-            call.range.is_some() && group.is_none(),
-            Argument,
-            "a shader takes 'groups', and has its own group size"
-        );
-        let extents = [0, 1, 2].map(|axis| items.shape.size[axis].saturating_mul(size[axis]));
-        let rank = extents.iter().rposition(|extent| *extent != 1).unwrap_or(0) as u32 + 1;
-        items.shape = Shape { size: extents, rank };
-        group = Some(Shape { size, rank });
-    }
-    if call.range_may_flatten && has_linear_index(instance) {
-        items.shape = items.shape.count().into();
-    }
-    let range = items.shape;
-    ensure!(range.count() <= MAX_ITEMS, Limit, "a range of {range} has more than {MAX_ITEMS} items");
-    let parameters = instance.parameters.iter().zip(&instance.uses);
-    for (Parameter { name, .. }, Use { ty, .. }) in parameters.filter(|(parameter, _)| parameter.role == Role::Index) {
-        ensure!(call.range.is_some(), Argument, "it has @index {name}, so it needs a 'range'");
-        let width = ty.components().map_or(0, |(_, width)| width);
-        ensure!(
-            width == range.rank,
-            Range,
-            "@index {name} is {ty}, and the range {range} has {} dimensions",
-            range.rank
-        );
-    }
-    let Some(group) = group else {
-        ensure!(
-            !instance.cooperates,
-            Argument,
-            "it has barriers, local memory or subgroup calls, so it needs a 'groupSize'"
-        );
-        return Ok((items, None));
-    };
-    ensure!(items.end.is_none(), Range, "a range that ends at a count on the GPU takes no group size");
-    ensure!(group.rank == range.rank && group.count() > 0, Range, "groupSize {group} does not suit the range {range}");
-    let limit = limits.group_size;
-    ensure!(group.count() <= limit, Limit, "groupSize {group} is past this device's limit of {limit} items");
-    let divides = (0..3).all(|axis| range.size[axis].is_multiple_of(group.size[axis]));
-    ensure!(divides, Range, "the range {range} must be a multiple of groupSize {group}");
-    Ok((items, Some(group.size)))
 }
 
 fn check_overruns(task: &Task) -> Result {

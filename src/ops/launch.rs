@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use crate::{
-    Buffer, Result, Shape, Type,
+    Buffer, Result, Shape, Texture, Type,
     error::{bail, ensure},
     ops::{Argument, Given, Interval, Slot},
     resource::{Allocation, SliceEnd},
-    task::{Operand, Task},
+    task::{Task, TextureBinding},
 };
 
 #[derive(Clone)]
@@ -15,15 +15,9 @@ pub struct Launch {
     pub task: Task,
     pub allocations: Vec<Rc<Allocation>>,
     pub values: Vec<Given>,
-    /// Two of those values, if it is a histogram.
+    pub textures: Vec<Texture>,
+    /// Two of the values, if it is a histogram.
     pub interval: Option<Box<Interval>>,
-}
-
-impl Launch {
-    pub fn last_buffer(&self) -> Option<Buffer> {
-        let Some(Operand::View(view, _)) = self.task.operands.last() else { return None };
-        Some(Buffer { allocation: self.allocations[view.allocation as usize].clone(), view: view.clone(), end: None })
-    }
 }
 
 /// What stands for one parameter.
@@ -38,6 +32,15 @@ pub enum Input {
         buffer: Buffer,
         accumulates: bool,
     },
+    Texture(TextureInput),
+}
+
+#[derive(Clone)]
+pub struct TextureInput {
+    pub texture: Texture,
+    pub binding: TextureBinding,
+    /// The elements that stand for its mip levels and layers. A sampler and an external texture have none.
+    pub subresources: Option<Buffer>,
 }
 
 impl Input {
@@ -46,13 +49,17 @@ impl Input {
         Ok(match argument {
             Argument::Value(value) => Input::Value(Given::literal(value.encode(ty)?)),
             Argument::Param(param) => {
+                let Some(initial) = param.0.initial.value() else {
+                    return Input::value(&Argument::of(&param.0.initial), ty);
+                };
                 let slots = vec![Slot { param: param.clone(), ty: ty.clone(), offset: 0 }];
-                Input::Value(Given { bytes: param.0.initial.encode(ty)?.into(), slots })
+                Input::Value(Given { bytes: initial.encode(ty)?.into(), slots })
             }
             Argument::Composite(composite) => {
                 let bytes = composite.initial.encode(ty)?;
                 Input::Value(Given { bytes: bytes.into(), slots: composite.slots(ty) })
             }
+            Argument::Texture(texture) => bail!(Argument, "a value of {ty} is wanted, and this is {}", texture.name()),
             Argument::Buffer(buffer) | Argument::Accumulate(buffer) => {
                 ensure!(matches!(argument, Argument::Buffer(_)), Argument, "only a reduction's target can accumulate");
                 ensure!(

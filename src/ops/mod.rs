@@ -8,28 +8,34 @@ mod builtin;
 mod callee;
 mod composite;
 mod given;
+mod grid;
 mod interval;
 mod kernel_call;
 mod launch;
 pub(crate) mod picture;
 mod primitives;
+mod textures;
 pub(crate) mod transfer;
 
 pub(crate) use builtin::Library;
-pub(crate) use callee::Callee;
+pub(crate) use callee::{Callee, Expansion};
 pub use composite::Composite;
 pub(crate) use given::{Given, Slot};
+pub(crate) use grid::items_of;
 pub(crate) use interval::{Interval, check_intervals};
 pub(crate) use launch::{Input, Items, Launch};
+pub(crate) use textures::TextureCopy;
 
-use crate::{Buffer, Param, Result, Shape, Value, resource::Owner};
+use std::borrow::Cow;
+
+use crate::{Buffer, Param, Result, Sampler, Setting, Shape, Texture, Value, resource::Owner};
 
 /// What a command takes for one of its parameters.
 #[derive(Clone, Debug)]
 pub enum Argument {
     /// A literal.
     Value(Value),
-    /// A value that an executable can change.
+    /// A value or a resource that an executable can change.
     Param(Param),
     /// A struct or a list with params among its parts.
     Composite(Composite),
@@ -37,16 +43,34 @@ pub enum Argument {
     Buffer(Buffer),
     /// A reduction's target whose old contents take part.
     Accumulate(Buffer),
+    /// A texture or a sampler.
+    Texture(Texture),
 }
 
+/// Gives what a param of a resource stands for.
+pub(crate) type Settings<'a> = &'a mut dyn FnMut(&Param) -> Setting;
+
 impl Argument {
+    pub(crate) fn of(setting: &Setting) -> Self {
+        match setting.clone() {
+            Setting::Value(value) => Argument::Value(value),
+            Setting::Buffer(buffer) => Argument::Buffer(buffer),
+            Setting::Texture(texture) => Argument::Texture(texture),
+        }
+    }
+
+    fn resource_param(&self) -> Option<&Param> {
+        if let Argument::Param(param) = self { Some(param).filter(|param| param.is_resource()) } else { None }
+    }
+
     pub(crate) fn buffer(&self) -> Option<&Buffer> {
         if let Argument::Buffer(buffer) | Argument::Accumulate(buffer) = self { Some(buffer) } else { None }
     }
 
     pub(crate) fn join(&self, owner: &mut Owner) -> Result {
         match self {
-            Argument::Value(_) => Ok(()),
+            // Nobody can ask a texture for its device.
+            Argument::Value(_) | Argument::Texture(_) => Ok(()),
             Argument::Param(param) => owner.join(&param.0.owner),
             Argument::Composite(composite) => {
                 composite.params.iter().try_for_each(|inner| owner.join(&inner.param.0.owner))
@@ -74,6 +98,18 @@ impl From<&Buffer> for Argument {
     }
 }
 
+impl From<&Texture> for Argument {
+    fn from(texture: &Texture) -> Self {
+        Argument::Texture(texture.clone())
+    }
+}
+
+impl From<&Sampler> for Argument {
+    fn from(sampler: &Sampler) -> Self {
+        (&sampler.0).into()
+    }
+}
+
 /// Makes a reduction's target keep its old contents as one of the values combined.
 pub fn accumulate(target: &Buffer) -> Argument {
     Argument::Accumulate(target.clone())
@@ -85,11 +121,13 @@ pub fn accumulate(target: &Buffer) -> Argument {
 pub struct Call {
     pub(crate) arguments: Vec<(String, Argument)>,
     pub(crate) range: Option<Items>,
-    /// The buffer that gave the range, if one did.
-    pub(crate) range_source: Option<Buffer>,
-    /// The range is a buffer's shape, which a kernel with a one-dimensional index takes as a length.
+    /// What gives the range in its place.
+    pub(crate) range_source: Option<Argument>,
+    /// The range is the shape of a buffer or a texture, which a kernel with a one-dimensional index takes as a length.
     pub(crate) range_may_flatten: bool,
     pub(crate) group_size: Option<Shape>,
+    /// As a change, it takes the group size away.
+    pub(crate) frees_groups: bool,
     pub(crate) local: Vec<(String, Shape)>,
     pub(crate) constants: Vec<(String, Value)>,
 }
@@ -116,20 +154,22 @@ impl Call {
         Self { range: Some(range.into().into()), range_source: None, range_may_flatten: false, ..self }
     }
 
-    /// One item for each element, also of a slice that ends at a count on the GPU. The range is the buffer's shape, or
-    /// its length if the kernel's index has one dimension. A plain shader refuses this.
-    pub fn range_of(self, buffer: &Buffer) -> Self {
-        Self {
-            range: Some(Items { shape: buffer.shape(), end: buffer.end.clone() }),
-            range_source: Some(buffer.clone()),
-            range_may_flatten: true,
-            ..self
-        }
+    /// One item for each element of a buffer or each texel of a texture, either of which may be a param's. A slice may
+    /// end at a count on the GPU. The range is its shape, or its length if the kernel's index has one dimension.
+    ///
+    /// A plain shader takes a buffer of three `u32` that count its groups, or such a slice, for one group to each element.
+    pub fn range_of(self, source: impl Into<Argument>) -> Self {
+        Self { range: None, range_may_flatten: true, range_source: Some(source.into()), ..self }
     }
 
     /// The items in a group. The range must be a multiple of it.
     pub fn group_size(self, size: impl Into<Shape>) -> Self {
-        Self { group_size: Some(size.into()), ..self }
+        Self { group_size: Some(size.into()), frees_groups: false, ..self }
+    }
+
+    /// For `update_node`: lets the runtime pick the groups again.
+    pub fn any_group_size(self) -> Self {
+        Self { group_size: None, frees_groups: true, ..self }
     }
 
     /// Sizes a `@local` parameter, in elements.
@@ -155,14 +195,51 @@ impl Call {
         changes.arguments.into_iter().for_each(|(name, value)| assign(&mut call.arguments, name, value));
         changes.local.into_iter().for_each(|(name, value)| assign(&mut call.local, name, value));
         changes.constants.into_iter().for_each(|(name, value)| assign(&mut call.constants, name, value));
-        let range_may_flatten =
-            if changes.range.is_some() { changes.range_may_flatten } else { call.range_may_flatten };
-        let range = changes.range.or(call.range);
-        let group_size = changes.group_size.or(call.group_size);
-        Call { range, range_source: changes.range_source, range_may_flatten, group_size, ..call }
+        if changes.range.is_some() || changes.range_source.is_some() {
+            call.range = changes.range;
+            call.range_source = changes.range_source;
+            call.range_may_flatten = changes.range_may_flatten;
+        }
+        if changes.group_size.is_some() || changes.frees_groups {
+            call.group_size = changes.group_size;
+        }
+        call
+    }
+
+    fn resource_params(&self) -> impl Iterator<Item = &Param> {
+        let given = self.arguments.iter().map(|(_, argument)| argument).chain(&self.range_source);
+        given.filter_map(Argument::resource_param)
+    }
+
+    pub(crate) fn join_params(&self, owner: &mut Owner) -> Result {
+        self.resource_params().try_for_each(|param| owner.join(&param.0.owner))
+    }
+
+    /// This call, with a resource in the place of each param that stands for one.
+    pub(crate) fn resolved(&self, settings: Settings) -> Cow<'_, Call> {
+        if self.resource_params().next().is_none() {
+            return Cow::Borrowed(self);
+        }
+        let mut call = self.clone();
+        for argument in call.arguments.iter_mut().map(|(_, argument)| argument).chain(&mut call.range_source) {
+            if let Some(param) = argument.resource_param() {
+                *argument = Argument::of(&settings(param));
+            }
+        }
+        Cow::Owned(call)
+    }
+
+    /// The same, with each param's first resource.
+    pub(crate) fn as_at_first(&self) -> Cow<'_, Call> {
+        self.resolved(&mut |param| param.0.initial.clone())
     }
 
     pub(crate) fn has_options(&self) -> bool {
-        self.range.is_some() || self.group_size.is_some() || !self.local.is_empty() || !self.constants.is_empty()
+        let has_range = self.range.is_some() || self.range_source.is_some();
+        has_range
+            || self.group_size.is_some()
+            || self.frees_groups
+            || !self.local.is_empty()
+            || !self.constants.is_empty()
     }
 }

@@ -1,35 +1,40 @@
 //! Buffers as pictures.
 
-use super::{Argument, Launch, Library, assembly::assemble, launch::Input};
-use crate::{Buffer, Result, Scalar, Shape, Type, error::ensure, layout::View};
+use super::{
+    Argument, Launch, Library,
+    assembly::assemble,
+    launch::Input,
+    textures::{self, TextureCopy, padded_rows},
+};
+use crate::{
+    Buffer, Result, Scalar, Texture, Type,
+    error::ensure,
+    kernel::{Dimension, StorageAccess, TextureType},
+};
 
-/// Rows are padded to a multiple of this, as copies to and from textures need them 256 bytes apart.
-pub const ROW_PIXELS: u32 = 64;
-
-/// Room for a picture with padded rows, at the start of a buffer.
-pub fn padded(size: Shape, allocate: &dyn Fn(u32) -> Result<Buffer>) -> Result<Buffer> {
-    let shape = Shape::from([size.size[0].next_multiple_of(ROW_PIXELS), size.size[1]]);
-    Ok(allocate(shape.count())?.with_view(View::dense(0, Type::U32, 0, shape).region([0, 0].into(), size)?))
-}
+const CANVAS: TextureType =
+    TextureType::Storage { dimension: Dimension::D2, format: "rgba8unorm", access: StorageAccess::Write };
 
 pub fn check_shape(buffer: &Buffer) -> Result {
+    let shape = buffer.shape();
     buffer.check_fixed()?;
+    ensure!(shape.rank == 2 && !buffer.is_empty(), Range, "a picture has a shape [width, height], not {shape}");
+    let limit = buffer.allocation.owner.0.as_ref().map_or(u32::MAX, |home| home.target.texture_side);
     ensure!(
-        buffer.shape().rank == 2 && !buffer.is_empty(),
-        Range,
-        "a picture has a shape [width, height], not {}",
-        buffer.shape()
+        shape.size.iter().all(|extent| *extent <= limit),
+        Limit,
+        "a picture of {shape} is past this device's limit of {limit} a side"
     );
     Ok(())
 }
 
-/// Turns the buffer into a canvas's pixels, which are the last operand of the last launch.
-pub fn to_pixels(
+/// Turns the buffer into the canvas's pixels. A kernel can store only RGBA, so BGRA takes a copy too.
+pub fn show(
     launches: &mut Vec<Launch>,
     from: &Buffer,
-    black: Option<&Argument>,
-    white: Option<&Argument>,
-) -> Result {
+    canvas: &Texture,
+    [black, white]: [Option<&Argument>; 2],
+) -> Result<Option<TextureCopy>> {
     check_shape(from)?;
     let ty = from.ty();
     let has_scale = black.or(white).is_some();
@@ -44,9 +49,17 @@ pub fn to_pixels(
         inputs.push(Input::value(black.unwrap_or(&0.into()), &Scalar::F32.into())?);
         inputs.push(Input::value(white.unwrap_or(&1.into()), &Scalar::F32.into())?);
     }
-    inputs.push(Input::Buffer(padded(from.shape(), &|length| from.scratch(Type::U32, length))?));
-    let blue_first = from.allocation.owner.0.as_ref().is_some_and(|home| home.target.blue_first);
-    let builtin = Library::Picture.kernel(if is_number { "from_numbers" } else { "from_rgba" });
-    let instance = builtin.instance(ty, &[("BLUE_FIRST", blue_first.into())])?;
-    assemble(launches, instance, inputs, from.shape().into()).map(drop)
+    let canvas = canvas.resized(from.shape())?;
+    let mut copy = None;
+    let entry = if canvas.check_type(CANVAS).is_ok() {
+        inputs.push(textures::input(&(&canvas).into(), CANVAS, true)?);
+        if is_number { "numbers_to_texture" } else { "rgba_to_texture" }
+    } else {
+        let rows = padded_rows(&from.retyped(Type::U32), from.shape())?;
+        inputs.push(Input::Buffer(rows.clone()));
+        copy = Some(TextureCopy::of_rows(rows, &canvas, true)?);
+        if is_number { "numbers_to_bgra" } else { "rgba_to_bgra" }
+    };
+    assemble(launches, Library::Picture.kernel(entry).instance(ty, &[])?, inputs, from.shape().into())?;
+    Ok(copy)
 }

@@ -22,7 +22,7 @@ mod snapshots;
 
 pub use emit::{
     placement::BufferId,
-    plan::{Dispatch, Instruction, Plan},
+    plan::{Dispatch, Instruction, Iterations, Plan},
     program,
     table::{self, TABLE_ALIGN_WORDS},
 };

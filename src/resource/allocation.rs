@@ -19,6 +19,41 @@ pub(crate) enum Life {
     Scratch,
 }
 
+/// Who made an allocation's memory. The app's has only the usage flags that the app gave it.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Provenance {
+    Runtime,
+    AppBuffer { usage: u32 },
+    AppTexture { usage: u32 },
+}
+
+/// A usage flag of WebGPU's.
+#[derive(Clone, Copy)]
+pub(crate) enum Usage {
+    CopySource,
+    CopyTarget,
+    /// A buffer in a shader.
+    Storage,
+    Indirect,
+    /// A texture in a shader: sampled, or as storage.
+    TextureBinding,
+    StorageBinding,
+}
+
+impl Usage {
+    fn name(self) -> &'static str {
+        ["COPY_SRC", "COPY_DST", "STORAGE", "INDIRECT", "TEXTURE_BINDING", "STORAGE_BINDING"][self as usize]
+    }
+
+    pub fn buffer_flag(self) -> u32 {
+        [0x4, 0x8, 0x80, 0x100, 0, 0][self as usize]
+    }
+
+    pub fn texture_flag(self) -> u32 {
+        [0x1, 0x2, 0, 0, 0x4, 0x8][self as usize]
+    }
+}
+
 thread_local!(static PADDING_REVISION: Cell<u64> = const { Cell::new(0) });
 
 /// Counts the allocations whose padding has come to be shared, which outdates the plans that use them.
@@ -32,7 +67,10 @@ pub(crate) struct Allocation {
     pub bytes: u32,
     pub life: Life,
     pub label: Option<String>,
+    pub provenance: Provenance,
     pub disposed: Cell<bool>,
+    /// The app has called `destroy` on it.
+    pub destroyed: Cell<bool>,
     /// An array on the host may be newer than the GPU's contents.
     pub has_host_copy: Cell<bool>,
     /// Another view or a renderer can see the padding of its elements, so stores must spare it. Until then it is zero.
@@ -50,7 +88,9 @@ impl Allocation {
             bytes,
             life,
             label,
+            provenance: Provenance::Runtime,
             disposed: Cell::new(false),
+            destroyed: Cell::new(false),
             has_host_copy: Cell::new(false),
             shares_padding: Cell::new(false),
             marks: Marks::default(),
@@ -66,6 +106,8 @@ impl Allocation {
 
     pub fn name(&self) -> String {
         match (&self.label, self.life) {
+            (Some(label), _) if self.is_texture() => format!("texture '{label}'"),
+            (None, _) if self.is_texture() => "a texture with no label".into(),
             (Some(label), Life::Temp) => format!("temp '{label}'"),
             (Some(label), _) => format!("buffer '{label}'"),
             (None, Life::Lasting) => format!("a buffer of {} bytes", self.bytes),
@@ -83,6 +125,24 @@ impl Allocation {
 
     pub fn check(&self) -> Result {
         ensure!(!self.disposed.get(), Disposed, "{} was disposed", self.name());
+        ensure!(!self.destroyed.get(), Disposed, "{} was destroyed", self.name());
+        Ok(())
+    }
+
+    pub fn is_texture(&self) -> bool {
+        matches!(self.provenance, Provenance::AppTexture { .. })
+    }
+
+    pub fn allows(&self, wanted: Usage) -> bool {
+        match self.provenance {
+            Provenance::Runtime => true,
+            Provenance::AppBuffer { usage } => usage & wanted.buffer_flag() != 0,
+            Provenance::AppTexture { usage } => usage & wanted.texture_flag() != 0,
+        }
+    }
+
+    pub fn check_usage(&self, wanted: Usage) -> Result {
+        ensure!(self.allows(wanted), Argument, "{} needs the usage {} for this", self.name(), wanted.name());
         Ok(())
     }
 }

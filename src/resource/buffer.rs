@@ -1,8 +1,8 @@
 //! A buffer is a view of an allocation. Slices, regions and views make new buffers, and never new memory.
 
-use std::rc::Rc;
+use std::{cell::Cell, rc::Rc};
 
-use super::{Allocation, Life, Owner};
+use super::{Allocation, Life, Owner, Usage};
 use crate::{Result, Shape, Type, error::ensure, layout::View};
 
 /// Elements on the GPU: a whole allocation, or a slice, region or view of one. Clones share the memory.
@@ -11,6 +11,8 @@ pub struct Buffer {
     pub(crate) allocation: Rc<Allocation>,
     pub(crate) view: View,
     pub(crate) end: Option<Rc<SliceEnd>>,
+    /// For a wrapper of a `GPUBuffer`, and for its parts: whether it was disposed. Other wrappers are not.
+    pub(crate) wrapper: Option<Rc<Cell<bool>>>,
 }
 
 /// The end of a slice that ends at a count on the GPU. Its length is what `count` holds, less `start`.
@@ -32,7 +34,18 @@ impl Buffer {
             "{shape} of {ty} need {bytes} bytes, and this adapter's limit is {limit}"
         );
         let allocation = Rc::new(Allocation::new(owner.clone(), bytes as u32, life, label));
-        Ok(Self { allocation, view: View::dense(0, ty, 0, shape), end: None })
+        Ok(Self::of(&allocation, View::dense(0, ty, 0, shape)))
+    }
+
+    pub(crate) fn of(allocation: &Rc<Allocation>, view: View) -> Self {
+        Self { allocation: allocation.clone(), view, end: None, wrapper: None }
+    }
+
+    /// Checks that it can still be used.
+    pub(crate) fn check(&self) -> Result {
+        let is_disposed = self.wrapper.as_ref().is_some_and(|is_disposed| is_disposed.get());
+        ensure!(!is_disposed, Disposed, "this wrapper of {} was disposed", self.allocation.name());
+        self.allocation.check()
     }
 
     /// Memory for one command's own use.
@@ -72,12 +85,12 @@ impl Buffer {
     pub(crate) fn check_word(&self, role: &str) -> Result {
         ensure!(Type::U32.accepts(self.ty()), Type, "{role} must be a buffer of u32, not of {}", self.ty());
         ensure!(self.len() == 1 && self.end.is_none(), Range, "{role} must have one element, not {}", self.len());
-        self.allocation.check()
+        self.check().and(self.allocation.check_usage(Usage::Storage))
     }
 
     pub(crate) fn check_fixed(&self) -> Result {
         ensure!(self.end.is_none(), Range, "a slice that ends at a count on the GPU cannot be used here");
-        self.allocation.check()
+        self.check()
     }
 
     /// The type of the elements.

@@ -11,7 +11,7 @@ pub struct Key<Holder> {
     holder: PhantomData<fn() -> Holder>,
 }
 
-/// Stands for a host task's function, or for a canvas.
+/// Stands for the function of a host task, or of `encode`.
 pub struct HostKey(pub Key<HostKey>);
 
 trait Release {
@@ -62,7 +62,6 @@ impl<Holder, T: 'static> SideTable<Holder, T> {
         self.slots.values.borrow()[key.index].clone().expect("a value lives as long as its key")
     }
 
-    #[cfg(feature = "bindings")]
     pub fn values(&self) -> Vec<Rc<T>> {
         self.slots.values.borrow().iter().flatten().cloned().collect()
     }

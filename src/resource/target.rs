@@ -41,4 +41,8 @@ pub(crate) struct Target {
     pub subgroup_ids: bool,
     /// Canvases have blue in the lowest byte.
     pub blue_first: bool,
+    /// Samplers can blend texels of 32-bit floats.
+    pub filters_f32: bool,
+    /// The most texels along a side of a picture.
+    pub texture_side: u32,
 }

@@ -22,6 +22,10 @@ pub fn lowered(source: &str) -> Kernel {
 struct Stubs(Vec<Access>);
 
 impl Linker for Stubs {
+    fn texture(&mut self, parameter: usize) -> String {
+        format!("texture{parameter}")
+    }
+
     fn global(&mut self, name: &str) -> String {
         name.into()
     }

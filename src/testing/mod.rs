@@ -77,7 +77,14 @@ pub struct PaperDevice(Shared<Home>);
 
 impl PaperDevice {
     pub fn new(limits: Limits, info: Info) -> Self {
-        let target = Target { limits, subgroup_ids: info.subgroups, blue_first: false, info };
+        let target = Target {
+            limits,
+            subgroup_ids: info.subgroups,
+            blue_first: false,
+            filters_f32: false,
+            texture_side: 8192,
+            info,
+        };
         Self(Shared::new(Home { target, state: None }))
     }
 

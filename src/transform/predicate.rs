@@ -25,6 +25,7 @@ pub fn can_predicate(kernel: &Kernel) -> bool {
         Operation::Access(access) => {
             !matches!(access.action, Action::Load | Action::Store) && !access.action.measures()
         }
+        Operation::Texture(call) => call.has_effects(),
         Operation::Foreign(..) => true,
         _ => false,
     };

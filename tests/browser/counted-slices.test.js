@@ -97,10 +97,8 @@ describe('a slice that ends at a count on the GPU', () => {
     expectNodes(nodes[0].successors, nodes.slice(1));
   });
 
-  it('is refused where a fixed length is needed', async () => {
-    const [mark, y] = [await kernel(MARK), buffer('u32', 8)];
-    const part = y.slice(0, word(4));
-    expectThrow('range', () => gpu.submit(mark({ y }, { range: part, groupSize: 4 })), 'count');
+  it('is refused where a fixed length is needed', () => {
+    const part = buffer('u32', 8).slice(0, word(4));
     expectThrow('range', () => gpu.submit(hostTask(() => {}, { reads: [part] })), 'count');
     expectThrow('range', () => part.slice(1), 'count');
     expectThrow('range', () => part.view('f32'), 'count');

@@ -14,7 +14,8 @@ describe('every call', () => {
     const [ours, theirs] = await Promise.all([thingsOf(await ownRuntime()), thingsOf(await ownRuntime())]);
     const twins = new Map(Object.keys(ours).map((name) => [ours[name], theirs[name]]));
     twins.set(ours.recorded.node, theirs.recorded.node);
-    for (const plain of [ours.step, ours.sizes]) twins.delete(plain);
+    // Only the GPU can tell whose a GPUBuffer or a GPUTexture is, so those fail later.
+    for (const plain of [ours.step, ours.sizes, ours.theirs, ours.picture]) twins.delete(plain);
     const [faults, calls] = [[], callsOn(ours)];
     let tried = 0;
     async function check(entry, args, description, runtime = ours.gpu) {

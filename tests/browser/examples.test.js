@@ -1,10 +1,14 @@
 import { expect } from 'chai';
+import * as THREE from 'three/webgpu';
+import { drawSquares } from '../../examples/cull-sort-draw.ts';
+import { drawWithBabylon } from '../../examples/particles-babylon.ts';
 import { drawWithThree } from '../../examples/particles-three.ts';
 import { drawWithWebGpu } from '../../examples/particles-webgpu.ts';
+import { drawOutlines } from '../../examples/texture-filter.ts';
 import { expectElements } from './support/expect.js';
 import { countCalls } from './support/intercept.js';
 import { canvasOf, pixelsOf, rgba } from './support/pixels.js';
-import { ownRuntime } from './support/runtime.js';
+import { forThisTest, gpu } from './support/runtime.js';
 
 const SIZE = 16;
 
@@ -31,10 +35,16 @@ function expectedPixels(steps) {
 }
 
 describe('the particle examples', () => {
-  for (const [name, start] of Object.entries({ 'raw WebGPU': drawWithWebGpu, 'three.js': drawWithThree })) {
+  const RENDERERS = {
+    'raw WebGPU': drawWithWebGpu,
+    'three.js': drawWithThree,
+    'Babylon.js': drawWithBabylon,
+  };
+  for (const [name, start] of Object.entries(RENDERERS)) {
     it(`draw each step with ${name}, and read nothing back`, async () => {
-      const [gpu, canvas] = [await ownRuntime(), canvasOf(SIZE, SIZE)];
-      const frame = await start(gpu, canvas, Float32Array.from(PARTICLES.flatMap(inClipSpace)));
+      const canvas = canvasOf(SIZE, SIZE);
+      const { gpu, frame } = await start(canvas, Float32Array.from(PARTICLES.flatMap(inClipSpace)));
+      forThisTest(gpu);
       const mappings = await countCalls(GPUBuffer.prototype, ['mapAsync'], async () => {
         for (const steps of [1, 2, 3]) {
           frame(1);
@@ -45,4 +55,68 @@ describe('the particle examples', () => {
       expect(mappings).to.equal(0);
     });
   }
+});
+
+const BLACK = rgba(0, 0, 0);
+const RED = rgba(255, 0, 0);
+const GREEN = rgba(0, 255, 0);
+const BLUE = rgba(0, 0, 255);
+
+const picture = (colourAt) => (index) => colourAt(index % SIZE, Math.floor(index / SIZE));
+
+describe('the filter example', () => {
+  it('draws the outlines of what three.js has just rendered', async () => {
+    const canvas = canvasOf(SIZE, SIZE);
+    const example = await drawOutlines(canvas);
+    forThisTest(example.gpu);
+    const square = new THREE.Mesh(
+      new THREE.PlaneGeometry(4, 4),
+      new THREE.MeshBasicNodeMaterial({ color: 'red' }),
+    );
+    const scene = new THREE.Scene().add(square);
+    const camera = new THREE.OrthographicCamera(0, SIZE, 0, -SIZE, -1, 1);
+    for (const left of [2, 9]) {
+      square.position.set(left + 2, -5, 0);
+      example.frame(scene, camera);
+      const isIn = (x, y) => x >= left && x < left + 4 && y >= 3 && y < 7;
+      const isEdge = (x, y) => isIn(x, y) !== isIn(x + 1, y) || isIn(x, y) !== isIn(x, y + 1);
+      expectElements(
+        pixelsOf(canvas),
+        picture((x, y) => (isEdge(x, y) ? RED : BLACK)),
+      );
+    }
+  });
+});
+
+describe('the example that culls, sorts and draws', () => {
+  it('paints near squares over far ones, and leaves out those past the reach', async () => {
+    const squares = [
+      { distance: 1, half: 2, colour: RED },
+      { distance: 5, half: 6, colour: BLUE },
+      { distance: 3, half: 4, colour: GREEN },
+    ];
+    const shapes = Float32Array.from(
+      squares.flatMap(({ distance, half }) => [0, 0, distance, (2 * half) / SIZE]),
+    );
+    const canvas = canvasOf(SIZE, SIZE);
+    const example = await drawSquares(
+      gpu.device,
+      canvas,
+      shapes,
+      Uint32Array.from(squares, ({ colour }) => colour),
+    );
+    forThisTest(example.gpu);
+    const nearestFirst = squares.toSorted((a, b) => a.distance - b.distance);
+    for (const reach of [9, 4, 0]) {
+      example.frame(reach);
+      const fromCentre = (x, y) => Math.max(Math.abs(x + 0.5 - SIZE / 2), Math.abs(y + 0.5 - SIZE / 2));
+      const topAt = (x, y) =>
+        nearestFirst.find(({ distance, half }) => distance < reach && fromCentre(x, y) < half);
+      expectElements(
+        pixelsOf(canvas),
+        picture((x, y) => topAt(x, y)?.colour ?? BLACK),
+        { name: `reach ${reach}` },
+      );
+    }
+  });
 });

@@ -81,12 +81,12 @@ describe('a failure on the GPU', () => {
     });
   }
 
-  it('is reported when a GPUBuffer is destroyed under a submission', async () => {
+  it('is not needed when a GPUBuffer was destroyed, as the submit is refused', async () => {
     const own = await ownRuntime();
     const [x, y] = [own.buffer('i32', 2 ** 20), own.buffer('i32', 2 ** 20)];
     x.gpuBuffer.destroy();
-    await expectFailure('gpu', () => own.submit(copy(x, y)).done);
-    await expectMarked(y);
+    await expectFailure('disposed', () => own.submit(copy(x, y)), 'destroyed');
+    await expectContents([y, 0]);
   });
 });
 

@@ -2,13 +2,15 @@
 // `--set motifs=A,B` draws only those motifs, and `--set seconds=T` stops early.
 // `--set recipes=1` plans each by stored tuning that asks for random candidates.
 // `--set debug=on` runs them in debug mode.
+// `--set app=1` moves each graph into an app, with its buffers, textures and passes.
 import { expect } from 'chai';
 import { checkRandomGraphs, IS_FIREFOX } from '../random/check.js';
 import { coveringSeeds, GOALS, LARGE_GROUP_GOALS, PASS_GOALS } from '../random/coverage.js';
-import { CHROMIUM_SEEDS, FIREFOX_SEEDS, RECIPE_SEEDS } from '../random/seeds.js';
+import { APP_GOALS } from '../random/in-app.js';
+import { APP_SEEDS, CHROMIUM_SEEDS, FIREFOX_SEEDS, RECIPE_SEEDS } from '../random/seeds.js';
 import { tabulate } from './support/data.js';
 
-const { graphs, seed: firstSeed, failures, seconds, recipes, debug } = globalThis.testOptions ?? {};
+const { graphs, seed: firstSeed, failures, seconds, recipes, debug, app } = globalThis.testOptions ?? {};
 
 // Firefox leaves some graphs out, and only its software adapter has large groups.
 const REQUIRED = IS_FIREFOX ? [...PASS_GOALS, ...LARGE_GROUP_GOALS] : GOALS;
@@ -21,9 +23,13 @@ const graphsWith = (goal, coverage) => [...coverage.values()].filter((reached) =
 
 const missedBy = (coverage, goals = REQUIRED) => goals.filter((goal) => graphsWith(goal, coverage) === 0);
 
-function check(test, seeds, { hasRecipes = Boolean(recipes), isDebugging = debug === 'on' } = {}) {
+function check(
+  test,
+  seeds,
+  { hasRecipes = Boolean(recipes), isDebugging = debug === 'on', isInApp = Boolean(app) } = {},
+) {
   test.timeout(300_000 + MILLISECONDS_PER_GRAPH * seeds.length);
-  return checkRandomGraphs(seeds, { mostFailures: failures, seconds, hasRecipes, isDebugging });
+  return checkRandomGraphs(seeds, { mostFailures: failures, seconds, hasRecipes, isDebugging, isInApp });
 }
 
 describe('random graphs', () => {
@@ -41,6 +47,10 @@ describe('random graphs', () => {
     it('give the same in debug mode, and report no race', async function () {
       expect((await check(this, DEBUG_SEEDS, { isDebugging: true })).size).to.be.above(0);
     });
+
+    it('give it inside an app too', async function () {
+      expect(missedBy(await check(this, APP_SEEDS, { isInApp: true }), APP_GOALS)).to.deep.equal([]);
+    });
     return;
   }
 
@@ -54,7 +64,10 @@ describe('random graphs', () => {
     console.log(
       `Not reached: ${missedBy(coverage, [...GOALS, ...LARGE_GROUP_GOALS]).join(', ') || 'nothing'}`,
     );
-    console.log(`Seeds that reach the rest: ${coveringSeeds(coverage, REQUIRED).join(', ')}`);
-    if (coverage.size >= GRAPHS_FOR_EVERY_GOAL && !recipes) expect(missedBy(coverage)).to.deep.equal([]);
+    console.log(
+      `Seeds that reach the rest: ${coveringSeeds(coverage, app ? APP_GOALS : REQUIRED).join(', ')}`,
+    );
+    if (coverage.size >= GRAPHS_FOR_EVERY_GOAL && !recipes && !app)
+      expect(missedBy(coverage)).to.deep.equal([]);
   });
 });

@@ -271,7 +271,7 @@ describe('plain shaders', () => {
     expectThrow('type', call({ output: buffer('f32', 1) }), 'output');
   });
 
-  it('refuse a source that is wrong, that writes what it may only read, or that needs a texture', async () => {
+  it('refuse a source that is wrong, or that writes what it may only read', async () => {
     const compile = (declaration, body) => () =>
       gpu.shader(`${declaration}\n@compute @workgroup_size(1) fn main() { ${body} }`);
     await expectFailure('compile', compile('', 'let a: u32 = 1.5;'), 2);
@@ -279,11 +279,6 @@ describe('plain shaders', () => {
       'compile',
       compile('@group(0) @binding(0) var<storage> x: array<u32>;', 'x[0] = 1u;'),
       'x',
-    );
-    await expectFailure(
-      'compile',
-      compile('@group(0) @binding(0) var picture: texture_2d<f32>;', '_ = textureDimensions(picture);'),
-      'picture',
     );
     await expectFailure('compile', () => gpu.shader('@kernel fn main() {}'), '@compute');
   });

@@ -78,10 +78,10 @@ describe('a buffer in the place of a size', () => {
     @group(0) @binding(0) var<storage, read_write> y: atomic<u32>;
     @compute @workgroup_size(1) fn count() { atomicAdd(&y, 1u); }`;
 
-  it("is refused as a shader's groups, at a launch and by updateNode", async () => {
+  it("is refused as a shader's groups unless it counts them, at a launch and by updateNode", async () => {
     const [count, y, counts] = [await shader(COUNT), word(0), buffer(Uint32Array.of(6, 1, 1))];
     const executable = await compile([count({ y }, { groups: 2 })]);
-    for (const groups of [counts, counts.slice(0, word(1)), word(6)]) {
+    for (const groups of [counts.slice(0, 2), word(6)]) {
       expectThrow('argument', () => gpu.submit(count({ y }, { groups })), 'groups', 'buffer');
       expectThrow(
         'argument',

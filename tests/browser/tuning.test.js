@@ -1,6 +1,7 @@
 import { expect } from 'chai';
-import { copy, fill, hostTask, init } from 'kernelgraph';
+import { copy, encode, fill, hostTask, init } from 'kernelgraph';
 import { withDisguise } from '../../scripts/page/disguises.js';
+import { appBuffer, appTexture } from './support/app.js';
 import { tabulate } from './support/data.js';
 import { expectFailure } from './support/expect.js';
 import { countCompiles, intercepting } from './support/intercept.js';
@@ -171,5 +172,30 @@ describe('tuning', () => {
     const tuningNow = graph.finalize({ tune: true });
     values.dispose();
     await expectFailure('disposed', () => tuningNow);
+  });
+});
+
+describe('tuning inside an app', () => {
+  it("leaves the app's buffers and textures alone, and calls no encode", async () => {
+    const gpu = await runtimeWith();
+    const { graph, values } = await sweeps(gpu);
+    const theirs = gpu.buffer(appBuffer(Int32Array.of(5), undefined, gpu.device), { type: 'i32' });
+    const picture = appTexture('r32sint', [1, 1], {}, gpu.device);
+    const paint = await gpu.shader(`
+      @group(0) @binding(0) var picture: texture_storage_2d<r32sint, write>;
+      @compute @workgroup_size(1) fn main() { textureStore(picture, vec2u(), vec4i(9)); }`);
+    const groups = gpu.buffer('u32', 3);
+    let calls = 0;
+    const counting = encode(() => void calls++, { reads: [picture], writes: [theirs] });
+    graph.add([fill(groups, 1), paint({ picture }, { groups }), counting, copy(values.slice(0, 1), theirs)]);
+    const executable = await withDispatchClock(() => graph.finalize({ tune: 60 }));
+    const texel = gpu.buffer('i32', 1);
+    async function state() {
+      gpu.submit(copy(picture, texel));
+      return [calls, ...(await texel.read()), ...(await theirs.read())];
+    }
+    expect(await state()).to.deep.equal([0, 0, 5]);
+    gpu.submit(executable);
+    expect(await state()).to.deep.equal([1, 9, sweepsOnCpu(1)[0]]);
   });
 });

@@ -92,6 +92,7 @@ test('every fence is of a kind that is checked, and commands and documents are v
         ofKind(fencesOf('docs/guide.md'), 'html')[0].text,
         'tests/install runs only that page',
       ),
+    'js node': () => {}, // webgpu.test.js runs it.
     text: checkPrintable,
     wgsl: checkPrintable,
   };

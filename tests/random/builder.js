@@ -1,7 +1,8 @@
 import * as api from 'kernelgraph';
 import { buildCommands } from './commands/index.js';
 import { argumentsOf, flatten, mapValues } from './commands/tree.js';
-import { STRUCTS, toHost } from './elements.js';
+import { layoutOf, STRUCTS, toHost, volume } from './elements.js';
+import { makeTexture } from './in-app.js';
 import { print, printStructs } from './kernels/print.js';
 import { hostArray, withNoise } from './model/contents.js';
 import { isPart } from './parts.js';
@@ -26,13 +27,15 @@ export class Builder {
   /** The graphs and temps of the graph that is being built, or that the executable has now. */
   family = { graphs: {}, temps: {} };
   #buffers = {};
+  #bufferParams = {};
   #owned = [];
 
   constructor({ gpu, program, compiled, types, optimize, tune }) {
     Object.assign(this, { gpu, program, compiled, types, optimize, tune });
     this.params = mapValues(program.params, ({ type, value }) => gpu.param(toHost(type, value)));
     for (const [name, buffer] of Object.entries(program.buffers)) {
-      if (!buffer.owner) this.#create(name, buffer);
+      if (buffer.isTexture) this.#buffers[name] = this.#ownOfApp(makeTexture(gpu.device, buffer));
+      else if (!buffer.owner) this.#create(name, buffer);
     }
   }
 
@@ -41,8 +44,25 @@ export class Builder {
     const type = this.#type(buffer.type);
     this.arrays[label] = hostArray(buffer, withNoise(buffer));
     const options = { label, memory: isHosted ? 'host' : 'device', ...(!isViewed && { type, shape }) };
-    this.raw[label] = this.#own(this.gpu.buffer(this.arrays[label], options));
+    const ours = this.#own(this.gpu.buffer(this.arrays[label], options));
+    this.raw[label] = buffer.appOffset === undefined ? ours : this.#movedToApp(ours, buffer);
     this.#buffers[label] = isViewed ? this.raw[label].view(type, shape) : this.raw[label];
+  }
+
+  #movedToApp(ours, { type, shape, appOffset: byteOffset }) {
+    const { STORAGE, COPY_SRC, COPY_DST } = GPUBufferUsage;
+    const size = byteOffset + volume(shape) * layoutOf(type).stride;
+    const theirs = this.#ownOfApp(
+      this.gpu.device.createBuffer({ size, usage: STORAGE | COPY_SRC | COPY_DST }),
+    );
+    const wrapper = this.gpu.buffer(theirs, { type: ours.type, shape: ours.shape, byteOffset });
+    this.gpu.submit(api.copy(ours.view('u32'), wrapper.view('u32')));
+    return wrapper;
+  }
+
+  #ownOfApp(resource) {
+    this.#own({ dispose: () => resource.destroy() });
+    return resource;
   }
 
   #type(type) {
@@ -78,11 +98,25 @@ export class Builder {
     return mapValues(args, (argument) => this.argument(argument));
   }
 
-  launch({ name, launch }) {
+  /** The same for a kernel, which may take a param in a buffer's place. */
+  kernelArgs({ args = {} }) {
+    return mapValues(args, (argument) => {
+      const given = this.argument(argument);
+      if (!this.program.buffers[argument.buffer]?.isParam || argument.accumulates) return given;
+      return (this.#bufferParams[JSON.stringify(argument)] ??= this.gpu.param(given));
+    });
+  }
+
+  #counted(groups) {
+    return this.#own(this.gpu.buffer(Uint32Array.from([groups, 1, 1].flat().slice(0, 3))));
+  }
+
+  launch({ name, launch, isCounted }) {
     const tile = this.program.kernels[name].parameters.find(({ role }) => role === 'local');
     return {
       ...launch,
       ...(isPart(launch.range) && { range: this.argument(launch.range) }),
+      ...(isCounted && { groups: this.#counted(launch.groups) }),
       ...(tile && { local: { [tile.name]: tile.length } }),
     };
   }

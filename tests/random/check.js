@@ -5,6 +5,7 @@ import { compileKernels } from './builder.js';
 import { coverageOfPlan, coverageOfProgram } from './coverage.js';
 import { firstDifferenceInBuffers } from './difference.js';
 import { generate } from './generate.js';
+import { inApp } from './in-app.js';
 import { Indefinite } from './model/indefinite.js';
 import { runOnCpu } from './model/run.js';
 import { describeProgram } from './program.js';
@@ -66,7 +67,7 @@ async function attempt(
 }
 
 async function report(failure, runtime) {
-  const { seed, program, optimize } = failure;
+  const { seed, isInApp, program, optimize } = failure;
   const run = (candidate, mode = optimize) =>
     attempt(candidate, runOnCpu(candidate), { ...runtime, optimize: mode });
   async function failsAlike(candidate) {
@@ -79,7 +80,7 @@ async function report(failure, runtime) {
   }
   const lines = [
     `Seed ${seed} fails on the device '${runtime.device}' with optimize: ${optimize}; ${failure.fault}`,
-    `To repeat it: --set seed=${seed} --set graphs=1${failure.hasRecipes ? ' --set recipes=1' : ''}`,
+    `To repeat it: --set seed=${seed} --set graphs=1${failure.hasRecipes ? ' --set recipes=1' : ''}${isInApp ? ' --set app=1' : ''}`,
   ];
   // A device that hangs or is lost can shrink nothing, and a smaller graph would have no recipe.
   if (failure.isFatal || failure.hasRecipes) return [...lines, describeProgram(program)].join('\n');
@@ -100,7 +101,7 @@ async function report(failure, runtime) {
  */
 export async function checkRandomGraphs(
   seeds,
-  { mostFailures = 1, seconds = Infinity, hasRecipes, isDebugging } = {},
+  { mostFailures = 1, seconds = Infinity, hasRecipes, isDebugging, isInApp } = {},
 ) {
   const coverage = new Map();
   const reports = [];
@@ -109,15 +110,19 @@ export async function checkRandomGraphs(
 
   async function checkSeed(seed, runtime) {
     const generated = generate(seed);
-    const { program, expected } = generated;
-    const covered = coverageOfProgram(generated);
+    const {
+      program,
+      reached = [],
+      expected = runOnCpu(program),
+    } = isInApp ? inApp(generated.program, seed) : generated;
+    const covered = [...coverageOfProgram(generated), ...reached];
     if (IS_FIREFOX && covered.includes(NOT_IN_FIREFOX)) return undefined;
     const compiling = compileKernels(runtime.gpu, program);
     for (const optimize of hasRecipes || isDebugging ? [true] : modesOf(seed)) {
       const outcome = await attempt(program, expected, { ...runtime, optimize, compiling });
       if (outcome.fault) {
         failures += 1;
-        const failure = { seed, program, optimize, ...outcome, hasRecipes };
+        const failure = { seed, program, optimize, ...outcome, hasRecipes, isInApp };
         return reports.push(await report(failure, runtime));
       }
       covered.push(...coverageOfPlan(program, outcome));

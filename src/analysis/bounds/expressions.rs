@@ -13,6 +13,9 @@ use crate::{
     },
 };
 
+/// Of a texture's load, sample or store, in simple operations.
+const TEXEL_COST: u32 = 4;
+
 /// Applies `component` to the two in step. A side with one component stands for each.
 fn zip(
     left: &[Option<Affine>],
@@ -159,6 +162,7 @@ impl Run<'_> {
         let expression = &self.kernel[id];
         match &expression.operation {
             Operation::Builtin(builtin) => builtin.cost,
+            Operation::Texture(call) if !call.measures() => TEXEL_COST,
             Operation::Access(access) => access.index_count() as u32 + u32::from(access.action != Action::Load),
             // Integers of another sign or width are the same bits.
             Operation::Construct(_) => {

@@ -61,6 +61,8 @@ pub struct Request {
 pub struct Memories {
     /// The binding that is a uniform buffer.
     uniform: Option<Space>,
+    /// The widest that each binding allows.
+    units: Vec<u32>,
     pub demands: Vec<(Space, Demand)>,
     routines: Vec<(Routine, String)>,
 }
@@ -68,7 +70,7 @@ pub struct Memories {
 impl Memories {
     pub fn new(program: &Program) -> Self {
         let uniform = program.uniform.map(|uniform| Space::Binding(uniform.binding));
-        Self { uniform, demands: Vec::new(), routines: Vec::new() }
+        Self { uniform, units: program.units.clone(), demands: Vec::new(), routines: Vec::new() }
     }
 
     /// The elements of such an array are always rows of four words.
@@ -78,8 +80,12 @@ impl Memories {
 
     pub fn demand(&mut self, space: Space) -> &mut Demand {
         let position = self.demands.iter().position(|(known, _)| *known == space).unwrap_or_else(|| {
-            // A mirror is a variable of single words.
-            let unit = if matches!(space, Space::Mirror(_)) { 4 } else { 16 };
+            let unit = match space {
+                // A mirror is a variable of single words.
+                Space::Mirror(_) => 4,
+                Space::Binding(binding) => self.units[binding as usize],
+                _ => 16,
+            };
             let demand = Demand { unit, is_atomic: false, writes: false, orders_signed: false, orders_unsigned: false };
             self.demands.push((space, demand));
             self.demands.len() - 1

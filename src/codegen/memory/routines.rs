@@ -6,7 +6,11 @@ use super::{
     store,
 };
 use crate::{
-    codegen::{module::Module, state::State, table::TABLE},
+    codegen::{
+        module::{Module, texture_name},
+        state::State,
+        table::TABLE,
+    },
     plan::program::Space,
     util::put,
 };
@@ -63,7 +67,7 @@ impl Module<'_> {
         }
     }
 
-    /// Declares the table, the buffers and the local memory.
+    /// Declares the table, the buffers, the local memory and the textures.
     pub fn bindings(&mut self) -> String {
         let mut text = format!("@group(0) @binding(0) var<uniform> {TABLE}: array<vec4u, {}>;\n", self.program.rows);
         for (space, demand) in self.memories.demands.clone() {
@@ -84,6 +88,9 @@ impl Module<'_> {
                 }
                 _ => {}
             }
+        }
+        for (binding, texture) in self.program.textures.iter().enumerate() {
+            put!(text, "@group(1) @binding({binding}) var {}: {};\n", texture_name(binding), texture.ty);
         }
         text
     }

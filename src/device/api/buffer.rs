@@ -5,16 +5,18 @@ use std::{cell::Cell, rc::Rc};
 use js_sys::Uint8Array;
 use wasm_bindgen::JsValue;
 
-use super::runtime::Runtime;
+use super::{app_objects::allocation_of, runtime::Runtime};
 use crate::{
     Buffer, Result, Scalar, Shape, Type, Value,
     device::{
-        memory::{Backing, Memory, to_vec},
+        interop::{Identity, number_of},
+        memory::{Backing, Memory, allocation_for, to_vec},
         signal::LocalFuture,
         submit::{Item, Take, to_host},
     },
     error::ensure,
     graph::note_change,
+    layout::View,
     resource::Life,
 };
 
@@ -51,7 +53,9 @@ impl Runtime {
         self.check()?;
         let buffer = self.engine().memory.allocate(&self.owner(), ty, shape, label)?;
         let validity = Backing::of(&buffer.allocation)?.buffer().validity().clone();
-        self.engine().queue.enqueue(vec![Item::Create { buffer: buffer.clone(), validity }], Vec::new());
+        self.engine()
+            .queue
+            .enqueue(vec![Item::Create { buffer: buffer.clone(), texture_bytes: 0, validity }], Vec::new());
         Ok(buffer)
     }
 
@@ -60,6 +64,51 @@ impl Runtime {
         let buffer = self.buffer(T::SCALAR, data.len() as u32)?;
         self.engine().host_sync.write_slice(&buffer, bytemuck::cast_slice(data))?;
         Ok(buffer)
+    }
+
+    /// The app's buffer, with no copy, from `byte_offset` on. With no shape it has as many elements as fit. The runtime
+    /// never destroys it, and all wrappers of one buffer share their hazards.
+    pub fn wrap_buffer(
+        &self,
+        buffer: &wgpu::Buffer,
+        ty: impl Into<Type>,
+        shape: Option<Shape>,
+        byte_offset: u32,
+    ) -> Result<Buffer> {
+        self.wrap_webgpu_buffer(&buffer.as_webgpu().cloned().into(), ty.into(), shape, byte_offset)
+    }
+
+    pub(crate) fn wrap_webgpu_buffer(
+        &self,
+        buffer: &JsValue,
+        ty: Type,
+        shape: Option<Shape>,
+        offset: u32,
+    ) -> Result<Buffer> {
+        self.check()?;
+        let owner = self.owner();
+        owner.check_type(&ty)?;
+        let make = |identity: Identity| allocation_for(&self.engine().gpu, self.owner(), buffer, identity.is_watched);
+        let allocation = allocation_of(buffer, &owner, &make)?;
+        let name = allocation.name();
+        let limit = self.limits().buffer_bytes;
+        let size = number_of(buffer, "size").unwrap_or(0);
+        let room = if size > limit { size } else { allocation.bytes };
+        let shape = shape.unwrap_or((room.saturating_sub(offset) / ty.stride()).into());
+        let end = u64::from(offset) + u64::from(shape.count()) * u64::from(ty.stride());
+        ensure!(offset.is_multiple_of(ty.align().min(4)), Range, "{ty} cannot start at byte {offset}");
+        ensure!(
+            end <= room.into(),
+            Range,
+            "{shape} of {ty} from byte {offset} do not lie within the whole words of {name}"
+        );
+        ensure!(
+            end <= limit.into(),
+            Limit,
+            "a kernel can reach only the first {limit} bytes of a buffer on this device"
+        );
+        allocation.share_padding();
+        Ok(Buffer { wrapper: Some(Rc::default()), ..Buffer::of(&allocation, View::dense(0, ty, offset, shape)) })
     }
 
     /// Gives a new buffer its contents, which is allowed also where a write is not.
@@ -81,7 +130,7 @@ impl Buffer {
             return Ok(self.clone());
         }
         Runtime::of(&self.allocation.owner)?;
-        Memory::alias(&self.allocation, &*Backing::of(&self.allocation)?, self.view.clone())
+        Ok(Memory::alias(&self.allocation, &*Backing::of(&self.allocation)?, self.view.clone()))
     }
 
     fn start_taking(&self, take: Take) -> Result<LocalFuture<Result<Uint8Array>>> {
@@ -158,14 +207,27 @@ impl Buffer {
     /// The `GPUBuffer`, for a renderer. It stays the same for the buffer's life.
     pub fn gpu_buffer(&self) -> Result<JsValue> {
         let runtime = Runtime::of(&self.allocation.owner)?;
+        self.check()?;
         runtime.engine().host_sync.before_read(self)?;
-        runtime.engine().memory.note_shared_buffer();
         self.share_padding();
-        Ok(Backing::of(&self.allocation)?.buffer().wgpu().as_webgpu().map_or(JsValue::NULL, JsValue::from))
+        let buffer = Backing::of(&self.allocation)?.buffer().wgpu().as_webgpu().cloned().into();
+        allocation_of(&buffer, &runtime.owner(), &|_| Ok(self.allocation.clone()))?;
+        Ok(buffer)
+    }
+
+    /// The same as wgpu has it.
+    pub fn wgpu_buffer(&self) -> Result<wgpu::Buffer> {
+        self.gpu_buffer()?;
+        Ok(Backing::of(&self.allocation)?.buffer().wgpu().clone())
     }
 
     /// Frees the whole allocation once the work already submitted is over. Later use is refused.
+    ///
+    /// For a wrapper of the app's buffer it frees nothing, and ends only that wrapper and its parts.
     pub fn dispose(&self) {
+        if let Some(is_disposed) = &self.wrapper {
+            return is_disposed.set(true);
+        }
         let allocation = &self.allocation;
         if allocation.life == Life::Temp {
             note_change();

@@ -56,6 +56,10 @@ impl Engine {
         Home { target, state: Some(ENGINES.with(|table| table.insert(engine))) }
     }
 
+    pub fn all() -> Vec<Rc<Self>> {
+        ENGINES.with(SideTable::values)
+    }
+
     pub fn of(home: &Home) -> Rc<Self> {
         let key = home.state.as_ref().expect("only native tests make a runtime with no device");
         ENGINES.with(|table| table.get(key))
@@ -65,5 +69,5 @@ impl Engine {
 /// A remembered command keeps its buffers alive, and so must go when JavaScript lets any object go.
 #[cfg(feature = "bindings")]
 pub fn forget_eager_commands() {
-    ENGINES.with(SideTable::values).iter().for_each(|engine| engine.eager.forget_commands());
+    Engine::all().iter().for_each(|engine| engine.eager.forget_commands());
 }

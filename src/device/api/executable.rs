@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::runtime::Runtime;
 use crate::{
-    Call, Command, Graph, Node, Optimize, Param, Result, Value,
+    Call, Command, Graph, Node, Optimize, Param, Result, Setting,
     device::{
         signal::LocalFuture,
         submit::{Flattened, Replay},
@@ -63,9 +63,9 @@ impl Executable {
         self.replay.update_node(node, changes, enabled)
     }
 
-    /// Gives a param a new value for the runs submitted from now on. Nothing is compiled.
-    pub fn set(&self, param: &Param, value: impl Into<Value>) -> Result {
-        self.replay.set(param, value.into())
+    /// Gives a param a new value or resource for the runs submitted from now on. For a value, nothing is compiled.
+    pub fn set(&self, param: &Param, setting: impl Into<Setting>) -> Result {
+        self.replay.set(param, setting.into())
     }
 
     /// Frees its memory once the runs already submitted are over. Later use is refused.

@@ -4,11 +4,9 @@ use js_sys::Uint8Array;
 use wasm_bindgen::JsValue;
 
 use crate::{
-    Argument, Buffer, Command, Result,
-    device::{
-        signal::LocalFuture,
-        submit::{HostCallee, HostObject},
-    },
+    Argument, Buffer, Command, Result, Texture,
+    device::{interop::HostObject, signal::LocalFuture, submit::HostCallee},
+    ops::Callee,
     util::unique_id,
 };
 
@@ -23,9 +21,21 @@ pub fn host_task<F: Future<Output = Result<Vec<Uint8Array>>> + 'static>(
     HostCallee::task(function, unique_id(), HostObject::Strong(JsValue::UNDEFINED), reads, writes)
 }
 
+/// Calls `function` at each run, in order and with no wait, to encode the app's own passes and copies. `reads` and
+/// `writes` are the buffers and textures that those use, or params of them.
+pub fn encode(
+    reads: &[Argument],
+    writes: &[Argument],
+    function: impl Fn(&mut wgpu::CommandEncoder) -> Result + 'static,
+) -> Result<Command> {
+    let function = Box::new(move |encoder: &mut wgpu::CommandEncoder, _: &JsValue| function(encoder));
+    HostCallee::encode(function, unique_id(), HostObject::Strong(JsValue::UNDEFINED), reads, writes)
+}
+
 /// Shows a `[width, height]` buffer on an `HTMLCanvasElement` or `OffscreenCanvas`, which takes its size. `u32` is
 /// RGBA8 with red lowest. Floats, and any numbers given a `scale`, are grey from the first of that to the second.
 pub fn show(from: &Buffer, canvas: &JsValue, scale: Option<[Argument; 2]>) -> Result<Command> {
     let arguments = [from.into()].into_iter().chain(scale.into_iter().flatten()).collect();
-    Command::builtin(HostCallee::canvas(HostObject::Strong(canvas.clone()))?, arguments)
+    let canvas = Texture::of_canvas(HostObject::Strong(canvas.clone()), &from.allocation.owner)?;
+    Command::builtin(Callee::Show(canvas), arguments)
 }

@@ -1,15 +1,13 @@
-//! Images into buffers.
+//! Images into buffers, by way of a texture.
 
 use wasm_bindgen::JsValue;
 
 use super::runtime::Runtime;
 use crate::{
-    Buffer, Result, Scalar, Type,
+    Buffer, Result, Texture, Type,
     device::{
         errors::Validity,
-        gpu::Gpu,
-        interop::{Texture, image_size},
-        memory::Backing,
+        interop::{image_size, js::gpu_call},
         submit::Item,
     },
     error::ensure,
@@ -17,10 +15,20 @@ use crate::{
     ops::picture,
 };
 
-fn take_image(gpu: &Gpu, image: &JsValue, pixels: &Buffer) -> Result {
-    let view = &pixels.view;
-    let texture = gpu.scopes().allocating(4 * view.len(), || Texture::new(gpu.raw(), view)).0?;
-    texture.copy_image(gpu.raw(), image, Backing::of(&pixels.allocation)?.buffer().wgpu(), view)
+impl Runtime {
+    /// The image is taken now. Only the copy from the texture waits its turn.
+    fn copy_through(&self, texture: &JsValue, image: &JsValue, to: &Buffer) -> Result {
+        let gpu = &self.engine().gpu;
+        let mut taken = Ok(());
+        let caught = gpu.scopes().using_memory(&mut || taken = gpu.raw().copy_image(image, texture, to.shape()));
+        taken?;
+        let texture = Texture::of_webgpu(texture, &JsValue::UNDEFINED)?;
+        let texels = texture.require_texels()?;
+        let buffer = texels.as_buffer(&texels.whole_view())?;
+        let created = Item::Create { buffer, texture_bytes: 4 * to.len(), validity: Validity::of(caught) };
+        self.engine().queue.enqueue(vec![created], Vec::new());
+        self.submit(graph::copy(&texture, to)?).map(drop)
+    }
 }
 
 impl Buffer {
@@ -28,22 +36,17 @@ impl Buffer {
     /// that size, as RGBA8 with red lowest and the top row first.
     pub fn write_image(&self, image: &JsValue) -> Result {
         let runtime = Runtime::for_transfer(self)?;
-        let engine = runtime.engine();
+        let gpu = &runtime.engine().gpu;
         let shape = self.shape();
         ensure!(*self.ty() == Type::U32, Type, "an image goes into a buffer of u32, not of {}", self.ty());
         let size = image_size(image);
         ensure!(size.count() > 0, Argument, "the image is empty, or has been closed");
         ensure!(size == shape, Range, "the image is {size}, and the buffer's shape is {shape}");
         picture::check_shape(self)?;
-        engine.gpu.raw().check_texture_size(shape)?;
 
-        // The image is taken now, into memory of its own. Only the copy from there waits its turn.
-        let pixels =
-            picture::padded(shape, &|length| engine.memory.allocate_internal(&runtime.owner(), Scalar::U32, length))?;
-        let mut taken = Ok(());
-        let caught = engine.gpu.scopes().using_memory(&mut || taken = take_image(&engine.gpu, image, &pixels));
-        taken?;
-        engine.queue.enqueue(vec![Item::Create { buffer: pixels.clone(), validity: Validity::of(caught) }], Vec::new());
-        runtime.submit(graph::copy(&pixels, self)?).map(drop)
+        let texture = gpu.scopes().allocating(4 * shape.count(), || gpu.raw().texture_for_image(shape)).0?;
+        let copied = runtime.copy_through(&texture, image, self);
+        // That waits for the copy, as it does for any texture.
+        copied.and(gpu_call(&texture, "destroy", &[]).map(drop))
     }
 }

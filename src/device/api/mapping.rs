@@ -9,6 +9,7 @@ use crate::{
     Buffer, Result, Shape, Type,
     device::memory::{Backing, HostArray, HostMemory},
     error::ensure,
+    resource::Usage,
 };
 
 impl Runtime {
@@ -37,6 +38,7 @@ impl Buffer {
     ) -> impl Future<Output = Result<T>> + use<T, F> {
         let started = Runtime::for_transfer(self).and_then(|runtime| {
             self.check_fixed()?;
+            self.allocation.check_usage(Usage::CopyTarget)?;
             runtime.check_may_wait(None)?;
             runtime.engine().host_sync.before_change(self)?;
             let read = self.start_read()?;

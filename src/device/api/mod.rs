@@ -1,5 +1,6 @@
 //! The public types that need a device. They check a call, and hand it to the part that does the work.
 
+mod app_objects;
 mod buffer;
 mod engine;
 mod event;
@@ -12,6 +13,7 @@ mod profile;
 mod runtime;
 mod source;
 mod submission;
+mod texture;
 mod tuning;
 
 pub use buffer::Element;
@@ -19,7 +21,7 @@ pub use buffer::Element;
 pub use engine::forget_eager_commands;
 pub use event::Event;
 pub use executable::Executable;
-pub use host::{host_task, show};
+pub use host::{encode, host_task, show};
 pub use inspect::{Dispatch, Plan};
 pub use profile::{Profile, Timing};
 pub use runtime::Runtime;

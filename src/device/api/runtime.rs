@@ -2,12 +2,14 @@
 
 use std::rc::Rc;
 
+use wasm_bindgen::JsValue;
+
 use super::engine::Engine;
 use crate::{
-    Buffer, Error, Graph, Info, Limits, Param, Report, Result, Value,
+    Buffer, Error, Graph, Info, Limits, Param, Report, Result, Setting,
     device::{
         gpu::Gpu,
-        interop::PowerPreference,
+        interop::{Granted, PowerPreference, adopt_device, request_device},
         memory::Backing,
         signal::{LocalFuture, spawn},
     },
@@ -32,9 +34,26 @@ impl PartialEq for Runtime {
 impl Runtime {
     /// Asks for an adapter, and for a device with all its limits and useful features.
     pub async fn new(preference: PowerPreference) -> Result<Self> {
+        Self::with_features(preference, &[]).await
+    }
+
+    /// The same with these features too, by WebGPU's names for them.
+    pub async fn with_features(preference: PowerPreference, features: &[&str]) -> Result<Self> {
         console_error_panic_hook::set_once();
-        let gpu = Gpu::request(preference).await?;
-        Ok(Self::at(Shared::new(Engine::start(gpu))))
+        request_device(preference, features).await.map(Self::start)
+    }
+
+    /// Runs on the app's device, within its limits and features. `dispose` leaves that alive.
+    pub async fn on_device(device: &wgpu::Device) -> Result<Self> {
+        Self::on_webgpu_device(&device.as_webgpu().cloned().into()).await
+    }
+
+    pub(crate) async fn on_webgpu_device(device: &JsValue) -> Result<Self> {
+        adopt_device(device).await.map(Self::start)
+    }
+
+    fn start(granted: Granted) -> Self {
+        Self::at(Shared::new(Engine::start(Gpu::new(granted))))
     }
 
     /// Turns debug mode on for good. Call it before any other use. Each command then runs by itself with checks, and
@@ -66,6 +85,7 @@ impl Runtime {
     /// The buffer's runtime, if the buffer may be read or written now.
     pub(super) fn for_transfer(buffer: &Buffer) -> Result<Self> {
         let runtime = Self::of(&buffer.allocation.owner)?;
+        buffer.check()?;
         Backing::of(&buffer.allocation)?;
         if buffer.allocation.life == Life::Temp {
             return Err(Allocation::no_contents());
@@ -107,14 +127,14 @@ impl Runtime {
         self.engine.gpu.device()
     }
 
-    /// Resolves when the device is lost or destroyed, with the error that calls give from then on.
+    /// Resolves when the device is lost or destroyed, or the runtime has left the app's, with the error that calls give from then on.
     pub fn lost(&self) -> impl Future<Output = Error> + use<> {
         self.engine.gpu.lost()
     }
 
-    /// A value that executables can change between runs.
-    pub fn param(&self, value: impl Into<Value>) -> Param {
-        Param::new(&self.owner(), value.into())
+    /// A value, a buffer or a texture that executables can change between runs.
+    pub fn param(&self, initial: impl Into<Setting>) -> Param {
+        Param::new(&self.owner(), initial)
     }
 
     /// A graph with no nodes.
@@ -161,7 +181,8 @@ impl Runtime {
         async { waiting?.await }
     }
 
-    /// Destroys the device once the work already submitted is over. Later use is refused.
+    /// Frees all its memory once the work already submitted is over, and destroys the device unless that is the app's.
+    /// Later use is refused.
     pub fn dispose(&self) {
         self.engine.recording.take();
         if self.engine.gpu.is_disposed() {
@@ -171,7 +192,7 @@ impl Runtime {
         let runtime = self.clone();
         spawn(Box::pin(async move {
             let _ = runtime.engine.queue.finished(None).await;
-            runtime.device().destroy();
+            runtime.engine.memory.destroy();
         }));
     }
 }

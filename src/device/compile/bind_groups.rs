@@ -42,6 +42,7 @@ impl BindGroups {
             let size = match pipeline.uniform {
                 _ if binding == 0 => wgpu::BufferSize::new(16 * u64::from(pipeline.rows)),
                 Some(uniform) if uniform.binding + 1 == binding => wgpu::BufferSize::new(uniform.bytes.into()),
+                _ if buffer.is_the_apps() => wgpu::BufferSize::new(buffer.size()),
                 _ => None,
             };
             let resource =
@@ -49,6 +50,8 @@ impl BindGroups {
             entries.push(wgpu::BindGroupEntry { binding, resource });
         }
         let descriptor = wgpu::BindGroupDescriptor { label: None, layout: &pipeline.layout.group, entries: &entries };
-        BindGroup { id: unique_id(), group: self.gpu.device().create_bind_group(&descriptor) }
+        let could_disturb_app = buffers.iter().any(|buffer| self.gpu.could_disturb_app(buffer.validity()));
+        let group = self.gpu.quietly(could_disturb_app, || self.gpu.device().create_bind_group(&descriptor));
+        BindGroup { id: unique_id(), group }
     }
 }

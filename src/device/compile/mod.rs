@@ -7,8 +7,10 @@ mod bind_groups;
 mod compiler;
 mod pipelines;
 mod plan_cache;
+mod textures;
 
 pub use bind_groups::{BindGroup, BindGroups};
 pub use compiler::{Compiler, Draft};
 pub use pipelines::Pipeline;
 pub use plan_cache::{CompiledPlan, PlanKey, PlanUse};
+pub use textures::{Origin, TextureGroup, TextureSource, names_of};

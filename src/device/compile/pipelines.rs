@@ -3,6 +3,7 @@
 use std::{cell::RefCell, rc::Rc};
 
 use js_sys::futures::JsFuture;
+use wasm_bindgen::JsValue;
 use wgpu::{BufferBindingType, ErrorFilter};
 
 use crate::{
@@ -10,6 +11,7 @@ use crate::{
     codegen::{self, Shader},
     device::{errors::Validity, gpu::Gpu},
     plan::program::{Program, UniformBinding},
+    task::TextureBinding,
     util::{Cache, unique_id},
 };
 
@@ -26,6 +28,9 @@ pub struct Pipeline {
     pub id: u64,
     pub compute: wgpu::ComputePipeline,
     pub layout: Rc<Layout>,
+    /// That of the second bind group, which has the textures. It is undefined if there are none.
+    pub texture_layout: JsValue,
+    pub textures: Vec<TextureBinding>,
     /// Of its table, at four words each.
     pub rows: u32,
     pub uniform: Option<UniformBinding>,
@@ -103,30 +108,50 @@ impl Pipelines {
         layouts.insert(types, Rc::new(Layout { id: unique_id(), group, pipeline }))
     }
 
+    /// The layout of a pipeline with textures, and that of their bind group. Either may be invalid, and so is not kept.
+    fn layout_with_textures(&self, buffers: &Layout, program: &Program) -> Result<(wgpu::PipelineLayout, JsValue)> {
+        let textures = self.gpu.raw().texture_layout(&program.textures)?;
+        let bind_group_layouts = &[Some(&buffers.group), Some(&self.gpu.stand_in().layout(&textures))];
+        let descriptor = wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() };
+        Ok((self.gpu.device().create_pipeline_layout(&descriptor), textures))
+    }
+
     pub fn create(&self, program: &Rc<Program>, shader: Rc<Shader>) -> Rc<Pipeline> {
         let layout = self.layout(binding_types(program, &shader));
         let (module, module_outcome) = create_module(&self.gpu, shader.clone());
-        let descriptor = wgpu::ComputePipelineDescriptor {
-            label: None,
-            layout: Some(&layout.pipeline),
-            module: &module,
-            entry_point: None,
-            compilation_options: Default::default(),
-            cache: None,
+        let mut texture_layout = Ok(JsValue::UNDEFINED);
+        let create = || {
+            let mut pipeline_layout = layout.pipeline.clone();
+            if !program.textures.is_empty() {
+                texture_layout = self.layout_with_textures(&layout, program).map(|(of_pipeline, of_textures)| {
+                    pipeline_layout = of_pipeline;
+                    of_textures
+                });
+            }
+            self.gpu.device().create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: None,
+                layout: Some(&pipeline_layout),
+                module: &module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                cache: None,
+            })
         };
         let scopes = self.gpu.scopes();
-        let create =
-            || scopes.capture(ErrorFilter::Validation, || self.gpu.device().create_compute_pipeline(&descriptor));
-        let ((compute, validated), built) = scopes.capture(ErrorFilter::Internal, create);
+        let ((compute, validated), built) =
+            scopes.capture(ErrorFilter::Internal, || scopes.capture(ErrorFilter::Validation, create));
+        let laid_out = texture_layout.clone().map(drop);
         let source = shader.clone();
         let validity = Validity::of(Box::pin(async move {
             module_outcome.await?;
-            validated.await.and(built.await).map_err(|error| source.error(None, error.message()))
+            laid_out.and(validated.await).and(built.await).map_err(|error| source.error(None, error.message()))
         }));
         let pipeline = Pipeline {
             id: unique_id(),
             compute,
             layout,
+            texture_layout: texture_layout.unwrap_or_default(),
+            textures: program.textures.clone(),
             rows: program.rows,
             uniform: program.uniform,
             shader,
@@ -137,7 +162,7 @@ impl Pipelines {
 
     /// Starts to compile on the browser's threads. `create` reports the errors.
     pub fn precompile(&self, program: &Program, shader: &Shader) -> Result<JsFuture> {
-        let start = || self.gpu.raw().precompile(&shader.text, &binding_types(program, shader));
+        let start = || self.gpu.raw().precompile(&shader.text, &binding_types(program, shader), &program.textures);
         self.gpu.scopes().capture(ErrorFilter::Validation, start).0
     }
 }

@@ -12,4 +12,4 @@ mod validity;
 pub use failure_log::FailureLog;
 pub use propagation::spread_marks;
 pub use scopes::ErrorScopes;
-pub use validity::Validity;
+pub use validity::{Lapse, Validity};

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use crate::{
     Result,
     resource::{Allocation, Attempt, Cause},
-    task::{Access, Step},
+    task::{Access, HostWrite, Step},
 };
 
 /// Follows the marks through a step that ran with this outcome, and gives its outcome in the light of them.
@@ -21,7 +21,7 @@ pub fn spread_marks(step: &Step, allocations: &[Rc<Allocation>], outcome: &Resul
     accesses.retain(|access| (access.view.allocation as usize) < allocations.len());
     let writes = || accesses.iter().filter(|access| access.writes);
     // A host task is given the old contents of what it writes, so those are inputs too if their marks stay.
-    if outcome.is_ok() && matches!(step, Step::Host { .. }) {
+    if outcome.is_ok() && matches!(step, Step::Host { write: HostWrite::Update, .. }) {
         writes().for_each(|access| marks(access).clear(&access.view, &is_from_earlier_run));
     }
     let loads = accesses.iter().filter(|access| access.loads);
@@ -32,7 +32,8 @@ pub fn spread_marks(step: &Step, allocations: &[Rc<Allocation>], outcome: &Resul
     let outcome = outcome.clone().and(inherited.first().map_or(Ok(()), |cause| Err(cause.error.clone())));
     let is_gated = matches!(step, Step::Task(task) if task.gate.is_some());
     for access in writes() {
-        let overwrites = access.overwrites && !is_gated;
+        // The app may have drawn on a texture since, so a mark there lasts only until the next write.
+        let overwrites = (access.overwrites || allocations[access.view.allocation as usize].is_texture()) && !is_gated;
         match &outcome {
             Ok(()) => marks(access).clear(&access.view, &|old| overwrites || is_from_earlier_run(old)),
             Err(error) => marks(access).add(&access.view, overwrites, error, blamed),

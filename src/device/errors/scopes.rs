@@ -13,7 +13,7 @@ use super::Validity;
 use crate::{
     Error, Result,
     device::{
-        interop::RawDevice,
+        interop::{RawDevice, js},
         signal::{LocalFuture, spawn},
     },
     error::error,
@@ -68,31 +68,33 @@ impl AllocationWatch {
 }
 
 pub struct ErrorScopes {
-    device: wgpu::Device,
     raw: RawDevice,
     allocations: Rc<AllocationWatch>,
 }
 
-fn pop(scope: wgpu::ErrorScopeGuard) -> LocalFuture<Result> {
-    let popped = scope.pop();
-    Box::pin(async { popped.await.map_or(Ok(()), |error| Err(error!(Gpu, "{error}"))) })
+/// The promise rejects only if the device is gone, which is reported elsewhere.
+fn outcome_of(popped: JsValue) -> LocalFuture<Result> {
+    let popped = JsFuture::from(popped.unchecked_into::<Promise>());
+    Box::pin(async {
+        let message = js::get(&popped.await.unwrap_or_default(), "message").as_string();
+        message.map_or(Ok(()), |message| Err(error!(Gpu, "{message}")))
+    })
 }
 
 impl ErrorScopes {
-    pub fn new(device: wgpu::Device, raw: RawDevice) -> Self {
-        Self { device, raw, allocations: Rc::default() }
+    pub fn new(raw: RawDevice) -> Self {
+        Self { raw, allocations: Rc::default() }
     }
 
     /// Calls `call` in a scope, and gives its result and, later, what the scope caught.
     pub fn capture<T>(&self, filter: ErrorFilter, call: impl FnOnce() -> T) -> (T, LocalFuture<Result>) {
-        let scope = self.device.push_error_scope(filter);
-        let result = call();
-        (result, pop(scope))
+        let (result, popped) = self.raw.catch(filter, call);
+        (result, outcome_of(popped))
     }
 
     /// For a call that asks for `bytes` of the GPU's memory.
     pub fn allocating<T>(&self, bytes: u32, call: impl FnOnce() -> T) -> (T, Validity) {
-        let (result, popped) = self.raw.catch_out_of_memory(call);
+        let (result, popped) = self.raw.catch(ErrorFilter::OutOfMemory, call);
         (result, self.allocations.add(popped, bytes))
     }
 

@@ -11,11 +11,23 @@ pub struct Validity {
     answer: Signal,
     /// Sound programs meet this failure, as with a user's shader or a large buffer.
     is_risky: bool,
+    lapse: Lapse,
+}
+
+/// Whether an object that was valid can stop being so, with no word to the runtime.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Lapse {
+    #[default]
+    Never,
+    /// Only if the app gets around the runtime's `destroy` method.
+    Unlikely,
+    /// It may expire or be mapped, as a canvas's texture and a staging buffer do.
+    Possible,
 }
 
 impl Validity {
     pub fn of(answer: LocalFuture<Result>) -> Self {
-        Self { answer: Signal::of(answer), is_risky: false }
+        Self { answer: Signal::of(answer), ..Self::default() }
     }
 
     pub fn known(answer: Result) -> Self {
@@ -26,6 +38,19 @@ impl Validity {
 
     pub fn risky_if(self, is_risky: bool) -> Self {
         Self { is_risky, ..self }
+    }
+
+    pub fn lapsing(self, lapse: Lapse) -> Self {
+        Self { lapse, ..self }
+    }
+
+    pub fn may_lapse(&self) -> bool {
+        self.lapse != Lapse::Never
+    }
+
+    /// Work that needs only such objects can go without an error scope.
+    pub fn is_valid_for_good(&self) -> bool {
+        self.is_valid() && !self.may_lapse()
     }
 
     /// Only the first answer counts.
@@ -43,7 +68,7 @@ impl Validity {
 
     /// One invalid object spoils a whole submit, so work that needs this one must not share a batch with other work.
     pub fn needs_own_batch(&self) -> bool {
-        self.is_invalid() || (self.is_risky && !self.is_valid())
+        self.is_invalid() || (self.is_risky && !self.is_valid()) || self.lapse == Lapse::Possible
     }
 
     pub fn wait(&self) -> impl Future<Output = Result> + use<> {

@@ -1,18 +1,25 @@
 //! One WebGPU device, as the other parts share it.
 
-use std::{cell::Cell, rc::Rc};
+use std::{
+    cell::{Cell, RefCell},
+    rc::Rc,
+};
 
 use super::polling::Polling;
 use crate::{
     Error, Result,
     device::{
-        errors::ErrorScopes,
-        interop::{AssertSend, CanvasPainter, PowerPreference, RawDevice, request_device},
+        errors::{ErrorScopes, Validity},
+        interop::{AssertSend, Granted, RawDevice, StandIn},
         signal::Signal,
     },
     error::{ensure, error},
     resource::Target,
+    util::Map,
 };
+
+/// The buffers that the runtime has made on the app's device, by id. It must destroy them itself.
+pub type OwnBuffers = Rc<RefCell<Map<u64, wgpu::Buffer>>>;
 
 pub struct Gpu {
     device: wgpu::Device,
@@ -20,7 +27,9 @@ pub struct Gpu {
     raw: RawDevice,
     target: Target,
     scopes: Rc<ErrorScopes>,
-    painter: CanvasPainter,
+    stand_in: StandIn,
+    /// Set if the device is the app's.
+    own_buffers: Option<OwnBuffers>,
     polling: Rc<Polling>,
     /// Fails when the device is lost.
     loss: Signal,
@@ -28,8 +37,7 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    pub async fn request(preference: PowerPreference) -> Result<Self> {
-        let granted = request_device(preference).await?;
+    pub fn new(granted: Granted) -> Self {
         let loss = Signal::default();
         let setter = AssertSend(loss.clone());
         granted.device.set_device_lost_callback(move |_, message| {
@@ -37,20 +45,20 @@ impl Gpu {
             setter.get().set(Err(error));
         });
         let raw = RawDevice::new(&granted.device, &granted.queue);
-        let scopes = Rc::new(ErrorScopes::new(granted.device.clone(), raw.clone()));
+        let scopes = Rc::new(ErrorScopes::new(raw.clone()));
         let polling = Rc::new(Polling::new(granted.queue.clone(), scopes.clone(), loss.clone()));
-        let painter = CanvasPainter::new(raw.clone(), granted.target.blue_first);
-        Ok(Self {
+        Self {
             device: granted.device,
             queue: granted.queue,
             target: granted.target,
             raw,
             scopes,
-            painter,
+            stand_in: granted.stand_in,
+            own_buffers: granted.is_the_apps.then(OwnBuffers::default),
             polling,
             loss,
             is_disposed: Cell::new(false),
-        })
+        }
     }
 
     pub fn device(&self) -> &wgpu::Device {
@@ -73,8 +81,29 @@ impl Gpu {
         &self.scopes
     }
 
-    pub fn painter(&self) -> &CanvasPainter {
-        &self.painter
+    pub fn stand_in(&self) -> &StandIn {
+        &self.stand_in
+    }
+
+    pub fn own_buffers(&self) -> Option<&OwnBuffers> {
+        self.own_buffers.as_ref()
+    }
+
+    /// Whether the app could hear of an error in a call that uses this object.
+    pub fn could_disturb_app(&self, used: &Validity) -> bool {
+        used.may_lapse() || (self.own_buffers.is_some() && !used.is_valid())
+    }
+
+    /// For a call whose error, if `could_disturb_app`, the runtime hears of by other means.
+    pub fn quietly<T>(&self, could_disturb_app: bool, call: impl FnOnce() -> T) -> T {
+        if could_disturb_app { self.raw.catch(wgpu::ErrorFilter::Validation, call).0 } else { call() }
+    }
+
+    /// Frees all the runtime's memory. The app's device stays alive.
+    pub fn destroy(&self) {
+        let Some(own_buffers) = &self.own_buffers else { return self.device.destroy() };
+        self.loss.set(Err(error!(Disposed, "the runtime was disposed")));
+        own_buffers.take().values().for_each(wgpu::Buffer::destroy);
     }
 
     pub fn is_lost(&self) -> bool {

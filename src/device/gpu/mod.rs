@@ -3,4 +3,4 @@
 mod handle;
 mod polling;
 
-pub use handle::Gpu;
+pub use handle::{Gpu, OwnBuffers};

@@ -1,18 +1,19 @@
-//! Asks for a device with all the limits and useful features of its adapter.
+//! Asks for a device with all the limits and useful features of its adapter, or takes the app's.
 //!
-//! The device always comes from WebGPU itself. `hand_to_wgpu` then passes it on, and says why.
+//! The device never comes from wgpu. `hand_to_wgpu` passes it on, and says why.
 
 use js_sys::{Array, Object, Promise, Reflect, Set, futures::JsFuture};
 use wasm_bindgen::prelude::*;
 
-use super::js::{self, get, object};
-use crate::{
-    Code, Info, Limits, Result,
-    error::{ensure, error},
-    resource::Target,
+use super::{
+    js::{self, get, object},
+    stand_in::{StandIn, hand_to_wgpu},
 };
+use crate::{Code, Info, Limits, Result, error::ensure, resource::Target};
 
 const USEFUL_FEATURES: [&str; 3] = ["shader-f16", "subgroups", "timestamp-query"];
+/// A device in compatibility mode may allow fewer.
+const LEAST_GROUP_SIZE: u32 = 256;
 
 /// Which adapter to prefer where there are several.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -50,44 +51,18 @@ fn listed_limits(adapter: &JsValue) -> JsValue {
     copy.into()
 }
 
-/// Makes wgpu wrap a device of ours. It cannot adopt one, and its own request names limits that Firefox 150 and older
-/// refuse. Its casts are unchecked, so a stand-in can answer that request. No other code runs while `gpu` has it.
-async fn hand_to_wgpu(gpu: &JsValue, device: &JsValue) -> Result<(wgpu::Device, wgpu::Queue)> {
-    let answering = |answer: JsValue| Closure::once_into_js(move || Promise::resolve(&answer));
-    let stand_in = object(&[("requestDevice", answering(device.clone()))]);
-    let method = object(&[("value", answering(stand_in)), ("configurable", true.into())]);
-    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
-    let gpu = gpu.unchecked_ref::<Object>();
-    let name = JsValue::from("requestAdapter");
-    let options = wgpu::RequestAdapterOptions::default();
-
-    let own_method = Object::get_own_property_descriptor(gpu, &name);
-    let is_replaced = Reflect::define_property(gpu, &name, method.unchecked_ref()) == Ok(true);
-    ensure!(is_replaced, NoWebGpu, "navigator.gpu is frozen, so the runtime cannot take its device");
-    let adapter = instance.request_adapter(&options);
-    let _ = match own_method.is_object() {
-        true => Reflect::define_property(gpu, &name, own_method.unchecked_ref()),
-        false => Reflect::delete_property(gpu, &name),
-    };
-
-    let adapter = adapter.await.map_err(|cause| error!(NoWebGpu, "wgpu took no adapter: {cause}"))?;
-    adapter.request_device(&Default::default()).await.map_err(|cause| error!(NoWebGpu, "wgpu took no device: {cause}"))
-}
-
-/// At most `u32::MAX`.
-pub(super) fn limit_of(device: &JsValue, name: &str) -> u32 {
-    get(&get(device, "limits"), name).as_f64().unwrap_or_default() as u32
-}
-
+/// `gpu` is `navigator.gpu`, which Node.js may lack. `adapter` is undefined for the app's device.
 fn describe(gpu: &JsValue, adapter: &JsValue, device: &JsValue) -> Result<Target> {
     let text = |name: &str| get(&get(device, "adapterInfo"), name).as_string().unwrap_or_default();
     let features = get(device, "features");
-    let limit = |name| limit_of(device, name);
+    // At most `u32::MAX`.
+    let limit = |name| get(&get(device, "limits"), name).as_f64().unwrap_or_default() as u32;
+    let adapter_info = if adapter.is_object() { get(adapter, "info") } else { get(device, "adapterInfo") };
     let info = Info {
         vendor: text("vendor"),
         architecture: text("architecture"),
         description: text("description"),
-        software: get(adapter, "info.isFallbackAdapter").is_truthy(),
+        software: get(&adapter_info, "isFallbackAdapter").is_truthy(),
         subgroups: has(&features, "subgroups"),
         f16: has(&features, "shader-f16"),
     };
@@ -98,20 +73,49 @@ fn describe(gpu: &JsValue, adapter: &JsValue, device: &JsValue) -> Result<Target
         group_size: limit("maxComputeInvocationsPerWorkgroup").min(limit("maxComputeWorkgroupSizeX")),
         local_memory_bytes: limit("maxComputeWorkgroupStorageSize"),
     };
-    let subgroup_ids = info.subgroups && has(&get(gpu, "wgslLanguageFeatures"), "subgroup_id");
-    // Another format costs a copy, and in Firefox crashes the browser if the canvas is in the page.
-    let blue_first = js::call(gpu, "getPreferredCanvasFormat", &[], Code::NoWebGpu)? == "bgra8unorm";
-    Ok(Target { limits, info, subgroup_ids, blue_first })
+    ensure!(
+        limits.group_size >= LEAST_GROUP_SIZE,
+        Limit,
+        "the device allows groups of {} items, and the runtime needs core WebGPU's {LEAST_GROUP_SIZE}",
+        limits.group_size
+    );
+    let preferred_format = js::call(gpu, "getPreferredCanvasFormat", &[], Code::NoWebGpu);
+    Ok(Target {
+        limits,
+        subgroup_ids: info.subgroups && has(&get(gpu, "wgslLanguageFeatures"), "subgroup_id"),
+        // Another format costs a copy, and in Firefox crashes the browser if the canvas is in the page.
+        blue_first: preferred_format.is_ok_and(|format| format == "bgra8unorm"),
+        filters_f32: has(&features, "float32-filterable"),
+        texture_side: limit("maxTextureDimension2D"),
+        info,
+    })
 }
 
 pub struct Granted {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
+    pub stand_in: StandIn,
     pub target: Target,
+    pub is_the_apps: bool,
 }
 
-pub async fn request_device(preference: PowerPreference) -> Result<Granted> {
-    let gpu = get(&js_sys::global(), "navigator.gpu");
+fn navigator_gpu() -> JsValue {
+    get(&js_sys::global(), "navigator.gpu")
+}
+
+async fn grant(adapter: &JsValue, raw_device: &JsValue) -> Result<Granted> {
+    let target = describe(&navigator_gpu(), adapter, raw_device)?;
+    let (device, queue) = hand_to_wgpu(raw_device).await?;
+    Ok(Granted { device, queue, stand_in: StandIn::new().await?, target, is_the_apps: adapter.is_undefined() })
+}
+
+pub async fn adopt_device(device: &JsValue) -> Result<Granted> {
+    grant(&JsValue::UNDEFINED, device).await
+}
+
+/// `needed` are features besides the useful ones.
+pub async fn request_device(preference: PowerPreference, needed: &[&str]) -> Result<Granted> {
+    let gpu = navigator_gpu();
     ensure!(
         gpu.is_object(),
         NoWebGpu,
@@ -128,9 +132,11 @@ pub async fn request_device(preference: PowerPreference) -> Result<Granted> {
         "WebGPU has no adapter here: the GPU may be blocked, or turned off in the browser"
     );
     let offered = get(&adapter, "features");
-    let features: Array = USEFUL_FEATURES.into_iter().filter(|name| has(&offered, name)).map(JsValue::from).collect();
+    for name in needed {
+        ensure!(has(&offered, name), Feature, "this adapter lacks the feature '{name}'");
+    }
+    let useful = USEFUL_FEATURES.iter().filter(|name| has(&offered, name));
+    let features: Array = useful.chain(needed).map(|name| JsValue::from(*name)).collect();
     let descriptor = object(&[("requiredFeatures", features.into()), ("requiredLimits", listed_limits(&adapter))]);
-    let raw_device = ask(&adapter, "requestDevice", descriptor).await?;
-    let (device, queue) = hand_to_wgpu(&gpu, &raw_device).await?;
-    Ok(Granted { device, queue, target: describe(&gpu, &adapter, &raw_device)? })
+    grant(&adapter, &ask(&adapter, "requestDevice", descriptor).await?).await
 }

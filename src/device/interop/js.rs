@@ -13,7 +13,12 @@ extern "C" {
 
 /// Follows a dotted path, and gives `undefined` where it ends early.
 pub fn get(from: &JsValue, path: &str) -> JsValue {
-    path.split('.').fold(from.clone(), |value, name| Reflect::get(&value, &name.into()).unwrap_or_default())
+    // To catch the exception would take a hundred times as long as the test.
+    let member = |value: JsValue, name: &str| match value.is_null_or_undefined() {
+        true => JsValue::UNDEFINED,
+        false => Reflect::get(&value, &name.into()).unwrap_or_default(),
+    };
+    path.split('.').fold(from.clone(), member)
 }
 
 /// What JavaScript threw, as an error of ours.
@@ -42,6 +47,25 @@ pub fn object(properties: &[(&str, JsValue)]) -> JsValue {
         let _ = Reflect::set(&object, &(*name).into(), value);
     }
     object
+}
+
+/// A function or a canvas of JavaScript's.
+#[derive(Clone)]
+pub enum HostObject {
+    Strong(JsValue),
+    /// A `WeakRef`. JavaScript's functions and canvases may refer to the graph that holds them, and the collector cannot
+    /// see a cycle that passes through wasm. So the package's own objects keep them alive, and so does each run.
+    #[cfg_attr(not(feature = "bindings"), expect(dead_code))]
+    Weak(JsValue),
+}
+
+impl HostObject {
+    pub fn get(&self) -> JsValue {
+        match self {
+            HostObject::Strong(object) => object.clone(),
+            HostObject::Weak(reference) => call(reference, "deref", &[], Code::HostTask).unwrap_or_default(),
+        }
+    }
 }
 
 /// Takes the bytes away from whoever holds them.

@@ -2,15 +2,20 @@
 
 mod adapter;
 mod canvas;
+mod destroy_hook;
 pub mod js;
 mod raw_device;
+mod stand_in;
 mod texture;
 mod timers;
 mod upload_chunk;
 
-pub use adapter::{PowerPreference, request_device};
-pub use canvas::{CanvasPainter, webgpu_context};
+pub use adapter::{Granted, PowerPreference, adopt_device, request_device};
+pub use canvas::{CanvasSetup, webgpu_context};
+pub use destroy_hook::{Destruction, Identity, Watcher};
+pub use js::HostObject;
 pub use raw_device::{AssertSend, RawDevice};
-pub use texture::{Texture, image_size};
+pub use stand_in::StandIn;
+pub use texture::{RGBA, create_view, image_size, number_of, read_view};
 pub use timers::{Timer, now, sleep};
 pub use upload_chunk::UploadChunk;

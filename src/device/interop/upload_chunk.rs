@@ -13,6 +13,12 @@ const MAP_MODE_WRITE: u32 = 2;
 /// It is mapped whenever anyone has it.
 pub struct UploadChunk(JsValue);
 
+impl Drop for UploadChunk {
+    fn drop(&mut self) {
+        let _ = gpu_call(&self.0, "destroy", &[]);
+    }
+}
+
 impl UploadChunk {
     pub fn new(raw: &RawDevice, bytes: u32) -> Result<Self> {
         let descriptor =

@@ -1,6 +1,6 @@
 //! Makes the memory of one runtime, and counts it.
 
-use std::{cell::Cell, rc::Rc};
+use std::rc::Rc;
 
 use super::{Backing, Bytes, Charge, GpuBuffer, Purpose, charge::Meter, pool::BufferPool, upload::UploadRing};
 use crate::{
@@ -15,31 +15,15 @@ pub struct Memory {
     meter: Meter,
     pool: Rc<BufferPool>,
     uploads: Rc<UploadRing>,
-    has_shared_buffers: Cell<bool>,
 }
 
 impl Memory {
     pub fn new(gpu: Rc<Gpu>) -> Self {
-        Self {
-            gpu,
-            meter: Meter::default(),
-            pool: Rc::default(),
-            uploads: Rc::default(),
-            has_shared_buffers: false.into(),
-        }
+        Self { gpu, meter: Meter::default(), pool: Rc::default(), uploads: Rc::default() }
     }
 
     pub fn used(&self) -> u64 {
         self.meter.total()
-    }
-
-    /// Whether some `GPUBuffer` has been handed out, so that someone else may have destroyed it.
-    pub fn has_shared_buffers(&self) -> bool {
-        self.has_shared_buffers.get()
-    }
-
-    pub fn note_shared_buffer(&self) {
-        self.has_shared_buffers.set(true);
     }
 
     /// Makes so many bytes count for as long as the charge is held.
@@ -49,7 +33,8 @@ impl Memory {
 
     /// The same for an allocation, which counts once however many hold a charge for it.
     pub fn charge_for(&self, allocation: &Allocation) -> Option<Rc<Charge>> {
-        Some(Backing::find(allocation)?.buffer().charge(&self.meter, allocation.bytes))
+        let backing = Backing::find(allocation).filter(|backing| !backing.buffer().is_the_apps())?;
+        Some(backing.buffer().charge(&self.meter, allocation.bytes))
     }
 
     /// For these buffers, and for so many bytes more.
@@ -81,11 +66,12 @@ impl Memory {
     }
 
     /// A view of the allocation's memory under a new name, which has no marks and is not disposed.
-    pub fn alias(allocation: &Allocation, backing: &Backing, view: View) -> Result<Buffer> {
-        let bytes =
-            Buffer::allocate(&allocation.owner, Scalar::U8.into(), allocation.bytes.into(), Life::Lasting, None)?;
-        Backing::attach(&bytes.allocation, backing.buffer().clone(), None);
-        Ok(bytes.with_view(view))
+    pub fn alias(allocation: &Allocation, backing: &Backing, view: View) -> Buffer {
+        let alias =
+            Allocation::new(allocation.owner.clone(), allocation.bytes, Life::Lasting, allocation.label.clone());
+        let alias = Rc::new(Allocation { provenance: allocation.provenance, ..alias });
+        Backing::attach(&alias, backing.buffer().clone(), None);
+        Buffer::of(&alias, view)
     }
 
     /// A buffer of the pool that stays there while it is in use.
@@ -110,6 +96,12 @@ impl Memory {
     /// It must be unmapped.
     pub fn return_readback(&self, buffer: Rc<GpuBuffer>) {
         self.pool.keep(Purpose::Readback, buffer);
+    }
+
+    /// Frees what the runtime keeps for itself and what its user still holds.
+    pub fn destroy(&self) {
+        self.uploads.clear();
+        self.gpu.destroy();
     }
 
     /// Writes ahead of the next submit. The last word is padded with zeros.

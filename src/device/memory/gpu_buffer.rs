@@ -5,21 +5,32 @@ use std::{
     rc::{Rc, Weak},
 };
 
+use wasm_bindgen::JsValue;
 use wgpu::BufferUsages;
 
 use super::charge::{Charge, Meter};
 use crate::{
-    device::{errors::Validity, gpu::Gpu},
+    device::{
+        errors::Validity,
+        gpu::{Gpu, OwnBuffers},
+    },
     util::unique_id,
 };
 
 /// The GPU may well have no room for a buffer of this size.
 const RISKY_BYTES: u64 = 16 << 20;
 
-/// Destroys the buffer when it is dropped, which wgpu on the web does not.
+enum Maker {
+    /// With the list that has it, on the app's device.
+    Runtime(Option<OwnBuffers>),
+    App,
+}
+
+/// Destroys the runtime's own buffer when it is dropped, which wgpu on the web does not.
 pub struct GpuBuffer {
     id: u64,
     buffer: wgpu::Buffer,
+    maker: Maker,
     validity: Validity,
     /// Shared by all that hold it, so that it counts once.
     charge: RefCell<Weak<Charge>>,
@@ -29,7 +40,10 @@ pub struct GpuBuffer {
 
 impl Drop for GpuBuffer {
     fn drop(&mut self) {
-        self.buffer.destroy();
+        if let Maker::Runtime(list) = &self.maker {
+            list.iter().for_each(|list| drop(list.borrow_mut().remove(&self.id)));
+            self.buffer.destroy();
+        }
     }
 }
 
@@ -47,8 +61,24 @@ impl GpuBuffer {
         let size = u64::from(bytes.max(1)).next_multiple_of(16);
         let descriptor = wgpu::BufferDescriptor { label, size, usage, mapped_at_creation: false };
         let (buffer, validity) = gpu.scopes().allocating(bytes, || gpu.device().create_buffer(&descriptor));
-        let validity = validity.risky_if(size >= RISKY_BYTES);
-        Rc::new(Self { id: unique_id(), buffer, validity, charge: RefCell::default(), last_batch: None.into() })
+        let made = Self::of(buffer, Maker::Runtime(gpu.own_buffers().cloned()), validity.risky_if(size >= RISKY_BYTES));
+        if let Some(list) = gpu.own_buffers() {
+            list.borrow_mut().insert(made.id, made.buffer.clone());
+        }
+        made
+    }
+
+    /// The first `bytes` of the app's `GPUBuffer`.
+    pub fn of_app(gpu: &Gpu, buffer: &JsValue, bytes: u32, validity: Validity) -> Rc<Self> {
+        Self::of(gpu.stand_in().buffer(buffer, bytes), Maker::App, validity)
+    }
+
+    fn of(buffer: wgpu::Buffer, maker: Maker, validity: Validity) -> Rc<Self> {
+        Rc::new(Self { id: unique_id(), buffer, maker, validity, charge: RefCell::default(), last_batch: None.into() })
+    }
+
+    pub fn is_the_apps(&self) -> bool {
+        matches!(self.maker, Maker::App)
     }
 
     pub fn id(&self) -> u64 {
@@ -63,7 +93,7 @@ impl GpuBuffer {
         self.buffer.size()
     }
 
-    /// It is invalid if the GPU had no room.
+    /// It is invalid if the GPU had no room, or if the app's is of no use on this device.
     pub fn validity(&self) -> &Validity {
         &self.validity
     }

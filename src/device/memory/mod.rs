@@ -4,6 +4,7 @@
 //! users hold, and draws short-lived memory from the one buffer pool.
 
 mod allocator;
+mod app_buffer;
 mod backing;
 mod charge;
 mod gpu_buffer;
@@ -13,6 +14,7 @@ mod pool;
 mod upload;
 
 pub use allocator::Memory;
+pub use app_buffer::{allocation_for, check_copyable};
 pub use backing::Backing;
 pub use charge::Charge;
 pub use gpu_buffer::GpuBuffer;

@@ -82,6 +82,10 @@ impl UploadRing {
         done
     }
 
+    pub fn clear(&self) {
+        self.mapped.take();
+    }
+
     pub fn write(self: &Rc<Self>, gpu: &Gpu, target: &wgpu::Buffer, offset: u32, bytes: Bytes) {
         let length = bytes.len();
         let whole_words = length & !3;

@@ -19,6 +19,14 @@ struct ComputePass {
     pipeline: u64,
     group: u64,
     offset: u32,
+    textures: u64,
+}
+
+/// Those of one dispatch.
+pub enum Workgroups<'a> {
+    Direct([u32; 3]),
+    /// Three words of a buffer, from this byte on.
+    Indirect(&'a wgpu::Buffer, u32),
 }
 
 #[derive(Default)]
@@ -59,7 +67,7 @@ impl Batch {
     pub fn begin_pass(&mut self, gpu: &Gpu, timestamp_writes: Option<wgpu::ComputePassTimestampWrites>) {
         let descriptor = wgpu::ComputePassDescriptor { label: None, timestamp_writes };
         let pass = self.encoder(gpu).begin_compute_pass(&descriptor).forget_lifetime();
-        self.pass = Some(ComputePass { pass, pipeline: 0, group: 0, offset: 0 });
+        self.pass = Some(ComputePass { pass, pipeline: 0, group: 0, offset: 0, textures: 0 });
     }
 
     pub fn is_full(&self, table_words: usize) -> bool {
@@ -76,11 +84,24 @@ impl Batch {
         4 * self.last_table as u32
     }
 
-    pub fn dispatch(&mut self, gpu: &Gpu, pipeline: &Pipeline, group: &BindGroup, offset: u32, [x, y, z]: [u32; 3]) {
+    fn open_pass(&mut self, gpu: &Gpu) -> &mut ComputePass {
         if self.pass.is_none() {
             self.begin_pass(gpu, None);
         }
-        let Some(open) = &mut self.pass else { return };
+        self.pass.as_mut().expect("a pass has just begun")
+    }
+
+    /// For the next dispatch.
+    pub fn set_textures(&mut self, gpu: &Gpu, group: &BindGroup) {
+        let open = self.open_pass(gpu);
+        if open.textures != group.id {
+            open.pass.set_bind_group(1, &group.group, &[]);
+            open.textures = group.id;
+        }
+    }
+
+    pub fn dispatch(&mut self, gpu: &Gpu, pipeline: &Pipeline, group: &BindGroup, offset: u32, workgroups: Workgroups) {
+        let open = self.open_pass(gpu);
         if open.pipeline != pipeline.id {
             open.pass.set_pipeline(&pipeline.compute);
             open.pipeline = pipeline.id;
@@ -90,7 +111,10 @@ impl Batch {
             open.group = group.id;
             open.offset = offset;
         }
-        open.pass.dispatch_workgroups(x, y, z);
+        match workgroups {
+            Workgroups::Direct([x, y, z]) => open.pass.dispatch_workgroups(x, y, z),
+            Workgroups::Indirect(counts, offset) => open.pass.dispatch_workgroups_indirect(counts, offset.into()),
+        }
         self.dispatches += 1;
     }
 

@@ -8,7 +8,6 @@ use std::{
 };
 
 use js_sys::Uint8Array;
-use wasm_bindgen::JsValue;
 
 use super::{
     batch::{Batch, RING_WORDS},
@@ -26,8 +25,8 @@ use crate::{
         signal::{Signal, spawn},
     },
     graph::debug::Log,
-    layout::View,
     resource::Allocation,
+    util::intern,
 };
 
 /// Host memory that the open batch writes.
@@ -51,6 +50,8 @@ pub struct Batcher {
     entries: RefCell<Vec<Entry>>,
     /// What all of its work needs, and may well turn out invalid.
     risks: RefCell<Vec<Validity>>,
+    /// What was made as its work was encoded.
+    causes: RefCell<Vec<Validity>>,
     write_backs: RefCell<Vec<WriteBack>>,
     /// Disposed buffers that it may use.
     retired: RefCell<Vec<Rc<Backing>>>,
@@ -71,6 +72,7 @@ impl Batcher {
             batch: RefCell::default(),
             entries: RefCell::default(),
             risks: RefCell::default(),
+            causes: RefCell::default(),
             write_backs: RefCell::default(),
             retired: RefCell::default(),
             ticket: Cell::new(0),
@@ -125,7 +127,9 @@ impl Batcher {
         if table.is_read_by(self.number.get()) {
             self.submit();
         }
-        self.gpu.queue().write_buffer(table.wgpu(), 4 * update.first_word as u64, bytemuck::cast_slice(&update.words));
+        let bytes = bytemuck::cast_slice(&update.words);
+        let write = || self.gpu.queue().write_buffer(table.wgpu(), 4 * update.first_word as u64, bytes);
+        self.gpu.quietly(self.gpu.could_disturb_app(table.validity()), write);
     }
 
     /// The buffer is of whole words, but for the allocation's last.
@@ -137,7 +141,7 @@ impl Batcher {
         let exists = backing.buffer().validity().clone();
         let upload = &mut || self.memory.upload(backing.buffer(), buffer.byte_offset(), bytes);
         // An error scope takes longer than a small write.
-        let validity = if exists.needs_own_batch() || self.memory.has_shared_buffers() || bytes.needs_chunks() {
+        let validity = if exists.needs_own_batch() || self.gpu.could_disturb_app(&exists) || bytes.needs_chunks() {
             let caught = self.gpu.scopes().using_memory(upload);
             Validity::of(Box::pin(async move { exists.wait().await.and(caught.await) }))
         } else {
@@ -174,13 +178,11 @@ impl Batcher {
         self.note(Effect::Read(readback), None, ticket);
     }
 
-    /// Draws on the canvas after all that has been encoded.
-    pub fn draw(&self, canvas: &JsValue, pixels: &GpuBuffer, view: &View) -> Validity {
-        self.submit();
-        let mut drawn = Ok(());
-        let caught =
-            self.gpu.scopes().using_memory(&mut || drawn = self.gpu.painter().draw(canvas, pixels.wgpu(), view));
-        Validity::of(Box::pin(async { drawn.and(caught.await) }))
+    /// The open batch's work fails if this does, and with its error.
+    pub fn depend_on(&self, validity: &Validity) {
+        if !validity.is_valid() {
+            intern(&mut self.causes.borrow_mut(), validity.clone());
+        }
     }
 
     /// Frees a disposed buffer's memory, once no commands that use it are left to submit.
@@ -241,11 +243,9 @@ impl Batcher {
         let entries = self.entries.take();
         let mut caught = None;
         if batch.has_commands() {
-            // An error scope makes a small submit a fifth dearer. What once passed cannot fail, unless someone else has
-            // had a chance to destroy its buffers.
-            let is_valid = !self.memory.has_shared_buffers()
-                && !batch.has_queries()
-                && entries.iter().all(|entry| entry.effect.is_valid());
+            // An error scope makes a small submit a fifth dearer. What once passed cannot fail, unless it uses something
+            // of the app's.
+            let is_valid = !batch.has_queries() && entries.iter().all(|entry| entry.effect.is_valid());
             if is_valid {
                 self.send(&mut batch);
             } else {
@@ -254,11 +254,12 @@ impl Batcher {
         }
         for entry in &entries {
             if let Effect::Read(readback) = &entry.effect {
-                readback.start_mapping();
+                readback.start_mapping(&self.gpu);
             }
         }
         self.retired.take();
-        let risks = self.risks.borrow().clone();
+        let mut risks = self.risks.borrow().clone();
+        risks.append(&mut self.causes.take());
         self.journal.add(SubmittedBatch { entries, risks, caught, ticket: self.ticket.get() });
     }
 }

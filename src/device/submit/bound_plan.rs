@@ -8,17 +8,17 @@ use std::{
 
 use super::host_callee::HostCallee;
 use crate::{
-    Buffer, Node, Result,
+    Buffer, Code, Error, Node, Result,
     device::{
-        compile::{BindGroup, BindGroups, CompiledPlan},
+        compile::{BindGroup, BindGroups, CompiledPlan, TextureSource, names_of},
         errors::{Validity, spread_marks},
         memory::{Backing, GpuBuffer},
     },
-    graph::{Bindings, HostTask},
+    graph::{Bindings, HostAction, HostTask},
     layout::View,
     plan::{self, BufferId, Instruction, Plan},
     resource::{Allocation, Attempt, Life, padding_revision},
-    task::{Repetition, Step, Storage},
+    task::{Step, Storage},
     util::{intern, sort_unique},
 };
 
@@ -52,7 +52,7 @@ pub struct BoundPlan {
     groups: Vec<Rc<BindGroup>>,
     /// Of what was made for it: pipelines, scratch and the table.
     made: Vec<Validity>,
-    /// Of all that it uses, less what has been found valid.
+    /// Of all that it uses, less what has been found valid for good.
     unconfirmed: RefCell<Vec<Validity>>,
     /// The numbers of the allocations that outlast a run.
     lasting: Vec<usize>,
@@ -97,15 +97,31 @@ impl BoundPlan {
             buffers.push(table_buffer.clone());
             for home in &dispatch.bindings {
                 let buffer = Backing::of(bound.allocation(*home))?.buffer().clone();
-                if !buffer.validity().is_valid() {
+                if !buffer.validity().is_valid_for_good() {
                     unconfirmed.push(buffer.validity().clone());
                 }
                 buffers.push(buffer);
             }
             bound.groups.push(bind_groups.get(&bound.compiled.pipelines[dispatch.program], &buffers));
         }
+        unconfirmed.append(&mut bound.used_by_host());
+        unconfirmed.extend(bound.bindings.textures.iter().map(|texture| TextureSource::of(texture).validity().clone()));
         bound.unconfirmed.replace(unconfirmed);
         Ok(Rc::new(bound))
+    }
+
+    /// The buffers of the host steps that go straight into a command buffer.
+    fn used_by_host(&self) -> Vec<Validity> {
+        let mut used = Vec::new();
+        for (position, instruction) in self.plan().instructions.iter().enumerate() {
+            if let Instruction::Host(_, homes) = instruction
+                && !matches!(self.host_step(position).task.action, HostAction::Call(_))
+            {
+                let backings = homes.iter().filter_map(|(home, _)| Backing::find(self.allocation(*home)));
+                used.extend(backings.map(|backing| backing.buffer().validity().clone()));
+            }
+        }
+        used
     }
 
     pub fn compiled(&self) -> &Rc<CompiledPlan> {
@@ -167,7 +183,7 @@ impl BoundPlan {
     /// What it uses that calls for a batch of its own.
     pub fn risks(&self) -> Vec<Validity> {
         let mut unconfirmed = self.unconfirmed.borrow_mut();
-        unconfirmed.retain(|validity| !validity.is_valid());
+        unconfirmed.retain(|validity| !validity.is_valid_for_good());
         let mut risks = Vec::new();
         for validity in unconfirmed.iter().filter(|validity| validity.needs_own_batch()) {
             intern(&mut risks, validity.clone());
@@ -189,22 +205,9 @@ impl BoundPlan {
         is_outdated
     }
 
-    /// The positions of the instructions that the params in this table skip.
-    pub fn skipped(&self, table: &[u32]) -> Vec<usize> {
-        let mut skipped = Vec::new();
-        for (position, instruction) in self.plan().instructions.iter().enumerate() {
-            if let Instruction::Begin(Repetition { condition: Some((word, test)), .. }, _) = instruction
-                && !test.passes(table[*word as usize])
-            {
-                skipped.push(position);
-            }
-        }
-        skipped
-    }
-
     pub fn host_step(&self, position: usize) -> HostStep<'_> {
         if let Instruction::Host(origin, homes) = &self.plan().instructions[position]
-            && let Step::Host { number, views, reads } = &self.compiled.script().steps[*origin as usize]
+            && let Step::Host { number, views, reads, .. } = &self.compiled.script().steps[*origin as usize]
         {
             return HostStep { task: &self.bindings.hosts[*number], homes, views, reads: &views[..*reads] };
         }
@@ -226,15 +229,26 @@ impl BoundPlan {
             TableHome::Ring(_) => {
                 let mut hasher = DefaultHasher::new();
                 self.compiled.script().hash(&mut hasher);
-                self.bindings.hosts.iter().for_each(|task| HostCallee::of(&task.function).id().hash(&mut hasher));
+                let functions = self.bindings.hosts.iter().filter_map(HostTask::function);
+                functions.for_each(|function| HostCallee::of(function).id().hash(&mut hasher));
                 Some(hasher.finish())
             }
         }
     }
 
+    /// The browser may not say which resource is at fault, and the runtime cannot ask a texture.
+    fn with_suspects(&self, error: &Error) -> Error {
+        let textures: Vec<_> = self.bindings.textures.iter().filter(|texture| !texture.is_sampler()).collect();
+        if textures.is_empty() || error.code() != Code::Gpu {
+            return error.clone();
+        }
+        error.clone().within(format_args!("in work on {}", names_of(&textures)))
+    }
+
     /// Follows failure marks through the instruction at `position`, and gives the first failure met.
     pub fn spread_marks(&self, position: usize, outcome: &Result, ticket: u64) -> Result {
         let attempt = self.work.get_or_init(|| self.identify_work()).map(|work| Attempt { work, ticket });
+        let outcome = &outcome.as_ref().map_err(|error| self.with_suspects(error)).copied();
         let mut first = outcome.clone();
         // Every checked command touches the log, and must not pass a failure on through it.
         let followed =

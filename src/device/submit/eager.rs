@@ -12,14 +12,14 @@ use crate::{
     Command, Node, Optimize, Result,
     error::ensure,
     graph::{Operation, Snapshotter},
-    ops::{Callee, Given, Launch},
+    ops::{Callee, Expansion, Given, Launch},
     resource::{Allocation, Life, Owner},
 };
 
 /// A command's launch, if it is no more than that.
 fn only_launch(command: &Command) -> Option<&Launch> {
     match &*command.operation {
-        Operation::Call { launches, callee, .. } if launches.len() == 1 && !matches!(callee, Callee::Show(_)) => {
+        Operation::Call { expansion: Expansion { launches, texture_copy: None }, .. } if launches.len() == 1 => {
             launches.first()
         }
         _ => None,

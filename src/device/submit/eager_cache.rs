@@ -20,7 +20,7 @@ const COMMANDS_KEPT: usize = 256;
 
 enum Entry {
     Launch {
-        launch: Launch,
+        launch: Box<Launch>,
         bound: Rc<BoundPlan>,
     },
     #[cfg(feature = "bindings")]
@@ -44,11 +44,14 @@ fn hash_launch(launch: &Launch) -> u64 {
             view.offset.hash(&mut hasher);
         }
     }
+    launch.textures.iter().for_each(|texture| texture.id().hash(&mut hasher));
     hasher.finish()
 }
 
 fn is_same_but_for_values(a: &Launch, b: &Launch) -> bool {
-    a.task == b.task && a.allocations.iter().zip(&b.allocations).all(|(a, b)| a.id == b.id)
+    a.task == b.task
+        && a.textures.iter().zip(&b.textures).all(|(a, b)| a.id() == b.id())
+        && a.allocations.iter().zip(&b.allocations).all(|(a, b)| a.id == b.id)
 }
 
 impl EagerCache {
@@ -66,7 +69,9 @@ impl EagerCache {
     }
 
     pub fn add_launch(self: &Rc<Self>, launch: &Launch, bound: Rc<BoundPlan>) {
-        self.entries.borrow_mut().insert(hash_launch(launch), Rc::new(Entry::Launch { launch: launch.clone(), bound }));
+        self.entries
+            .borrow_mut()
+            .insert(hash_launch(launch), Rc::new(Entry::Launch { launch: Box::new(launch.clone()), bound }));
         if !self.has_launches.replace(true) {
             let cache = self.clone();
             spawn(Box::pin(async move {

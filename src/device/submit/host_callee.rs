@@ -1,4 +1,4 @@
-//! What a step on the host works with: a function to call, or a canvas to draw on.
+//! The function that a step on the host calls.
 
 use std::rc::Rc;
 
@@ -6,43 +6,26 @@ use js_sys::Uint8Array;
 use wasm_bindgen::JsValue;
 
 use crate::{
-    Buffer, Code, Command, Result,
-    device::{
-        interop::{js, webgpu_context},
-        signal::LocalFuture,
-    },
-    graph::HostTask,
-    ops::Callee,
+    Argument, Buffer, Command, Result,
+    device::{interop::HostObject, signal::LocalFuture},
+    graph::{HostAction, HostTask},
     resource::{HostKey, SideTable},
 };
 
 thread_local!(static CALLEES: SideTable<HostKey, HostCallee> = SideTable::new());
 
-/// A task or a canvas of JavaScript's.
-#[derive(Clone)]
-pub enum HostObject {
-    Strong(JsValue),
-    /// A `WeakRef`. JavaScript's functions and canvases may refer to the graph that holds them, and the collector cannot
-    /// see a cycle that passes through wasm. So the package's own objects keep them alive, and so does each run.
-    #[cfg_attr(not(feature = "bindings"), expect(dead_code))]
-    Weak(JsValue),
-}
+pub type TaskFunction = Box<dyn Fn(Vec<Uint8Array>) -> LocalFuture<Result<Vec<Uint8Array>>>>;
+/// It is given one command encoder, both as wgpu has it and as WebGPU does.
+pub type EncodeFunction = Box<dyn Fn(&mut wgpu::CommandEncoder, &JsValue) -> Result>;
 
-impl HostObject {
-    pub fn get(&self) -> JsValue {
-        match self {
-            HostObject::Strong(object) => object.clone(),
-            HostObject::Weak(reference) => js::call(reference, "deref", &[], Code::HostTask).unwrap_or_default(),
-        }
-    }
+pub enum HostFunction {
+    Task(TaskFunction),
+    Encode(EncodeFunction),
 }
-
-pub type HostFunction = Box<dyn Fn(Vec<Uint8Array>) -> LocalFuture<Result<Vec<Uint8Array>>>>;
 
 pub struct HostCallee {
-    /// With none, the object is a canvas.
-    function: Option<HostFunction>,
-    /// The same for all host tasks with the same function of the user's.
+    function: HostFunction,
+    /// The same for all commands with the same function of the user's.
     id: u64,
     object: HostObject,
 }
@@ -57,23 +40,29 @@ impl HostCallee {
     }
 
     pub fn task(
-        function: HostFunction,
+        function: TaskFunction,
         id: u64,
         object: HostObject,
         reads: &[Buffer],
         writes: &[Buffer],
     ) -> Result<Command> {
-        let function = Self { function: Some(function), id, object }.register();
-        Command::host(HostTask { function, buffers: [reads, writes].concat(), reads: reads.len(), label: None })
+        let action = HostAction::Call(Self { function: HostFunction::Task(function), id, object }.register());
+        Command::host(HostTask { action, buffers: [reads, writes].concat(), reads: reads.len(), label: None })
     }
 
-    pub(crate) fn canvas(object: HostObject) -> Result<Callee> {
-        webgpu_context(&object.get())?;
-        Ok(Callee::Show(Self { function: None, id: 0, object }.register()))
+    pub fn encode(
+        function: EncodeFunction,
+        id: u64,
+        object: HostObject,
+        reads: &[Argument],
+        writes: &[Argument],
+    ) -> Result<Command> {
+        let function = Self { function: HostFunction::Encode(function), id, object }.register();
+        Command::encode(function, [reads, writes].concat(), reads.len())
     }
 
-    pub fn function(&self) -> Option<&HostFunction> {
-        self.function.as_ref()
+    pub fn function(&self) -> &HostFunction {
+        &self.function
     }
 
     pub fn id(&self) -> u64 {

@@ -18,11 +18,11 @@ use super::{
 use crate::{
     Buffer, Result,
     device::{
-        memory::{Backing, Memory},
+        memory::{Backing, Memory, check_copyable},
         signal::{LocalFuture, Signal},
     },
     layout::View,
-    resource::Allocation,
+    resource::{Allocation, Usage},
 };
 
 pub struct HostSync {
@@ -32,13 +32,9 @@ pub struct HostSync {
     queue: Rc<Queue>,
 }
 
-fn part_of(allocation: &Rc<Allocation>, view: &View) -> Buffer {
-    Buffer { allocation: allocation.clone(), view: view.clone(), end: None }
-}
-
 /// The whole of the allocation, if it is host memory.
 fn as_host_memory(allocation: &Rc<Allocation>) -> Option<Buffer> {
-    Some(part_of(allocation, &Backing::find(allocation)?.host().memory()?.view))
+    Some(Buffer::of(allocation, Backing::find(allocation)?.host().memory()?.view.clone()))
 }
 
 impl HostSync {
@@ -86,7 +82,7 @@ impl HostSync {
         let backing = Backing::of(allocation)?;
         let host = backing.host();
         for mapping in host.mappings_overlapping(view) {
-            let part = part_of(allocation, mapping.view());
+            let part = Buffer::of(allocation, mapping.view().clone());
             let bytes = host.mapped_bytes(&mapping, &part)?;
             if let Some(bytes) = &bytes {
                 self.write(&part, bytes)?;
@@ -97,7 +93,7 @@ impl HostSync {
         }
         if let Some(memory) = host.memory_to_upload(self.batcher.batch_number()) {
             // Under another name, as this is not an overwrite that clears a failure's mark.
-            let whole = Memory::alias(allocation, &backing, memory.view.clone())?;
+            let whole = Memory::alias(allocation, &backing, memory.view.clone());
             whole.allocation.shares_padding.set(allocation.shares_padding.get());
             self.queue.enqueue(write_items(&self.binder, &whole, &memory.array.bytes()?)?, Vec::new());
         }
@@ -130,6 +126,7 @@ impl HostSync {
         if self.queue.is_blocked() || !fits || !is_as_on_gpu || !buffer.is_in_words() {
             return self.write(buffer, &bytes.into());
         }
+        check_copyable(&buffer.allocation, Usage::CopyTarget)?;
         self.queue.write_now(buffer.clone(), bytes);
         Ok(())
     }

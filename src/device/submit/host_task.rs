@@ -11,7 +11,7 @@ use super::{
     batcher::Batcher,
     binder::Binder,
     bound_plan::{BoundPlan, HostStep},
-    host_callee::{HostCallee, HostFunction},
+    host_callee::{HostCallee, HostFunction, TaskFunction},
     item::Item,
     journal::{Effect, Journal},
     readback::to_host,
@@ -66,7 +66,7 @@ fn buffers_of(bound: &BoundPlan, step: &HostStep) -> Result<Vec<Buffer>> {
         let allocation = bound.allocation(*home);
         let backing =
             Backing::find(allocation).ok_or_else(|| error!(Disposed, "{} was disposed", allocation.name()))?;
-        let buffer = Memory::alias(allocation, &backing, View { allocation: 0, ..view.clone() })?;
+        let buffer = Memory::alias(allocation, &backing, View { allocation: 0, ..view.clone() });
         let planned = bound.compiled().script().storage[named.allocation as usize];
         buffer.allocation.shares_padding.set(planned.shares_padding);
         buffers.push(buffer);
@@ -135,7 +135,7 @@ impl HostTasks {
         Ok(arrays)
     }
 
-    async fn call(&self, function: &HostFunction, arrays: Vec<Uint8Array>, ticket: u64) -> Result<Vec<Uint8Array>> {
+    async fn call(&self, function: &TaskFunction, arrays: Vec<Uint8Array>, ticket: u64) -> Result<Vec<Uint8Array>> {
         self.inside.set(Inside::Call);
         let mut called = function(arrays);
         let resume = |context: &mut std::task::Context| {
@@ -153,8 +153,8 @@ impl HostTasks {
         for view in step.reads {
             bound.bindings().allocations[view.allocation as usize].marks.check(view)?;
         }
-        let callee = HostCallee::of(&step.task.function);
-        let Some(function) = callee.function() else { return Ok(()) };
+        let callee = step.task.function().map(|function| HostCallee::of(function));
+        let Some(HostFunction::Task(function)) = callee.as_ref().map(|callee| callee.function()) else { return Ok(()) };
         self.stalls.watch(step.task.clone(), ticket);
         let results = self.call(function, arrays, ticket).await?;
         let written = &buffers[step.reads.len()..];

@@ -14,6 +14,7 @@ use crate::{
     Buffer,
     device::{
         errors::Validity,
+        interop::Destruction,
         memory::{Bytes, Charge, Memory},
         signal::Signal,
     },
@@ -34,10 +35,14 @@ pub enum Item {
         result: Signal<Uint8Array>,
     },
     Create {
+        /// Of a texture of the runtime's own. The buffer counts for itself.
+        texture_bytes: u32,
         buffer: Buffer,
         validity: Validity,
     },
     Retire(Rc<Allocation>),
+    /// The app has destroyed a resource, which takes effect once the work before it has been submitted.
+    Release(Rc<Destruction>),
     /// The submission is over, and wrote this host memory.
     End {
         written: Vec<Buffer>,
@@ -56,8 +61,9 @@ impl Item {
             Item::Run(mut run) => return run.advance(batcher, ticket).map(|pause| Paused { run, pause }),
             Item::Write { buffer, bytes } => batcher.write(buffer, Bytes::Array(&bytes), ticket),
             Item::Read { buffer, take, result } => batcher.read(buffer, take, result, ticket),
-            Item::Create { buffer, validity } => batcher.note(Effect::Create(buffer), Some(validity), ticket),
+            Item::Create { buffer, validity, .. } => batcher.note(Effect::Create(buffer), Some(validity), ticket),
             Item::Retire(allocation) => batcher.retire(&allocation),
+            Item::Release(_destruction) => batcher.submit(),
             Item::End { written } => batcher.end_submission(written, ticket),
         }
         None
@@ -68,9 +74,11 @@ impl Item {
         match self {
             Item::Run(run) => memory.charges(run.bound().scratch(), run.bytes()),
             Item::Write { bytes, .. } => vec![memory.charge(bytes.length() as usize)],
-            Item::Create { buffer, .. } => memory.charge_for(&buffer.allocation).into_iter().collect(),
+            Item::Create { buffer, texture_bytes, .. } => {
+                memory.charges(std::slice::from_ref(buffer), *texture_bytes as usize)
+            }
             Item::Retire(allocation) => memory.charge_for(allocation).into_iter().collect(),
-            Item::Read { .. } | Item::End { .. } => Vec::new(),
+            Item::Read { .. } | Item::Release(_) | Item::End { .. } => Vec::new(),
         }
     }
 }

@@ -46,7 +46,7 @@ impl Effect {
     pub fn is_valid(&self) -> bool {
         match self {
             Effect::Instruction { bound, .. } | Effect::RunEnd(bound) | Effect::WholeRun(bound) => bound.is_valid(),
-            Effect::Read(readback) => readback.is_valid(),
+            Effect::Read(readback) => readback.is_valid_for_good(),
             Effect::Write(_) | Effect::Create(_) => true,
         }
     }

@@ -9,6 +9,8 @@ use std::{
 use super::{
     batcher::Batcher,
     binder::Binder,
+    bound_plan::BoundPlan,
+    encoding::call_encoder,
     host_task::HostTasks,
     item::{Item, Paused},
     journal::Journal,
@@ -29,6 +31,13 @@ struct Waiting {
     _charges: Vec<Rc<Charge>>,
 }
 
+/// An `encode` whose function is to be called, once the rest of its submission is in line.
+struct DueEncoder {
+    bound: Rc<BoundPlan>,
+    position: usize,
+    ticket: u64,
+}
+
 pub struct Queue {
     gpu: Rc<Gpu>,
     memory: Rc<Memory>,
@@ -37,6 +46,7 @@ pub struct Queue {
     host_tasks: HostTasks,
     waiting: RefCell<VecDeque<Waiting>>,
     is_blocked: Cell<bool>,
+    due_encoder: Cell<Option<DueEncoder>>,
     last_ticket: Cell<u64>,
 }
 
@@ -56,6 +66,7 @@ impl Queue {
             journal,
             waiting: RefCell::default(),
             is_blocked: Cell::new(false),
+            due_encoder: Cell::new(None),
             last_ticket: Cell::new(0),
         });
         let lost = queue.gpu.lost();
@@ -96,6 +107,7 @@ impl Queue {
             }
             self.waiting.borrow_mut().push_back(self.waiting(item, ticket));
         }
+        self.encode_waiting();
         self.abandon_if_lost();
         ticket
     }
@@ -122,18 +134,29 @@ impl Queue {
         self.is_blocked.set(true);
         self.waiting.borrow_mut().push_front(self.waiting(Item::Run(run), ticket));
         let queue = self.clone();
+        let pause: LocalFuture<()> = match pause {
+            Pause::Encoder(position) => return self.due_encoder.set(Some(DueEncoder { bound, position, ticket })),
+            Pause::HostTask(position) => Box::pin(async move { queue.host_tasks.run(bound, position, ticket).await }),
+            Pause::Profiler(timed) => timed,
+        };
+        let queue = self.clone();
         spawn(Box::pin(async move {
-            match pause {
-                Pause::HostTask(position) => queue.host_tasks.run(bound, position, ticket).await,
-                Pause::Profiler(timed) => timed.await,
-            }
-            queue.unblock();
+            pause.await;
+            queue.is_blocked.set(false);
+            queue.encode_waiting();
         }));
     }
 
-    fn unblock(self: &Rc<Self>) {
-        self.is_blocked.set(false);
-        while !self.is_blocked() {
+    /// What the function of an `encode` submits waits its turn, as the queue is blocked while that runs.
+    fn encode_waiting(self: &Rc<Self>) {
+        loop {
+            if let Some(DueEncoder { bound, position, ticket }) = self.due_encoder.take() {
+                call_encoder(&self.batcher, bound, position, ticket);
+                self.is_blocked.set(false);
+            }
+            if self.is_blocked() {
+                return;
+            }
             let Some(Waiting { item, ticket, .. }) = self.waiting.borrow_mut().pop_front() else { return };
             self.encode(item, ticket);
         }

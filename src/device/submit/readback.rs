@@ -54,8 +54,12 @@ impl Readback {
     }
 
     /// Whether both ends of the copy are known to exist.
-    pub fn is_valid(&self) -> bool {
+    fn is_valid(&self) -> bool {
         self.staging.validity().is_valid() && self.backing.buffer().validity().is_valid()
+    }
+
+    pub fn is_valid_for_good(&self) -> bool {
+        self.is_valid() && !self.backing.buffer().validity().may_lapse()
     }
 
     fn mapped_bytes(&self) -> u64 {
@@ -68,11 +72,14 @@ impl Readback {
     }
 
     /// Once its batch has been submitted.
-    pub fn start_mapping(&self) {
+    pub fn start_mapping(&self, gpu: &Gpu) {
         let mapped = AssertSend(self.mapped.clone());
-        self.staging.wgpu().map_async(wgpu::MapMode::Read, ..self.mapped_bytes(), move |result| {
-            mapped.get().set(result.map_err(|_| lost_during_read()));
-        });
+        let map = || {
+            self.staging.wgpu().map_async(wgpu::MapMode::Read, ..self.mapped_bytes(), move |result| {
+                mapped.get().set(result.map_err(|_| lost_during_read()));
+            });
+        };
+        gpu.quietly(gpu.could_disturb_app(self.staging.validity()), map);
     }
 
     fn check_marks(&self) -> Result {

@@ -16,14 +16,14 @@ use super::{
     table::{TableCopy, filled_table},
 };
 use crate::{
-    Call, Graph, Node, Optimize, Param, Result, Value,
+    Call, Graph, Node, Optimize, Param, Result, Setting, Value,
     device::{
         compile::{CompiledPlan, PlanKey, PlanUse},
         errors::Validity,
         memory::Charge,
         signal::spawn,
     },
-    error::{bail, error},
+    error::{bail, ensure, error},
     graph::{Bindings, Operation, Published, Snapshot, Snapshotter, note_change, note_child_changed},
     ops::{Callee, Interval, Slot, check_intervals},
     plan::Recipe,
@@ -69,6 +69,8 @@ struct State {
     held_plans: Vec<Rc<CompiledPlan>>,
     /// The snapshot has node updates that `bound` lacks.
     is_stale: bool,
+    /// The same for params of resources. Several may change together, so they are checked only as a whole.
+    has_new_resources: bool,
     /// What to go back to, until all that was made for `bound` is known to be valid.
     fallback: Option<Rc<Snapshot>>,
     has_run: bool,
@@ -124,6 +126,7 @@ impl Context {
             intervals: bound.bindings().intervals.clone(),
             held_plans,
             is_stale: false,
+            has_new_resources: false,
             fallback: None,
             has_run: false,
             bound,
@@ -242,10 +245,10 @@ impl Replay {
         Ok(state)
     }
 
-    /// The same, with node updates applied.
-    fn current(&self) -> Result<RefMut<'_, State>> {
+    /// The same, with node updates applied, and new resources too if the caller needs those.
+    fn current(&self, needs_resources: bool) -> Result<RefMut<'_, State>> {
         let mut state = self.settled()?;
-        if (state.is_stale || state.bound.is_outdated())
+        if (state.is_stale || (needs_resources && state.has_new_resources) || state.bound.is_outdated())
             && let Err(error) = self.adopt(&mut state, self.published.current()?)
         {
             return self.fall_back(&mut state).and(Err(error));
@@ -261,12 +264,13 @@ impl Replay {
 
     /// Applies all updates, and gives the result.
     pub fn prepare(&self) -> Result<Rc<BoundPlan>> {
-        Ok(self.current()?.bound.clone())
+        Ok(self.current(true)?.bound.clone())
     }
 
     pub fn prepare_to_run(&self) -> Result<Rc<BoundPlan>> {
-        let state = self.current()?;
+        let state = self.current(true)?;
         check_intervals(&state.intervals, Interval::check)?;
+        state.bound.plan().check_iterations(state.table.words())?;
         Ok(state.bound.clone())
     }
 
@@ -274,8 +278,8 @@ impl Replay {
     pub fn run(&self) -> Result<Box<Run>> {
         let mut state = self.state()?;
         let is_first = !std::mem::replace(&mut state.has_run, true);
-        let skipped = state.bound.skipped(state.table.words());
-        let run = Run::new(state.bound.clone(), skipped, state.table.take_update());
+        let iterations = state.bound.plan().iterations(state.table.words());
+        let run = Run::new(state.bound.clone(), iterations, state.table.take_update());
         drop(state);
         if is_first {
             self.fall_back_on_failure(run.bound())?;
@@ -343,22 +347,40 @@ impl Replay {
         Ok(())
     }
 
-    pub fn set(&self, param: &Param, value: Value) -> Result {
+    pub fn set(&self, param: &Param, setting: Setting) -> Result {
         self.data.context.owner.clone().join(&param.0.owner)?;
-        let State { bound, table, params, intervals, .. } = &mut *self.current()?;
+        param.check(&setting)?;
+        match &setting {
+            Setting::Value(value) => self.set_value(param, value)?,
+            _ => self.note_new_resource(param)?,
+        }
+        if let Some(snapshot) = &mut *self.published.snapshot.borrow_mut() {
+            Rc::make_mut(snapshot).set.insert(param.0.id, setting);
+        }
+        Ok(())
+    }
+
+    fn note_new_resource(&self, param: &Param) -> Result {
+        let mut state = self.current(false)?;
+        let is_used = state.bound.bindings().resource_params.contains(&param.0.id);
+        ensure!(is_used, Argument, "no node of this executable uses the param");
+        state.has_new_resources = true;
+        note_child_changed();
+        Ok(())
+    }
+
+    fn set_value(&self, param: &Param, value: &Value) -> Result {
+        let State { bound, table, params, intervals, .. } = &mut *self.current(false)?;
         let params = params.get_or_insert_with(|| param_uses(bound));
         let Some(uses) = params.get(&param.0.id) else { bail!(Argument, "no node of this executable uses the param") };
         // All is checked before anything changes, as each use may have another type.
-        let encoded = uses.iter().map(|param_use| param_use.slot.encode(&value)).collect::<Result<Vec<_>>>();
+        let encoded = uses.iter().map(|param_use| param_use.slot.encode(value)).collect::<Result<Vec<_>>>();
         let encoded = encoded.map_err(|error| error.within(format_args!("param")))?;
-        let new_intervals = intervals.iter().map(|known| known.with(param.0.id, &value)).collect::<Result<Vec<_>>>()?;
+        let new_intervals = intervals.iter().map(|known| known.with(param.0.id, value)).collect::<Result<Vec<_>>>()?;
         check_intervals(&new_intervals, Interval::check_change)?;
         *intervals = new_intervals;
         for (param_use, bytes) in uses.iter().zip(encoded) {
             param_use.offsets.iter().for_each(|offset| table.set(*offset, &bytes));
-        }
-        if let Some(snapshot) = &mut *self.published.snapshot.borrow_mut() {
-            Rc::make_mut(snapshot).set.insert(param.0.id, value);
         }
         note_change();
         Ok(())

@@ -5,22 +5,33 @@ use std::{ops::Range, rc::Rc};
 use wasm_bindgen::JsValue;
 
 use super::{
+    batch::Workgroups,
     batcher::Batcher,
     bound_plan::BoundPlan,
+    encoding::copy_texture,
     host_callee::HostCallee,
     journal::Effect,
     profiler::Profiler,
     table::{TableUpdate, filled_table},
 };
 use crate::{
-    device::{errors::Validity, memory::Backing, signal::LocalFuture},
-    plan::Instruction,
+    Texture,
+    device::{
+        compile::{TextureGroup, TextureSource},
+        errors::Validity,
+        memory::Backing,
+        signal::LocalFuture,
+    },
+    graph::{HostAction, HostTask},
+    plan::{Dispatch, Instruction, Iterations},
 };
 
 /// What a run must wait for before it goes on.
 pub enum Pause {
     /// The host task at this position of the plan.
     HostTask(usize),
+    /// The function of the `encode` there.
+    Encoder(usize),
     Profiler(LocalFuture<()>),
 }
 
@@ -34,8 +45,8 @@ pub struct Run {
     bound: Rc<BoundPlan>,
     /// All of the table for eager work, and else the part that has changed.
     table: TableUpdate,
-    /// The positions of the instructions whose condition fails.
-    skipped: Vec<usize>,
+    /// Of the loops whose count a param has changed.
+    iterations: Vec<Iterations>,
     skips_host: bool,
     /// Of the next instruction.
     position: usize,
@@ -43,38 +54,43 @@ pub struct Run {
     dispatches_done: usize,
     loops: Vec<OpenLoop>,
     profiler: Option<Rc<Profiler>>,
-    /// Keeps the functions and canvases of its host steps alive.
-    _host_objects: Vec<JsValue>,
+    /// These two keep alive what JavaScript may let go meanwhile.
+    _functions: Vec<JsValue>,
+    canvases: Vec<JsValue>,
 }
 
 impl Run {
-    pub fn new(bound: Rc<BoundPlan>, skipped: Vec<usize>, table: TableUpdate) -> Box<Self> {
-        let _host_objects = bound.bindings().hosts.iter().map(|task| HostCallee::of(&task.function).object()).collect();
+    pub fn new(bound: Rc<BoundPlan>, iterations: Vec<Iterations>, table: TableUpdate) -> Box<Self> {
+        let functions = bound.bindings().hosts.iter().filter_map(HostTask::function);
+        let _functions = functions.map(|function| HostCallee::of(function).object()).collect();
+        let textures = bound.bindings().textures.iter();
+        let canvases = textures.filter_map(|texture| TextureSource::of(texture).canvas()).collect();
         Box::new(Self {
             bound,
             table,
-            skipped,
+            iterations,
             skips_host: false,
             position: 0,
             dispatches_done: 0,
             loops: Vec::new(),
             profiler: None,
-            _host_objects,
+            _functions,
+            canvases,
         })
     }
 
     pub fn eager(bound: Rc<BoundPlan>, words: Vec<u32>) -> Box<Self> {
-        let skipped = bound.skipped(&words);
-        Self::new(bound, skipped, TableUpdate { first_word: 0, words })
+        let iterations = bound.plan().iterations(&words);
+        Self::new(bound, iterations, TableUpdate { first_word: 0, words })
     }
 
     /// So many runs with the values that the plan was bound with, and none of the host's steps.
     pub fn rehearsals(bound: &Rc<BoundPlan>, count: u32) -> Vec<Self> {
         let words = filled_table(bound.plan(), &bound.bindings().values);
-        let skipped = bound.skipped(&words);
+        let iterations = bound.plan().iterations(&words);
         let mut table = TableUpdate { first_word: 0, words };
         let run =
-            |_| Self { skips_host: true, ..*Self::new(bound.clone(), skipped.clone(), std::mem::take(&mut table)) };
+            |_| Self { skips_host: true, ..*Self::new(bound.clone(), iterations.clone(), std::mem::take(&mut table)) };
         (0..count).map(run).collect()
     }
 
@@ -114,16 +130,19 @@ impl Run {
                     }
                     self.dispatches_done = 0;
                 }
-                Instruction::Begin(_, end) if self.skipped.binary_search(&position).is_ok() => self.position = *end,
-                Instruction::Begin(repetition, _) => {
-                    self.loops.push(OpenLoop { begin: position, iterations_left: repetition.count });
+                Instruction::Begin(repetition, end) => {
+                    let changed = self.iterations.binary_search_by_key(&position, |iterations| iterations.position);
+                    match changed.map_or(repetition.count, |found| self.iterations[found].count) {
+                        0 => self.position = *end,
+                        iterations_left => self.loops.push(OpenLoop { begin: position, iterations_left }),
+                    }
                 }
                 Instruction::End => self.end_iteration(),
                 Instruction::Host(..) if self.skips_host => {}
                 Instruction::Host(..) => {
-                    if !self.try_to_draw(batcher, ticket) {
+                    if let Some(pause) = self.host_step(batcher, is_doomed, ticket) {
                         self.position += 1;
-                        return Some(Pause::HostTask(position));
+                        return Some(pause);
                     }
                 }
             }
@@ -135,11 +154,16 @@ impl Run {
         if let Some(log) = &bound.bindings().log {
             batcher.read_log(log.clone(), ticket);
         }
-        if self.skipped.is_empty() && !bound.compiled().has_passed() {
+        let is_whole = self.iterations.iter().all(|iterations| iterations.count > 0);
+        if is_whole && !bound.compiled().has_passed() {
             batcher.note(Effect::WholeRun(bound.clone()), None, ticket);
         }
         if bound.has_temps() {
             batcher.note(Effect::RunEnd(bound), None, ticket);
+        }
+        // The app may look at a canvas, or resize it, as soon as this returns.
+        if !self.canvases.is_empty() {
+            batcher.submit();
         }
         None
     }
@@ -170,9 +194,17 @@ impl Run {
             };
             if batch.is_full(staged.len()) {
                 drop(batch);
-                batcher.note_dispatches(bound, self.position, ticket);
-                batcher.submit();
+                self.flush(batcher, ticket);
                 batch = batcher.batch();
+            }
+            let mut textures = None;
+            if !dispatch.textures.is_empty() {
+                drop(batch);
+                let made = textures.insert(self.texture_group(batcher, dispatch, ticket));
+                batch = batcher.batch();
+                if made.group.is_none() {
+                    continue;
+                }
             }
             let offset = match own_table {
                 Some(table) => {
@@ -182,7 +214,15 @@ impl Run {
                 None => batch.stage_table(staged),
             };
             let profiler = self.profiler.as_ref().filter(|profiler| profiler.begin(gpu, &mut batch, number));
-            batch.dispatch(gpu, pipeline, bound.group(number), offset, dispatch.workgroups);
+            if let Some(group) = textures.as_ref().and_then(|made| made.group.as_ref()) {
+                batch.set_textures(gpu, group);
+            }
+            let counts = dispatch.indirect.as_ref().and_then(|(home, _)| Backing::find(bound.allocation(*home)));
+            let workgroups = match counts.as_ref().zip(dispatch.indirect.as_ref()) {
+                Some((counts, (_, view))) => Workgroups::Indirect(counts.buffer().wgpu(), view.offset),
+                None => Workgroups::Direct(dispatch.workgroups),
+            };
+            batch.dispatch(gpu, pipeline, bound.group(number), offset, workgroups);
             if let Some(profiler) = profiler {
                 batch.end_pass();
                 if !profiler.has_timestamps() {
@@ -194,19 +234,32 @@ impl Run {
         None
     }
 
-    /// Runs the next host step if it only shows pixels, which needs no waiting.
-    fn try_to_draw(&self, batcher: &Batcher, ticket: u64) -> bool {
-        let step = self.bound.host_step(self.position);
-        let callee = HostCallee::of(&step.task.function);
-        if callee.function().is_none()
-            && let Some((home, view)) = step.homes.first()
-            && let Some(pixels) = Backing::find(self.bound.allocation(*home))
-        {
-            let validity = batcher.draw(&callee.object(), pixels.buffer(), view);
-            let effect = Effect::Instruction { bound: self.bound.clone(), position: self.position, times: 1 };
-            batcher.note(effect, Some(validity), ticket);
-            return true;
-        }
-        false
+    /// Encodes the host step at `position`, or says what it must wait for.
+    fn host_step(&self, batcher: &Batcher, is_doomed: bool, ticket: u64) -> Option<Pause> {
+        let position = self.position;
+        let outcome = match &self.bound.host_step(position).task.action {
+            HostAction::Call(_) => return Some(Pause::HostTask(position)),
+            _ if is_doomed => Ok(()),
+            HostAction::Encode(_) => return Some(Pause::Encoder(position)),
+            HostAction::Copy(copy) => copy_texture(batcher, &self.bound, position, copy),
+        };
+        let effect = Effect::Instruction { bound: self.bound.clone(), position, times: 1 };
+        batcher.note(effect, Some(Validity::known(outcome)), ticket);
+        None
+    }
+
+    /// Submits the dispatches that have been encoded so far.
+    fn flush(&self, batcher: &Batcher, ticket: u64) {
+        batcher.note_dispatches(&self.bound, self.position, ticket);
+        batcher.submit();
+    }
+
+    fn texture_group(&self, batcher: &Batcher, dispatch: &Dispatch, ticket: u64) -> Rc<TextureGroup> {
+        let pipeline = &self.bound.compiled().pipelines[dispatch.program];
+        let all = &self.bound.bindings().textures;
+        let textures: Vec<&Texture> = dispatch.textures.iter().map(|number| &all[*number as usize]).collect();
+        let group = TextureGroup::get(batcher.gpu(), pipeline, &textures, &|| self.flush(batcher, ticket));
+        batcher.depend_on(&group.validity);
+        group
     }
 }

@@ -42,7 +42,7 @@ pub struct Stalls {
 
 fn name_of(task: &HostTask) -> Option<String> {
     let function_name =
-        || js::call(&HostCallee::of(&task.function).object(), "name", &[], Code::HostTask).ok()?.as_string();
+        || js::call(&HostCallee::of(task.function()?).object(), "name", &[], Code::HostTask).ok()?.as_string();
     task.label.as_deref().map(String::from).or_else(function_name)
 }
 

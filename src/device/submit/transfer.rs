@@ -7,9 +7,13 @@ use js_sys::Uint8Array;
 use super::{binder::Binder, item::Item, readback::Take, run::Run, table::filled_table};
 use crate::{
     Buffer, Optimize, Result,
-    device::{memory::Purpose, signal::Signal},
+    device::{
+        memory::{Purpose, check_copyable},
+        signal::Signal,
+    },
     graph::{self, Snapshotter},
     layout::View,
+    resource::Usage,
 };
 
 /// Room for the buffer's elements with no gaps. The next transfer uses the same.
@@ -33,6 +37,7 @@ pub fn write_items(binder: &Binder, buffer: &Buffer, bytes: &Uint8Array) -> Resu
         return Ok(Vec::new());
     }
     if buffer.is_in_words() {
+        check_copyable(&buffer.allocation, Usage::CopyTarget)?;
         return Ok(vec![Item::Write { buffer: buffer.clone(), bytes }]);
     }
     let packed = packed_like(binder, buffer)?;
@@ -41,6 +46,7 @@ pub fn write_items(binder: &Binder, buffer: &Buffer, bytes: &Uint8Array) -> Resu
 
 pub fn read_items(binder: &Binder, buffer: &Buffer, take: Take, result: Signal<Uint8Array>) -> Result<Vec<Item>> {
     if buffer.view.is_dense() {
+        check_copyable(&buffer.allocation, Usage::CopySource)?;
         return Ok(vec![Item::Read { buffer: buffer.clone(), take, result }]);
     }
     let packed = packed_like(binder, buffer)?;

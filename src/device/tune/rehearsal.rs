@@ -5,18 +5,21 @@
 
 use std::rc::Rc;
 
+use wasm_bindgen::JsValue;
+
 use crate::{
-    Buffer, Graph, Optimize, Result, Scalar, copy,
+    Buffer, Graph, Optimize, Result, Scalar, Texture, copy,
     device::{
-        compile::{CompiledPlan, Compiler},
+        compile::{CompiledPlan, Compiler, Origin, TextureSource},
         gpu::Gpu,
-        interop::now,
+        interop::{js::gpu_call, now},
         submit::{Binder, BoundPlan, Flattened, Item, Profiler, Queue, Run},
     },
     graph::Bindings,
     layout::View,
-    resource::{Life, Owner},
-    util::unique_id,
+    resource::{Allocation, Contents, Life, Owner, Usage},
+    task::{Script, Step, Task},
+    util::{sort_unique, unique_id},
 };
 
 /// With no timestamps, each dispatch takes a round trip to time.
@@ -31,6 +34,32 @@ pub struct Rehearsal {
     id: u64,
     bindings: Bindings,
     restore: Rc<BoundPlan>,
+    _textures: Vec<StandInTexture>,
+}
+
+struct StandInTexture(JsValue);
+
+impl Drop for StandInTexture {
+    fn drop(&mut self) {
+        let _ = gpu_call(&self.0, "destroy", &[]);
+    }
+}
+
+/// Each view that a kernel writes gets a blank texture of its own. Other views go on reading the app's.
+fn replace_written_textures(gpu: &Gpu, script: &Script, textures: &mut [Texture]) -> Result<Vec<StandInTexture>> {
+    let tasks = script.steps.iter().filter_map(|step| if let Step::Task(task) = step { Some(task) } else { None });
+    let written = tasks.flat_map(Task::textures).filter(|operand| operand.binding.ty.is_writable());
+    let mut numbers: Vec<u32> = written.map(|operand| operand.number).collect();
+    sort_unique(&mut numbers);
+    let mut stand_ins = Vec::new();
+    for number in numbers {
+        let texture = &mut textures[number as usize];
+        let texels = texture.require_texels()?.clone();
+        let object = gpu.scopes().allocating(texels.shape().count(), || gpu.raw().texture_like(&texels)).0?;
+        *texture = TextureSource::attach(Contents::Texels(texels), Origin::Object(object.clone()));
+        stand_ins.push(StandInTexture(object));
+    }
+    Ok(stand_ins)
 }
 
 impl Rehearsal {
@@ -39,19 +68,24 @@ impl Rehearsal {
         let mut bindings = graph.bindings.clone();
         let copies = Graph::new(owner.clone());
         for (allocation, is_written) in bindings.allocations.iter_mut().zip(graph.script.written()) {
-            if is_written && allocation.life == Life::Lasting {
+            if is_written && allocation.is_texture() {
+                // It takes the failure marks.
+                let plain = Allocation::new(Owner::default(), allocation.bytes, Life::Lasting, None);
+                *allocation = Rc::new(Allocation { provenance: allocation.provenance, ..plain });
+            } else if is_written && allocation.life == Life::Lasting && allocation.allows(Usage::Storage) {
                 let view = View::dense(0, Scalar::U8.into(), 0, allocation.bytes.into());
                 let stand_in = binder.memory().allocate_internal(&owner, Scalar::U8, allocation.bytes)?;
-                copies.add(copy(&Buffer { allocation: allocation.clone(), view, end: None }, &stand_in)?)?;
+                copies.add(copy(&Buffer::of(allocation, view), &stand_in)?)?;
                 *allocation = stand_in.allocation;
             }
         }
+        let _textures = replace_written_textures(binder.gpu(), &graph.script, &mut bindings.textures)?;
         let copies = Flattened::of(&copies, &binder)?;
         let compiler = binder.compiler();
         let compiled = compiler.compile(compiler.plan(copies.plan_key(Optimize::On, None))?);
         let id = unique_id();
         let restore = binder.bind_executable(&owner, id, compiled, copies.bindings, None)?;
-        Ok(Self { binder, queue, owner, id, bindings, restore })
+        Ok(Self { binder, queue, owner, id, bindings, restore, _textures })
     }
 
     pub fn gpu(&self) -> &Gpu {

@@ -31,7 +31,8 @@ impl Bundle {
     /// Moves arguments of the task into the allocation `bundle`, until it binds no more than `limit`. Those from the
     /// allocation `bundle` on stay where they are.
     pub fn of(task: &mut Task, bundle: u32, limit: u32) -> Result<Self> {
-        let accesses = task.accesses();
+        let mut accesses = task.accesses();
+        accesses.retain(|access| !task.is_to_texture(access));
         let mut allocations = accesses.iter().map(|access| access.view.allocation).collect();
         sort_unique(&mut allocations);
         let excess = allocations.len().saturating_sub(limit as usize);

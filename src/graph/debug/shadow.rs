@@ -18,7 +18,8 @@ const MOST_LOCAL_WORDS: u64 = 4 << 20;
 
 /// The parameters through which two items might touch the same bytes, one of them with a store.
 pub fn racy_parameters(task: &Task) -> Vec<usize> {
-    let accesses = task.item_accesses();
+    let mut accesses = task.item_accesses();
+    accesses.retain(|access| !task.is_to_texture(access));
     let may_race =
         |ours: &&Access| accesses.iter().any(|theirs| ours.conflicts(theirs) && !ours.meets_within_items(theirs));
     let mut racy: Vec<usize> = accesses.iter().filter(may_race).filter_map(|access| access.operand).collect();

@@ -56,6 +56,7 @@ impl Arguments<'_, '_> {
             Operand::Target { view, .. } => self.reduction(position, view),
             _ if stage.work != Work::Items => Slot::None,
             Operand::None => Slot::None,
+            Operand::Texture(texture, _) => Slot::Texture(self.places.bind_texture(*texture)),
             // A tile has its sizes in the code as it is.
             &Operand::Words([x, y, z, _]) if self.is_size_in_tile(position) => Slot::Size([x, y, z]),
             value @ (Operand::Value(_) | Operand::Words(_)) if role == Role::Uniform => self.read_in_place(value, ty),

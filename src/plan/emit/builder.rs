@@ -6,7 +6,7 @@ use super::{
     dispatch::{self, Emitted},
     part::Copies,
     placement::{Placement, last_uses},
-    plan::{Dispatch, Instruction, Plan},
+    plan::{Dispatch, Instruction, Plan, check_length},
     program::Program,
     table::{Patch, Rows, TABLE_ALIGN_WORDS},
 };
@@ -24,13 +24,10 @@ use crate::{
             reasons::{as_planned, zeroed_temp},
         },
     },
-    task::{Repetition, Step},
+    task::{ParamCount, Repetition, Step},
     tuning::{DeviceModel, Scope},
     util::{Map, Set, sort_unique},
 };
-
-/// The most dispatches that one run may encode, counting every iteration of every loop.
-const MAX_DISPATCHES: u64 = 1 << 21;
 
 pub struct PlanBuilder {
     plan: Plan,
@@ -77,15 +74,15 @@ impl PlanBuilder {
         Ok(())
     }
 
-    pub fn begin_loop(&mut self, Repetition { count, condition }: Repetition) {
+    pub fn begin_loop(&mut self, Repetition { count, condition, param }: Repetition) {
         let iterations = self.iterations().saturating_mul(count.into());
         self.open_loops.push(OpenLoop { begin: self.plan.instructions.len(), iterations });
-        // The host finds the condition's value in a table of its own.
-        let condition = condition.map(|(value, test)| {
-            let table = Rows { words: vec![0], patches: vec![Patch { value, word: 0 }] };
-            (append_table(&mut self.plan, &table), test)
-        });
-        self.plan.instructions.push(Instruction::Begin(Repetition { count, condition }, 0));
+        // The host finds each value in a table of its own.
+        let mut word_of =
+            |value| append_table(&mut self.plan, &Rows { words: vec![0], patches: vec![Patch { value, word: 0 }] });
+        let condition = condition.map(|(value, test)| (word_of(value), test));
+        let param = param.map(|count| ParamCount { value: word_of(count.value), ..count });
+        self.plan.instructions.push(Instruction::Begin(Repetition { count, condition, param }, 0));
     }
 
     pub fn end_loop(&mut self) {
@@ -107,11 +104,7 @@ impl PlanBuilder {
 
     pub fn finish(self, context: &Context) -> Result<Plan> {
         let Self { mut plan, placement, encoded, .. } = self;
-        ensure!(
-            encoded <= MAX_DISPATCHES,
-            Limit,
-            "a run may encode {MAX_DISPATCHES} dispatches, with every pass of every loop; this has {encoded}"
-        );
+        check_length(encoded)?;
         let limit = context.limits.buffer_bytes;
         ensure!(
             placement.sizes.iter().all(|bytes| *bytes <= limit),
@@ -133,7 +126,7 @@ impl PlanBuilder {
     }
 
     fn add_dispatch(&mut self, context: &Context, parts: &[Part]) -> Result {
-        let Emitted { program, table, bindings, workgroups } =
+        let Emitted { program, table, bindings, textures, workgroups, indirect } =
             dispatch::emit(context, parts, &mut self.placement, &mut self.copies)?;
         let plan = &mut self.plan;
         let program = *self.programs.entry(Rc::new(program)).or_insert_with_key(|program| {
@@ -157,7 +150,9 @@ impl PlanBuilder {
         plan.dispatches.push(Dispatch {
             program,
             bindings,
+            textures,
             workgroups,
+            indirect,
             table,
             origins,
             passes,

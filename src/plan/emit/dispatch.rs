@@ -3,7 +3,7 @@
 use super::{
     part::{self, Copies, mapping_of},
     placement::{BufferId, Placement},
-    places::Places,
+    places::{Bound, Places},
     program::{GateCode, Grid, Program, UniformBinding},
     table::{MAX_UNIFORM_BYTES, ROW_BYTES, Rows, directory, header},
 };
@@ -11,12 +11,13 @@ use crate::{
     Result,
     error::ensure,
     kernel::Role,
+    layout::View,
     plan::{
         form::{part::Part, stage::Stage},
         passes::context::Context,
     },
     resource::Life,
-    task::{Access, Gate},
+    task::{Access, CountedGroups, Gate, Storage},
     util::intern,
 };
 
@@ -29,22 +30,24 @@ pub struct Emitted {
     pub program: Program,
     pub table: Rows,
     pub bindings: Vec<BufferId>,
+    pub textures: Vec<u32>,
     pub workgroups: [u32; 3],
+    pub indirect: Option<(BufferId, View)>,
 }
 
 pub fn emit(context: &Context, parts: &[Part], placement: &mut Placement, copies: &mut Copies) -> Result<Emitted> {
     let count = parts.len() as u32;
     let mut emitter =
-        DispatchEmitter { context, placement, table: Rows::zeros(directory::row(count)), bindings: Vec::new() };
+        DispatchEmitter { context, placement, table: Rows::zeros(directory::row(count)), bound: Bound::default() };
     let mut bodies = Vec::new();
     let mut total_workgroups = 0;
     for (part, entry) in parts.iter().zip((0..).map(directory::row)) {
-        let DispatchEmitter { placement, table, bindings, .. } = &mut emitter;
+        let DispatchEmitter { placement, table, bound, .. } = &mut emitter;
         let workgroups = mapping_of(part.first_phase()).workgroups;
         table.set(directory::FIRST_WORKGROUP.at(entry), &[total_workgroups]);
         table.set(directory::WORKGROUPS.at(entry), &[workgroups]);
         table.set(directory::FIRST_ROW.at(entry), &[table.len()]);
-        let places = Places::new(part, &context.allocations, placement, bindings);
+        let places = Places::new(part, &context.allocations, placement, bound);
         let body = part::emit(part, places, copies, context.model, table);
         table.set(directory::BODY.at(entry), &[intern(&mut bodies, body) as u32]);
         total_workgroups += workgroups;
@@ -52,35 +55,51 @@ pub fn emit(context: &Context, parts: &[Part], placement: &mut Placement, copies
     let gate = parts[0].gate.as_ref().map(|gate| emitter.gate(gate));
     let uniform = emitter.check_limits(&parts[0])?;
 
-    let (grid, workgroups) = grid(parts, total_workgroups);
-    let DispatchEmitter { table, bindings, .. } = emitter;
+    let indirect = emitter.indirect(&parts[0]);
+    let (grid, workgroups) = if indirect.is_some() { (Grid::Shaped, [0; 3]) } else { grid(parts, total_workgroups) };
+    let DispatchEmitter { table, bound: Bound { buffers: bindings, textures }, .. } = emitter;
+    let unit = |buffer: &BufferId| match buffer {
+        BufferId::Given(allocation) => context.allocations[*allocation].unit,
+        BufferId::Scratch(_) => Storage::WIDEST_UNIT,
+    };
     let program = Program {
         workgroup_size: parts[0].workgroup_size,
         rows: table.len(),
         parts: count,
         bodies,
         gate,
-        bindings: bindings.len() as u32,
+        units: bindings.iter().map(unit).collect(),
+        textures: textures.iter().map(|texture| texture.binding).collect(),
         uniform,
         grid,
     };
-    Ok(Emitted { program, table, bindings, workgroups })
+    let textures = textures.iter().map(|texture| texture.number).collect();
+    Ok(Emitted { program, table, bindings, textures, workgroups, indirect })
 }
 
 struct DispatchEmitter<'a> {
     context: &'a Context<'a>,
     placement: &'a mut Placement,
     table: Rows,
-    bindings: Vec<BufferId>,
+    bound: Bound,
 }
 
 impl DispatchEmitter<'_> {
+    /// The three words that count the part's workgroups, unless those take turns.
+    fn indirect(&mut self, part: &Part) -> Option<(BufferId, View)> {
+        let phase = part.first_phase();
+        let task = &phase.stages()[0].task;
+        let is_indirect = task.counted_groups == Some(CountedGroups::InGrid) && !mapping_of(phase).is_strided;
+        let end = task.end.as_ref().filter(|_| is_indirect)?;
+        Some(self.placement.locate(&end.count, &self.context.allocations))
+    }
+
     fn gate(&mut self, Gate { flag, test }: &Gate) -> GateCode {
         let (buffer, flag) = self.placement.locate(flag, &self.context.allocations);
         self.table.set(header::GATE_OFFSET, &[flag.offset]);
         self.table.set(header::GATE_VALUE, &[test.value]);
         GateCode {
-            binding: intern(&mut self.bindings, buffer) as u32,
+            binding: intern(&mut self.bound.buffers, buffer) as u32,
             is_at_start: flag.offset == 0,
             value: Some(test.value).filter(|value| *value < GATE_VALUES_IN_CODE),
             differs: test.differs,
@@ -92,8 +111,8 @@ impl DispatchEmitter<'_> {
         let stage = &part.first_phase().stages()[0];
         let name = stage.task.instance.name();
         let limit = self.context.limits.buffers_per_kernel as usize;
-        let uniform = if self.bindings.len() > limit { self.gathered_uniforms(stage) } else { None };
-        let count = self.bindings.len() - usize::from(uniform.is_some());
+        let uniform = if self.bound.buffers.len() > limit { self.gathered_uniforms(stage) } else { None };
+        let count = self.bound.buffers.len() - usize::from(uniform.is_some());
         ensure!(
             count <= limit,
             Limit,
@@ -117,7 +136,7 @@ impl DispatchEmitter<'_> {
         let view = &stage.accesses.iter().find(is_gathered)?.view;
         let bytes = allocations[view.allocation].bytes.next_multiple_of(ROW_BYTES);
         let (buffer, _) = self.placement.locate(view, allocations);
-        let binding = self.bindings.iter().position(|bound| *bound == buffer)? as u32;
+        let binding = self.bound.buffers.iter().position(|bound| *bound == buffer)? as u32;
         (bytes <= MAX_UNIFORM_BYTES).then_some(UniformBinding { binding, bytes })
     }
 }

@@ -20,6 +20,7 @@ use crate::{
         rows::{HeldView, InRows},
         stage::{Stage, Work},
     },
+    task::CountedGroups,
     tuning::DeviceModel,
     util::{Map, intern},
 };
@@ -177,6 +178,7 @@ impl PartEmitter<'_, '_> {
             slots,
             index: (!around.in_prologue).then_some(index),
             end: self.counted_range(stage),
+            counted_groups: task.counted_groups,
             workgroup: task.workgroup,
             adjacent_items: around.adjacent_items,
             first_thread_only: around.first_thread_only && stage.loops.is_whole(),
@@ -187,10 +189,16 @@ impl PartEmitter<'_, '_> {
         Call { callee: intern(&mut self.body.stages, code), record }
     }
 
-    /// A place whose length is that of the stage's range, if the GPU counts that.
+    /// A place whose length is what the GPU has counted for the stage. For a grid, its elements are the counts.
     fn counted_range(&mut self, stage: &Stage) -> Option<usize> {
-        let end = stage.task.end.as_ref().filter(|_| stage.work == Work::Items)?;
-        Some(self.places.of_shape(&Type::U32, stage.task.range, Some(end)))
+        let task = &stage.task;
+        let end = task.end.as_ref().filter(|_| stage.work == Work::Items)?;
+        let most = match (task.counted_groups, task.workgroup) {
+            (Some(CountedGroups::InGrid), _) => return Some(self.places.of_view(&end.count, None)),
+            (Some(CountedGroups::InLine), Some([width, ..])) => (task.range.size[0] / width).into(),
+            _ => task.range,
+        };
+        Some(self.places.of_shape(&Type::U32, most, Some(end)))
     }
 
     fn registers(&mut self, registers: &[Register], range: Shape) -> Vec<RegisterCode> {

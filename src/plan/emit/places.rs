@@ -9,16 +9,23 @@ use crate::{
     Shape, Type,
     layout::View,
     plan::form::{allocations::Allocations, part::Part},
-    task::End,
+    task::{End, TextureOperand},
     util::intern,
 };
+
+/// What a dispatch binds, beside its table.
+#[derive(Default)]
+pub struct Bound {
+    pub buffers: Vec<BufferId>,
+    pub textures: Vec<TextureOperand>,
+}
 
 pub struct Places<'a> {
     part: &'a Part,
     allocations: &'a Allocations,
     placement: &'a mut Placement,
-    /// Those of the whole dispatch.
-    bindings: &'a mut Vec<BufferId>,
+    /// By the whole dispatch.
+    bound: &'a mut Bound,
     /// What tells each place from the others.
     keys: Vec<Key>,
     places: Vec<Place>,
@@ -41,19 +48,10 @@ impl<'a> Places<'a> {
         part: &'a Part,
         allocations: &'a Allocations,
         placement: &'a mut Placement,
-        bindings: &'a mut Vec<BufferId>,
+        bound: &'a mut Bound,
     ) -> Self {
         let records = Rows::default();
-        Self {
-            part,
-            allocations,
-            placement,
-            bindings,
-            keys: Vec::new(),
-            places: Vec::new(),
-            records,
-            values: Vec::new(),
-        }
+        Self { part, allocations, placement, bound, keys: Vec::new(), places: Vec::new(), records, values: Vec::new() }
     }
 
     /// The view as the part's stages see it: in an area or a mirror if one holds it, and else in its buffer.
@@ -75,8 +73,13 @@ impl<'a> Places<'a> {
 
     pub fn in_buffer(&mut self, view: &View, end: Option<&End>) -> usize {
         let (buffer, view) = self.placement.locate(view, self.allocations);
-        let binding = intern(self.bindings, buffer) as u32;
+        let binding = intern(&mut self.bound.buffers, buffer) as u32;
         self.add(Space::Binding(binding), view, end)
+    }
+
+    /// Its position among the textures of the dispatch.
+    pub fn bind_texture(&mut self, texture: TextureOperand) -> usize {
+        intern(&mut self.bound.textures, texture)
     }
 
     /// For what is measured, and never loaded or stored.

@@ -14,6 +14,7 @@ pub use crate::plan::form::{
 use crate::{
     Type,
     kernel::{Instance, Schedule, Tap},
+    task::{CountedGroups, TextureBinding},
     util::Shared,
 };
 
@@ -27,8 +28,10 @@ pub struct Program {
     /// The code of the parts. Like parts share theirs.
     pub bodies: Vec<Body>,
     pub gate: Option<GateCode>,
-    /// How many buffers it binds, beside the table.
-    pub bindings: u32,
+    /// For each buffer that it binds beside the table, the bytes of the widest elements that it may declare.
+    pub units: Vec<u32>,
+    /// Its textures and samplers, which have a bind group of their own.
+    pub textures: Vec<TextureBinding>,
     pub uniform: Option<UniformBinding>,
     pub grid: Grid,
 }
@@ -209,6 +212,8 @@ pub enum Slot {
         word: u32,
     },
     Reduce(ReductionCode),
+    /// The texture or sampler at this position among the program's.
+    Texture(usize),
 }
 
 /// Any element of a view, as a producer leaves it in a register.
@@ -254,6 +259,7 @@ pub struct StageCode {
     pub index: Option<ItemIndex>,
     /// The place that holds where the range ends.
     pub end: Option<usize>,
+    pub counted_groups: Option<CountedGroups>,
     pub workgroup: Option<[u32; 3]>,
     /// The items that each register holds.
     pub adjacent_items: u32,

@@ -50,7 +50,7 @@ fn cause_text(cause: Cause) -> &'static str {
         Cause::LeavesEarly => "leaves a loop early",
         Cause::RunningValue => "uses what an earlier pass has worked out",
         Cause::SharedElement => "may touch an element that another pass stores",
-        Cause::Opaque => "has an atomic, a `combine`, a pointer or a variable from module scope",
+        Cause::Opaque => "has an atomic, a `combine`, a texture, a pointer or a variable from module scope",
         Cause::WrittenValue => "depends on a load from a buffer that the kernel also writes",
     }
 }

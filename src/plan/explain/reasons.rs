@@ -153,6 +153,9 @@ impl<'a> Wording<'a> {
                      reduction and leave its inputs alone"
                 ),
             ),
+            Why::Limit(Excess::Texture) => {
+                ("texture", format!("one dispatch cannot both write {buffer} and use it again"))
+            }
             Why::Limit(Excess::Bindings) => ("bindings", "together they pass the device's limit on buffers".into()),
             Why::Limit(Excess::Size) => ("size", "together they pass the limit on the size of one shader".into()),
             Why::Limit(Excess::Duration) => {

@@ -20,6 +20,10 @@ pub struct AllocationFacts {
     pub is_packed: bool,
     /// Padding in it may hold the data of another view.
     pub shares_padding: bool,
+    /// See `Storage::unit`.
+    pub unit: u32,
+    /// It takes no storage binding, and one dispatch cannot both write a part of it and use that otherwise.
+    pub is_texture: bool,
     /// If it could live in a register alone, how often the segment uses it; else zero.
     pub register_uses: u32,
     /// In this segment it lives in a register alone, and has no storage.
@@ -27,9 +31,19 @@ pub struct AllocationFacts {
 }
 
 impl AllocationFacts {
-    fn new(Storage { bytes, life, shares_padding }: Storage) -> Self {
+    fn new(Storage { bytes, life, shares_padding, unit, is_texture }: Storage) -> Self {
         let is_local = life != Life::Lasting;
-        Self { bytes, life, is_local, is_packed: false, shares_padding, register_uses: 0, is_in_register: false }
+        Self {
+            bytes,
+            life,
+            is_local,
+            is_packed: false,
+            shares_padding,
+            unit,
+            is_texture,
+            register_uses: 0,
+            is_in_register: false,
+        }
     }
 }
 
@@ -56,7 +70,7 @@ impl Allocations {
     /// Memory for the plan's own use.
     pub fn add_scratch(&mut self, ty: &Type, length: u32) -> View {
         let bytes = length.saturating_mul(ty.stride());
-        self.0.push(AllocationFacts::new(Storage { bytes, life: Life::Scratch, shares_padding: false }));
+        self.0.push(AllocationFacts::new(Storage::padded(bytes, Life::Scratch)));
         View::dense(self.0.len() as u32 - 1, ty.clone(), 0, length.into())
     }
 
@@ -66,6 +80,12 @@ impl Allocations {
         let facts = &mut self[view.allocation];
         facts.is_packed = facts.bytes <= model.reductions.packed_bytes;
         view
+    }
+
+    /// Whether the view's allocation has memory up to the next multiple of `step` after the view.
+    pub fn has_room_to_round(&self, view: &View, step: u32) -> bool {
+        let AllocationFacts { bytes, unit, .. } = self[view.allocation];
+        view.span().end.checked_next_multiple_of(step).is_some_and(|end| end <= bytes.next_multiple_of(unit))
     }
 
     pub fn is_whole(&self, view: &View) -> bool {

@@ -112,6 +112,8 @@ pub enum Untiled {
 /// A limit of one dispatch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Excess {
+    /// It cannot write texels that it has another use for.
+    Texture,
     Bindings,
     Size,
     Duration,

@@ -61,6 +61,7 @@ impl StageKind {
         let mut code = FxHasher::default();
         (&task.instance, stage.work, stage.loops).hash(&mut code);
         stage.accesses.iter().for_each(|access| access.view.allocation.hash(&mut code));
+        task.textures().for_each(|texture| texture.hash(&mut code));
 
         let mut exact = code.clone();
         stage.accesses.iter().for_each(|access| access.view.hash(&mut exact));

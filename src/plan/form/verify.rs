@@ -102,6 +102,7 @@ impl<'a> Verifier<'a> {
         if IS_ON {
             let all: Vec<&Part> = dispatches.iter().flatten().collect();
             report("merge", self.check_order(&all), &all);
+            all.iter().for_each(|part| report("merge", check_textures(part), &[part]));
             for parts in dispatches {
                 report("merge", check_dispatch(parts), &parts.iter().collect::<Vec<_>>());
             }
@@ -368,6 +369,13 @@ fn check_rows(part: &Part, in_rows: &InRows) -> Breach {
         require(sharing.all(|other| life(other).end() < life(held).start()), "an area holds one view at a time")?;
     }
     Ok(())
+}
+
+fn check_textures(part: &Part) -> Breach {
+    let of_textures = part
+        .stages()
+        .map(|stage| ((), stage.accesses.iter().filter(|access| stage.task.is_to_texture(access)).collect()));
+    each_conflict(of_textures, |_, _| Err("no other stage of a part uses the texels that one writes"))
 }
 
 fn check_dispatch(parts: &[Part]) -> Breach {

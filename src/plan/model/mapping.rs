@@ -119,7 +119,7 @@ pub fn box_width(phase: &Phase, model: &DeviceModel) -> u32 {
 pub fn suits_boxes(phase: &Phase) -> bool {
     let reaches_around =
         |access: &Access| access.view.len() > 1 && (access.reach != Reach::Own || !access.view.is_dense());
-    phase.usage().accesses.iter().any(reaches_around)
+    phase.usage().accesses.iter().any(reaches_around) || phase.usage().footprint.has_textures()
 }
 
 /// The most workgroups that a phase should have, if there is a reason to have few.

@@ -33,7 +33,9 @@ pub fn run(context: &mut Context, mut parts: Vec<Part>) -> Result<Vec<Part>> {
 fn lone_stage<'a>(context: &Context, part: &'a Part) -> Option<&'a Stage> {
     let [stage] = part.only_phase()?.stages() else { return None };
     let spares_padding = stage.accesses.iter().any(|access| context.allocations.spares_padding(&access.view));
-    (part.stages().count() == 1 && stage.reductions.is_empty() && !spares_padding).then_some(stage)
+    let has_whole_blocks =
+        stage.accesses.iter().all(|access| context.allocations.has_room_to_round(&access.view, BLOCK_BYTES));
+    (part.stages().count() == 1 && stage.reductions.is_empty() && !spares_padding && has_whole_blocks).then_some(stage)
 }
 
 /// The same work by a kernel of transfer.wgsl that moves blocks, if there is one for it.

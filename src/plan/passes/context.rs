@@ -11,6 +11,7 @@ use crate::{
         },
         model::joining::suits_one_shader,
     },
+    task::Access,
     tuning::DeviceModel,
     util::intern,
 };
@@ -41,7 +42,8 @@ impl Context<'_> {
     pub fn add_bindings(&self, usage: &ResourceUsage, is_one_phase: bool, bindings: &mut Vec<Bound>) {
         for (access, uses) in usage.counted_accesses() {
             let facts = &self.allocations[access.view.allocation];
-            let needs_no_storage = facts.is_in_register || is_one_phase && facts.register_uses == uses;
+            let needs_no_storage =
+                facts.is_texture || facts.is_in_register || is_one_phase && facts.register_uses == uses;
             if !needs_no_storage {
                 intern(
                     bindings,
@@ -55,7 +57,9 @@ impl Context<'_> {
     pub fn excess(&self, usage: &ResourceUsage, extra_bindings: usize) -> Option<Excess> {
         let mut bindings = Vec::new();
         self.add_bindings(usage, usage.phases == 1, &mut bindings);
-        if bindings.len() + extra_bindings > self.limits.buffers_per_kernel as usize {
+        if self.has_texture_conflict(usage) {
+            Some(Excess::Texture)
+        } else if bindings.len() + extra_bindings > self.limits.buffers_per_kernel as usize {
             Some(Excess::Bindings)
         } else if !self.fits_one_shader(usage) {
             Some(Excess::Size)
@@ -64,6 +68,18 @@ impl Context<'_> {
         } else {
             None
         }
+    }
+
+    /// Whether it writes a part of a texture that it has another use for. No barrier would order the two.
+    fn has_texture_conflict(&self, usage: &ResourceUsage) -> bool {
+        let mut of_textures = usage.counted_accesses().filter(|(access, _)| self.is_of_texture(access));
+        of_textures.any(|(access, uses)| {
+            access.writes && (uses > 1 || usage.accesses.iter().filter(|other| other.conflicts(access)).count() > 1)
+        })
+    }
+
+    pub fn is_of_texture(&self, access: &Access) -> bool {
+        self.allocations[access.view.allocation].is_texture
     }
 
     fn fits_one_shader(&self, usage: &ResourceUsage) -> bool {

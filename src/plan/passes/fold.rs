@@ -47,6 +47,7 @@ fn is_scalar(part: &Part) -> bool {
 fn may_fold(context: &Context, scalar: &Part, consumer: &Part) -> bool {
     is_scalar(scalar)
         && !scalar.usage().duration.is_unbounded()
+        && !scalar.usage().written().any(|access| context.is_of_texture(access))
         && consumer.only_phase().is_some_and(|phase| phase.maps_freely() && phase.count() > 1)
         && scalar.gate == consumer.gate
         && suits_folding(scalar, consumer, context.model)

@@ -19,11 +19,11 @@ use crate::{
         model::mapping as model,
     },
     resource::Life,
-    task::Access,
+    task::{Access, CountedGroups},
     tuning::Scope,
 };
 
-/// The widest load. Memory is padded to a multiple of this.
+/// The widest load.
 const VECTOR_BYTES: u32 = 16;
 
 const WORKGROUP_SIZES: [u32; 5] = [64, 128, 256, 512, 1024];
@@ -108,6 +108,9 @@ impl Mapper<'_> {
         let phase = self.phase;
         let task = &phase.stages()[0].task;
         if let Some(size) = task.workgroup.filter(|_| phase.workgroup().is_some()) {
+            if let Some(counted) = task.counted_groups {
+                return self.in_counted_groups(size, counted);
+            }
             let range = phase.range();
             let fills_range = task.end.is_none() && (0..3).all(|axis| range.size[axis].is_multiple_of(size[axis]));
             return self.in_boxes(range, size, 1, fills_range, 0);
@@ -151,6 +154,23 @@ impl Mapper<'_> {
         let grid = [0, 1, 2].map(|axis| range.size[axis].div_ceil(share[axis]));
         let style = Style::Boxes { size, fills_range, is_one_row: grid[1..] == [1, 1], fastest_axis };
         self.with_shares(style, ItemsPerThread { adjacent: 1, rounds }, range, grid)
+    }
+
+    /// Enough workgroups to fill the GPU take turns at as many shares as the count gives. The reference, and a device
+    /// that limits loops, start one for each share that there could be; or, with no bound on those, dispatch indirectly.
+    fn in_counted_groups(&self, size: [u32; 3], counted: CountedGroups) -> ThreadMapping {
+        let model = self.context.model;
+        let mapping = self.in_boxes(self.phase.range(), size, 1, true, 0);
+        let filling = model.workgroups.counted_threads.div_ceil(self.part.workgroup_size);
+        let most = model.workgroups.few_for(self.phase.count()).unwrap_or(filling);
+        let takes_turns = !model.limits_loops && model.scope > Scope::Nothing;
+        if counted == CountedGroups::InGrid {
+            let style = Style::Boxes { size, fills_range: true, is_one_row: false, fastest_axis: 0 };
+            let workgroups = if takes_turns { most } else { mapping.workgroups };
+            return ThreadMapping { style, workgroups, is_strided: takes_turns, ..mapping };
+        }
+        let workgroups = if takes_turns { mapping.workgroups.min(most) } else { mapping.workgroups };
+        ThreadMapping { workgroups, is_strided: true, ..mapping }
     }
 
     /// Gives each share a workgroup, unless something bounds their number.
@@ -233,11 +253,9 @@ impl Mapper<'_> {
             return false;
         }
         // The last vector is loaded and stored whole, so it must lie in the buffer, and may end only in padding.
-        let allocated = self.context.allocations[view.allocation].bytes;
-        let end = view.span().end;
-        let is_inside =
-            end.checked_next_multiple_of(bytes).is_some_and(|end| end <= allocated.next_multiple_of(VECTOR_BYTES));
-        let ends_in_padding = bytes <= VECTOR_BYTES && end >= allocated;
+        let allocations = &self.context.allocations;
+        let is_inside = allocations.has_room_to_round(view, bytes);
+        let ends_in_padding = bytes <= VECTOR_BYTES && view.span().end >= allocations[view.allocation].bytes;
         is_inside && (store.is_none() || view.len().is_multiple_of(adjacent) || ends_in_padding)
     }
 

@@ -8,7 +8,7 @@ use crate::{
     plan::form::{
         footprint::suits_register,
         part::Part,
-        remarks::{Party, Reason, Untiled, Why},
+        remarks::{Excess, Party, Reason, Untiled, Why},
         stage::{Stage, Work},
     },
     resource::Life,
@@ -76,6 +76,7 @@ impl<'a> Side<'a> {
 /// Two accesses whose order matters, from the hardest kind to join to the easiest.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Kind {
+    Texture,
     Reduction,
     Flag,
     Scattered,
@@ -106,6 +107,7 @@ impl<'a> Meeting<'a> {
         let ours = earlier.access?;
         let is_single = |side: Side| side.stage.task.range.count() == 1;
         let kind = match (ours.reach, theirs.reach) {
+            _ if later.stage.task.is_to_texture(theirs) => Kind::Texture,
             _ if earlier.stage.work != Work::Items || later.stage.work != Work::Items => Kind::Reduction,
             _ if earlier.is_partial_result() || later.is_partial_result() => Kind::Reduction,
             _ if ours.meets_within_items(theirs) || is_single(earlier) && is_single(later) => Kind::WithinItems,
@@ -222,6 +224,7 @@ impl<'a> Pair<'a> {
         let in_groups = self.stage_that(&|stage| runs_items(stage) && stage.task.workgroup.is_some());
         let counted = self.stage_that(&|stage| runs_items(stage) && stage.task.end.is_some());
         match kind {
+            Kind::Texture => self.blaming(Why::Limit(Excess::Texture), None),
             Kind::Reduction => self.blaming(Why::Reduction, None),
             Kind::Flag => self.blaming(Why::Flag, None),
             _ if in_groups.is_some() => self.blaming(Why::Groups, in_groups),

@@ -3,7 +3,7 @@
 
 use crate::{
     plan::form::stage::PlannedTask,
-    task::{Repetition, Script, Step},
+    task::{ParamCount, Repetition, Script, Step},
     tuning::{DeviceModel, Scope},
 };
 
@@ -63,7 +63,10 @@ impl Splitter<'_> {
         match &body[..] {
             _ if repetition.count == 0 || body.is_empty() => {}
             [Segment::Tasks(tasks)] if self.model.scope == Scope::Graph && repetition.condition.is_none() => {
-                self.unroll(tasks, repetition.count)
+                match repetition.param {
+                    Some(count) => self.unroll_by_param(tasks, count),
+                    None => self.unroll(tasks, repetition.count),
+                }
             }
             _ => {
                 self.segments.push(Segment::Begin(repetition));
@@ -71,6 +74,24 @@ impl Splitter<'_> {
                 self.segments.push(Segment::End);
             }
         }
+    }
+
+    fn add_loop(&mut self, repetition: Repetition, body: &[PlannedTask], times: u32) {
+        self.segments.push(Segment::Begin(repetition));
+        self.add_tasks(body, times);
+        self.segments.push(Segment::End);
+    }
+
+    /// Leaves a loop over runs of several iterations, and one over those that remain, so that one plan has any count.
+    fn unroll_by_param(&mut self, body: &[PlannedTask], count: ParamCount) {
+        let effort = &self.model.effort;
+        let counted = |count| Repetition { param: Some(count), ..Repetition::fixed(1) };
+        let factor = effort.unrolled_by_param;
+        if factor * body.len() as u32 > effort.unrolled_tasks {
+            return self.add_loop(counted(count), body, 1);
+        }
+        self.add_loop(counted(ParamCount { divisor: factor, ..count }), body, factor);
+        self.add_loop(counted(ParamCount { modulus: Some(factor), ..count }), body, 1);
     }
 
     /// Leaves a shorter loop with a longer body, and then the iterations that remain.
@@ -82,9 +103,7 @@ impl Splitter<'_> {
         let factor = (budget / body.len() as u32 / 2 * 2).max(1);
         let count = if iterations > factor { iterations / factor } else { 0 };
         if count > 0 {
-            self.segments.push(Segment::Begin(Repetition { count, condition: None }));
-            self.add_tasks(body, factor);
-            self.segments.push(Segment::End);
+            self.add_loop(Repetition::fixed(count), body, factor);
         }
         self.add_tasks(body, iterations - count * factor);
         self.unrolled_tasks += iterations.min(2 * factor) * body.len() as u32;

@@ -32,7 +32,8 @@ export function controlKinds(runCommands, buildCommands) {
       run({ count, body }, memory) {
         for (let pass = 0; pass < count; pass++) runCommands(body, memory);
       },
-      build: async ({ count, body }, builder) => builder.api.repeat(count, await buildBody(body, builder)),
+      build: async ({ count, body, isParam }, builder) =>
+        builder.api.repeat(isParam ? builder.gpu.param(count) : count, await buildBody(body, builder)),
     },
     when: {
       run: (command, memory) => runBranch(flagOf(command, memory) ? 0 : 1, command, memory),

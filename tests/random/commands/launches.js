@@ -18,7 +18,7 @@ export const LAUNCHES = {
   kernel: {
     run: (command, memory) => runKernel(memory.kernels[command.name], command, memory),
     build: (command, builder) =>
-      builder.compiled[command.name](builder.args(command), builder.launch(command)),
+      builder.compiled[command.name](builder.kernelArgs(command), builder.launch(command)),
     // Values are read before the command starts, so they may overlap anything.
     clashes({ name, args }, { kernels, buffers }) {
       const uses = kernels[name].parameters.filter(({ role, name }) => role !== 'value' && args[name]);

@@ -1,3 +1,4 @@
+import { texelMovers } from '../in-app.js';
 import { Reduction } from '../model/reduction.js';
 import { mayOverlap } from '../parts.js';
 
@@ -8,6 +9,23 @@ export const calling =
     const given = { ...command, ...builder.args(command) };
     return builder.api[command.kind](...names.map((name) => given[name]));
   };
+
+const COPIES = {
+  async kernel(command, builder) {
+    const { from, to } = builder.args(command);
+    const isStore = to instanceof GPUTexture;
+    const texture = builder.program.buffers[command.args[isStore ? 'to' : 'from'].buffer];
+    const { store, load } = await texelMovers(builder.gpu, texture);
+    const options = { range: texture.shape };
+    return isStore ? store({ x: from, t: to }, options) : load({ x: to, t: from }, options);
+  },
+  encode(command, builder) {
+    const { from, to } = builder.args(command);
+    const record = (encoder) =>
+      encoder.copyBufferToBuffer(from.gpuBuffer, from.byteOffset, to.gpuBuffer, to.byteOffset, 4 * to.length);
+    return builder.api.encode(record, { reads: [from], writes: [to] });
+  },
+};
 
 export const TRANSFERS = {
   empty: { run() {}, build: calling() },
@@ -30,7 +48,7 @@ export const TRANSFERS = {
   },
   copy: {
     run: ({ args }, memory) => memory.open(args.to).assign(memory.open(args.from).toArray()),
-    build: calling('from', 'to'),
+    build: (command, builder) => (COPIES[command.by] ?? calling('from', 'to'))(command, builder),
   },
   reduce: {
     run({ operator, args }, memory) {

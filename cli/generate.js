@@ -1,7 +1,7 @@
 // The script and the declarations that stand for one source file.
 import { basename, dirname, relative, sep } from 'node:path';
 
-const ARGUMENT_LEADS = { value: '', buffer: '', reduce: '@reduce(…) ' };
+const ARGUMENT_LEADS = { value: '', buffer: '', texture: '', sampler: '', reduce: '@reduce(…) ' };
 
 /** Names that WGSL allows for a struct, and TypeScript for no type. */
 const TYPESCRIPT_WORDS =

@@ -3,7 +3,7 @@
 // TypeScript explains a mismatch member by member, unless what is wanted is a union whose members share no public name
 // with what is given. The unions here are so, and a wrong buffer gets one line.
 
-import type { Argument, Param } from './call.js';
+import type { Argument, Param, ResourceParam, TextureArgument } from './call.js';
 import type { ElementType, LongName, StructType } from './element-type.js';
 import type { InputOf } from './values.js';
 
@@ -38,8 +38,10 @@ type NameOf<Type> =
         ? Type
         : ElementType;
 
-/** A buffer whose elements have this name: `'f32'`, `'vec3f'` or `'Particle'`. */
-export type BufferOf<Name> = Holding<Named<Name>> | Param;
+type OrItsParam<Resource> = Resource | ResourceParam<Resource>;
+
+/** A buffer whose elements have this name (`'f32'`, `'vec3f'` or `'Particle'`), or a param of one. */
+export type BufferOf<Name> = Holding<Named<Name>> | ResourceParam<Holding<Named<Name>>>;
 
 /** A reduction's target may be wider than its values. */
 interface Wider {
@@ -60,17 +62,23 @@ type Totals<Name> = Name extends keyof Wider
 type TotalsOf<Type> = Totals<NameOf<Type extends Elements<infer Element> ? Element : Type>>;
 
 /** A reduction's target. */
-export type TargetFor<Type> = Holding<TotalsOf<Type>> | Accumulating<TotalsOf<Type>> | Param;
+export type TargetFor<Type> = OrItsParam<Holding<TotalsOf<Type>>> | Accumulating<TotalsOf<Type>>;
 
 /** A literal, a param or a one-element buffer. */
-export type ValueFor<Type> = InputOf<Type, Param> | Holding<Named<NameOf<Type>>>;
+export type ValueFor<Type> = InputOf<Type, Param> | BufferOf<NameOf<Type>>;
 
 export type ArgumentFor<Type> =
   Type extends Elements<infer Element>
     ? BufferOf<NameOf<Element>>
-    : ElementType extends NameOf<Type>
-      ? Argument
-      : ValueFor<Type>;
+    : Type extends 'sampler' | 'sampler_comparison'
+      ? GPUSampler | ResourceParam<GPUSampler>
+      : Type extends 'texture_external'
+        ? GPUExternalTexture | ResourceParam<GPUExternalTexture>
+        : Type extends `texture_${'1d' | '2d' | '3d' | 'cube' | 'depth' | 'multisampled' | 'storage'}${string}`
+          ? TextureArgument
+          : ElementType extends NameOf<Type>
+            ? Argument
+            : ValueFor<Type>;
 
 /** What any kernel may take. */
-export type AnyArgument = Argument | Holding<ElementType> | Accumulating<ElementType>;
+export type AnyArgument = Argument | OrItsParam<Holding<ElementType>> | Accumulating<ElementType>;

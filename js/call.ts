@@ -28,10 +28,10 @@ export class Param extends Handled {
 export interface Accumulation<T extends ElementType = ElementType> extends Accumulating<T> {}
 
 /** A buffer, a texture or a sampler that an executable can swap between runs with `set`. */
-export class ResourceParam<Resource extends Buffer | Bindable = Buffer | Bindable> extends Handled {
+export class ResourceParam<Resource = Buffer | Bindable> extends Handled {
   /** @internal */
   static readonly what = 'a param';
-  declare private readonly standsFor: Resource;
+  declare protected readonly standsFor: Resource;
 }
 
 /** A buffer, or a param of one. */

@@ -36,7 +36,7 @@ pub fn helpers(tree: &Tree) -> Result<Vec<Kernel>> {
             let outcome = match kind {
                 Kind::Function => lowering.helper_alone(declaration),
                 Kind::Const => lowering.global(declaration).map(drop),
-                Kind::Alias if texture_type(tree, tree.stated_type(declaration)).is_some() => continue,
+                Kind::Alias if is_texture_alias(tree, declaration) => continue,
                 _ => lowering.declared_type(declaration).map(drop),
             };
             match outcome.and_then(|()| ir::validate(&lowering.kernel)) {
@@ -48,6 +48,10 @@ pub fn helpers(tree: &Tree) -> Result<Vec<Kernel>> {
         }
     }
     Ok(lowered)
+}
+
+fn is_texture_alias(tree: &Tree, alias: NodeId) -> bool {
+    tree.declared_value(alias).is_some_and(|aliased| texture_type(tree, aliased).is_some())
 }
 
 /// Whether a function or its callees call `combine`, for which what looks like a value must be a reduction's target.

@@ -142,7 +142,7 @@ describe('the signature as data', () => {
       override GAIN = 0.5;
       @kernel fn every<T>(@index i: u32, @range n: u32, @group_size size: u32, @builtin(local_invocation_index) l: u32,
         a: vec3<f32>, taps: array<f32, TAPS>, open: array<f32, N>, cells: Cells, any: array<T>,
-        @local tile: array<f32>, @reduce(add) total: f32) {}`);
+        @local tile: array<f32>, @reduce(add) total: f32, image: texture_2d<f32>, s: sampler) {}`);
     expect(every.name).to.equal('every');
     expect(rowsOf(every)).to.deep.equal([
       'index i: u32',
@@ -156,6 +156,8 @@ describe('the signature as data', () => {
       'buffer any: array<T>',
       'local tile: array<f32>',
       'reduce total: f32',
+      'texture image: texture_2d<f32>',
+      'sampler s: sampler',
       'constant N: u32',
       'constant GAIN: f32',
     ]);

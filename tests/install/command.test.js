@@ -23,6 +23,9 @@ const STEP = `// @import "../lib/common.wgsl"
   combine(top, height(ps[i]) + forces[i].y);
 }
 @kernel fn swap<T>(@index i: u32, x: array<T>) {}
+alias Image = texture_2d<f32>;
+fn corner(image: Image) -> f32 { return textureLoad(image, vec2u(), 0).x; }
+@kernel fn peek(image: Image, s: sampler, x: array<f32>) { x[0] = corner(image); }
 `;
 
 function write(files) {
@@ -52,6 +55,10 @@ test('it writes modules for a file and its imports, with the types of kernels an
     first.trail[3][2].toFixed();
     kernels.step(args);
     kernels.swap({ x: args.ps });
+    declare const [image, s]: [GPUTexture, GPUSampler];
+    kernels.peek({ image, s, x: args.top });
+    // @ts-expect-error
+    kernels.peek({ image: args.top, s, x: args.top });
     // @ts-expect-error
     kernels.step({ ...args, forces: args.top });
     // @ts-expect-error

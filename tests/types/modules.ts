@@ -112,3 +112,21 @@ partly.kernels.known({ a: 1 });
 // Generic code works, and has types that can be exported.
 export const compile = <Source extends string>(source: Source) => gpu.kernel(source);
 export const clear = <T extends Scalar>(buffer: Buffer<T>) => buffer.write([0]);
+
+declare const [texture, sampler, frame]: [GPUTexture, GPUSampler, GPUExternalTexture];
+export const blit = await gpu.kernel(`alias Image = texture_2d<f32>;
+  @kernel fn blit(a: Image, s: sampler, video: texture_external, b: texture_storage_2d<r32float, write>, x: array<vec3f>) {}`);
+const blitted = { a: texture, s: sampler, video: frame, b: gpu.texture(texture), x: forces };
+(blit satisfies Kernel)(blitted);
+blit({ ...blitted, a: gpu.param(texture), s: gpu.param(sampler), x: gpu.param(forces) });
+kernels.pull({ by: gpu.param(forces), ps: gpu.param(ps), forces, n: gpu.param(n) });
+// @ts-expect-error A buffer is no texture.
+blit({ ...blitted, b: forces });
+// @ts-expect-error A sampler is no texture.
+blit({ ...blitted, a: sampler });
+// @ts-expect-error A number is no sampler.
+blit({ ...blitted, s: 1 });
+// @ts-expect-error The param is of another buffer.
+blit({ ...blitted, x: gpu.param(n) });
+// @ts-expect-error The param is of a value.
+blit({ ...blitted, x: dt });

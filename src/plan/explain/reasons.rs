@@ -45,6 +45,7 @@ pub fn worded(names: Names, reason: &remarks::Reason, has_tiles: bool) -> Reason
 /// For a dispatch that follows a host task, or the start or the end of a loop or a branch that the host runs.
 pub fn at_boundary(node: Option<&Node>, name: &str, host_task: Option<&Node>) -> Reason {
     let message = match host_task {
+        Some(task) if task.kind() != "hostTask" => format!("{name} follows {}, which is no dispatch", task.name()),
         Some(task) => format!("{name} waits for {}, which runs on the host", task.name()),
         None => format!("{name} comes after the start or the end of a loop or a branch, which the host runs"),
     };

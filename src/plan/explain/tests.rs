@@ -176,7 +176,7 @@ fn a_wider_range_fuses() {
 fn a_size_that_is_a_constant_fuses() {
     let bench = Bench::new();
     let [x, y, z] = [(); 3].map(|()| bench.floats(N));
-    let param = |value: u32| Param::new(&x.allocation.owner, value.into());
+    let param = |value: u32| Param::new(&x.allocation.owner, value);
     let rows = |width: &str, value: u32| {
         let call = Call::new().arg("width", &param(value)).arg("other", 5).range(GRID).constant("K", 1024);
         let body = format!("y[p.y * {width} + p.x] = f32(other) * x[p.y * {width} + p.x];");

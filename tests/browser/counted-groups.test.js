@@ -1,10 +1,10 @@
 import { expect } from 'chai';
-import { copy, fill, when } from 'kernelgraph';
+import { copy, fill, init, when } from 'kernelgraph';
 import { appBuffer } from './support/app.js';
 import { expectContents } from './support/expect.js';
 import { compile, expectRefused } from './support/graphs.js';
 import { countCompiles } from './support/intercept.js';
-import { buffer, gpu, kernel, shader, word } from './support/runtime.js';
+import { buffer, forThisTest, gpu, kernel, shader, word } from './support/runtime.js';
 
 /** Adds up the groups that ran, their ids, and how many each thinks there are. */
 const TALLY = `
@@ -80,6 +80,28 @@ describe('groups that the GPU counts', () => {
     const y = buffer('u32', 4);
     gpu.submit(sums({ x, y }, { range: x, groupSize: 4 }));
     await expectContents([y, [104, 102, 0, 0]]);
+  });
+
+  it('are told apart in debug mode', async () => {
+    const reports = [];
+    const own = forThisTest(await init({ debug: (report) => reports.push(report.kind) }));
+    const mark = await own.shader(`
+      @group(0) @binding(0) var<storage, read_write> y: array<u32>;
+      var<workgroup> cell: u32;
+      override STEP = 1u;
+      @compute @workgroup_size(2)
+      fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
+        if (lane == 0) { cell = id.x + 5 * id.y; }
+        workgroupBarrier();
+        if (lane == 1) { y[STEP * cell] = cell; }
+      }`);
+    const y = own.buffer('u32', 20);
+    const groups = own.buffer(Uint32Array.of(5, 4, 1));
+    await own.submit(mark({ y }, { groups })).done;
+    await expectContents([y, (i) => i]);
+    expect(reports).to.deep.equal([]);
+    await own.submit(mark({ y }, { groups, constants: { STEP: 0 } })).done;
+    expect(reports).to.include('race');
   });
 
   it('need three u32', async () => {

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { copy, fill, reduce, repeat } from 'kernelgraph';
+import { copy, fill, reduce, repeat, scan } from 'kernelgraph';
 import { appTexture } from './support/app.js';
 import { expectContents, expectFailure, expectThrow } from './support/expect.js';
 import { compile } from './support/graphs.js';
@@ -38,6 +38,15 @@ describe('a param of a buffer', () => {
       gpu.submit(executable);
     }
     await expectContents([long, [2, 2, 2]], [x, 3]);
+  });
+
+  it('serves a primitive', async () => {
+    const x = gpu.param(ints(0));
+    const executable = await compile([scan('add', x, x)]);
+    const other = ints(1, 2, 3);
+    executable.set(x, other);
+    gpu.submit(executable);
+    await expectContents([other, [1, 3, 6]]);
   });
 
   it('takes only its own kind, and says at the submit what else does not fit', async () => {

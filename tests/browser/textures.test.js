@@ -65,6 +65,19 @@ describe('a texture', () => {
     await expectContents([result, [2, 4, 6, 8]]);
   });
 
+  it('lets no more kernels fuse than a dispatch can have textures for', async () => {
+    const add =
+      await kernel(`@kernel fn add(@index p: vec2u, y: array<f32>, picture: texture_2d<f32>, to: texture_storage_2d<r32float, write>) {
+      y[p] += 1 + textureLoad(picture, p, 0).r;
+      textureStore(to, p, vec4f(y[p]));
+    }`);
+    const count = gpu.device.limits.maxStorageTexturesPerShaderStage + 2;
+    const y = buffer('f32', [2, 2]);
+    const fresh = () => appTexture('r32float', [2, 2]);
+    await run(Array.from({ length: count }, () => add({ y, picture: fresh(), to: fresh() }, { range: y })));
+    await expectContents([y, count]);
+  });
+
   it('has hazards for each mip level and layer', async () => {
     const halve =
       await kernel(`@kernel fn halve(@index p: vec2u, fine: texture_2d<f32>, to: texture_storage_2d<r32float, write>) {
@@ -145,6 +158,8 @@ describe('a texture', () => {
   });
 
   it('may be a video frame', async function () {
+    // Firefox has no texture_external.
+    if (navigator.userAgent.includes('Firefox')) this.skip();
     const source = new VideoFrame(new Uint8Array(16).fill(255), {
       format: 'RGBA',
       codedWidth: 2,

@@ -6,12 +6,14 @@ import { judge } from './harness/targets.js';
 import { suiteRows } from './suite/rows.js';
 import { tuningRows } from './suite/tuning-rows.js';
 import { surveyRows } from './survey/rows.js';
+import { axisRows } from './workloads/axes.js';
 import { cgRows } from './workloads/cg.js';
 import { chainRows } from './workloads/chain.js';
 import { compactRows } from './workloads/compact.js';
 import { copyRows } from './workloads/copy.js';
 import { eagerRows } from './workloads/eager.js';
 import { fanOutRows } from './workloads/fan-out.js';
+import { fftRows } from './workloads/fft.js';
 import { fillRows } from './workloads/fill.js';
 import { finalizeRows } from './workloads/finalize.js';
 import { fluidRows } from './workloads/fluid.js';
@@ -19,7 +21,9 @@ import { histogramRows } from './workloads/histogram.js';
 import { imageRows } from './workloads/image.js';
 import { jacobiRows } from './workloads/jacobi.js';
 import { kmeansRows } from './workloads/kmeans.js';
+import { matmulRows } from './workloads/matmul.js';
 import { scanRows } from './workloads/scan.js';
+import { segmentRows } from './workloads/segments.js';
 import { sortRows } from './workloads/sort.js';
 import { sumRows } from './workloads/sum.js';
 import { unfusableRows } from './workloads/unfusable.js';
@@ -43,6 +47,10 @@ const WORKLOADS = [
   sortRows,
   compactRows,
   histogramRows,
+  matmulRows,
+  fftRows,
+  axisRows,
+  segmentRows,
   uploadRows,
   waveRows,
   kmeansRows,

@@ -11,7 +11,7 @@ import { checkNoSurplus, isOneOf, options, refuse } from './check.js';
 import { begin, operation, type Operation } from './command.js';
 import type { ElementType } from './element-type.js';
 import { Tag } from './wasm/kernelgraph.js';
-import { putText, type ValueWith } from './wire.js';
+import { putOptionalNatural, putText, type ValueWith } from './wire.js';
 
 export type Operator = 'add' | 'mul' | 'min' | 'max' | 'and' | 'or' | 'xor';
 
@@ -79,19 +79,29 @@ export function withOperator(tag: Tag, operator: unknown): Written {
   return written;
 }
 
-/** Combines all elements into a one-element buffer, which may be of a wider type or `accumulate`. */
+/** The parts of a buffer that a reduction or a scan takes one by one. With neither, it takes the whole. */
+export interface Parts {
+  /** The lines along this axis, of which 0 is x. */
+  axis?: number;
+  /** Segment `k` runs from `offsets[k]` up to `offsets[k + 1]`. */
+  offsets?: BufferArgument<'u32'>;
+}
+
+/** Combines all elements, or those of each line or segment. `to` may be of a wider type, or `accumulate`. */
 export function reduce(
   operator: Operator,
   from: BufferArgument,
   to: BufferArgument | Accumulation,
+  parts?: Parts,
   ...surplus: []
 ): Operation {
-  checkNoSurplus(
-    'reduce(operator, from, to)',
-    surplus,
-    'it combines all of from, so give it a slice or a region for less',
+  checkNoSurplus('reduce(operator, from, to, options?)', surplus);
+  const { axis, offsets } = options(parts, 'axis', 'offsets');
+  const written = withOperator(Tag.Reduce, operator);
+  putOptionalNatural(written.wire, 'axis', axis);
+  return operation(
+    putBuiltinCall(written, Tag.Reduce, offsets === undefined ? [from, to] : [from, to, offsets]),
   );
-  return operation(putBuiltinCall(withOperator(Tag.Reduce, operator), Tag.Reduce, [from, to]));
 }
 
 /** Does nothing: a place to join edges. */

@@ -22,6 +22,8 @@ export type NodeType =
   | 'histogram'
   | 'argmin'
   | 'argmax'
+  | 'matmul'
+  | 'fft'
   | 'empty'
   | 'subgraph'
   | 'repeat'

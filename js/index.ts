@@ -1,6 +1,6 @@
 export type { BufferOf } from './argument-types.js';
 export type { Buffer, DataOf } from './buffer.js';
-export { copy, empty, fill, memset, reduce, type Operator, type Scale } from './builtins.js';
+export { copy, empty, fill, memset, reduce, type Operator, type Parts, type Scale } from './builtins.js';
 export {
   accumulate,
   type Accumulation,
@@ -24,7 +24,8 @@ export { init, type InitOptions } from './init.js';
 export type { Arguments, Kernel, LaunchOptions, Parameter, Shader, ShaderOptions } from './kernel.js';
 export type { Module, ModuleOptions, SourceOptions } from './module.js';
 export type { Dispatch, Fault, LoopNote, OutlineEntry, Pass, Plan, Reason, ReasonKind } from './plan.js';
-export { argmax, argmin, compact, histogram, scan, sort } from './primitives.js';
+export { argmax, argmin, compact, fft, histogram, matmul, scan, sort } from './primitives.js';
+export type { FftOptions, MatmulOptions, SortOptions } from './primitives.js';
 export type { DataOptions, Info, Limits, Runtime, WrapOptions } from './runtime.js';
 export type { ArgumentsOf, ModuleOf } from './signature.js';
 export type { AnyTexture, Bindable, Texture, ViewOptions } from './texture.js';

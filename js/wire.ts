@@ -1,6 +1,6 @@
 // Commands and values cross to the wasm as one list of numbers, which src/bindings/wire.rs reads.
 
-import { isPlainObject, natural, refuse } from './check.js';
+import { choice, isPlainObject, natural, refuse } from './check.js';
 import { KernelGraphError } from './error.js';
 import { ValueTag } from './wasm/kernelgraph.js';
 
@@ -49,6 +49,15 @@ export function putOptionalShape(wire: Wire, name: string, shape: unknown): Wire
   if (shape !== undefined) return putShape(wire, name, shape);
   wire.push(0);
   return wire;
+}
+
+export function putFlag(wire: Wire, name: string, value: unknown): void {
+  wire.push(choice(name, value, [false, true], false));
+}
+
+export function putOptionalNatural(wire: Wire, name: string, value: unknown): void {
+  if (value === undefined) wire.push(0);
+  else wire.push(1, natural(name, value));
 }
 
 export function isTypedArray(value: unknown): value is ArrayBufferView & ArrayLike<number | bigint> {

@@ -44,7 +44,7 @@ impl<'a> Algebra<'a> {
     }
 
     /// The type in which the operator takes its values.
-    fn number(self) -> Type {
+    pub fn number(self) -> Type {
         let (scalar, width) = self.result.widened().components().unwrap_or((Scalar::U32, 1));
         Type::of_width(if scalar.is_float() { Scalar::F32 } else { scalar }, width)
     }
@@ -104,17 +104,25 @@ impl<'a> Algebra<'a> {
         format!("(value: {}) -> {partial} {{ {body} }}", ty.wgsl())
     }
 
+    /// An expression that joins two partial results. Those of 64 bits need `join`.
+    pub fn joined(self, a: &str, b: &str) -> String {
+        match self.builtin() {
+            Some("Add") => format!("{a} + {b}"),
+            Some("Mul") => format!("{a} * {b}"),
+            Some("Max") => format!("max({a}, {b})"),
+            Some("Or") => format!("{a} | {b}"),
+            Some(_) => format!("{a} ^ {b}"),
+            None => format!("join({a}, {b})"),
+        }
+    }
+
     /// A function, less its name, that joins two partial results.
     pub fn join(self) -> String {
         let body = match (self.builtin(), self.operator) {
-            (Some("Add"), _) => "return a + b;",
-            (Some("Mul"), _) => "return a * b;",
-            (Some("Max"), _) => "return max(a, b);",
-            (Some("Or"), _) => "return a | b;",
-            (Some(_), _) => "return a ^ b;",
-            (None, Operator::Add) => WIDE_ADD,
-            (None, Operator::Mul) => WIDE_MUL,
-            (None, _) => WIDE_MAX,
+            (Some(_), _) => format!("return {};", self.joined("a", "b")),
+            (None, Operator::Add) => WIDE_ADD.into(),
+            (None, Operator::Mul) => WIDE_MUL.into(),
+            (None, _) => WIDE_MAX.into(),
         };
         format!("(a: {0}, b: {0}) -> {0} {{ {body} }}", self.partial())
     }

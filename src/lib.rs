@@ -65,10 +65,11 @@ pub use device::{
 pub use error::{Code, Error, Location, Result};
 pub use graph::debug::{Report, ReportKind};
 pub use graph::{Command, Graph, Node, choose, copy, empty, fill, loop_while, memset, reduce, repeat, when};
-pub use graph::{argmax, argmin, compact, histogram, scan, sort};
+pub use graph::{argmax, argmin, compact, compact_many, fft, histogram, matmul, scan, sort, sort_with};
+pub use graph::{reduce_axis, reduce_segments, scan_axis, scan_segments};
 pub use kernel::{Operator, ParameterInfo, ParameterKind};
 pub use layout::{Scalar, Shape, Struct, Type, Value};
-pub use ops::{Argument, Call, Composite, accumulate};
+pub use ops::{Argument, Call, Composite, FftOptions, MatmulOptions, SortOptions, accumulate};
 pub use plan::{Fault, LoopNote, Optimize, OutlineEntry, Reason, Repeat};
 pub use resource::{Buffer, Info, Kernel, Limits, Param, Sampler, Setting, Texture};
 pub use resource::{Module, SourceOptions};

@@ -200,9 +200,15 @@ pub struct LoopTuning {
     /// (`matmul`, `covariance`, `training`)
     pub least_product_passes: u32,
     pub least_product_items: u32,
+    /// With fewer items along a side, too many of a workgroup's threads have none. (`matmul-thin`, `matmul-flat`)
+    pub least_product_side: u32,
     /// A product is spread if it has too few workgroups with these items along each side of a thread's block.
     pub spread_product_items: u32,
     pub least_chunk_of_product: u32,
+    /// A shorter one does not repay a second dispatch. (`matmul-small`)
+    pub passes_to_spread_product: u32,
+    /// For a thread of each of a core's workgroups together. (`matmul-thin`, `matmul-flat`)
+    pub product_items_per_core: u32,
     /// Strips must leave less than this share of the loads. (`convolution`)
     pub strip_share_of_loads: f32,
     /// Smaller windows are left to the tiles that run several sweeps.
@@ -326,10 +332,11 @@ pub struct Rows {
     /// The most phases in one part, and the most different ranges among them, each of which is code of its own.
     pub depth: usize,
     pub most_ranges: usize,
-    /// A dearer phase does not wait for memory, and gains more from a mapping of its own.
+    /// For each result of an item. A dearer phase does not wait for memory, and gains more from a mapping of its own.
     pub most_cost: u32,
     /// A workgroup takes more rows until it has so many items.
     pub least_items: u32,
+    pub least_threads: u32,
     /// With more workgroup memory than this, a core runs too few threads at once.
     pub bytes_per_thread: u32,
     /// The columns of a workgroup should be this wide together, as less wastes part of what the caches fetch.
@@ -349,6 +356,8 @@ pub struct Producers {
     /// Of one producer's runs for one item, and the most producers. Both bound the time to compile.
     pub most_cost: u32,
     pub most_in_a_part: usize,
+    /// Those of a long loop's body, once it is unrolled.
+    pub copies_in_a_loop: u32,
     /// The cost of a load that the nearest cache serves.
     pub load_cost: u32,
     /// What a load fetches if the index is data.
@@ -467,6 +476,14 @@ pub struct Primitives {
     /// A larger tile stores longer runs, but takes more than the 16 KiB that every device has.
     pub keys_per_thread_if_many: u32,
     pub many_keys: u32,
+    /// With fewer lines, a scan across rows cuts them into about so many chunks in all. (`scan-columns`)
+    pub lines_without_chunks: u32,
+    pub chunks: u32,
+    pub shortest_chunk: u32,
+    /// The elements of a chunk that are loaded at once.
+    pub scan_ahead: u32,
+    /// Of the stages of an FFT whose length is a power of two. (`fft-rows`, `fft-square`)
+    pub largest_radix: u32,
 }
 
 const fn tile(threads: [u32; 3], items_per_thread: u32) -> TileShape {
@@ -509,6 +526,7 @@ const GPU_ROWS: Rows = Rows {
     most_ranges: 16,
     most_cost: 400,
     least_items: 512,
+    least_threads: 64,
     bytes_per_thread: 64,
     column_bytes: 32,
     missed_share: 0.5,
@@ -517,8 +535,14 @@ const GPU_ROWS: Rows = Rows {
     worthwhile_share: 0.85,
 };
 
-const GPU_PRODUCERS: Producers =
-    Producers { most_cost: 600, most_in_a_part: 4, load_cost: 9, miss_bytes: 64.0, worthwhile_share: 0.85 };
+const GPU_PRODUCERS: Producers = Producers {
+    most_cost: 600,
+    most_in_a_part: 4,
+    copies_in_a_loop: 5,
+    load_cost: 9,
+    miss_bytes: 64.0,
+    worthwhile_share: 0.85,
+};
 
 const GPU_LOOPS: LoopTuning = LoopTuning {
     threads_to_fill: 1 << 18,
@@ -541,8 +565,11 @@ const GPU_LOOPS: LoopTuning = LoopTuning {
     block_bytes: 256,
     least_product_passes: 8,
     least_product_items: 4,
+    least_product_side: 5,
     spread_product_items: 4,
     least_chunk_of_product: 64,
+    passes_to_spread_product: 256,
+    product_items_per_core: 32,
     strip_share_of_loads: 0.6,
     least_strip_passes: 25,
     least_strip_threads: 1 << 17,
@@ -684,6 +711,11 @@ pub const GPU: DeviceModel = DeviceModel {
         keys_per_thread: 8,
         keys_per_thread_if_many: 16,
         many_keys: 1 << 20,
+        lines_without_chunks: 1 << 15,
+        chunks: 1 << 17,
+        shortest_chunk: 32,
+        scan_ahead: 8,
+        largest_radix: 16,
     },
 };
 
@@ -806,6 +838,8 @@ impl DeviceModel {
             threads_to_load_ahead: 100,
             passes_ahead: 3,
             least_chunk_of_product: 8,
+            passes_to_spread_product: 0,
+            product_items_per_core: 0,
             strip_share_of_loads: 1.0,
             least_strip_passes: 10,
             least_strip_threads: 64,

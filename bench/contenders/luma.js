@@ -2,7 +2,7 @@
 import { mapValues } from '../harness/data.js';
 import { encodePass, WebGpu } from './webgpu.js';
 
-const FORMATS = { f32: 'float32', u32: 'uint32' };
+const FORMATS = { f32: 'float32', u32: 'uint32', vec2f: 'float32x2' };
 
 /** Makes a contender's set-up function from one that takes luma.gl's primitives and these helpers. */
 export const withLuma = (setUp) => async (defer) => {
@@ -19,9 +19,11 @@ export const withLuma = (setUp) => async (defer) => {
   const graph = new GPUCommandGraph(device);
 
   /** `handle` is the `GPUBuffer`, and `view` is what the primitives take. */
-  function array(id, type, length) {
-    const layout = { id, byteLength: 4 * length, usage: Buffer.STORAGE | Buffer.COPY_SRC };
+  function array(id, type, length, data) {
+    const byteLength = (type === 'vec2f' ? 8 : 4) * length;
+    const layout = { id, byteLength, usage: Buffer.STORAGE | Buffer.COPY_SRC | Buffer.COPY_DST };
     const buffer = device.createBuffer(layout);
+    if (data) buffer.write(data);
     const view = graph.createDataView(graph.importBuffer(layout, buffer), { format: FORMATS[type], length });
     return { handle: buffer.handle, view };
   }

@@ -1,4 +1,5 @@
 import { withKernelgraph } from '../contenders/kernelgraph.js';
+import { startJax } from '../contenders/tensors.js';
 import { byHand } from '../contenders/webgpu.js';
 import { times } from '../harness/data.js';
 import { fasterThan } from '../harness/targets.js';
@@ -26,9 +27,7 @@ const JAX_OPERATIONS = {
 };
 
 async function jaxChain({ start, steps }, defer) {
-  const { defaultDevice, init, jit, numpy: np } = await import('@jax-js/jax');
-  await init('webgpu');
-  defaultDevice('webgpu');
+  const { jit, numpy: np } = await startJax();
   const pieces = times(steps.length / STEPS_PER_JIT, (piece) => {
     const own = steps.slice(piece * STEPS_PER_JIT, (piece + 1) * STEPS_PER_JIT);
     return jit((input) => own.reduce((y, { name, a }) => JAX_OPERATIONS[name](y, a, np), input));

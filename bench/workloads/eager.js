@@ -1,13 +1,10 @@
 import { withKernelgraph } from '../contenders/kernelgraph.js';
+import { startTensorFlow } from '../contenders/tensors.js';
 import { fasterThan } from '../harness/targets.js';
 import { chainOf, commandMaker, runOnCpu, TOLERANCE } from '../shared/pointwise.js';
 
 async function tensorFlowChain({ start, steps }, defer) {
-  const tf = await import('@tensorflow/tfjs-core');
-  await import('@tensorflow/tfjs-backend-webgpu');
-  // Or it would run tensors this small on the CPU.
-  tf.env().set('WEBGPU_CPU_FORWARD', false);
-  if (!(await tf.setBackend('webgpu'))) throw new Error('TensorFlow.js could not start its WebGPU backend.');
+  const tf = await startTensorFlow();
   const damping = tf.scalar(0.999);
   const addends = steps.map(({ a }) => tf.scalar(a));
   let values = tf.tensor1d(start);

@@ -75,6 +75,8 @@ pub struct Touch {
     /// How often an item indexes it, at most, and how often by an index that is data.
     pub lookups: u32,
     pub scattered_lookups: u32,
+    /// The places in the code that index it.
+    pub sites: u32,
 }
 
 pub struct Analysis {
@@ -113,6 +115,7 @@ impl Touch {
             columns: 1,
             lookups: 0,
             scattered_lookups: 0,
+            sites: 0,
         }
     }
 }
@@ -124,6 +127,25 @@ impl Analysis {
             shapes: self.shapes.clone(),
             touches: uses.iter().map(Touch::unknown).collect(),
             loop_bounds: Vec::new(),
+            ..*self
+        }
+    }
+
+    /// The same, for a kernel that runs one of so many chunks of the first loop of `whole`. Its own bounds are too
+    /// intricate to follow, but it does about its share of that kernel's work.
+    pub fn as_chunk_of(&self, whole: &Analysis, chunks: u32) -> Self {
+        let mut touches = self.touches.clone();
+        for (ours, theirs) in touches.iter_mut().zip(&whole.touches).filter(|(ours, _)| ours.lookups > 0) {
+            ours.lookups = theirs.lookups.div_ceil(chunks);
+        }
+        Self {
+            shapes: self.shapes.clone(),
+            touches,
+            cost: whole.cost.div_ceil(chunks),
+            lookups: whole.lookups.div_ceil(chunks),
+            bounded: whole.bounded,
+            loop_passes: whole.loop_passes.div_ceil(chunks),
+            loop_bounds: self.loop_bounds.clone(),
             ..*self
         }
     }
@@ -213,6 +235,7 @@ fn touch(found: &Findings, parameter: usize, usage: &Use, range: Shape, shape: S
         columns: columns(found, parameter, range, shape),
         lookups: total_passes(visits()),
         scattered_lookups: 0,
+        sites: visits().count() as u32,
     }
 }
 

@@ -25,6 +25,7 @@ tags! {
         Empty, Graph, Executable, List, Label, HostTask, Encode,
         Repeat, When, Loop, Choose,
         Kernel, Fill, Memset, Copy, Reduce, Scan, Compact, Sort, Histogram, ArgReduce, Show,
+        Matmul, Fft,
     }
 
     /// The first number of an argument. A literal and a composite, which is a value with params inside, have their bits

@@ -18,7 +18,7 @@ use crate::{
     empty,
     error::{bail, ensure},
     graph::Control,
-    ops::Callee,
+    ops::{Callee, FftOptions, MatmulOptions, SortOptions},
     resource::Owner,
 };
 
@@ -43,10 +43,12 @@ fn parameters(tag: Tag) -> &'static [&'static str] {
         Tag::Fill => Callee::Fill.parameters(),
         Tag::Memset => Callee::Memset.parameters(),
         Tag::Copy => Callee::Copy.parameters(),
-        Tag::Reduce => Callee::Reduce(any).parameters(),
-        Tag::Scan => Callee::Scan { operator: any, is_exclusive: false }.parameters(),
-        Tag::Compact => Callee::Compact.parameters(),
-        Tag::Sort => Callee::Sort.parameters(),
+        Tag::Reduce => Callee::Reduce { operator: any, axis: None }.parameters(),
+        Tag::Scan => Callee::Scan { operator: any, axis: None, is_exclusive: false }.parameters(),
+        Tag::Compact => Callee::Compact(1).parameters(),
+        Tag::Sort => Callee::Sort(SortOptions::default()).parameters(),
+        Tag::Matmul => Callee::Matmul(MatmulOptions::default()).parameters(),
+        Tag::Fft => Callee::Fft(FftOptions::default()).parameters(),
         Tag::Histogram => Callee::Histogram.parameters(),
         Tag::ArgReduce => Callee::ArgReduce(any).parameters(),
         Tag::Show => Callee::SHOW_PARAMETERS,
@@ -119,6 +121,14 @@ impl<'a> Wire<'a> {
 
     fn word(&mut self) -> u32 {
         self.number() as u32
+    }
+
+    fn flag(&mut self) -> bool {
+        self.word() == 1
+    }
+
+    fn optional_word(&mut self) -> Option<u32> {
+        self.flag().then(|| self.word())
     }
 
     fn text(&mut self) -> String {
@@ -293,10 +303,17 @@ impl<'a> Wire<'a> {
             Tag::Fill => Callee::Fill,
             Tag::Memset => Callee::Memset,
             Tag::Copy => Callee::Copy,
-            Tag::Reduce => Callee::Reduce(self.text().parse()?),
-            Tag::Scan => Callee::Scan { operator: self.text().parse()?, is_exclusive: self.word() == 1 },
-            Tag::Compact => Callee::Compact,
-            Tag::Sort => Callee::Sort,
+            Tag::Reduce => Callee::Reduce { operator: self.text().parse()?, axis: self.optional_word() },
+            Tag::Scan => {
+                Callee::Scan { operator: self.text().parse()?, axis: self.optional_word(), is_exclusive: self.flag() }
+            }
+            Tag::Compact => Callee::Compact(self.word()),
+            Tag::Sort => Callee::Sort(SortOptions { descending: self.flag(), bits: self.optional_word() }),
+            Tag::Matmul => Callee::Matmul(MatmulOptions { transpose_a: self.flag(), transpose_b: self.flag() }),
+            Tag::Fft => {
+                let axes = self.flag().then(|| self.list(|wire| Ok(wire.word()))).transpose()?;
+                Callee::Fft(FftOptions { axes, inverse: self.flag() })
+            }
             Tag::Histogram => Callee::Histogram,
             Tag::ArgReduce => Callee::ArgReduce(self.text().parse()?),
             Tag::Show => return self.show(),

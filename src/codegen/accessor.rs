@@ -9,6 +9,7 @@ use super::{
     state::State,
 };
 use crate::{
+    Type,
     ir::{Access, Action, Indexing, PathStep},
     plan::program::{Place, Slot, Space, StageCode},
     util::{commas, put},
@@ -277,7 +278,8 @@ impl Module<'_> {
         let found = self.find(stage, access);
         let inside = found.condition().unwrap_or_else(|| "true".into());
         let Location::Bytes { to, at } = found.location else { unreachable!("no register holds an atomic") };
-        let ty = access.ty.bits();
+        let Type::Atomic(scalar) = access.ty else { unreachable!("lowering has checked") };
+        let ty = Type::Scalar(scalar);
         let operands: &[&str] = match name {
             "Load" => &[],
             "CompareExchangeWeak" => &["expected", "value"],

@@ -27,7 +27,7 @@ impl Command {
     }
 
     pub(crate) fn builtin(callee: Callee, arguments: Vec<Argument>) -> Result<Self> {
-        let arguments = callee.parameters().iter().map(|name| (*name).into()).zip(arguments).collect();
+        let arguments = callee.argument_names().into_iter().zip(arguments).collect();
         Self::call(callee, Call { arguments, ..Call::new() })
     }
 
@@ -184,7 +184,7 @@ pub fn copy(from: impl Into<Argument>, to: impl Into<Argument>) -> Result<Comman
 
 /// Combines all elements into a one-element buffer, which may be wider or [`accumulate`](crate::accumulate).
 pub fn reduce(operator: Operator, from: impl Into<Argument>, to: impl Into<Argument>) -> Result<Command> {
-    Command::builtin(Callee::Reduce(operator), vec![from.into(), to.into()])
+    Command::builtin(Callee::Reduce { operator, axis: None }, vec![from.into(), to.into()])
 }
 
 /// Does nothing: a place to join edges.

@@ -24,7 +24,10 @@ pub(crate) use flatten::{Bindings, Flattener};
 pub(crate) use hazards::Hazards;
 pub use model::{Command, Graph, Node};
 pub(crate) use model::{Entry, HostAction, HostTask, Operation, Published, Snapshot};
-pub use primitives::{argmax, argmin, compact, histogram, scan, sort};
+pub use primitives::{
+    argmax, argmin, compact, compact_many, fft, histogram, matmul, reduce_axis, reduce_segments, scan, scan_axis,
+    scan_segments, sort, sort_with,
+};
 pub(crate) use revision::{note_change, note_child_changed};
 pub(crate) use sizes::as_size;
 pub(crate) use snapshot::Snapshotter;

@@ -9,7 +9,7 @@ impl Type {
             return self.clone();
         }
         match self {
-            Type::Atomic(scalar) => Type::Scalar(*scalar),
+            Type::Atomic(scalar) => Type::Scalar(*scalar).bits(),
             Type::Scalar(Scalar::F16) => Scalar::U16.into(),
             Type::Scalar(_) => Type::U32,
             Type::Vector(Scalar::F16, width) => Type::Vector(Scalar::U16, *width),

@@ -96,7 +96,7 @@ impl Scalar {
 pub enum Type {
     /// One number.
     Scalar(Scalar),
-    /// A 32-bit integer that items update atomically.
+    /// A 32-bit number that items update atomically.
     Atomic(Scalar),
     /// Two to four numbers.
     Vector(Scalar, u32),
@@ -116,13 +116,14 @@ pub struct Struct {
     size: u32,
     align: u32,
     register_size: u32,
-    /// One bit for each scalar inside, and `ATOMIC_BIT`.
+    /// One bit for each scalar inside, and those for atomics.
     contents: u32,
     has_padding: bool,
     fingerprint: u64,
 }
 
 const ATOMIC_BIT: u32 = 1 << 31;
+const ATOMIC_FLOAT_BIT: u32 = 1 << 30;
 
 #[derive(Debug)]
 pub(crate) struct Member {
@@ -305,6 +306,7 @@ impl Type {
     fn contents(&self) -> u32 {
         match self {
             Type::Scalar(scalar) | Type::Vector(scalar, _) | Type::Matrix(scalar, ..) => 1 << *scalar as u32,
+            Type::Atomic(F32) => 1 << F32 as u32 | ATOMIC_BIT | ATOMIC_FLOAT_BIT,
             Type::Atomic(scalar) => 1 << *scalar as u32 | ATOMIC_BIT,
             Type::Array(element, _) => element.contents(),
             Type::Struct(structure) => structure.contents,
@@ -317,6 +319,10 @@ impl Type {
 
     pub(crate) fn has_floats(&self) -> bool {
         self.contains(F32) || self.contains(F16)
+    }
+
+    pub(crate) fn has_atomic_floats(&self) -> bool {
+        self.contents() & ATOMIC_FLOAT_BIT != 0
     }
 
     pub(crate) fn has_atomics(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use super::{literal, lowering::Lowering};
 use crate::{
-    Result,
+    Result, Type,
     error::bail,
     ir::{AddressSpace, ExpressionId, Global, Storage, ValueType, VariableId},
     syntax::{Kind, NodeId, reject},
@@ -77,6 +77,9 @@ impl Lowering<'_> {
         let has_value = self.tree.declared_value(declaration).is_some();
         if !self.kernel[value].is_constant || (has_value && space == AddressSpace::Workgroup) {
             reject!(self.tree, declaration, "'{}' cannot start with this value", self.tree.word(declaration));
+        }
+        if ty.value().is_some_and(Type::has_atomic_floats) {
+            reject!(self.tree, declaration, "an atomic<f32> must lie in a buffer, or in a parameter that is @local");
         }
         let variable = self.declare(declaration, Storage::Var(space), ty, is_annotated);
         if space == AddressSpace::Private {

@@ -178,6 +178,11 @@ impl Lowering<'_> {
                 "atomic functions are for atomics, and all that they allow; this part of '{name}' is {ty}"
             );
         }
+        if let Action::Atomic(name @ ("And" | "Or" | "Xor" | "CompareExchangeWeak")) = action
+            && *ty == Type::Atomic(Scalar::F32)
+        {
+            reject!(tree, at, "atomic{name} is for integers, and not for {ty}");
+        }
         self.check_constructible(ty, at)
     }
 

@@ -41,8 +41,8 @@ impl Lowering<'_> {
             (_, [], _, Some(shape)) if shape.scalar.is_some() => shape.of(shape.scalar.unwrap_or(Scalar::F32)),
             (_, [scalar], _, Some(shape)) if shape.scalar.is_none() => shape.of(self.component(*scalar, id)?),
             ("atomic", [inner], ..) => match self.component(*inner, id)? {
-                scalar @ (Scalar::U32 | Scalar::I32) => Type::Atomic(scalar),
-                _ => reject!(tree, id, "an atomic holds u32 or i32"),
+                scalar @ (Scalar::U32 | Scalar::I32 | Scalar::F32) => Type::Atomic(scalar),
+                _ => reject!(tree, id, "an atomic holds u32, i32 or f32"),
             },
             ("array", [element], ..) => self.resolve(*element)?.array(0),
             ("array", [element, length], ..) => self.resolve(*element)?.array(self.size(*length)?),

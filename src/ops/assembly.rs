@@ -189,9 +189,26 @@ pub fn as_integers(buffer: &Buffer, offset: u32) -> Buffer {
 
 /// A copy that nothing else can touch.
 pub fn set_aside(launches: &mut Vec<Launch>, from: &Buffer) -> Result<Buffer> {
-    let aside = Buffer { end: from.end.clone(), ..from.scratch(from.ty().clone(), from.len())? };
+    let aside = Buffer { end: from.end.clone(), ..from.scratch_of_shape(from.ty().clone(), from.shape())? };
     copy(launches, from, &aside)?;
     Ok(aside)
+}
+
+/// `from`, or a copy of it if any of `targets` would change it before it has been read.
+pub fn safe_from(launches: &mut Vec<Launch>, from: &Buffer, targets: &[&Buffer]) -> Result<Buffer> {
+    if targets.iter().any(|target| target.overlaps(from)) { set_aside(launches, from) } else { Ok(from.clone()) }
+}
+
+/// The same, for a command that can work in place.
+pub fn safe_unless_in_place(launches: &mut Vec<Launch>, from: &Buffer, to: &Buffer) -> Result<Buffer> {
+    if from.is_same_as(to) { Ok(from.clone()) } else { safe_from(launches, from, &[to]) }
+}
+
+/// The buffer, ending at a copy of its count if one launch would change that before a later one has read it.
+pub fn with_own_end(launches: &mut Vec<Launch>, buffer: &Buffer, targets: &[&Buffer]) -> Result<Buffer> {
+    let Some(end) = &buffer.end else { return Ok(buffer.clone()) };
+    let end = SliceEnd { count: safe_from(launches, &end.count, targets)?, start: end.start };
+    Ok(Buffer { end: Some(Rc::new(end)), ..buffer.clone() })
 }
 
 pub fn check_same_type(from: &Buffer, to: &Buffer) -> Result {

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use super::sources::{self, Combination, Product};
 use crate::{
     Operator, Result, Scalar, Type, Value,
     algebra::Algebra,
@@ -18,11 +19,15 @@ pub enum Library {
     Control,
     Picture,
     Reduce(Operator),
-    Scan { operator: Operator, input: Type, output: Type },
+    Scan(Combination),
+    Segments(Combination),
+    Axes { combination: Combination, axis: usize },
     Compact { flag: Type },
-    Sort { key: Type },
+    Sort { operator: Operator, key: Type },
     ArgReduce { operator: Operator, input: Type },
     Histogram { input: Type },
+    Matmul(Product),
+    Fft { axis: usize, radix: u32 },
 }
 
 /// An entry point of a source.
@@ -46,6 +51,10 @@ fn completed(head: &str, input: &Type, file: &str) -> String {
     format!("{head} alias Input = {input};\n{file}")
 }
 
+fn combining(combination: &Combination, file: &str) -> String {
+    prefix_sums(combination.algebra()) + &combination.declarations() + file
+}
+
 impl Library {
     pub fn kernel(&self, entry: &'static str) -> Builtin {
         Builtin { library: self.clone(), entry }
@@ -58,20 +67,16 @@ impl Library {
             Library::Control => include_str!("control.wgsl").into(),
             Library::Picture => include_str!("picture.wgsl").into(),
             Library::Reduce(operator) => include_str!("reduce.wgsl").replace("OPERATOR", operator.name()),
-            Library::Scan { operator, input, output } => {
-                let algebra = Algebra::new(*operator, output);
-                let sums = prefix_sums(algebra);
-                let enter = format!("fn enter{}", algebra.enter(input));
-                let leave = format!("fn leave(total: Partial) -> Output {{ return {}; }}", algebra.leave());
-                completed(&format!("{sums}alias Output = {output}; {enter} {leave}"), input, include_str!("scan.wgsl"))
-            }
+            Library::Scan(combination) => combining(combination, include_str!("scan.wgsl")),
+            Library::Segments(combination) => combining(combination, include_str!("segments.wgsl")),
+            Library::Axes { combination, axis } => combining(combination, &sources::along_axis(combination, *axis)),
             Library::Compact { flag } => {
                 // By its bits, as a comparison may take NaN or a subnormal for zero.
                 let enter = "fn enter(flag: Input) -> u32 { return u32((bitcast<u32>(f32(flag)) << 1) != 0); }";
                 completed(&(counting() + enter), flag, include_str!("scan.wgsl"))
             }
-            Library::Sort { key } => {
-                let enter = Algebra::new(Operator::Max, key).enter(key);
+            Library::Sort { operator, key } => {
+                let enter = Algebra::new(*operator, key).enter(key);
                 completed(&format!("{}fn enter{enter}", counting()), key, include_str!("sort.wgsl"))
             }
             Library::ArgReduce { operator, input } => {
@@ -82,6 +87,8 @@ impl Library {
                 let multiply = Algebra::new(Operator::Mul, &Scalar::U64.into()).join();
                 completed(&format!("fn join{multiply}"), input, include_str!("histogram.wgsl"))
             }
+            Library::Matmul(product) => product.source(),
+            Library::Fft { axis, radix } => sources::fft(*axis, *radix),
         }
     }
 }

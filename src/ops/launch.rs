@@ -44,6 +44,10 @@ pub struct TextureInput {
 }
 
 impl Input {
+    pub fn of(buffer: &Buffer) -> Self {
+        Input::Buffer(buffer.clone())
+    }
+
     /// A literal, a param or a one-element buffer, as a `ty`.
     pub fn value(argument: &Argument, ty: &Type) -> Result<Self> {
         Ok(match argument {

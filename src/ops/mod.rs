@@ -4,26 +4,36 @@
 //! kernel language, so from here on nothing tells them from a user's kernels. Misuse is refused here, before any work.
 
 mod assembly;
+mod axes;
 mod builtin;
 mod callee;
 mod composite;
+mod fft;
 mod given;
 mod grid;
 mod interval;
 mod kernel_call;
 mod launch;
+mod matmul;
 pub(crate) mod picture;
 mod primitives;
+mod segments;
+mod shapes;
+mod sort;
+mod sources;
 mod textures;
 pub(crate) mod transfer;
 
 pub(crate) use builtin::Library;
 pub(crate) use callee::{Callee, Expansion};
 pub use composite::Composite;
+pub use fft::FftOptions;
 pub(crate) use given::{Given, Slot};
 pub(crate) use grid::items_of;
 pub(crate) use interval::{Interval, check_intervals};
 pub(crate) use launch::{Input, Items, Launch};
+pub use matmul::MatmulOptions;
+pub use sort::SortOptions;
 pub(crate) use textures::TextureCopy;
 
 use std::borrow::Cow;

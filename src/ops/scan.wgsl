@@ -7,37 +7,15 @@ const TILE = GROUP * EACH;
 
 var<workgroup> tile: array<Partial, TILE>;
 
-fn partial_at(source: array<Input>, i: u32, end: u32) -> Partial {
-  return select(IDENTITY, enter(source[i]), i < end);
-}
-
 @kernel fn sum_spans(
   @builtin(local_invocation_index) item: u32, @builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) groups: vec3u,
   source: array<Input>, totals: array<Partial>,
 ) {
   let ends = span(arrayLength(&source), TILE, group.x, groups.x);
-  var total = IDENTITY;
-  for (var start = ends.x; start < ends.y; start += TILE) {
-    for (var k = 0u; k < EACH; k++) {
-      total = join(total, partial_at(source, start + k * GROUP + item, ends.y));
-    }
-  }
-  scan_group(item, total);
+  let total = sum_stretch(source, item, ends.x, ends.y);
   if (item == 0) {
-    totals[group.x] = sums[GROUP - 1];
+    totals[group.x] = total;
   }
-}
-
-fn spans_before(totals: array<Partial>, item: u32, group: u32) -> Partial {
-  var total = IDENTITY;
-  if (group > 0) {
-    for (var k = item; k < group; k += GROUP) {
-      total = join(total, totals[k]);
-    }
-    scan_group(item, total);
-    total = sums[GROUP - 1];
-  }
-  return total;
 }
 
 // Leaves in `tile` the inclusive scan from `start` on. Neighbouring items load neighbouring elements.
@@ -69,7 +47,7 @@ fn tile_before(at: u32, carry: Partial) -> Partial {
   source: array<Input>, totals: array<Partial>, results: array<Output>,
 ) {
   let ends = span(arrayLength(&source), TILE, group.x, groups.x);
-  var carry = spans_before(totals, item, group.x);
+  var carry = sum_totals(totals, item, 0, group.x);
   for (var start = ends.x; start < ends.y; start += TILE) {
     scan_tile(source, item, start, ends.y, carry);
     for (var k = 0u; k < EACH; k++) {
@@ -91,7 +69,7 @@ override AHEAD = 1u;
   flags: array<Input>, totals: array<Partial>, source: array<T>, kept: array<T>, count: array<u32>,
 ) {
   let ends = span(arrayLength(&flags), TILE, group.x, groups.x);
-  var carry = spans_before(totals, item, group.x);
+  var carry = sum_totals(totals, item, 0, group.x);
   for (var start = ends.x; start < ends.y; start += TILE) {
     scan_tile(flags, item, start, ends.y, carry);
     for (var first = 0u; first < EACH; first += AHEAD) {

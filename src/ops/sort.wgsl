@@ -156,3 +156,26 @@ fn first_place(counts: array<u32>, bands: array<u32>, item: u32, group: u32) -> 
 @kernel fn gather<T>(@index i: u32, indices: array<u32>, values: array<T>, sorted_values: array<T>) {
   sorted_values[i] = values[indices[i]];
 }
+
+// The same goes for keys of 64 bits, by one word and then by the other.
+@kernel fn gather_word(@index i: u32, indices: array<u32>, word: u32, keys: array<vec2u>, words: array<u32>) {
+  words[i] = keys[indices[i]][word];
+}
+
+// A narrow key is sorted as a word that has its rank in the low half, and the key itself in the high one.
+
+// The bit of its sign, if it has one.
+override SIGN = 0u;
+override IS_FLOAT = false;
+override DESCENDING = false;
+
+@kernel fn widen<T>(@index i: u32, keys: array<T>, words: array<u32>) {
+  let bits = keys[i];
+  let ascending = bits ^ select(SIGN, 0xffff, IS_FLOAT && bits >= SIGN);
+  let is_nan = IS_FLOAT && (bits & 0x7fff) > 0x7c00;
+  words[i] = (bits << 16) | select(select(ascending, 0xffff - ascending, DESCENDING), 0xffff, is_nan);
+}
+
+@kernel fn narrow<T>(@index i: u32, words: array<u32>, keys: array<T>) {
+  keys[i] = words[i] >> 16;
+}

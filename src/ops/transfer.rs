@@ -4,6 +4,7 @@ use super::{
     Argument, Given, Launch, Library,
     assembly::{as_integers, assemble, transfer},
     launch::{Input, Items},
+    sources::Combination,
 };
 use crate::{
     Buffer, Operator, Result, Scalar, Type,
@@ -54,23 +55,42 @@ pub fn check_holds(ty: &Type, target: &Type, may_widen: bool) -> Result {
     Ok(())
 }
 
-pub fn check_reducible(operator: Operator, ty: &Type) -> Result {
+fn check_reducible(operator: Operator, ty: &Type) -> Result {
     let fits = ty.components().is_some_and(|(scalar, _)| !(scalar.is_float() && operator.is_bitwise()));
     ensure!(fits, Type, "'{}' cannot combine {ty}; a kernel with @reduce takes any operator", operator.name());
     Ok(())
 }
 
+pub fn checked_combination(operator: Operator, from: &Buffer, to: &Buffer) -> Result<Combination> {
+    check_reducible(operator, from.ty())?;
+    check_holds(from.ty(), to.ty(), true)?;
+    Ok(Combination { operator, input: from.ty().clone(), output: to.ty().clone() })
+}
+
+/// Where a command's totals go.
+#[derive(Clone, Copy)]
+pub struct Target<'a> {
+    pub buffer: &'a Buffer,
+    /// The old contents take part.
+    pub accumulates: bool,
+}
+
+impl<'a> Target<'a> {
+    pub fn of(argument: &'a Argument) -> Result<Self> {
+        let Some(buffer) = argument.buffer() else { bail!(Argument, "a reduction's target must be a buffer") };
+        Ok(Self { buffer, accumulates: matches!(argument, Argument::Accumulate(_)) })
+    }
+}
+
 /// The target of a reduction that combines values of `ty`.
 pub fn target(argument: &Argument, ty: &Type, operator: Option<Operator>, bins: bool) -> Result<Input> {
-    let (Argument::Buffer(buffer) | Argument::Accumulate(buffer)) = argument else {
-        bail!(Argument, "a reduction's target must be a buffer");
-    };
+    let Target { buffer, accumulates } = Target::of(argument)?;
     buffer.check_fixed()?;
     ensure!(bins || buffer.len() == 1, Range, "a reduction's target has one element, not {}", buffer.len());
     check_holds(ty, buffer.ty(), operator.is_some())?;
     // The source's own operator works in the source's type, and a built-in one in the target's.
     let held = if operator.is_none() { ty } else { buffer.ty() };
-    Ok(Input::Target { buffer: buffer.retyped(held.clone()), accumulates: matches!(argument, Argument::Accumulate(_)) })
+    Ok(Input::Target { buffer: buffer.retyped(held.clone()), accumulates })
 }
 
 pub fn reduce(launches: &mut Vec<Launch>, operator: Operator, from: &Buffer, to: &Argument) -> Result {

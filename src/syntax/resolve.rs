@@ -3,16 +3,15 @@
 use super::tree::{Kind, NodeId, Tree, reject};
 use crate::{Result, util::Map};
 
+/// The prelude is a scope of its own, around all others. Afterward only links lead to its declarations.
 pub fn resolve(tree: &mut Tree) -> Result {
-    let mut scopes = Scopes { tree, visible: Map::default(), hidden: Vec::new(), links: Vec::new() };
-    for &declaration in &tree.declarations {
-        if !matches!(tree[declaration].kind, Kind::Directive | Kind::Assertion) {
-            scopes.declare(declaration, &tree.declarations)?;
-        }
-    }
-    for &declaration in &tree.declarations {
-        scopes.visit(declaration)?;
-    }
+    let in_prelude = tree.declarations.partition_point(|id| tree.source.is_in_prelude(tree[*id].span));
+    let prelude: Vec<NodeId> = tree.declarations.drain(..in_prelude).collect();
+    let mut scopes =
+        Scopes { tree, prelude: Map::default(), visible: Map::default(), hidden: Vec::new(), links: Vec::new() };
+    scopes.module(&prelude)?;
+    scopes.prelude = std::mem::take(&mut scopes.visible);
+    scopes.module(&tree.declarations)?;
     for (name, declaration) in scopes.links {
         tree.nodes[name].declaration = Some(declaration);
     }
@@ -21,6 +20,7 @@ pub fn resolve(tree: &mut Tree) -> Result {
 
 struct Scopes<'a> {
     tree: &'a Tree,
+    prelude: Map<&'a str, NodeId>,
     visible: Map<&'a str, NodeId>,
     /// Each name declared in an open scope, with what it meant before.
     hidden: Vec<(&'a str, Option<NodeId>)>,
@@ -28,6 +28,15 @@ struct Scopes<'a> {
 }
 
 impl Scopes<'_> {
+    fn module(&mut self, declarations: &[NodeId]) -> Result {
+        for &declaration in declarations {
+            if !matches!(self.tree[declaration].kind, Kind::Directive | Kind::Assertion) {
+                self.declare(declaration, declarations)?;
+            }
+        }
+        declarations.iter().try_for_each(|declaration| self.visit(*declaration))
+    }
+
     /// `siblings` are the nodes of the same scope, ascending.
     fn declare(&mut self, declaration: NodeId, siblings: &[NodeId]) -> Result {
         let name = self.tree.word(declaration);
@@ -43,8 +52,8 @@ impl Scopes<'_> {
 
     fn declaration_of(&self, name: NodeId) -> Option<NodeId> {
         let tree = self.tree;
-        let declaration = *self.visible.get(tree.word(name))?;
-        tree.source.sees(tree[name].span, tree[declaration].span).then_some(declaration)
+        let is_seen = |declaration: &&NodeId| tree.source.sees(tree[name].span, tree[**declaration].span);
+        self.visible.get(tree.word(name)).filter(is_seen).or(self.prelude.get(tree.word(name))).copied()
     }
 
     fn declare_all(&mut self, declarations: &[NodeId]) -> Result {

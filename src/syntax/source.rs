@@ -30,6 +30,8 @@ impl From<Range<usize>> for Span {
 pub struct Source {
     /// The imports and then the main file, with a line break after each import.
     pub text: String,
+    /// The bytes at its start that declare the built-in functions which are written in the kernel language.
+    prelude_bytes: usize,
     parts: Vec<Part>,
     line_starts: Vec<usize>,
 }
@@ -50,7 +52,10 @@ impl Source {
     pub fn new(main: &Rc<File>) -> Result<Self> {
         let mut text = String::new();
         let mut parts = Vec::new();
-        for file in main.imports.iter().chain([main]) {
+        let files = || main.imports.iter().chain([main]);
+        let may_use_prelude = |file: &Rc<File>| file.text.contains("random_") || file.text.contains("RandomStream");
+        let prelude = files().any(may_use_prelude).then(|| File::new("<random>", include_str!("random.wgsl"), &[]));
+        for file in prelude.iter().chain(files()) {
             if !parts.is_empty() {
                 text.push('\n');
             }
@@ -64,11 +69,15 @@ impl Source {
         if text.len() > MAX_SOURCE_BYTES || line_starts.len() > MAX_LINES {
             bail!(Limit, "a source and its imports may have {MAX_SOURCE_BYTES} bytes in {MAX_LINES} lines; split it");
         }
-        Ok(Self { text, parts, line_starts })
+        Ok(Self { text, prelude_bytes: prelude.map_or(0, |file| file.text.len()), parts, line_starts })
     }
 
     pub fn slice(&self, span: Span) -> &str {
         &self.text[span.start as usize..span.end as usize]
+    }
+
+    pub(super) fn is_in_prelude(&self, span: Span) -> bool {
+        (span.start as usize) < self.prelude_bytes
     }
 
     pub fn is_imported(&self, span: Span) -> bool {

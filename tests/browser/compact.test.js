@@ -58,6 +58,30 @@ describe('compact', () => {
     await expectContents([x, (i) => Math.max(i - 1, 0)], [count, [LONG]]);
   });
 
+  it('takes several arrays by one set of flags, of which one may be the flags', async () => {
+    const [list, bytes] = [
+      buffer(tabulate(Uint32Array, LONG, (i) => i * (i % 2))),
+      buffer(ramp(LONG, Uint8Array)),
+    ];
+    const [keptBytes, count] = [buffer('u8', LONG), buffer(Uint32Array.of(8000))];
+    const live = list.slice(0, count);
+    gpu.submit(compact([live, bytes], live, [list, keptBytes], count));
+    await expectContents(
+      [list.slice(0, 4000), (i) => 2 * i + 1],
+      [keptBytes, (i) => (i < 4000 ? (2 * i + 1) % 256 : 0)],
+      [count, [4000]],
+    );
+  });
+
+  it('refuses lists that do not match', () => {
+    const [x, flags, to, count] = [4, 4, 4, 1].map((length) => buffer('u32', length));
+    expectRefused('argument', () => compact([x, flags], flags, [to], count), 'to', 2);
+    expectRefused('argument', () => compact([x], flags, to, count), 'to');
+    expectRefused('argument', () => compact([], flags, [], count), 'from');
+    expectRefused('argument', () => compact([x, flags], flags, [to, to], count), 'overlap');
+    expectRefused('argument', () => compact([x, 3], flags, [to, x], count), 'from1');
+  });
+
   it('refuses misuse', () => {
     const [x, flags, to, count] = [4, 4, 4, 1].map((length) => buffer('u32', length));
     expectRefused('range', () => compact(x, flags.slice(1), to, count), 'flags', 4, 3);

@@ -2,7 +2,7 @@ import { sort } from 'kernelgraph';
 import { tabulate } from './support/data.js';
 import { expectContents } from './support/expect.js';
 import { expectRefused } from './support/graphs.js';
-import { combinations, expectSolved, TWO_LENGTHS } from './support/problems.js';
+import { combinations, expectSolved, hasF16, TWO_LENGTHS } from './support/problems.js';
 import { buffer, gpu } from './support/runtime.js';
 
 const [, LONG] = TWO_LENGTHS;
@@ -19,6 +19,38 @@ describe('sort', () => {
     const keys = buffer(data);
     gpu.submit(sort(keys));
     await expectContents([keys.view('u32'), new Uint32Array(data.toSorted().buffer)]);
+  });
+
+  it('sorts descending, with equal keys in their order and NaNs last', () =>
+    expectSolved('sort', combinations({ type: ['u32', 'i32', 'f32'], descending: [true], length: [LONG] })));
+
+  it('takes keys of 8, 16 and 64 bits', () => {
+    const type = ['u8', 'i8', 'u16', 'i16', 'u64', 'i64', ...(hasF16() ? ['f16'] : [])];
+    return expectSolved('sort', [
+      ...combinations({ type, descending: [false, true], length: [2100] }),
+      ...combinations({
+        type: ['i16', 'i64'],
+        valueType: [null, 'u8'],
+        length: [37],
+        layout: ['counted slices'],
+      }),
+    ]);
+  });
+
+  it('looks only at the bits that differ', () => {
+    const keys = (bits) => tabulate(Int32Array, 2100, (i) => -(2 ** 30) + ((i * 40_503) % 2 ** bits));
+    const wide = tabulate(BigUint64Array, 2100, (i) => (7n << 50n) + BigInt((i * 2 ** 29 + i) % 2 ** 37));
+    return expectSolved('sort', [
+      ...[0, 5, 16, 21].map((bits) => ({ type: 'i32', bits, data: keys(bits) })),
+      { type: 'i32', bits: 8, data: keys(8), descending: true, layout: 'counted slices' },
+      { type: 'u64', bits: 37, data: wide },
+    ]);
+  });
+
+  it('takes options in the place of values', async () => {
+    const keys = buffer(Uint32Array.of(1, 3, 2));
+    gpu.submit(sort(keys, { descending: true, bits: 2 }));
+    await expectContents([keys, [3, 2, 1]]);
   });
 
   it('moves values of any type, bit for bit', () =>
@@ -56,7 +88,10 @@ describe('sort', () => {
 
   it('refuses misuse', () => {
     const keys = buffer('u32', 4);
-    expectRefused('type', () => sort(buffer('u8', 4)), 'u8');
+    expectRefused('type', () => sort(buffer('vec2u', 4)), 'vec2u');
+    expectRefused('range', () => sort(keys, { bits: 33 }), 32, 33);
+    expectRefused('type', () => sort(buffer('f32', 4), { bits: 8 }), 'bits', 'f32');
+    expectRefused('argument', () => sort(keys, { reverse: true }), 'reverse');
     expectRefused('range', () => sort(keys, buffer('u32', 3)), 4, 3);
     expectRefused('argument', () => sort(keys, keys), 'overlap');
     expectRefused(['argument', 'type'], () => sort([3, 1, 2]), 'keys');

@@ -133,8 +133,8 @@ describe('a surplus argument', () => {
       () => api.when(word(1), a, b, b),
     ];
     for (const call of withTwoCommands) expectThrow('argument', call, 'one array');
-    expectThrow('argument', () => api.sort(keys, v, { descending: true }), 'descending', 'ascending');
-    expectThrow('argument', () => api.reduce('add', keys, v, { axis: 0 }), 'axis');
+    expectThrow('argument', () => api.sort(keys, { descending: true }, v), 'sort', 'no place');
+    expectThrow('argument', () => api.reduce('add', keys, v, {}, 0), 'reduce', 'no place');
     await expectFailure('argument', () => keys.read(0, 1), 'slice');
     await expectContents([v, [0]], [keys, [2, 1]]);
   });

@@ -116,6 +116,9 @@ const PATHS = {
   'threads that run along y': /\)\.yxz;/,
   'a scan of several groups': /sum_spans/,
   'a sort of wide values': /_gather\b/,
+  'a producer in a split loop': /^(?=[^]*_produce\(i: )[^]*let way = /,
+  'segments of several groups': /sum_tails/,
+  'a scan in chunks': /sum_chunks/,
 };
 
 /** The same, for a device whose groups may have 1,024 threads. SwiftShader's may not. */

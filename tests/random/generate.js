@@ -2,13 +2,13 @@ import { makeActions, withChanges } from './actions.js';
 import { mapCommands } from './commands/tree.js';
 import { Indefinite } from './model/indefinite.js';
 import { runOnCpu } from './model/run.js';
-import { DECK, MOTIFS } from './motifs/index.js';
+import { deckFor, MOTIFS } from './motifs/index.js';
 import { copyOf } from './motifs/launch.js';
 import { withoutUnused } from './program.js';
 import { Random } from './random.js';
 import { Scene } from './scene.js';
 
-const deck = globalThis.testOptions?.motifs?.split(',') ?? DECK;
+const chosenDeck = globalThis.testOptions?.motifs?.split(',');
 
 /** Brings the last result out of any temp, so that a fault in it shows. */
 function keepResult(scene) {
@@ -22,7 +22,7 @@ function numbered(commands) {
   return mapCommands(commands, (command) => ({ ...command, id: count++ }));
 }
 
-function draw(random) {
+function draw(random, deck) {
   const scene = new Scene(random, { motifs: MOTIFS, deck });
   const made = random.several(1, 3, () => [...scene.motif(), ...keepResult(scene)]);
   const isUpdated = random.chance(0.4);
@@ -40,7 +40,7 @@ export function generate(seed) {
   const random = new Random(seed);
   const refusals = [];
   for (;;) {
-    const drawn = draw(random);
+    const drawn = draw(random, chosenDeck ?? deckFor(seed));
     try {
       return { ...drawn, expected: runOnCpu(drawn.program), refusals };
     } catch (error) {

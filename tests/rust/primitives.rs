@@ -37,3 +37,46 @@ async fn a_param_cannot_take_a_histograms_min_past_its_max() -> Result {
     assert_eq!(bins.read::<u32>().await?, [1, 1]);
     Ok(())
 }
+
+#[wasm_bindgen_test]
+async fn a_product_is_reduced_and_scanned_along_its_axes() -> Result {
+    let gpu = runtime().await;
+    let a = gpu.buffer_from(&[1, 2, 3, 4, 5, 6])?.view(Scalar::I32, Some([3, 2].into()))?;
+    let product = gpu.buffer(Scalar::I32, [2, 2])?;
+    let sums = gpu.buffer(Scalar::I32, 2)?;
+    gpu.submit(matmul(&a, &a, &product, MatmulOptions { transpose_b: true, ..Default::default() })?)?;
+    gpu.submit(reduce_axis(Operator::Add, &product, &sums, 0)?)?;
+    gpu.submit(scan_axis(Operator::Add, &product, &product, false, 1)?)?;
+    assert_eq!(sums.read::<i32>().await?, [46, 109]);
+    assert_eq!(product.read::<i32>().await?, [14, 32, 46, 109]);
+    assert_fails(matmul(&a, &a, &product, MatmulOptions::default()), Code::Range, "[3, 2]");
+    Ok(())
+}
+
+#[wasm_bindgen_test]
+async fn the_transform_of_a_constant_is_one_peak() -> Result {
+    let gpu = runtime().await;
+    let numbers = gpu.buffer_from(&[1.0f32, 0.0, 1.0, 0.0])?;
+    let signal = numbers.view("vec2f".parse::<Type>()?, None)?;
+    gpu.submit(fft(&signal, &signal, FftOptions::default())?)?;
+    assert_eq!(numbers.read::<f32>().await?, [2.0, 0.0, 0.0, 0.0]);
+    Ok(())
+}
+
+#[wasm_bindgen_test]
+async fn segments_take_what_was_compacted_and_sorted() -> Result {
+    let gpu = runtime().await;
+    let keys = gpu.buffer_from(&[1u32, 0, 3, 2])?;
+    let values = gpu.buffer_from(&[10, 0, 30, 20])?;
+    let count = gpu.buffer(Scalar::U32, 1)?;
+    let offsets = gpu.buffer_from(&[0u32, 2, 3])?;
+    let totals = gpu.buffer(Scalar::I32, 2)?;
+    let descending = SortOptions { descending: true, bits: Some(2) };
+    gpu.submit(compact_many(&[&keys, &values], &keys, &[&keys, &values], &count)?)?;
+    gpu.submit(sort_with(&keys.slice_until(0, &count)?, Some(&values), descending)?)?;
+    gpu.submit(reduce_segments(Operator::Add, &values, &totals, &offsets)?)?;
+    gpu.submit(scan_segments(Operator::Add, &values, &values, true, &offsets)?)?;
+    assert_eq!(totals.read::<i32>().await?, [50, 10]);
+    assert_eq!(values.read::<i32>().await?, [0, 30, 0, 20]);
+    Ok(())
+}

@@ -115,7 +115,7 @@ impl Memories {
             Routine::StoreWithinWords { space, .. } => self.share_words(space),
             Routine::Atomic { space, name, ref ty } => {
                 self.share_words(space);
-                let orders = matches!(name, "Min" | "Max");
+                let orders = matches!(name, "Min" | "Max") && *ty != Type::Scalar(Scalar::F32);
                 let is_signed = *ty == Type::Scalar(Scalar::I32);
                 self.demand(space).orders_signed |= orders && is_signed;
                 self.demand(space).orders_unsigned |= orders && !is_signed;

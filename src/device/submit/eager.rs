@@ -71,8 +71,9 @@ impl Eager {
         let replays: Vec<Replay> = snapshotter.executables.into_iter().map(Replay::of).collect();
         // An update that cannot be applied is refused and undone here, as when its executable is submitted alone.
         replays.iter().try_for_each(|replay| replay.prepare().map(drop))?;
-        // Passes may bring a compile for each size. With `argmin` they only fuse its last two steps.
-        let fuses = matches!(*command.operation, Operation::Call { callee: Callee::ArgReduce(_), .. });
+        // Passes may bring a compile for each size. With `argmin` they only fuse its last two steps, and an FFT needs
+        // them to keep its rows in workgroup memory.
+        let fuses = matches!(*command.operation, Operation::Call { callee: Callee::ArgReduce(_) | Callee::Fft(_), .. });
         let bound = self.binder.bind_eager(owner, &entry, if fuses { Optimize::On } else { Optimize::Off })?;
         replays.iter().try_for_each(|replay| replay.fall_back_on_failure(&bound))?;
         Ok(bound)

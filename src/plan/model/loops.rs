@@ -55,12 +55,14 @@ impl LoopModel<'_> {
         if self.task.instance.loops().blockable[blocks.blockable].blocking != Blocking::Product {
             return 1;
         }
-        let workgroups =
-            self.workgroups(&Blocks::product(blocks.blockable, self.product_items(tuned.spread_product_items), 1));
-        if workgroups >= tuned.cores {
+        let blocks = Blocks::product(blocks.blockable, self.product_items(tuned.spread_product_items), 1);
+        let workgroups = self.workgroups(&blocks);
+        // Thin blocks mostly wait for memory, so a core needs more of them.
+        let wanted = tuned.cores * (tuned.product_items_per_core / blocks.items_per_thread()).max(2);
+        if workgroups >= wanted / 2 || passes < tuned.passes_to_spread_product {
             return 1;
         }
-        (2 * tuned.cores / workgroups).min(passes / tuned.least_chunk_of_product).max(1)
+        (wanted / workgroups).min(passes / tuned.least_chunk_of_product).max(1)
     }
 
     /// For a loop that runs whole, or in so many ways.
@@ -169,7 +171,7 @@ impl LoopModel<'_> {
         let (position, blockable) = candidates.find(|(_, blockable)| {
             blockable.blocking == Blocking::Product && self.nest_passes(blockable) >= tuned.least_product_passes
         })?;
-        if self.task.range.size[..2].iter().any(|extent| *extent < PRODUCT_SIDE) {
+        if self.task.range.size[..2].iter().any(|extent| *extent < tuned.least_product_side) {
             return None;
         }
         let carried_bytes = self.task.instance.loops().carried_bytes(blockable);

@@ -11,15 +11,30 @@ use crate::{
     tuning::{DeviceModel, Producers},
 };
 
-/// The driver makes a copy of the producer for each load.
+/// The driver makes a copy of the producer for each load, but leaves a long loop rolled.
 pub fn suits_one_shader(producer: &Phase, consumer: &Part, tuned: &Producers) -> bool {
-    let copies = runs_per_item(producer, consumer.first_phase());
+    let phase = consumer.first_phase();
+    let copies = if walks_once(producer, phase) { tuned.copies_in_a_loop } else { runs_per_item(producer, phase) };
     copies.saturating_mul(producer.usage().cost) <= tuned.most_cost && consumer.producers().len() < tuned.most_in_a_part
+}
+
+/// Whether the consumer loads each result about once, in a loop. The producer then does no more work than before.
+fn walks_once(producer: &Phase, consumer: &Phase) -> bool {
+    let [touch] = touches_of_results(producer, consumer)[..] else { return false };
+    let runs = runs_per_item(producer, consumer);
+    // Chunks differ by one pass.
+    let is_read_once = runs.saturating_sub(1).saturating_mul(consumer.count()) <= producer.count();
+    touch.sites == 1 && touch.scattered_lookups == 0 && runs > 1 && is_read_once
 }
 
 pub fn pays(producer: &Phase, consumer: &Part, tuned: &Producers, model: &DeviceModel) -> bool {
     let timings = &model.timings;
     let phase = consumer.first_phase();
+    if walks_once(producer, phase) {
+        return true;
+    } else if !phase.loops().is_whole() {
+        return false;
+    }
     let apart = untiled_time(producer.usage(), producer.range(), timings)
         + untiled_time(consumer.usage(), phase.range(), timings);
 

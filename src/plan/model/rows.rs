@@ -7,6 +7,7 @@ use crate::{
     plan::form::{
         phase::Phase,
         rows::{Cut, InRows, RowSplit},
+        stage::Stage,
         usage::ResourceUsage,
     },
     tuning::{DeviceModel, Rows},
@@ -16,6 +17,15 @@ use crate::{
 pub fn suits_width(items: u32, widens_others: bool, limits: &Limits, tuned: &Rows) -> bool {
     let rounds = if widens_others { tuned.rounds } else { tuned.most_rounds };
     items <= rounds * limits.group_size
+}
+
+/// The most elements of one buffer that an item stores, and at least one.
+pub fn results_per_item(phase: &Phase) -> u32 {
+    let of_stage = |stage: &Stage| {
+        let written = stage.accesses.iter().filter(|access| access.writes && !access.loads);
+        written.filter_map(|access| Some(stage.task.analysis.touches[access.operand?].lookups)).max()
+    };
+    phase.stages().iter().filter_map(of_stage).fold(1, u32::max)
 }
 
 /// `one_row` is the run with a row to each workgroup, and `width` the items of a row in its widest phase.
@@ -47,7 +57,9 @@ pub fn split(
     let items = width * rows_per_workgroup;
     let for_memory = row_bytes * rows_per_workgroup / tuned.bytes_per_thread;
     let wanted_threads = items.div_ceil(rounds).max(for_memory).min(items).next_power_of_two();
-    let threads = wanted_threads.clamp(usual, model.workgroups.large_size.min(limits.group_size));
+    // Where memory allows few items, threads beyond those would only wait.
+    let least_threads = items.next_power_of_two().clamp(tuned.least_threads, usual);
+    let threads = wanted_threads.clamp(least_threads, model.workgroups.large_size.min(limits.group_size));
     RowSplit { cut, rows, rows_per_workgroup, threads }
 }
 

@@ -85,6 +85,9 @@ fn spread(
         Task { gate: task.gate.clone(), ..Task::new(instance, operands, range, None) }
     };
     let mut chunked = PlannedTask::new(derive(first, range), planned.origin);
+    if number == 0 && task.analysis.bounded {
+        chunked.task.analysis = Shared::new(chunked.task.analysis.as_chunk_of(&task.analysis, chunks));
+    }
     planned.task = derive(second, task.range);
     for each in [&mut chunked, &mut *planned] {
         each.passes.add(Pass::Spread);

@@ -1,4 +1,4 @@
-//! A cheap part whose results only one gather or stencil reads becomes that part's producer, and stores nothing.
+//! A cheap part whose results only one gather, stencil or loop reads becomes that part's producer, and stores nothing.
 //!
 //! The producer then runs as late as its consumer, so nothing up to and including that may write what it reads.
 
@@ -9,6 +9,7 @@ use crate::{
     plan::{
         form::{
             decisions::{Choice, Subject},
+            loops::LoopSchedule,
             part::Part,
             phase::Phase,
             remarks::Pass,
@@ -104,7 +105,8 @@ fn can_consume(consumer: &Part, producer: &Phase) -> bool {
     };
     let suits = |stage: &Stage| stage.accesses.iter().filter(is_concerned).all(|access| only_looks_up(stage, access));
     let mut of_producers = consumer.producers().iter().flat_map(|other| &other.phase.usage().accesses);
-    !phase.has_own_workgroups()
+    phase.workgroup().is_none()
+        && !matches!(phase.loops(), LoopSchedule::Blocked(_))
         && phase.count() > 1
         && !phase.usage().finishes_together
         && !phase.usage().duration.is_unbounded()

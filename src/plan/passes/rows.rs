@@ -82,6 +82,8 @@ struct Touched {
     finest_rows: u32,
     phases: RangeInclusive<usize>,
     is_written: bool,
+    /// Some phase loads it after an earlier one has written it.
+    is_handed_on: bool,
     is_plain: bool,
     /// Some index is no constant offset from the item's own.
     is_scattered: bool,
@@ -134,6 +136,7 @@ impl<'a> Run<'a> {
                 finest_rows,
                 phases: phase..=phase,
                 is_written: access.writes,
+                is_handed_on: false,
                 is_plain,
                 is_scattered,
             });
@@ -142,6 +145,7 @@ impl<'a> Run<'a> {
         known.rows = common_divisor(known.rows.into(), rows.into()) as u32;
         known.finest_rows = known.finest_rows.max(finest_rows);
         known.phases = *known.phases.start()..=phase;
+        known.is_handed_on |= known.is_written && access.loads;
         known.is_written |= access.writes;
         known.is_plain &= is_plain;
         known.is_scattered |= is_scattered;
@@ -245,7 +249,7 @@ impl Finder<'_> {
         let Some(phase) = part.only_phase().filter(|_| part.tiling().is_none()) else { return false };
         phase.maps_freely()
             && phase.count() > 1
-            && phase.usage().cost <= self.tuned.most_cost
+            && phase.usage().cost / model::results_per_item(phase) <= self.tuned.most_cost
             && !phase.usage().duration.is_unbounded()
             && phase.stages().iter().all(|stage| stage.work == Work::Items && stage.reductions.is_empty())
     }
@@ -287,7 +291,7 @@ impl Finder<'_> {
         // For each area, a view that it suits, and the first phase from which on it is free.
         let mut areas = Vec::<(&View, usize)>::new();
         let mut room = limits.local_memory_bytes;
-        for Touched { view, phases, is_plain, .. } in run.exchanged() {
+        for Touched { view, phases, is_plain, is_handed_on, .. } in run.exchanged() {
             let loads = needs_contents(run.phases.iter().copied(), view);
             let stores = !self.uses.is_dead_after(view.allocation, last);
             let first_phase = if loads { 0 } else { *phases.start() };
@@ -298,9 +302,11 @@ impl Finder<'_> {
             // Narrow elements would need atomics.
             let can_hold =
                 *is_plain && view.is_dense() && view.ty.stride().is_multiple_of(4) && suits_register(&view.ty, device);
+            // A run in place only loads its buffer at the start, and replaces it at the end.
+            let needs_area = can_hold && (*is_handed_on || !loads || !stores);
             let area = match areas.iter().position(is_free) {
-                Some(area) if can_hold => area,
-                None if can_hold && split.area_bytes(view) <= room / 16 * 16 => {
+                Some(area) if needs_area => area,
+                None if needs_area && split.area_bytes(view) <= room / 16 * 16 => {
                     room -= split.area_bytes(view).next_multiple_of(16);
                     areas.push((view, 0));
                     areas.len() - 1

@@ -44,9 +44,9 @@ class Placed {
     return this;
   }
 
-  async check(name, { bitwise }) {
+  async check(name, { bitwise, tolerance }) {
     const compared = [await this.#parent.read(), this.#model];
-    expectElements(...(bitwise ? compared.map(bytesOf) : compared), { name });
+    expectElements(...(bitwise ? compared.map(bytesOf) : compared), { name, tolerance });
   }
 }
 
@@ -58,6 +58,18 @@ const sliceOf = (length, start, end) =>
     rows: [[start, length]],
     partOf: (parent) => parent.slice(start, end),
   });
+
+/** An array of any shape: a whole buffer, or with `inRegion` a box within a larger one. */
+export function placeBox(type, size, data, inRegion) {
+  const origin = size.map(() => (inRegion ? 1 : 0));
+  const shape = size.map((extent) => extent + (inRegion ? 3 : 0));
+  const [width, height = 1, depth = 1] = size;
+  const [left, top = 0, front = 0] = origin;
+  const startOf = (row) =>
+    left + shape[0] * (top + (row % height) + (shape[1] ?? 1) * (front + Math.floor(row / height)));
+  const rows = Array.from({ length: height * depth }, (_, row) => [startOf(row), width]);
+  return new Placed(type, data, { shape, rows, partOf: (parent) => parent.region(origin, size) });
+}
 
 /** Each takes a length, and gives a function that places an array of a type, with or without data. */
 export const LAYOUTS = {

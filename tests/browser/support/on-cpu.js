@@ -1,5 +1,6 @@
 // The primitives in plain JavaScript. An element is `width` numbers of a typed array.
 import { OPERATORS } from '../../random/operators.js';
+import { tabulate } from './data.js';
 
 const ON_FLOATS = { add: (a, b) => a + b, mul: (a, b) => a * b, min: Math.min, max: Math.max };
 const ON_BIG_INTEGERS = {
@@ -45,13 +46,14 @@ export function gather(data, places, width = 1) {
 
 export const flaggedPlaces = (flags) => [...flags.keys()].filter((place) => flags[place] !== 0);
 
-function compareKeys(a, b) {
+function compareKeys(a, b, sign) {
   if (a !== a || b !== b) return Number(a !== a) - Number(b !== b);
-  return a === b ? Number(Object.is(b, -0)) - Number(Object.is(a, -0)) : a - b;
+  return sign * (a === b ? Number(Object.is(b, -0)) - Number(Object.is(a, -0)) : Number(a - b));
 }
 
-/** The places of the keys in their stable order. */
-export const sortedPlaces = (keys) => [...keys.keys()].sort((a, b) => compareKeys(keys[a], keys[b]));
+/** The places of the keys in their stable order. NaNs come last in either. */
+export const sortedPlaces = (keys, descending) =>
+  [...keys.keys()].sort((a, b) => compareKeys(keys[a], keys[b], descending ? -1 : 1));
 
 // Every f32 is a whole multiple of 2⁻¹⁴⁹.
 const exactly = (number) => BigInt(number * 2 ** 149);
@@ -70,4 +72,46 @@ export function histogramOnCpu(data, count, { min, max }) {
 export function placeOfBest(operator, data) {
   const best = data.reduce((a, b) => Math[operator](a, b), data[0]);
   return data.findIndex((value) => value === best || value !== value) >>> 0;
+}
+
+export const countOf = (shape) => shape.reduce((a, b) => a * b, 1);
+
+export const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+
+/** For each line along the axis, the places of its elements. */
+export function linesAlong(shape, axis) {
+  const pitch = countOf(shape.slice(0, axis));
+  const length = shape[axis];
+  const firstOf = (line) => (line % pitch) + Math.floor(line / pitch) * pitch * length;
+  return times(countOf(shape.toSpliced(axis, 1)), (line) => times(length, (k) => firstOf(line) + k * pitch));
+}
+
+export function segmentsOf(offsets, length) {
+  const ends = offsets.map((offset) => Math.min(offset, length));
+  return times(ends.length - 1, (segment) =>
+    times(ends[segment + 1] - ends[segment], (k) => ends[segment] + k),
+  );
+}
+
+/** The transform by its definition, in doubles. */
+export function dft(signal, shape, { axes = [...shape.keys()], inverse } = {}) {
+  let values = Float64Array.from(signal);
+  for (const axis of axes) {
+    const n = shape[axis];
+    const [cosines, sines] = [Math.cos, Math.sin].map((of) =>
+      tabulate(Float64Array, n, (k) => of(((inverse ? 2 : -2) * Math.PI * k) / n) / (inverse ? n : 1)),
+    );
+    const next = new Float64Array(values.length);
+    for (const line of linesAlong(shape, axis)) {
+      for (let k = 0; k < n; k++) {
+        for (let j = 0, turn = 0; j < n; j++, turn = (turn + k) % n) {
+          next[2 * line[k]] += values[2 * line[j]] * cosines[turn] - values[2 * line[j] + 1] * sines[turn];
+          next[2 * line[k] + 1] +=
+            values[2 * line[j]] * sines[turn] + values[2 * line[j] + 1] * cosines[turn];
+        }
+      }
+    }
+    values = next;
+  }
+  return values;
 }

@@ -39,7 +39,7 @@ function noiseWithTies(random, type, length) {
 }
 
 /** Data whose totals keep changing, and as floats are exact in any order. */
-function scanInput(random, operator, type, length) {
+export function scanInput(random, operator, type, length) {
   const { ArrayType, width } = factsOf(type);
   const count = length * width;
   const convert = cpu.isBig(ArrayType) ? BigInt : Number;
@@ -90,15 +90,19 @@ const MAKERS = {
     return { arrays: { from, flags, to, count }, command, bitwise: true };
   },
 
-  sort({ random, place, length, type = 'u32', valueType = 'u32', data }) {
+  sort({ random, place, length, type = 'u32', valueType = 'u32', descending, bits, data }) {
     data ??= noiseWithTies(random, type, length);
-    const places = cpu.sortedPlaces(data);
+    const places = cpu.sortedPlaces(data, descending);
     const arrays = { keys: place(type, data).becomes(cpu.gather(data, places)) };
     if (valueType) {
       const values = noise(random, valueType, length);
       arrays.values = place(valueType, values).becomes(cpu.gather(values, places, factsOf(valueType).width));
     }
-    return { arrays, command: sort(arrays.keys.part, arrays.values?.part), bitwise: true };
+    return {
+      arrays,
+      command: sort(arrays.keys.part, arrays.values?.part, { descending, bits }),
+      bitwise: true,
+    };
   },
 
   histogram({ random, place, length, type = 'f32', count = 37, min = 3, max = 100, data }) {

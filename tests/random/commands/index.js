@@ -9,10 +9,17 @@
 
 import { controlKinds } from './control.js';
 import { LAUNCHES } from './launches.js';
+import { LIBRARY } from './library.js';
 import { PRIMITIVES } from './primitives.js';
 import { TRANSFERS } from './transfers.js';
 
-const KINDS = { ...LAUNCHES, ...TRANSFERS, ...PRIMITIVES, ...controlKinds(runCommands, buildCommands) };
+const KINDS = {
+  ...LAUNCHES,
+  ...TRANSFERS,
+  ...PRIMITIVES,
+  ...LIBRARY,
+  ...controlKinds(runCommands, buildCommands),
+};
 
 export const KIND_NAMES = Object.keys(KINDS);
 

@@ -40,12 +40,12 @@ export const PRIMITIVES = {
     clashes: overlapping('to', 'count'),
   },
   sort: {
-    run({ args }, memory) {
+    run({ options, args }, memory) {
       const sorted = Object.values(args).map((part) => memory.open(part));
-      const places = sortedPlaces(memory.open(args.keys).toArray());
+      const places = sortedPlaces(memory.open(args.keys).toArray(), options?.descending);
       for (const elements of sorted) elements.assign(picked(elements.toArray(), places));
     },
-    build: calling('keys', 'values'),
+    build: calling('keys', 'values', 'options'),
     clashes: overlapping('keys', 'values'),
   },
   histogram: {

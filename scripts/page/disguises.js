@@ -39,7 +39,7 @@ async function offerTheLeast(adapter, requestAnother) {
 const DISGUISES = {
   native: [],
   gpu: [passAs({ isFallbackAdapter: false, vendor: 'nvidia' })],
-  phone: [passAs({ isFallbackAdapter: false, vendor: 'unknown' }), offerTheLeast],
+  phone: [passAs({ isFallbackAdapter: false }), offerTheLeast],
   software: [passAs({ isFallbackAdapter: true })],
 };
 
@@ -48,7 +48,7 @@ export const DEVICES = ['native', 'gpu', 'phone'];
 
 /**
  * Gives an adapter from `requestAdapter`. `native` is the adapter as it is. `gpu` passes for a large GPU. `phone`
- * passes for an unknown one, with WebGPU's default limits and no subgroups. `software` passes for a software adapter.
+ * passes for a GPU of the adapter's own vendor, with WebGPU's default limits and no subgroups. `software` passes for a software adapter.
  */
 export async function disguisedAdapter(device, requestAdapter) {
   const adapter = await requestAdapter();

@@ -15,7 +15,10 @@ use crate::{
     syntax::Span,
 };
 
-/// A long loop of the entry that holds no other, and runs each pass to its end.
+/// With fewer, a check before an inner loop costs as much as those within it.
+const LEAST_INNER_PASSES: u32 = 12;
+
+/// A long loop that holds no other, and runs each pass to its end.
 pub struct PlainLoop {
     pub counted: For,
     pub span: Span,
@@ -89,6 +92,16 @@ fn foreseen_loads<'a>(facts: &'a Facts, invariance: Invariance<'a>, counted: &'a
     finder.loads
 }
 
+/// Those within the entry's long loops that have constant bounds.
+pub fn inner_plain_loops(facts: &Facts) -> Vec<PlainLoop> {
+    let kernel = facts.kernel;
+    let is_long =
+        |plain: &PlainLoop| fixed_passes(kernel, &plain.counted).is_some_and(|passes| passes >= LEAST_INNER_PASSES);
+    let inner = long_loops(kernel).into_iter().flat_map(|outer| outer.blocks()).flat_map(|body| outer_loops(body));
+    inner.filter_map(|statement| plain_loop(facts, statement)).filter(is_long).collect()
+}
+
+/// Those that no other loop holds.
 pub fn plain_loops(facts: &Facts) -> Vec<PlainLoop> {
     long_loops(facts.kernel).into_iter().filter_map(|statement| plain_loop(facts, statement)).collect()
 }

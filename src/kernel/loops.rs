@@ -7,7 +7,7 @@ use crate::{
     analysis::{
         Facts,
         division::{Piece, SharedLoop, divide, shared_loops},
-        foresight::{plain_loops, repeated_loops},
+        foresight::{inner_plain_loops, plain_loops, repeated_loops},
         nest::{Nest, nests},
         obstacle::Possible,
         reuse::{Blocking, Reuse, reuse},
@@ -30,6 +30,8 @@ pub struct Loops {
     pub walks: Vec<Walks>,
     /// Each of `foresight::plain_loops`.
     pub plain: Vec<(Span, Walks)>,
+    /// Each of `foresight::inner_plain_loops`.
+    pub inner_plain: Vec<Walks>,
     /// Of the loads of all `foresight::repeated_loops`.
     pub repeated_bytes: u32,
     pub nests: Vec<Nest>,
@@ -63,11 +65,23 @@ impl Loops {
             }
         }
         let plain = plain_loops(&facts).iter().map(|plain| (plain.span, walks(&facts, &plain.counted))).collect();
+        let inner_plain = inner_plain_loops(&facts).iter().map(|plain| walks(&facts, &plain.counted)).collect();
         let walks = shared.iter().map(|shared| walks(&facts, &shared.counted)).collect();
         let repeated_bytes =
             repeated_loops(&facts).iter().map(|repeated| repeated.bytes(&kernel)).fold(0, u32::saturating_add);
         let coalescing = coalescing(&facts);
-        Self { kernel, coalescing, division, walks, plain, repeated_bytes, nests, blockable, split: RefCell::default() }
+        Self {
+            kernel,
+            coalescing,
+            division,
+            walks,
+            plain,
+            inner_plain,
+            repeated_bytes,
+            nests,
+            blockable,
+            split: RefCell::default(),
+        }
     }
 
     /// None if the kernel cannot be divided.

@@ -15,9 +15,7 @@ mod unit;
 pub use definition::Definition;
 pub use description::{ParameterInfo, ParameterKind};
 pub use instance::{Checked, Instance, Rows};
-pub use loops::Blockable;
-#[cfg(all(test, not(target_arch = "wasm32")))]
-pub use loops::Loops;
+pub use loops::{Blockable, Loops};
 pub use unit::Unit;
 
 pub use crate::{

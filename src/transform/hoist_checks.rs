@@ -12,13 +12,14 @@ use crate::{
     Result, Scalar, Type,
     analysis::{
         Facts,
-        foresight::{Load, PlainLoop, plain_loops},
+        foresight::{Load, PlainLoop},
     },
     ir::{Access, Action, BinaryOperator, Block, ExpressionId, For, Kernel, Loop, Statement, StatementKind},
 };
 
-pub fn hoist_checks(kernel: &mut Kernel) -> Result {
-    let loops = plain_loops(&Facts::of(kernel));
+/// `find` picks the loops.
+pub fn hoist_checks(kernel: &mut Kernel, find: fn(&Facts) -> Vec<PlainLoop>) -> Result {
+    let loops = find(&Facts::of(kernel));
     replace_loops(kernel, &|kernel, counted, _| {
         let Some(plain) = loops.iter().find(|plain| plain.counted.counter == counted.counter) else { return Ok(None) };
         let loads: Vec<&Load> = plain.loads.iter().filter(|load| load.is_affine).collect();

@@ -6,6 +6,7 @@ use super::{
 };
 use crate::{
     Result,
+    analysis::foresight::{inner_plain_loops, plain_loops},
     ir::{self, Kernel},
 };
 
@@ -34,8 +35,10 @@ pub enum LoopLoads {
     CheckedOnce,
     /// Those of so many passes come first.
     Ahead(u32),
-    /// Those that each pass repeats come before the loop.
-    Held,
+    /// Its inner loops are checked once. If it `holds`, what they would load again at each pass comes before it.
+    Inner {
+        holds: bool,
+    },
 }
 
 type Transform<'a> = &'a dyn Fn(&mut Kernel) -> Result;
@@ -53,16 +56,17 @@ impl Schedule {
     };
 
     pub fn apply(self, kernel: &Kernel) -> Kernel {
-        let transforms: [(&str, bool, Transform); 6] = [
+        let transforms: [(&str, bool, Transform); 7] = [
             // Taps are found in the kernel after this one alone, so it comes first.
             ("separate loads", self.separates_loads, &separate_loads),
             ("clamp", self.clamps_indices, &clamp_indices),
             ("predicate", self.predicates, &predicate),
             ("unroll fixed loops", self.predicates || self.writes_out_loops, &unroll::fixed_loops),
+            ("hold loads", self.loop_loads == LoopLoads::Inner { holds: true }, &hold_loads),
             ("loop loads", self.loop_loads != LoopLoads::AsWritten, &|kernel| match self.loop_loads {
                 LoopLoads::Ahead(passes) => load_ahead(kernel, passes),
-                LoopLoads::Held => hold_loads(kernel),
-                _ => hoist_checks(kernel),
+                LoopLoads::Inner { .. } => hoist_checks(kernel, inner_plain_loops),
+                _ => hoist_checks(kernel, plain_loops),
             }),
             ("unroll", self.unrolling > 1 && !self.predicates, &|kernel| {
                 unroll::loops_over_buffers(kernel, self.unrolling)

@@ -315,7 +315,7 @@ describe("a loop within a loop, over the item's own vector", () => {
       }
       y[i] = s;`);
     const { plan } = await run([command], 'always');
-    expect(plan.dispatches[0].wgsl).to.include('_held = ');
+    expect(plan.dispatches[0].wgsl).to.include('_held = ').and.include('_inside &= ');
     const expected = (i) => upTo(COLUMNS).reduce((s, k) => (3 * s + distance(rowOf(i), k)) | 0, 0);
     await expectContents([y, upTo(ROWS).map(expected)]);
   });

@@ -112,6 +112,7 @@ const PATHS = {
   'checks before a loop': /_inside &= /,
   'loads ahead of their pass': /_ahead = /,
   'loads held through a loop': /_held = /,
+  'checks before an inner loop': /\n {4,}var \w+_inside = /,
   'a sliding window': /var window\d/,
   'threads that run along y': /\)\.yxz;/,
   'a scan of several groups': /sum_spans/,

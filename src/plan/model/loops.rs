@@ -6,7 +6,7 @@ use crate::{
         reuse::{Blocking, Variety},
         strides::{Walk, Walks},
     },
-    kernel::{Blockable, LoopLoads},
+    kernel::{Blockable, LoopLoads, Loops},
     plan::form::loops::{Blocks, LoopSchedule, PRODUCT_SIDE, Split, THREADS},
     syntax::Span,
     task::{Operand, Task},
@@ -68,12 +68,13 @@ impl LoopModel<'_> {
     /// For a loop that runs whole, or in so many ways.
     pub fn loads(&self, ways: u32) -> LoopLoads {
         let tuned = self.tuned;
-        let plain = &self.task.instance.loops().plain;
+        let Loops { plain, inner_plain, repeated_bytes, .. } = self.task.instance.loops();
         let is_long =
             |(span, walks): &(Span, Walks)| !walks.is_uneven && self.passes(*span, walks) / ways >= tuned.long_passes;
         let is_checked = |walk: &Walk| !self.task.analysis.touches[walk.parameter].stays_inside;
-        if (1..=tuned.held_bytes).contains(&self.task.instance.loops().repeated_bytes) {
-            LoopLoads::Held
+        let holds = (1..=tuned.held_bytes).contains(repeated_bytes);
+        if holds || inner_plain.iter().flat_map(|walks| &walks.walks).any(is_checked) {
+            LoopLoads::Inner { holds }
         } else if plain.is_empty() || !plain.iter().all(is_long) {
             LoopLoads::AsWritten
         } else if self.items().saturating_mul(ways) <= tuned.threads_to_load_ahead {

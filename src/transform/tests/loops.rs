@@ -31,7 +31,8 @@ const TERMS: [&str; 8] = [
     "sum(x, 2) + k",
     "y[k]",
 ];
-const PASSES: [&str; 20] = [
+const PASSES: [&str; 21] = [
+    "for (var j = 0u; j < 12; j++) { a += x[k + j] * x[i + j] + T; }",
     "for (var j = 1u; j <= 3; j++) { let at = i + j; a += T * x[at] + bytes[x[j] + i]; }",
     "let row = 2 * i; for (var j = 2; j >= -1; j--) { if (j != 1) { a ^= T + x[row + u32(j)] + y[i + u32(j)]; } }",
     "for (var j = 0u; j < 2; j++) { y[i + j] += T + x[i + j + k] + x[i + j + a % 2]; }",
@@ -88,8 +89,13 @@ fn each_item(seed: u64, run: &mut dyn FnMut(u32, Vec<Constant>, &mut Buffers)) -
 }
 
 fn schedule(seed: u64) -> Schedule {
-    let loop_loads =
-        [LoopLoads::AsWritten, LoopLoads::CheckedOnce, LoopLoads::Ahead(2), LoopLoads::Ahead(3), LoopLoads::Held];
+    let loop_loads = [
+        LoopLoads::AsWritten,
+        LoopLoads::CheckedOnce,
+        LoopLoads::Ahead(2),
+        LoopLoads::Ahead(3),
+        LoopLoads::Inner { holds: true },
+    ];
     Schedule { unrolling: 2, loop_loads: loop_loads[seed as usize % 5], ..Schedule::NONE }
 }
 
@@ -166,8 +172,8 @@ fn check(seed: u64) -> Vec<&'static str> {
     if !loops.plain.is_empty() {
         found.push(("loop loads", as_written(&schedule(seed).apply(&loops.kernel), seed)));
     }
-    if loops.repeated_bytes > 0 {
-        let holding = Schedule { loop_loads: LoopLoads::Held, ..Schedule::NONE };
+    if loops.repeated_bytes > 0 || !loops.inner_plain.is_empty() {
+        let holding = Schedule { loop_loads: LoopLoads::Inner { holds: true }, ..Schedule::NONE };
         found.push(("hold", as_written(&holding.apply(&loops.kernel), seed)));
     }
     if !loops.shared().is_empty() {

@@ -30,7 +30,7 @@ function accumulating(scene, { shape, levels, terms, input }) {
 const rowLoops = (scene) =>
   accumulating(scene, {
     shape: scene.random.pick([[7], [33], [260], [9, 7], [3, 4, 5]]),
-    levels: scene.random.pick([[12], [27], [70], [11, 3]]),
+    levels: scene.random.pick([[12], [27], [70], [11, 3], [3, 12]]),
     terms: ['walkingTerm', 'pairTerm', 'productTerm'],
     input: [scene.random.pick([500, 4000])],
   });

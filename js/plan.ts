@@ -90,7 +90,7 @@ export interface Dispatch {
 export interface OutlineEntry {
   /** Their positions in the plan's `dispatches`. */
   readonly dispatches: readonly number[];
-  /** How many dispatches a run makes of them, if it makes every pass of every loop. */
+  /** How many dispatches a run makes of them with the params as they are, if no `loop` ends early. */
   readonly count: number;
   readonly nodes: readonly Node[];
   /** The temps that they set to zero, in words. */

@@ -173,6 +173,11 @@ describe('debug mode', () => {
         index: [7],
         shape: [7],
       });
+      const counted = await reportsOf(
+        total({ sum: ones(8) }, { groups: gpu.buffer(Uint32Array.of(3, 1, 1)) }),
+      );
+      expect(places(counted), 'with groups that the GPU counts').to.have.members(places(found));
+      expect(ofKind(counted, 'bounds')[0].count).to.equal(5);
     });
   });
 

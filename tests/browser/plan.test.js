@@ -132,6 +132,14 @@ describe('plan and explain', () => {
     expect(executable.explain().split('\n')).to.have.length.below(10);
   });
 
+  it("count a loop's passes by its param as that is now", async () => {
+    const [x, y, passes] = [buffer('i32', WIDE), buffer('i32', WIDE), gpu.param(3)];
+    const executable = await compile([repeat(passes, [reverse(x, y), reverse(y, x)])]);
+    executable.set(passes, 21);
+    const counts = executable.plan.outline.flatMap(({ count, repeat }) => [count, repeat.count]);
+    expect(counts).to.deep.equal([21, 21, 21, 21]);
+  });
+
   it('give advice that joins two nodes, with the same results', async () => {
     const triple = await kernel(`@kernel fn triple(@index i: u32, x: array<i32>, y: array<i32>) {
       if (i < arrayLength(&y)) { y[i] = 3 * x[i]; }

@@ -37,11 +37,11 @@ pub struct Dispatch {
     pub reasons: Vec<Reason>,
 }
 
-fn explanation(bound: &BoundPlan) -> Explanation {
-    Explanation::of(bound.plan(), bound.compiled().script(), bound.bindings())
-}
-
 impl Executable {
+    fn explanation(&self, bound: &BoundPlan) -> Result<Explanation> {
+        Ok(Explanation::of(bound.plan(), bound.compiled().script(), bound.bindings(), &self.replay().table()?))
+    }
+
     /// The nodes in run order, with subgraphs flattened. A control node comes before its bodies' nodes.
     pub fn schedule(&self) -> Result<Vec<Node>> {
         Ok(self.replay().prepare()?.bindings().schedule.clone())
@@ -52,7 +52,7 @@ impl Executable {
         let bound = self.replay().prepare()?;
         let plan = bound.plan();
         let pipelines = &bound.compiled().pipelines;
-        let Explanation { outline, reasons } = explanation(&bound);
+        let Explanation { outline, reasons } = self.explanation(&bound)?;
         let dispatch = |(dispatch, reasons): (&plan::Dispatch, Vec<Reason>)| Dispatch {
             nodes: bound.nodes(dispatch),
             wgsl: pipelines[dispatch.program].shader.text.clone(),
@@ -72,7 +72,7 @@ impl Executable {
     /// The plan in words, with why each dispatch is not part of an earlier one.
     pub fn explain(&self) -> Result<String> {
         let bound = self.replay().prepare()?;
-        let text = explanation(&bound).text(bound.plan(), bound.bindings().schedule.len());
+        let text = self.explanation(&bound)?.text(bound.plan(), bound.bindings().schedule.len());
         Ok(if self.replay().is_debugging() {
             text + "Nothing was joined, as debug mode is on.\n"
         } else if self.replay().optimize() == Optimize::Off {

@@ -267,6 +267,11 @@ impl Replay {
         Ok(self.current(true)?.bound.clone())
     }
 
+    /// That of the plan which `prepare` gave, with the params as they are now.
+    pub fn table(&self) -> Result<Vec<u32>> {
+        Ok(self.state()?.table.words().into())
+    }
+
     pub fn prepare_to_run(&self) -> Result<Rc<BoundPlan>> {
         let state = self.current(true)?;
         check_intervals(&state.intervals, Interval::check)?;

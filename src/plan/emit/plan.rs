@@ -65,7 +65,7 @@ pub struct Iterations {
 }
 
 impl Repetition {
-    fn iterations(&self, table: &[u32]) -> u32 {
+    pub fn iterations(&self, table: &[u32]) -> u32 {
         if self.condition.is_some_and(|(word, test)| !test.passes(table[word as usize])) {
             return 0;
         }

@@ -82,7 +82,9 @@ fn share_type(names: Names, reason: &Reason) -> Option<String> {
 }
 
 fn drop_groups(names: Names, party: Party) -> Option<String> {
-    let task = names.task_of(party).filter(|task| task.workgroup.is_some() && !task.instance.cooperates)?;
+    let task = names
+        .task_of(party)
+        .filter(|task| task.instance.sees_groups() && !task.instance.cooperates && task.end.is_none())?;
     let sees_groups =
         |role: Role| role == Role::GroupSize || matches!(role, Role::Builtin(name) if name != "global_invocation_id");
     let parameters: Vec<_> = task.instance.parameters.iter().filter(|parameter| sees_groups(parameter.role)).collect();

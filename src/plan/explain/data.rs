@@ -56,7 +56,7 @@ pub struct LoopNote {
 pub struct Repeat {
     /// The node that holds the body.
     pub node: Node,
-    /// Its passes. For a `loop`, the most that it makes.
+    /// Its passes. For a `loop`, the most that it makes, and for a param its present value.
     pub count: u32,
 }
 
@@ -66,7 +66,7 @@ pub struct Repeat {
 pub struct OutlineEntry {
     /// Their positions in the plan.
     pub dispatches: Vec<usize>,
-    /// How many dispatches a run makes of them, if it makes every pass of every loop.
+    /// How many dispatches a run makes of them with the params as they are, if no `loop` ends early.
     pub count: u64,
     /// The nodes whose work they do.
     pub nodes: Vec<Node>,

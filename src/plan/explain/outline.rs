@@ -12,7 +12,7 @@ use crate::{
         emit::plan::{Dispatch, Instruction, Plan},
         form::remarks::{self, Passes},
     },
-    task::{Script, Step},
+    task::{Repetition, Script, Step},
     util::{Map, intern, sort_unique},
 };
 
@@ -31,6 +31,7 @@ struct Work {
 
 struct Outliner<'a> {
     plan: &'a Plan,
+    table: &'a [u32],
     names: Names<'a>,
     /// For each step of the script, the innermost one that begins a loop around it.
     loop_starts: Vec<Option<u32>>,
@@ -43,9 +44,11 @@ struct Outliner<'a> {
 }
 
 impl Explanation {
-    pub fn of(plan: &Plan, script: &Script, bindings: &Bindings) -> Self {
+    /// `table` is the plan's, with the params as they are now.
+    pub fn of(plan: &Plan, script: &Script, bindings: &Bindings, table: &[u32]) -> Self {
         let mut outliner = Outliner {
             plan,
+            table,
             names: Names { script, bindings },
             loop_starts: loop_starts(script),
             worded: Map::default(),
@@ -58,7 +61,9 @@ impl Explanation {
         for instruction in &plan.instructions {
             let count = iterations[iterations.len() - 1];
             match instruction {
-                Instruction::Begin(repetition, _) => iterations.push(count.saturating_mul(repetition.count.into())),
+                Instruction::Begin(repetition, _) => {
+                    iterations.push(count.saturating_mul(repetition.iterations(table).into()))
+                }
                 Instruction::End => drop(iterations.pop()),
                 Instruction::Host(origin, _) => host_task = Some(*origin),
                 Instruction::Run(dispatches, _) => dispatches.clone().for_each(|position| {
@@ -83,7 +88,9 @@ fn loop_starts(script: &Script) -> Vec<Option<u32>> {
         let innermost = open[open.len() - 1];
         starts.push(innermost);
         match step {
-            Step::Begin(repetition) => open.push(if repetition.count > 1 { Some(origin) } else { innermost }),
+            Step::Begin(repetition) => {
+                open.push(if repetition.count > 1 || repetition.param.is_some() { Some(origin) } else { innermost })
+            }
             Step::End => drop(open.pop()),
             _ => {}
         }
@@ -121,6 +128,13 @@ impl Outliner<'_> {
         self.explanation.reasons.push(reasons);
     }
 
+    /// Of a loop of the script.
+    fn passes_of(&self, repetition: Repetition) -> u32 {
+        let patch =
+            repetition.param.and_then(|count| self.plan.patches.iter().find(|(value, _)| *value == count.value));
+        patch.map_or(repetition.count, |(_, word)| self.table[*word as usize])
+    }
+
     fn entry_for(&mut self, dispatch: &Dispatch) -> usize {
         let names = self.names;
         let mut places = dispatch.worked_origins().map(|origin| names.place(origin)).collect();
@@ -131,7 +145,9 @@ impl Outliner<'_> {
         }
         let start = dispatch.origins.iter().filter_map(|origin| self.loop_starts[*origin as usize]).max();
         let repeat = start.and_then(|start| match names.script.steps[start as usize] {
-            Step::Begin(repetition) => Some(Repeat { node: names.node(start).clone(), count: repetition.count }),
+            Step::Begin(repetition) => {
+                Some(Repeat { node: names.node(start).clone(), count: self.passes_of(repetition) })
+            }
             _ => None,
         });
         self.explanation.outline.push(OutlineEntry {

@@ -185,7 +185,7 @@ impl<'a> Wording<'a> {
     fn use_of_groups(&self) -> &'static str {
         match self.task {
             Some(task) if task.instance.cooperates => "has barriers, local memory or subgroup calls",
-            Some(task) if task.workgroup.is_some() => "looks at its group",
+            Some(task) if task.instance.sees_groups() => "looks at its group",
             _ => "needs workgroups of its own",
         }
     }

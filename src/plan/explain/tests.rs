@@ -85,7 +85,7 @@ impl Bench {
         flattener.snapshot(&snapshot).unwrap();
         let (script, bindings) = flattener.finish().unwrap();
         let plan = plan(&script, self.0.target(), Optimize::On).unwrap();
-        let explanation = Explanation::of(&plan, &script, &bindings);
+        let explanation = Explanation::of(&plan, &script, &bindings, &plan.table);
         let text = explanation.text(&plan, bindings.schedule.len());
         assert!(explanation.reasons.iter().skip(1).all(|reasons| !reasons.is_empty()), "{text}");
         Explained { explanation, text }

@@ -6,7 +6,7 @@ import { PATIENCE_MILLISECONDS, Playground } from './support/playground.js';
 const [BLACK, WHITE] = [0xff000000, 0xffffffff];
 
 export function inFirefox(user) {
-  it('plays a picture', async (test) => {
+  it('plays a picture, and draws coloured points', async (test) => {
     const firefox = await launchBrowser('firefox', { gpu: false });
     test.after(() => firefox.close());
     const visitor = Object.assign(new Playground(), { page: await firefox.newPage() });
@@ -15,5 +15,8 @@ export function inFirefox(user) {
     await visitor.page.waitForSelector('.picture canvas');
     await visitor.waitForMoreRuns();
     assert.deepEqual(new Set(await visitor.pixels('cells as image')), new Set([BLACK, WHITE]));
+    await visitor.openExample('N-body');
+    await visitor.press('Pause');
+    assert.ok(new Set(await visitor.pixels('position as points3d')).size > 50);
   });
 }

@@ -5,7 +5,7 @@ import { documentWith, kernel } from './support/documents.js';
 import { assertClose, tabulate } from './support/numbers.js';
 import { named } from './support/playground.js';
 
-const [COLDEST, MIDDLING, HOTTEST] = [0xff040000, 0xff5437bc, 0xffa4fffc];
+const [COLDEST, MIDDLING, HOTTEST, NOT_FINITE] = [0xff040000, 0xff5437bc, 0xffa4fffc, 0xffffe500];
 const [RED, GREEN, BLUE, BLACK, WHITE] = [0xff0000ff, 0xff00ff00, 0xffff0000, 0xff000000, 0xffffffff];
 const SIDE = 512;
 /** A census of four scales. */
@@ -46,6 +46,17 @@ export function pictures(user) {
     assert.deepEqual(await user.pixels('words as heatmap'), [COLDEST, COLDEST, HOTTEST]);
     await user.fill('View of words', { min: '5e9' });
     assert.deepEqual(await user.pixels('words as heatmap'), [COLDEST, COLDEST, COLDEST]);
+  });
+
+  it('draws half floats, and marks those that are not finite', async (test) => {
+    const hasF16 = `navigator.gpu.requestAdapter().then(({ features }) => features.has('shader-f16'))`;
+    if (!(await user.page.evaluate(hasF16))) return test.skip('the adapter has no f16');
+    await show(
+      [buffer('h', 'f16', [5, 1], [-1, 0, 1, 'NaN', '-Infinity'])],
+      [{ buffer: 'h', kind: 'heatmap' }],
+    );
+    assert.deepEqual(await user.pixels('h as heatmap'), [COLDEST, MIDDLING, HOTTEST, NOT_FINITE, NOT_FINITE]);
+    assert.equal(await user.text('.remarks'), '1 NaN, 1 infinite');
   });
 
   it('finds the lanes of padded vectors, and of structs within structs', async () => {

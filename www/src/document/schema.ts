@@ -120,7 +120,7 @@ const view = z.strictObject({
 
 export const documentSchema = z.strictObject({
   format: z.literal(FORMAT),
-  version: z.literal(VERSION),
+  version: z.literal(VERSION, `it must be a whole number from 1 to ${VERSION}`),
   title: z.string().max(200),
   description: z.string().max(2000),
   animated: z.boolean(),

@@ -44,8 +44,7 @@ const SCALARS_PER_SURVEYOR = 64;
 function limitsFor(wide: ScalarFacts['wide'], limits: Limits): Value {
   const { min, max } = usableLimits(limits);
   const origin = nearest(wide, min ?? max ?? 0);
-  const gapTo = (limit = 0): number =>
-    GAP_SCALE * clamp(limit - Number(origin), -2 * LARGEST_F32, 2 * LARGEST_F32);
+  const gapTo = (limit = 0): number => GAP_SCALE * (clamp(limit, -LARGEST_F32, LARGEST_F32) - Number(origin));
   return {
     origin,
     low: gapTo(min),

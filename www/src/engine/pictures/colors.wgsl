@@ -49,9 +49,10 @@ const SLACK = 1e-4;
   let reach = i32(radius);
   for (var down = -reach; down <= reach; down++) {
     for (var across = -reach; across <= reach; across++) {
-      if (f32(across * across + down * down) <= radius * radius) {
-        atomicAdd(&hits[center + vec2(across, down)], 1);
-        atomicMax(&fronts[center + vec2(across, down)], (nearness << indexBits) | (i + 1));
+      let pixel = vec2u(center + vec2(across, down));
+      if (f32(across * across + down * down) <= radius * radius && all(pixel < shape(&hits).xy)) {
+        atomicAdd(&hits[pixel], 1);
+        atomicMax(&fronts[pixel], (nearness << indexBits) | (i + 1));
       }
     }
   }

@@ -1,5 +1,5 @@
-// The graph that draws one view. Its steps are plain kernels with temps between them, which
-// the compiler fuses. All that a user can change without changing the buffers is a param.
+// The graph that draws one view. Its steps are plain kernels with temps between them, which the compiler fuses.
+// All that a user can change without changing the buffers is a param.
 
 import { when } from 'kernelgraph';
 import type { Buffer, Command, Executable, Graph, Param, Runtime, Scalar, Shape, Value } from 'kernelgraph';

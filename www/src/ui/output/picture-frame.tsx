@@ -5,7 +5,6 @@ import type { DocView } from '../../document/schema.js';
 import type { Drawing } from '../../engine/pictures/painter.js';
 import { useEditor } from '../../state/editor.js';
 import { movePointer } from '../../state/pointer.js';
-import { useRun } from '../../state/run-state.js';
 import { describePixel, replayIfStill } from '../../state/session.js';
 
 /** Below this width, elements are shown as crisp squares. */
@@ -66,9 +65,10 @@ export function PictureFrame({ drawing, view, position, children }: PictureProps
       style={{ maxWidth: `calc(var(--picture-height) * ${width / height})` }}
       onPointerDown={(event) => hover(placeOf(event))}
       onPointerMove={(event) => {
-        // A drag, or a pointer that stirs a picture in motion, has no use for values.
-        const isStirring = follows && useRun.getState().playing;
-        hover(event.buttons || isStirring ? undefined : placeOf(event));
+        // A pointer that turns points, or that stirs a picture of plain pixels, has no use for values.
+        const isTurning = view.kind === 'points3d' && event.buttons !== 0;
+        const isStirring = follows && drawing.censuses.length === 0;
+        hover(isTurning || isStirring ? undefined : placeOf(event));
         if (follows) follow(placeOf(event));
       }}
       onPointerLeave={({ pointerType }) => {

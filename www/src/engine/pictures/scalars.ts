@@ -23,7 +23,13 @@ const floatHelpers = (stored: Scalar, toBits: string): string => `
   fn floatBitsAt(values: array<${stored}>, at: u32) -> u32 { let bits = values[at]; return ${toBits}; }
   fn valueAt(values: array<${stored}>, at: u32) -> f32 { return bitcast<f32>(floatBitsAt(values, at)); }
   fn isBelow(a: f32, b: f32) -> bool { return a < b; }
-  fn gap(a: f32, b: f32) -> f32 { return ${GAP_SCALE} * a - ${GAP_SCALE} * b; }`;
+  // A driver would take a common factor out of the difference, so this works on the exponent.
+  fn scaled(a: f32) -> f32 {
+    const STEP = ${-Math.log2(GAP_SCALE)}u << 23;
+    let bits = bitcast<u32>(a);
+    return bitcast<f32>(select(0, bits - STEP, (bits & INFINITY) > STEP));
+  }
+  fn gap(a: f32, b: f32) -> f32 { return scaled(a) - scaled(b); }`;
 
 const HALF_TO_BITS = `select(
   bitcast<u32>(unpack2x16float(bits).x), INFINITY | ((bits & 0x3ff) << 13), (bits & 0x7c00) == 0x7c00)`;

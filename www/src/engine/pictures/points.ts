@@ -11,17 +11,16 @@ import { allOf, type Sketch } from './sketch.js';
 
 /** How near to a dot the pointer has to be, in pixels. */
 const REACH = 10;
-const LARGEST_RADIUS = 3.2;
-/** A dot's radius, as a share of the distance between points that are spread evenly. A cloud should be seen through. */
-const RADIUS_PER_SPACING = { flat: 0.33, cloud: 0.11 };
+/** A dot's radius is a `share` of the distance between evenly spread points. A cloud should be seen through. */
+const RADII = { flat: { share: 0.33, largest: 3.2 }, cloud: { share: 0.19, largest: 2.3 } };
 /** Full brightness takes so many dots, and so many times those that an even spread puts on a pixel. */
 const CROWD = { least: 4, overEven: 16 };
 /** The brightness of a dot of one pixel by itself. */
 const DIMMEST_SPECK = 0.45;
 
 function dotsFor(count: number, dimensions: number) {
-  const share = dimensions === 2 ? RADIUS_PER_SPACING.flat : RADIUS_PER_SPACING.cloud;
-  const radius = Math.min(LARGEST_RADIUS, (share * SIDE) / Math.sqrt(count));
+  const { share, largest } = dimensions === 2 ? RADII.flat : RADII.cloud;
+  const radius = Math.min(largest, (share * SIDE) / Math.sqrt(count));
   const area = Math.max(1, Math.PI * radius ** 2);
   return {
     radius,

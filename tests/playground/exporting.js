@@ -6,6 +6,7 @@ import * as esbuild from 'esbuild';
 import { WASM_FILE } from '../../scripts/lib/build.js';
 import { packageIn } from '../../scripts/lib/package.js';
 import { typeErrors } from '../node/support/type-check.js';
+import { allComposed } from './support/composed.js';
 import { altered, RESULTS, VERSION_1 } from './support/fixtures.js';
 
 const HOSTILE = '"\'`${globalThis.ran = 1}`\\ */ </script><img src=x onerror="globalThis.ran = 1">';
@@ -49,12 +50,24 @@ export function exporting(user) {
     assert.deepEqual(contents, expected);
   });
 
+  it('exports the library, modules, parts of buffers, and textures', async () => {
+    const { doc, results } = allComposed();
+    await user.openFile(JSON.stringify(doc));
+    await user.waitForText('.output h2', doc.title);
+    await exportModule('composed');
+    const { contents } = await user.page.evaluate(runModule, '/composed.js', Object.keys(results));
+    const rounded = contents.map((values) => values.map((value) => Math.round(value * 1e4) / 1e4 + 0));
+    assert.deepEqual(rounded, Object.values(results));
+  });
+
   it('keeps titles, labels and sources as text, in the page and in the module', async () => {
     const text = `${HOSTILE}\nglobalThis.ran = 1`;
     await user.openFile(
       altered((doc) => {
         doc.title = doc.description = text;
         doc.kernels[2].source += `// ${HOSTILE}\n`;
+        doc.kernels.push({ name: 'await', type: 'module', source: `// ${HOSTILE}\n` });
+        doc.kernels[2].imports = ['await'];
         doc.graph = [
           {
             id: 'constructor',

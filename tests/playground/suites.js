@@ -1,6 +1,7 @@
 import { after, afterEach, before, describe } from 'node:test';
 import { arranging } from './arranging.js';
 import { autosaving } from './autosaving.js';
+import { binding } from './binding.js';
 import { composing } from './composing.js';
 import { examples } from './examples.js';
 import { following } from './following.js';
@@ -20,6 +21,7 @@ export const PORTABLE_SUITES = {
   running,
   examples,
   composing,
+  binding,
   typing,
   arranging,
   following,

@@ -124,7 +124,7 @@ export function typing(user) {
       /min must be less than max\.$/,
       /'max' of the param 'a' .* must be a number\.$/,
       /'step' of the param 'a' .* more than 0\.$/,
-      /'a' of the node 'axpy' .* a name, a slice/,
+      /'a' of the node 'axpy' .* a name, a part of a buffer/,
     ];
     const found = await faults();
     assert.equal(found.length, expected.length);

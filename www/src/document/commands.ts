@@ -71,7 +71,7 @@ const table = {
   compact: {
     group: 'Primitives',
     summary: 'Keeps the flagged elements, and counts them.',
-    inOrder: { from: needed('a, or a, b'), flags: BUFFER, to: needed('as many'), count: ONE_U32 },
+    inOrder: { from: needed('x, or x, y'), flags: BUFFER, to: needed('as many'), count: ONE_U32 },
   },
   sort: {
     group: 'Primitives',

@@ -1,7 +1,7 @@
 // Changes to a document's kernels, buffers and params. Each works in place, on a draft.
 
 import { LIMITS } from './limits.js';
-import { allNodes, freshName, named, valueNames } from './lookup.js';
+import { allNodes, freshName, named, sourceUsers, valueNames, valuesOf } from './lookup.js';
 import type { Doc, DocBuffer, DocKernel, DocParam, DocView, Term } from './schema.js';
 
 const STARTERS = {
@@ -16,12 +16,17 @@ fn ${name}(@builtin(global_invocation_id) id: vec3u) {
   if (id.x < arrayLength(&x)) { x[id.x] += 1.0; }
 }
 `,
+  module: () => `// Kernels and shaders that import this module can use all that it declares.
+fn squared(x: f32) -> f32 { return x * x; }
+`,
 };
+
+const STEMS = { kernel: 'wave', shader: 'bump', module: 'common' };
 
 /** Gives its name. */
 export function addKernel(doc: Doc, type: DocKernel['type']): string {
   const name = freshName(
-    type === 'kernel' ? 'wave' : 'bump',
+    STEMS[type],
     doc.kernels.map((kernel) => kernel.name),
   );
   doc.kernels.push({ name, type, source: STARTERS[type](name) });
@@ -41,6 +46,16 @@ export function addBuffer(
   const name = freshName(stem, valueNames(doc));
   doc.buffers.push({ name, ...buffer });
   showBuffer(doc, name, kind);
+}
+
+export function addTexture(doc: Doc): void {
+  const name = freshName('image', valueNames(doc));
+  (doc.textures ??= []).push({ name, format: 'rgba8unorm', shape: [64, 64] });
+}
+
+export function addSampler(doc: Doc): void {
+  const name = freshName('blend', valueNames(doc));
+  (doc.samplers ??= []).push({ name, filter: 'linear', address: 'clamp-to-edge' });
 }
 
 type Slider = Extract<DocParam['control'], { kind: 'slider' }>;
@@ -89,22 +104,26 @@ export function addParam(doc: Doc): void {
 
 export function removeValue(doc: Doc, name: string): void {
   doc.buffers = doc.buffers.filter((buffer) => buffer.name !== name);
+  doc.textures &&= doc.textures.filter((texture) => texture.name !== name);
+  doc.samplers &&= doc.samplers.filter((sampler) => sampler.name !== name);
   doc.params = doc.params.filter((param) => param.name !== name);
   doc.views = doc.views.filter((view) => view.buffer !== name);
   for (const view of doc.views) if (view.color?.buffer === name) delete view.color;
 }
 
-/** Renames a buffer or param, and every use of it. */
+/** Renames a buffer, texture, sampler or param, and every use of it. */
 export function renameValue(doc: Doc, from: string, to: string): void {
   const rename = (holder: object, keys = Object.keys(holder)): void => {
     const terms = holder as Record<string, Term | undefined>;
     for (const key of keys) {
       const term = terms[key];
       if (term === from) terms[key] = to;
-      else if (typeof term === 'object') rename(term, ['buffer', 'end', 'accumulate', 'shapeOf']);
+      else if (typeof term !== 'object') continue;
+      else if ('list' in term) rename(term.list);
+      else rename(term, ['buffer', 'end', 'texture', 'accumulate', 'shapeOf']);
     }
   };
-  for (const definition of [...doc.buffers, ...doc.params]) rename(definition, ['name', 'shape']);
+  for (const definition of valuesOf(doc)) rename(definition, ['name', 'shape']);
   for (const view of doc.views) rename(view, ['buffer', 'color']);
   for (const node of allNodes(doc)) {
     rename(node, ['range', 'groupSize', 'groups']);
@@ -115,7 +134,16 @@ export function renameValue(doc: Doc, from: string, to: string): void {
 
 export function renameKernel(doc: Doc, from: string, to: string): void {
   named(doc.kernels, from)!.name = to;
-  for (const user of [...allNodes(doc), ...doc.buffers.map(({ type }) => type)]) {
-    if (typeof user === 'object' && user.kernel === from) user.kernel = to;
+  for (const user of sourceUsers(doc.buffers, [...doc.setup, ...doc.graph])) {
+    if (user.kernel === from) user.kernel = to;
   }
+  for (const { imports } of doc.kernels) {
+    if (imports?.includes(from)) imports[imports.indexOf(from)] = to;
+  }
+}
+
+export function setImported(kernel: DocKernel, module: string, isImported: boolean): void {
+  const others = (kernel.imports ?? []).filter((name) => name !== module);
+  kernel.imports = isImported ? [...others, module] : others;
+  if (kernel.imports.length === 0) delete kernel.imports;
 }

@@ -39,6 +39,8 @@ export function plainMessage(issue: z.core.$ZodRawIssue): string | undefined {
 const ENTRIES = new Map<PropertyKey, string>([
   ['kernels', 'kernel'],
   ['buffers', 'buffer'],
+  ['textures', 'texture'],
+  ['samplers', 'sampler'],
   ['params', 'param'],
   ['views', 'view'],
   ['setup', 'node'],

@@ -1,6 +1,7 @@
 // What an edit leaves as it was. Edits share the parts that they do not change, so most are compared by identity.
 
-import { namesUsedIn, nodesIn } from './lookup.js';
+import { withImports } from './imports.js';
+import { namesUsedIn, sourceUsers } from './lookup.js';
 import type { Doc, DocParam } from './schema.js';
 
 const agreeOn = (aspect: (doc: Doc) => unknown, one: Doc, other: Doc): boolean =>
@@ -14,14 +15,16 @@ function paramsAtStart({ setup, params }: Doc): unknown {
 }
 
 function kernelsAtStart({ setup, buffers, kernels }: Doc): unknown {
-  const users = [...nodesIn(setup), ...buffers.map(({ type }) => type)];
-  const names = users.map((user) => typeof user === 'object' && user.kernel);
-  return kernels.filter(({ name }) => names.includes(name));
+  const used = sourceUsers(buffers, setup).flatMap(({ kernel }) => kernel ?? []);
+  const names = withImports(kernels, used);
+  return kernels.filter(({ name }) => names.has(name));
 }
 
 /** Whether buffers that were set up for one document are still right for the other. */
 export const startsAlike = (one: Doc, other: Doc): boolean =>
   one.buffers === other.buffers &&
+  one.textures === other.textures &&
+  one.samplers === other.samplers &&
   one.setup === other.setup &&
   (one.kernels === other.kernels || agreeOn(kernelsAtStart, one, other)) &&
   agreeOn(paramsAtStart, one, other);

@@ -4,7 +4,7 @@ export const LIMITS = {
   linkCharacters: 500_000,
   jsonDepth: 64,
   nodes: 500,
-  /** Of each of kernels, buffers and params. */
+  /** Of each of kernels, buffers, textures, samplers and params. */
   definitions: 128,
   views: 12,
   sourceCharacters: 200_000,

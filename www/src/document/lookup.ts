@@ -25,22 +25,41 @@ export const stageOf = ({ setup }: Stages, id: string): Stage =>
   nodesIn(setup).some((node) => node.id === id) ? 'setup' : 'graph';
 
 export const named = <T extends { name: string }>(
-  list: readonly T[],
+  list: readonly T[] | undefined,
   name: string | undefined,
-): T | undefined => list.find((item) => item.name === name);
+): T | undefined => list?.find((item) => item.name === name);
 
-function namesIn(term: Term): string[] {
-  if (typeof term === 'string') return [term];
+function innerTerms(term: Term): Term[] {
   if (typeof term !== 'object') return [];
-  if ('accumulate' in term) return namesIn(term.accumulate);
-  return 'buffer' in term ? [term.buffer, ...namesIn(term.end)] : [];
+  if ('accumulate' in term) return [term.accumulate];
+  if ('list' in term) return term.list;
+  if ('texture' in term) return [term.texture];
+  if ('end' in term) return [term.buffer, term.end];
+  return 'buffer' in term ? [term.buffer] : [];
 }
 
-/** The buffers and params that these nodes and their bodies take as arguments. */
-export const namesUsedIn = (body: readonly DocNode[]): Set<string> =>
-  new Set(nodesIn(body).flatMap(({ args = {} }) => Object.values(args).flatMap(namesIn)));
+const termsIn = (term: Term): Term[] => [term, ...innerTerms(term).flatMap(termsIn)];
 
-export const titleOf = (node: DocNode): string => node.label || node.kernel || node.type;
+/** What these nodes and their bodies are given, and all that is nested in that. */
+const termsUsedIn = (body: readonly DocNode[]): Term[] =>
+  nodesIn(body)
+    .flatMap(({ args = {}, range = [], groups = [] }) => [...Object.values(args), range, groups])
+    .flatMap(termsIn);
+
+/** The buffers, textures, samplers and params that these nodes and their bodies take. */
+export const namesUsedIn = (body: readonly DocNode[]): Set<string> =>
+  new Set(termsUsedIn(body).filter((term) => typeof term === 'string'));
+
+/** All that names a source: the nodes that run one, and the struct types of the buffers and of the nodes' views. */
+export function sourceUsers(buffers: Doc['buffers'], body: readonly DocNode[]): { kernel?: string }[] {
+  const viewed = termsUsedIn(body).flatMap((term) =>
+    typeof term === 'object' && 'type' in term ? [term] : [],
+  );
+  const types = [...buffers, ...viewed].map(({ type }) => type);
+  return [...nodesIn(body), ...types.filter((type) => typeof type === 'object')];
+}
+
+export const titleOf = (node: DocNode): string => node.label || node.entry || node.kernel || node.type;
 
 export function extentsOf(doc: Doc, shape: DocShape): number[] {
   if (Array.isArray(shape)) return shape;
@@ -48,7 +67,7 @@ export function extentsOf(doc: Doc, shape: DocShape): number[] {
   let current: DocShape = shape;
   while (!Array.isArray(current)) {
     const name: string = current.shapeOf;
-    const model = named(doc.buffers, name);
+    const model = named(doc.buffers, name) ?? named(doc.textures, name);
     if (!model) throw new Error(`There is no buffer '${name}' to take a shape from.`);
     if (seen.has(name)) throw new Error(`The shape of '${name}' refers to itself.`);
     seen.add(name);
@@ -67,8 +86,13 @@ export function freshName(stem: string, taken: readonly string[]): string {
   return name;
 }
 
-/** Buffers and params share one set of names, since an argument may be either. */
-export const valueNames = (doc: Doc): string[] => [...doc.buffers, ...doc.params].map(({ name }) => name);
+/** The lists that share one set of names, since an argument may be from any of them. */
+export const VALUE_LISTS = ['buffers', 'textures', 'samplers', 'params'] as const;
+
+export const valuesOf = (doc: Doc): { name: string }[] =>
+  VALUE_LISTS.flatMap((list): { name: string }[] => doc[list] ?? []);
+
+export const valueNames = (doc: Doc): string[] => valuesOf(doc).map(({ name }) => name);
 
 export const showsPoints = ({ kind }: DocView): boolean => kind === 'points' || kind === 'points3d';
 

@@ -5,6 +5,7 @@ import { COMMANDS, runsSource, slotsOf, type CommandType } from './commands.js';
 import { addKernel } from './definition-edits.js';
 import { reachable, statedEdges, successorsBy, type Edge } from './edges.js';
 import { allNodes, bodyHolding, findNode, freshName, nodesIn, titleOf, type Stages } from './lookup.js';
+import { calleesOf, type Outlines } from './outlines.js';
 import type { Doc, DocNode, Stage } from './schema.js';
 
 /** A stage, or one body of a node. */
@@ -19,25 +20,24 @@ export const freshId = (doc: Stages, type: CommandType): string =>
     allNodes(doc).map(({ id }) => id),
   );
 
-function newNode(doc: Doc, id: string, type: CommandType): DocNode {
+function newNode(id: string, type: CommandType): DocNode {
   const { hasOperator, bodies } = COMMANDS[type];
   const args: DocNode['args'] = {};
   for (const [name, { start }] of slotsOf(type)) if (start !== undefined) args[name] = start;
   const node: DocNode = { id, type, args };
   if (hasOperator) node.operator = 'add';
   if (bodies) node.bodies = Array.from({ length: Math.min(bodies.max, 2) }, () => []);
-  if (runsSource(type)) {
-    bindKernel(
-      doc,
-      node,
-      doc.kernels.findLast((kernel) => kernel.type === type)?.name ?? addKernel(doc, type),
-    );
-  }
   return node;
 }
 
-export function addNode(doc: Doc, place: Place, id: string, type: CommandType): void {
-  bodyAt(doc, place).push(newNode(doc, id, type));
+/** A kernel or shader node runs the newest source that it can, or else a new one. */
+export function addNode(doc: Doc, outlines: Outlines, place: Place, id: string, type: CommandType): void {
+  const node = newNode(id, type);
+  if (runsSource(type)) {
+    const callee = calleesOf(doc, outlines, type).at(-1) ?? { kernel: addKernel(doc, type) };
+    bindKernel(doc, outlines, node, callee);
+  }
+  bodyAt(doc, place).push(node);
 }
 
 export function removeEdge(doc: Doc, [from, to]: Edge): void {
@@ -113,7 +113,7 @@ function replaceNode(doc: Doc, node: DocNode, heirs: readonly DocNode[]): void {
 /** Puts a new node in this one's place, with its edges, and this one inside it. */
 export function wrapNode(doc: Doc, id: string, wrapperId: string, type: CommandType): void {
   const node = findNode(doc, id)!;
-  const wrapper = newNode(doc, wrapperId, type);
+  const wrapper = newNode(wrapperId, type);
   replaceNode(doc, node, [wrapper]);
   delete node.after;
   wrapper.bodies![0].push(node);

@@ -2,12 +2,13 @@
 // work in progress, and show as problems on their nodes.
 
 import { COMMANDS, runsSource, slotsOf, type CommandType } from './commands.js';
+import { withImports } from './imports.js';
 import { grouped, LIMITS } from './limits.js';
-import { allBodies, allNodes, product, valueNames } from './lookup.js';
-import type { Doc, DocBuffer, DocNode } from './schema.js';
+import { allBodies, allNodes, named, product, valueNames } from './lookup.js';
+import type { Doc, DocBuffer, DocKernel, DocNode } from './schema.js';
 
 const SOURCE_FIELDS: Partial<Record<CommandType, string[]>> = {
-  kernel: ['kernel', 'range', 'groupSize', 'local', 'constants'],
+  kernel: ['kernel', 'entry', 'range', 'groupSize', 'local', 'constants'],
   shader: ['kernel', 'groups', 'constants'],
 };
 
@@ -51,6 +52,19 @@ function* bufferFaults({ name, type, shape, temp, data }: DocBuffer): Generator<
     yield `the pixels of '${name}' need a u32 buffer of their own size; clear its data first`;
 }
 
+function* sourceFaults(
+  { name, type, entry, imports = [] }: DocKernel,
+  all: Doc['kernels'],
+): Generator<string> {
+  if (type === 'module' && entry) yield `the module '${name}' cannot have 'entry'; its nodes name one`;
+  yield* repeats(`import of '${name}' called`, imports);
+  for (const imported of imports) {
+    if (named(all, imported)?.type !== 'module')
+      yield `'${name}' imports '${imported}', which is not a module`;
+  }
+  if (withImports(all, imports).has(name)) yield `the imports of '${name}' lead back to it`;
+}
+
 export function* faultsOf(doc: Doc): Generator<string> {
   const ids = allNodes(doc).map(({ id }) => id);
   if (ids.length > LIMITS.nodes) yield `it passes the limit of ${LIMITS.nodes} nodes`;
@@ -60,6 +74,7 @@ export function* faultsOf(doc: Doc): Generator<string> {
     'kernel name',
     doc.kernels.map(({ name }) => name),
   );
+  for (const kernel of doc.kernels) yield* sourceFaults(kernel, doc.kernels);
   for (const buffer of doc.buffers) yield* bufferFaults(buffer);
   for (const { name, value, control } of doc.params) {
     if (control?.kind === 'slider' && typeof value !== 'number')

@@ -4,9 +4,11 @@ import * as z from 'zod';
 import { isDatum, type Datum } from './buffer-data.js';
 import { COMMAND_TYPES, OPERATORS } from './commands.js';
 import { grouped, LIMITS } from './limits.js';
+import { ADDRESS_MODES, DIMENSIONS, FILTERS, TEXTURE_FORMATS } from './textures.js';
 
 export const FORMAT = 'kernelgraph-playground';
 export const VERSION = 2;
+export const SOURCE_TYPES = ['kernel', 'shader', 'module'] as const;
 export const VIEW_KINDS = ['table', 'plot', 'heatmap', 'image', 'points', 'points3d'] as const;
 
 /** WGSL's identifiers, which are also safe as JavaScript property names. */
@@ -33,11 +35,38 @@ const literal: z.ZodType<Literal> = z.lazy(() =>
   ),
 );
 
-const slice = z.strictObject({ buffer: name, start: natural, end: z.union([natural, name]) });
-const part = z.union([name, slice]);
+const elementType = z.union(
+  [z.string().min(1).max(64), z.strictObject({ kernel: name, struct: name })],
+  'a type is a name such as f32, or a struct such as sum.Pair',
+);
+
+/** A buffer by its name, or a slice, region or view of one. */
+export type Part =
+  | string
+  | { buffer: Part; start: number; end: number | string }
+  | { buffer: Part; origin: number[]; size: number[] }
+  | { buffer: Part; type: DocType; shape?: number[] };
+
+const partOf = (buffer: z.ZodType<Part>): z.ZodType<Part> =>
+  z.union([
+    name,
+    z.strictObject({ buffer, start: natural, end: z.union([natural, name]) }),
+    z.strictObject({ buffer, origin: extents.min(2), size: extents.min(2) }),
+    z.strictObject({ buffer, type: elementType, shape: extents.optional() }),
+  ]);
+
+/** The depth is bounded, as each step triples the cost of a check. */
+const part = partOf(partOf(partOf(name)));
+const texturePart = z.strictObject({ texture: name, level: natural.optional(), layer: natural.optional() });
+const list = z.strictObject({
+  list: z
+    .array(z.union([part, literal]))
+    .min(1)
+    .max(LIMITS.definitions),
+});
 const argument = z.union(
-  [name, slice, z.strictObject({ accumulate: part }), literal],
-  'an argument is a name, a slice, an accumulation or a value',
+  [part, texturePart, z.strictObject({ accumulate: part }), list, literal],
+  'an argument is a name, a part of a buffer or texture, an accumulation, a value, or a list',
 );
 
 const node = z.strictObject({
@@ -46,11 +75,14 @@ const node = z.strictObject({
   label: z.string().max(200).optional(),
   after: z.array(name).max(LIMITS.nodes).optional(),
   kernel: name.optional(),
+  entry: name.optional(),
   operator: z.enum(OPERATORS).optional(),
   args: z.record(name, argument).optional(),
-  range: z.union([extents, shapeOf, name, slice], 'a range is a shape, a buffer or a slice').optional(),
+  range: z
+    .union([extents, shapeOf, part, texturePart], 'a range is a shape, a buffer, a texture, or a part of one')
+    .optional(),
   groupSize: shape.optional(),
-  groups: shape.optional(),
+  groups: z.union([extents, shapeOf, part], 'groups are a shape, a buffer or a slice').optional(),
   local: z.record(name, shape).optional(),
   constants: z
     .record(name, z.union([z.number(), z.boolean()], 'a constant is a number, true or false'))
@@ -62,8 +94,9 @@ const node = z.strictObject({
 
 const kernel = z.strictObject({
   name,
-  type: z.enum(['kernel', 'shader']),
+  type: z.enum(SOURCE_TYPES),
   entry: name.optional(),
+  imports: z.array(name).max(LIMITS.definitions).optional(),
   source: z
     .string()
     .max(LIMITS.sourceCharacters, `a source may have ${grouped(LIMITS.sourceCharacters)} characters`),
@@ -75,10 +108,7 @@ const isNumberList = (data: unknown): boolean =>
 
 const buffer = z.strictObject({
   name,
-  type: z.union(
-    [z.string().min(1).max(64), z.strictObject({ kernel: name, struct: name })],
-    'a type is a name such as f32, or a struct such as sum.Pair',
-  ),
+  type: elementType,
   shape,
   temp: z.boolean().optional(),
   data: z
@@ -89,6 +119,16 @@ const buffer = z.strictObject({
     .optional(),
   headings: z.array(z.string()).optional(),
 });
+
+const texture = z.strictObject({
+  name,
+  format: z.enum(TEXTURE_FORMATS),
+  shape,
+  dimension: z.enum(DIMENSIONS).optional(),
+  levels: z.int().min(1).optional(),
+});
+
+const sampler = z.strictObject({ name, filter: z.enum(FILTERS), address: z.enum(ADDRESS_MODES) });
 
 const param = z.strictObject({
   name,
@@ -127,6 +167,8 @@ export const documentSchema = z.strictObject({
   timed: z.boolean().optional(),
   kernels: z.array(kernel).max(LIMITS.definitions),
   buffers: z.array(buffer).max(LIMITS.definitions),
+  textures: z.array(texture).max(LIMITS.definitions).optional(),
+  samplers: z.array(sampler).max(LIMITS.definitions).optional(),
   params: z.array(param).max(LIMITS.definitions),
   setup: z.array(node),
   graph: z.array(node),
@@ -137,6 +179,9 @@ export type Doc = z.infer<typeof documentSchema>;
 export type DocNode = z.infer<typeof node>;
 export type DocKernel = z.infer<typeof kernel>;
 export type DocBuffer = z.infer<typeof buffer>;
+export type DocTexture = z.infer<typeof texture>;
+export type DocSampler = z.infer<typeof sampler>;
+export type DocType = z.infer<typeof elementType>;
 export type DocParam = z.infer<typeof param>;
 export type DocView = z.infer<typeof view>;
 export type DocShape = z.infer<typeof shape>;

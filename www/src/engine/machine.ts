@@ -17,7 +17,7 @@ import { Builder, type Build, type Findings } from './build.js';
 import type { Subject } from './pictures/painter.js';
 import { summarizePlan, type PlanSummary } from './plan-summary.js';
 import { withPresumedEdges, type Examined } from './presumed-edges.js';
-import { lineOf, messageOf, type Problem } from './problems.js';
+import { fileOf, messageOf, type Problem } from './problems.js';
 import { Start } from './start.js';
 import { Gallery } from './views.js';
 
@@ -43,14 +43,10 @@ interface Version {
   readonly optimize: boolean;
 }
 
-/** A generic kernel's error shows only at finalize, and quotes the line. */
-function lateProblem({ kernels }: Doc, error: unknown): Problem {
-  const message = messageOf(error);
-  const culprit = kernels.find(({ source }) => {
-    const line = source.split('\n')[(lineOf(message) ?? 0) - 1]?.trim();
-    return line && message.includes(line);
-  });
-  return { about: culprit ? 'kernel' : 'graph', name: culprit?.name ?? '', message };
+/** A generic kernel's error shows only at finalize. */
+function lateProblem(doc: Doc, error: unknown): Problem {
+  const file = fileOf(doc, error);
+  return { about: file ? 'kernel' : 'graph', name: file ?? '', message: messageOf(error) };
 }
 
 export class Machine {
@@ -98,7 +94,7 @@ export class Machine {
   async adopt(doc: Doc, optimize: boolean): Promise<Outcome> {
     const last = this.#version;
     const keeps = last && !this.#failed && startsAlike(last.build.doc, doc);
-    const build = await this.builder.build(doc, keeps ? last.build.buffers : undefined);
+    const build = await this.builder.build(doc, keeps ? last.build : undefined);
     const start = keeps ? undefined : new Start(this.gpu, build);
     const edges = this.#edgesOf(build);
     let { problems } = build;

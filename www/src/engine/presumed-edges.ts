@@ -57,7 +57,7 @@ export function withPresumedEdges(found: Examined, sound: Examined | undefined):
 
   const presumed = allBodies(doc).flatMap((body) => [
     ...within(body, former),
-    ...doc.buffers.flatMap(({ name }) => {
+    ...[...doc.buffers, ...(doc.textures ?? [])].flatMap(({ name }) => {
       const users = body.map(({ id }) => id).filter((id) => uses.get(id)!.has(name));
       const newUsers = users.filter((id) => doubted.has(id) && !formerUses.get(id)?.has(name));
       return edgesThrough(users, new Set(newUsers));

@@ -1,5 +1,9 @@
+import { KernelGraphError } from 'kernelgraph';
+import { named } from '../document/lookup.js';
+import type { Doc } from '../document/schema.js';
+
 export interface Problem {
-  readonly about: 'kernel' | 'buffer' | 'param' | 'node' | 'graph';
+  readonly about: 'kernel' | 'buffer' | 'texture' | 'sampler' | 'param' | 'node' | 'graph';
   /** A definition's name, or a node's id. */
   readonly name: string;
   readonly message: string;
@@ -13,6 +17,10 @@ export const problemWith = (
   name: string,
 ): string | undefined =>
   problems.find((problem) => problem.about === about && problem.name === name)?.message;
+
+/** The name of the document's source in which an error lies. */
+export const fileOf = ({ kernels }: Doc, error: unknown): string | undefined =>
+  error instanceof KernelGraphError ? named(kernels, error.file)?.name : undefined;
 
 /** The source line that a compile error names, from 1. */
 export function lineOf(message: string): number | undefined {

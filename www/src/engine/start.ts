@@ -1,7 +1,9 @@
 import { copy, memset, type Buffer, type Graph, type Runtime } from 'kernelgraph';
+import type { DocTexture } from '../document/schema.js';
+import { TEXEL_TYPES } from '../document/textures.js';
 import { disposeBuffers, type Build } from './build.js';
 
-/** Where a build's buffers start: their data or zeros, and then Setup. It owns them. */
+/** Where a build's buffers and textures start: their data or zeros, and then Setup. It owns them. */
 export class Start {
   /** The buffers' data. A slider goes back to it at every step, so it stays on the GPU. */
   readonly #originals: Buffer[] = [];
@@ -21,12 +23,21 @@ export class Start {
       const buffer = buffers[name];
       this.#refill.add(data ? copy(this.#originalOf(buffer), buffer) : memset(buffer, 0));
     }
+    for (const texture of doc.textures ?? []) this.#clearOnRefill(texture);
     // A still document is sure to go back, and its sliders should not have to wait for that to compile.
     await (doc.animated ? this.#setUp() : this.goBack());
   }
 
   async goBack(): Promise<void> {
     await Promise.all([this.gpu.submit(this.#refill).done, this.#setUp()]);
+  }
+
+  /** A temp is all zeros, and is never written. */
+  #clearOnRefill({ name, format, levels = 1 }: DocTexture): void {
+    for (let baseMipLevel = 0; baseMipLevel < levels; baseMipLevel++) {
+      const level = this.gpu.texture(this.build.textures[name], { baseMipLevel, mipLevelCount: 1 });
+      this.#refill.add(copy(this.#refill.temp(TEXEL_TYPES[format], level.shape), level));
+    }
   }
 
   #originalOf(buffer: Buffer): Buffer {

@@ -1,7 +1,7 @@
 import * as kernelgraph from 'kernelgraph';
 import type { Command, Graph, Node, Runtime } from 'kernelgraph';
 import type { Edge } from '../document/edges.js';
-import { Call, GraphOf, Reference, type Expression } from './expression.js';
+import { Call, GraphOf, MethodCall, Reference, type Expression } from './expression.js';
 import { pixels } from './pixels.js';
 
 type Scope = Readonly<Record<string, unknown>> & { readonly gpu: Runtime };
@@ -14,7 +14,7 @@ export class Evaluator {
   readonly #scope: Scope;
   readonly #report: (id: string, error: unknown) => void;
 
-  constructor(scope: Scope, report: (id: string, error: unknown) => void) {
+  constructor(scope: Scope, report: (id: string, error: unknown) => void = () => {}) {
     this.#scope = { ...kernelgraph, pixels, ...scope };
     this.#report = report;
   }
@@ -30,6 +30,10 @@ export class Evaluator {
       const { path, args } = expression;
       const callee = this.#resolve(path) as (...args: unknown[]) => unknown;
       return callee.apply(this.#resolve(path.slice(0, -1)), this.evaluate(args) as unknown[]);
+    }
+    if (expression instanceof MethodCall) {
+      const receiver = this.evaluate(expression.receiver) as Record<string, (...args: unknown[]) => unknown>;
+      return receiver[expression.method](...(this.evaluate(expression.args) as unknown[]));
     }
     return Object.fromEntries(
       Object.entries(expression!).map(([name, value]) => [name, this.evaluate(value)]),

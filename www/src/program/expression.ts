@@ -18,6 +18,15 @@ export class Call {
   ) {}
 }
 
+/** A call on the value of another expression. */
+export class MethodCall {
+  constructor(
+    readonly receiver: Expression,
+    readonly method: string,
+    readonly args: readonly Expression[],
+  ) {}
+}
+
 export interface Addition {
   readonly id: string;
   readonly options: { readonly label?: string };

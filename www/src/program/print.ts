@@ -1,5 +1,5 @@
 import { NAME } from '../document/schema.js';
-import { Call, GraphOf, Reference, type Addition, type Expression } from './expression.js';
+import { Call, GraphOf, MethodCall, Reference, type Addition, type Expression } from './expression.js';
 
 /** A user's text only ever becomes a string literal. Sources keep their lines. */
 function quote(text: string): string {
@@ -37,6 +37,8 @@ export class Printer {
     if (Array.isArray(expression)) return `[${this.#list(expression)}]`;
     if (expression instanceof Reference) return this.#path(expression.path);
     if (expression instanceof Call) return `${this.#path(expression.path)}(${this.#list(expression.args)})`;
+    if (expression instanceof MethodCall)
+      return `${this.print(expression.receiver)}.${expression.method}(${this.#list(expression.args)})`;
     if (expression instanceof GraphOf) {
       const graph = `body${++this.#variables}`;
       this.lines.push(`const ${graph} = gpu.graph();`);

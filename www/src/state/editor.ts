@@ -27,6 +27,7 @@ interface EditorState {
 /** Works in place, on a draft. It may throw a refusal. */
 export type Change = (draft: Doc) => unknown;
 
+const RESOURCE_LISTS = ['buffers', 'textures', 'samplers'] as const;
 const MAX_UNDO = 1000;
 const GESTURE_MILLISECONDS = 1000;
 
@@ -97,7 +98,7 @@ export function edit(change: Change, gesture?: string): void {
 function sightOfChange(doc: Doc, before: Doc): Partial<EditorState> {
   const kernelName = changedKernel(doc, before);
   if (kernelName) return { tab: 'Code', kernelName };
-  if (doc.buffers !== before.buffers) return { tab: 'Data' };
+  if (RESOURCE_LISTS.some((list) => doc[list] !== before[list])) return { tab: 'Data' };
   const stages = (['graph', 'setup'] as const).filter((stage) => doc[stage] !== before[stage]);
   if (stages.length !== 1 || stages[0] === useEditor.getState().stage) return {};
   return { stage: stages[0], nodeId: undefined };

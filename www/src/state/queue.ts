@@ -1,12 +1,11 @@
 // All use of the GPU goes through this queue, so an edit never pulls a buffer from under a run or a read.
 
 import { init, KernelGraphError } from 'kernelgraph';
-import type { Edge } from '../document/edges.js';
 import { Machine } from '../engine/machine.js';
 import { messageOf } from '../engine/problems.js';
 import { useEditor } from './editor.js';
 import { warn } from './notices.js';
-import { NOTHING_RUN, useRun } from './run-state.js';
+import { NOTHING_RUN, useRun, type RunState } from './run-state.js';
 
 type Task = (machine: Machine) => Promise<void>;
 
@@ -25,7 +24,8 @@ async function startMachine(): Promise<Machine> {
     void gpu.lost.then(() => {
       starting = undefined;
       useEditor.setState({ trusted: false });
-      clearMachine(useRun.getState().edges);
+      const { edges, outlines } = useRun.getState();
+      clearMachine({ edges, outlines });
       warn('The GPU device was lost. Your document is safe; press Run to start again.', 'device');
     });
     return new Machine(gpu);
@@ -85,9 +85,9 @@ export function enqueueFrame(task: Task): Promise<void> {
   return frame;
 }
 
-/** Frees what the document held, once the task under way has ended. Its `edges` may stay drawn. */
-export function clearMachine(edges?: readonly Edge[]): void {
-  const cleared = { ...NOTHING_RUN, edges };
+/** Frees what the document held, once the task under way has ended. What is `kept` stays in sight. */
+export function clearMachine(kept?: Pick<RunState, 'edges' | 'outlines'>): void {
+  const cleared = { ...NOTHING_RUN, ...kept };
   useRun.setState({ ...cleared, playing: false });
   void append(async () => {
     useRun.setState(cleared);

@@ -3,6 +3,7 @@
 import type { Info } from 'kernelgraph';
 import { create } from 'zustand';
 import type { Edge } from '../document/edges.js';
+import type { Outlines } from '../document/outlines.js';
 import type { Provenance } from '../engine/machine.js';
 import type { Measurement } from '../engine/measure.js';
 import type { PlanSummary } from '../engine/plan-summary.js';
@@ -25,6 +26,8 @@ export interface RunState extends Shown {
   readonly problems: readonly Problem[];
   /** The automatic ones. Only the runtime knows them, so there are none without WebGPU. */
   readonly edges?: readonly Edge[];
+  /** Only the runtime knows these too. */
+  readonly outlines: Outlines;
   readonly plan?: PlanSummary;
   /** How the last edit reached the executable. */
   readonly change?: string;
@@ -36,6 +39,7 @@ export const NOTHING_RUN = {
   provenance: undefined,
   problems: [],
   edges: undefined,
+  outlines: new Map(),
   plan: undefined,
   change: undefined,
   contents: new Map(),

@@ -6,6 +6,7 @@ import { readContents, type Contents } from '../engine/contents.js';
 import type { Machine } from '../engine/machine.js';
 import { measure } from '../engine/measure.js';
 import type { Shown } from '../engine/views.js';
+import { learnOutlines } from './composing.js';
 import { useEditor } from './editor.js';
 import { dismiss, dismissError } from './notices.js';
 import { takePointer } from './pointer.js';
@@ -38,6 +39,7 @@ async function catchUp(machine: Machine): Promise<void> {
   if (!hasProblems() && machine.accepts(openDoc(), optimize)) return;
   useRun.setState({ activity: 'Compiling' });
   const start = performance.now();
+  await learnOutlines(machine, openDoc());
   const { problems, edges, change, restarted } = await machine.adopt(openDoc(), optimize);
   useRun.setState({ problems, edges, change: undefined });
   if (!change) return;
@@ -107,7 +109,10 @@ export function reset(): void {
 }
 
 async function follow(machine: Machine): Promise<void> {
-  if (!useEditor.getState().trusted) return useRun.setState({ edges: await machine.examine(openDoc()) });
+  if (!useEditor.getState().trusted) {
+    await learnOutlines(machine, openDoc());
+    return useRun.setState({ edges: await machine.examine(openDoc()) });
+  }
   await catchUp(machine);
   if (isStill() && !hasProblems()) {
     await machine.startOver();

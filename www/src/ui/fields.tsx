@@ -17,6 +17,7 @@ interface TextFieldProps {
   /** Changes the document, and nothing else. If it throws, or the result is invalid, the text stays with the reason. */
   apply: (draft: Doc, text: string) => unknown;
   placeholder?: string;
+  title?: string;
   suggestions?: readonly string[];
   className?: string;
 }
@@ -51,7 +52,15 @@ function useTypedText(value: string, apply: TextFieldProps['apply']) {
 }
 
 /** Takes effect on Enter, or when the focus leaves. */
-export function TextField({ label, value, apply, placeholder, suggestions, className = '' }: TextFieldProps) {
+export function TextField({
+  label,
+  value,
+  apply,
+  placeholder,
+  title,
+  suggestions,
+  className = '',
+}: TextFieldProps) {
   const id = useId();
   const { text, refusal, type, enter, drop } = useTypedText(value, apply);
   // The refusal stands outside the field, which may be too narrow for it.
@@ -63,6 +72,7 @@ export function TextField({ label, value, apply, placeholder, suggestions, class
           id={id}
           value={text}
           placeholder={placeholder}
+          title={title}
           list={suggestions && `${id}-list`}
           aria-invalid={Boolean(refusal)}
           autoComplete="off"

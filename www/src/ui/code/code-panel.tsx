@@ -1,18 +1,27 @@
 import { Plus, Trash2 } from 'lucide-react';
 import { addKernel, renameKernel } from '../../document/definition-edits.js';
 import { allNodes, named } from '../../document/lookup.js';
-import type { Doc, DocKernel } from '../../document/schema.js';
+import { SOURCE_TYPES, type Doc, type DocKernel } from '../../document/schema.js';
 import { problemWith } from '../../engine/problems.js';
 import { edit, useDoc, useEditor } from '../../state/editor.js';
 import { useRun } from '../../state/run-state.js';
 import { Button, Tabs } from '../buttons.js';
 import { Fault, TextField } from '../fields.js';
 import { useRowKeys } from '../use-row-keys.js';
+import { ImportChecks } from './import-checks.js';
 import { SourceEditor } from './source-editor.js';
 
 const show = (kernelName: string): void => useEditor.setState({ kernelName });
 
-function KernelEditor({ kernel: { name, source, entry }, uses }: { kernel: DocKernel; uses: number }) {
+/** What has to be done before a source can be deleted. */
+function obstacleTo(doc: Doc, name: string): string | undefined {
+  if (allNodes(doc).some((node) => node.kernel === name)) return 'Delete the nodes that use it first';
+  const importer = doc.kernels.find(({ imports }) => imports?.includes(name));
+  return importer && `Take it out of the imports of ${importer.name} first`;
+}
+
+function KernelEditor({ kernel, obstacle }: { kernel: DocKernel; obstacle: string | undefined }) {
+  const { name, type, source, entry } = kernel;
   const error = useRun((state) => problemWith(state.problems, 'kernel', name));
   const own = (draft: Doc): DocKernel => named(draft.kernels, name)!;
   return (
@@ -31,23 +40,26 @@ function KernelEditor({ kernel: { name, source, entry }, uses }: { kernel: DocKe
           value={name}
           apply={(draft, to) => renameKernel(draft, name, to.trim())}
         />
-        <TextField
-          label="Entry"
-          className="inline"
-          value={entry ?? ''}
-          placeholder="the only one"
-          apply={(draft, text) => (own(draft).entry = text.trim() || undefined)}
-        />
+        {type !== 'module' && (
+          <TextField
+            label="Entry"
+            className="inline"
+            value={entry ?? ''}
+            placeholder="the only one"
+            apply={(draft, text) => (own(draft).entry = text.trim() || undefined)}
+          />
+        )}
         <Button
           label={`Delete ${name}`}
-          title={uses > 0 ? 'Delete the nodes that use it first' : undefined}
+          title={obstacle}
           icon={Trash2}
           text=""
-          disabled={uses > 0}
+          disabled={obstacle !== undefined}
           onClick={() =>
-            edit((draft) => (draft.kernels = draft.kernels.filter((kernel) => kernel.name !== name)))
+            edit((draft) => (draft.kernels = draft.kernels.filter((other) => other.name !== name)))
           }
         />
+        <ImportChecks kernel={kernel} />
       </div>
     </>
   );
@@ -75,7 +87,7 @@ export function CodePanel() {
           onChoose={show}
         />
         <div className="cluster">
-          {(['kernel', 'shader'] as const).map((type) => (
+          {SOURCE_TYPES.map((type) => (
             <Button
               key={type}
               label={`New ${type}`}
@@ -91,7 +103,7 @@ export function CodePanel() {
         <KernelEditor
           key={keys[names.indexOf(kernel.name)]}
           kernel={kernel}
-          uses={allNodes(doc).filter((node) => node.kernel === kernel.name).length}
+          obstacle={obstacleTo(doc, kernel.name)}
         />
       ) : (
         <p className="placeholder">This document has no kernels. Built-in commands need none.</p>

@@ -31,12 +31,16 @@ const TYPES = [
   ...words('array atomic bool ptr f16 f32 i8 i16 i32 i64 u8 u16 u32 u64'),
   ...words('vec2 vec3 vec4').flatMap((vector) => ['', 'f', 'i', 'u', 'h'].map((suffix) => vector + suffix)),
   ...words('mat2x2f mat3x3f mat4x4f'),
+  ...words(
+    'sampler texture_2d texture_2d_array texture_3d texture_storage_2d texture_storage_2d_array texture_storage_3d',
+  ),
 ];
 const FUNCTIONS =
   words(`abs acos all any arrayLength asin atan atan2 atomicAdd atomicAnd atomicExchange atomicLoad
   atomicMax atomicMin atomicOr atomicStore atomicSub atomicXor bitcast ceil clamp combine copy cos cosh countOneBits
   cross determinant distance dot exp exp2 extractBits floor fma fract inverseSqrt length log log2 max min mix normalize
   pack4x8unorm pow reflect round saturate select shape sign sin sinh smoothstep sqrt step storageBarrier tan tanh
+  textureDimensions textureLoad textureSampleLevel textureStore random_f32 random_normal random_stream random_u32
   transpose trunc unpack4x8unorm workgroupBarrier workgroupUniformLoad`);
 const BUILT_INS = words(
   'global_invocation_id local_invocation_id local_invocation_index num_workgroups workgroup_id',

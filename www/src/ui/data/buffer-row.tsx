@@ -2,19 +2,13 @@ import { Download, Eraser, Eye } from 'lucide-react';
 import { showBuffer } from '../../document/definition-edits.js';
 import { named } from '../../document/lookup.js';
 import type { Doc, DocBuffer, DocShape } from '../../document/schema.js';
-import { parseSize, showSize } from '../../document/term-text.js';
+import { parseSize, parseType, showSize, showType } from '../../document/term-text.js';
 import { edit } from '../../state/editor.js';
 import { saveCsv } from '../../state/transfers.js';
 import { Button } from '../buttons.js';
 import { Check, TextField } from '../fields.js';
 import { ImportButton } from '../import/import-button.js';
 import { Definition } from './definition.js';
-
-/** A struct is written `kernel.Struct`. */
-function parseType(text: string): DocBuffer['type'] {
-  const [kernel, struct] = text.trim().split('.');
-  return struct ? { kernel, struct } : kernel;
-}
 
 interface Props {
   buffer: DocBuffer;
@@ -59,7 +53,7 @@ export function BufferRow({ buffer, types }: Props) {
     <Definition about="buffer" name={name} actions={actions}>
       <TextField
         label="Type"
-        value={typeof type === 'string' ? type : `${type.kernel}.${type.struct}`}
+        value={showType(type)}
         suggestions={types}
         apply={(draft, text) => (own(draft).type = parseType(text))}
       />

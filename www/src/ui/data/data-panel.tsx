@@ -1,20 +1,22 @@
 import { Plus } from 'lucide-react';
 import { addBuffer, addParam } from '../../document/definition-edits.js';
-import { signatureOf } from '../../document/signature.js';
 import { edit, useDoc } from '../../state/editor.js';
+import { useRun } from '../../state/run-state.js';
 import { Button } from '../buttons.js';
 import { Check, TextField } from '../fields.js';
 import { ImportButton } from '../import/import-button.js';
 import { useRowKeys } from '../use-row-keys.js';
 import { BufferRow } from './buffer-row.js';
 import { ParamRow } from './param-row.js';
+import { TextureList } from './texture-list.js';
 
 const COMMON_TYPES = 'f32 i32 u32 u8 i8 u16 i16 u64 i64 f16 vec2f vec3f vec4f vec2u vec2i'.split(' ');
 
 export function DataPanel() {
   const doc = useDoc();
-  const structs = doc.kernels.flatMap((kernel) =>
-    signatureOf(kernel).structs.map((struct) => `${kernel.name}.${struct}`),
+  const outlines = useRun((state) => state.outlines);
+  const structs = [...outlines].flatMap(([name, outline]) =>
+    outline.structs.map((struct) => `${name}.${struct}`),
   );
   const bufferKeys = useRowKeys(doc.buffers.map(({ name }) => name));
   const paramKeys = useRowKeys(doc.params.map(({ name }) => name));
@@ -49,6 +51,7 @@ export function DataPanel() {
           <p className="muted">A param is a value that changes between runs, with no compile.</p>
         )}
       </div>
+      <TextureList />
       <h3>Document</h3>
       <TextField
         label="Title"

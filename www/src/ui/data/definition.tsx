@@ -1,4 +1,4 @@
-// What the rows of buffers and of params have in common.
+// What the rows of buffers, textures, samplers and params have in common.
 
 import { Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -10,7 +10,7 @@ import { Button } from '../buttons.js';
 import { Fault, TextField } from '../fields.js';
 
 interface Props {
-  about: 'buffer' | 'param';
+  about: 'buffer' | 'texture' | 'sampler' | 'param';
   name: string;
   actions?: ReactNode;
   children: ReactNode;

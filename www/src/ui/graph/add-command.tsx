@@ -1,8 +1,8 @@
 import { Plus } from 'lucide-react';
 import { useState } from 'react';
 import { COMMAND_TYPES, COMMANDS, type CommandType } from '../../document/commands.js';
-import { addNode, freshId, type Place } from '../../document/node-edits.js';
-import { edit, selectNode, useEditor } from '../../state/editor.js';
+import type { Place } from '../../document/node-edits.js';
+import { addCommand } from '../../state/composing.js';
 import { Button } from '../buttons.js';
 import { Choice, Dialog } from '../dialog.js';
 
@@ -11,10 +11,8 @@ const GROUPS = Map.groupBy(COMMAND_TYPES, (type) => COMMANDS[type].group);
 export function AddCommand({ label, place }: { label: string; place: Place }) {
   const [open, setOpen] = useState(false);
   const add = (type: CommandType): void => {
-    const id = freshId(useEditor.getState().doc, type);
     setOpen(false);
-    edit((draft) => addNode(draft, place, id, type));
-    selectNode(id);
+    void addCommand(place, type);
   };
   return (
     <>

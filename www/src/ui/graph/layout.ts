@@ -3,11 +3,14 @@
 import { essentialEdges, type Edge } from '../../document/edges.js';
 import { nodesIn } from '../../document/lookup.js';
 import type { DocNode } from '../../document/schema.js';
+import { linesOf } from './card-text.js';
 import { GAP, placeInRows, placeNeatly, shift, type Rectangle, type Size } from './placement.js';
 
 /** Its place counts from the corner of the node that holds it. */
 export interface Box extends Rectangle {
   readonly node: DocNode;
+  /** What its card says below the title. */
+  readonly lines: readonly string[];
   readonly bodies: readonly Frame[];
 }
 
@@ -18,6 +21,8 @@ export interface Frame extends Size {
 }
 
 export const LEAF = { width: 156, height: 46 };
+/** What each line after the first adds to a card. */
+const LINE = 15;
 const HEADER = 46;
 const CAPTION = 18;
 /** Neat placement of more takes longer than a frame. */
@@ -31,8 +36,9 @@ export function layOut(stage: readonly DocNode[], known: readonly Edge[] | undef
 
   function boxOf(node: DocNode): Box {
     const bodies = (node.bodies ?? []).map(frameOf);
-    const box = { id: node.id, node, bodies, x: 0, y: 0, ...LEAF };
-    if (bodies.length === 0) return box;
+    const lines = linesOf(node);
+    const box = { id: node.id, node, lines, bodies, x: 0, y: 0, ...LEAF };
+    if (bodies.length === 0) return { ...box, height: LEAF.height + LINE * Math.max(0, lines.length - 1) };
     const top = HEADER + (bodies.length > 1 ? CAPTION : 0) + GAP / 2;
     let width = GAP;
     for (const frame of bodies) {

@@ -2,23 +2,17 @@ import { Handle, Position, type Node, type NodeProps } from '@xyflow/react';
 import type { CSSProperties } from 'react';
 import { COMMANDS } from '../../document/commands.js';
 import { titleOf } from '../../document/lookup.js';
-import type { DocNode } from '../../document/schema.js';
-import { showTerm } from '../../document/term-text.js';
 import { problemWith } from '../../engine/problems.js';
 import { selectNode, useEditor } from '../../state/editor.js';
 import { useRun } from '../../state/run-state.js';
 import { dispatchColor } from '../palette.js';
+import { phrasesOf } from './card-text.js';
 import type { Box } from './layout.js';
 
 export type CardNode = Node<{ box: Box }, 'card'>;
 
-function detailOf(node: DocNode): string {
-  const terms = [node.operator, ...Object.values(node.args ?? {}).map(showTerm)].filter(Boolean).join(', ');
-  return node.label && !node.kernel ? `${node.type} ${terms}` : terms;
-}
-
 export function NodeCard({ data: { box } }: NodeProps<CardNode>) {
-  const { node, bodies } = box;
+  const { node, lines, bodies } = box;
   const selected = useEditor((state) => state.nodeId === node.id);
   const problem = useRun((state) => problemWith(state.problems, 'node', node.id));
   const dispatches = useRun((state) => state.plan?.dispatchesOf.get(node.id)) ?? [];
@@ -32,7 +26,7 @@ export function NodeCard({ data: { box } }: NodeProps<CardNode>) {
         type="button"
         aria-label={`Node ${titleOf(node)}`}
         aria-pressed={selected}
-        title={problem}
+        title={problem ?? phrasesOf(node).join('\n')}
         onClick={() => selectNode(node.id)}
       >
         <strong>{titleOf(node)}</strong>
@@ -42,7 +36,9 @@ export function NodeCard({ data: { box } }: NodeProps<CardNode>) {
             {numbers.length > 1 && '+'}
           </span>
         )}
-        <small>{problem ?? detailOf(node)}</small>
+        {(problem ? [problem] : lines).map((line, position) => (
+          <small key={position}>{line}</small>
+        ))}
       </button>
       {bodies.length > 1 &&
         bodies.map(({ x, width }, position) => (

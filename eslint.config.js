@@ -33,7 +33,7 @@ export default defineConfig(
     languageOptions: { globals: globals.node },
   },
   {
-    files: ['bench/**', 'scripts/page/**', 'tests/browser/**', 'tests/random/**'],
+    files: ['bench/**', 'scripts/page/**', 'tests/browser/**', 'tests/random/**', 'www/suite/**'],
     languageOptions: { globals: globals.browser },
   },
   {

@@ -20,6 +20,7 @@ import { carefulTwin } from './careful.js';
 import { FINALIZE_MS, GROUPS, TIE, UNOPTIMIZED } from './goals.js';
 import { PROGRAMS } from './programs/index.js';
 import { SET_ASIDE } from './set-aside/index.js';
+import { smallSizes } from './small-sizes.js';
 
 // Enough for a long sum of floats in another order.
 const TOLERANCE = 1e-4;
@@ -74,9 +75,9 @@ export function rowsOfPrograms(sizesOf, rest) {
   ];
 }
 
-export const suiteRows = ({ smoke, device }) =>
+export const suiteRows = ({ smoke, small, device }) =>
   rowsOfPrograms(
-    ({ sizes }) => (smoke ? sizes.smoke : sizes.full),
+    ({ sizes }) => (smoke ? sizes.smoke : small ? smallSizes(sizes) : sizes.full),
     (build, program, group) => ({
       contenders: {
         kernelgraph: withKernelgraph(ours(build)),

@@ -16,7 +16,7 @@ import { formatMean, SUITE_HEADINGS, suiteCells, suiteMeans } from './bench-suit
 const FAMILIES = ['fill-', 'copy-'];
 
 /** A heading that ends in a colon is that of a column of numbers. */
-function table(title, headings, rows) {
+export function table(title, headings, rows) {
   if (rows.length === 0) return [];
   const rule = headings.map((heading) => (heading.endsWith(':') ? '--:' : '---'));
   const lines = [headings.map((heading) => heading.replace(/:$/, '')), rule, ...rows];

@@ -46,28 +46,34 @@ export function formatMean({ label, over, value, count, total, isComplete, atLea
 }
 
 /** A heading that ends in a colon is that of a column of numbers. */
-export const SUITE_HEADINGS = [
+export const TIMING_HEADINGS = [
   'kernelgraph:',
   'Careful:',
   'Speed-up:',
-  'Target:',
   'Dispatches, ours / careful:',
   'finalize:',
   `Against ${UNOPTIMIZED}:`,
 ];
 
-export function suiteCells(row) {
+export function timingCells(row) {
   const [ours, careful] = ['kernelgraph', 'careful'].map((name) => contenderOf(row, name));
-  const { atLeast } = row.targets.find(({ contenders }) => contenders.includes('careful'));
   return [
     figure(ours.milliseconds),
     figure(careful.milliseconds),
     preciseTimes(speedUp(row, 'careful')),
-    `${atLeast}×`,
     `${figure(ours.figures.dispatches)} / ${figure(careful.figures.dispatches)}`,
     ours.figures['finalize ms'].toFixed(0),
     contenderOf(row, UNOPTIMIZED) ? preciseTimes(speedUp(row, UNOPTIMIZED)) : '',
   ];
+}
+
+const TARGET_COLUMN = TIMING_HEADINGS.indexOf('Speed-up:') + 1;
+
+export const SUITE_HEADINGS = TIMING_HEADINGS.toSpliced(TARGET_COLUMN, 0, 'Target:');
+
+export function suiteCells(row) {
+  const { atLeast } = row.targets.find(({ contenders }) => contenders.includes('careful'));
+  return timingCells(row).toSpliced(TARGET_COLUMN, 0, `${atLeast}×`);
 }
 
 export function formatSuite(run) {

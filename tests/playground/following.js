@@ -93,11 +93,11 @@ export function following(user) {
       );
     await user.runDocument(digits(Array.from({ length: 18 }, (_, index) => digit(0, { id: `n${index}` }))));
     await user.showTab('Compiler');
-    await user.click('[role="switch"]');
+    await user.click(named('Optimize'));
     assert.match(await user.text('.status'), /Optimize is off/);
     assert.equal(new Set(await colours()).size, 18);
     await user.runDocument(axpy());
     assert.doesNotMatch(await user.text('.status'), /Optimize/);
-    assert.ok(await user.page.$('[role="switch"]:checked'));
+    assert.ok(await user.page.$(`${named('Optimize')}:checked`));
   });
 }

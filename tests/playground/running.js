@@ -86,7 +86,7 @@ export function running(user) {
     await user.click('.dispatches button');
     assert.match(await user.text(named('WGSL of dispatch 1')), /\bfn |@group/);
 
-    await user.click('[role="switch"]');
+    await user.click(named('Optimize'));
     await user.waitForText(named('Explanation'), 'optimize is off');
     // The histogram takes more than one dispatch, and so does a command whose temp is zeroed first.
     assert.deepEqual(await user.texts('.card .badge'), ['1+', '3+', '5', '6+', '8+']);

@@ -1,8 +1,11 @@
 import { after, afterEach, before, describe } from 'node:test';
 import { arranging } from './arranging.js';
 import { autosaving } from './autosaving.js';
+import { benchmarking } from './benchmarking.js';
 import { binding } from './binding.js';
+import { compiling } from './compiling.js';
 import { composing } from './composing.js';
+import { debugging } from './debugging.js';
 import { examples } from './examples.js';
 import { following } from './following.js';
 import { importing } from './importing.js';
@@ -25,6 +28,9 @@ export const PORTABLE_SUITES = {
   typing,
   arranging,
   following,
+  compiling,
+  debugging,
+  benchmarking,
   large,
   importing,
   views,

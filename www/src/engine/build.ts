@@ -37,6 +37,8 @@ export interface Build extends Findings, Resources {
   readonly graph: Graph;
   /** The nodes of `graph` and its bodies, with their ids. */
   readonly nodes: readonly (readonly [string, Node])[];
+  /** Of the nodes of both stages. */
+  readonly ids: ReadonlyMap<Node, string>;
 }
 
 export class Builder {
@@ -85,7 +87,8 @@ export class Builder {
     evaluator.populate(graph, describeGraph(doc, doc.graph));
     const nodes = [...evaluator.nodes];
     const setup = evaluator.populate(gpu.graph(), describeGraph(doc, doc.setup));
-    return { doc, kernels, ...values, setup, graph, nodes, edges: evaluator.automaticEdges, problems };
+    const { ids, automaticEdges: edges } = evaluator;
+    return { doc, kernels, ...values, setup, graph, nodes, ids, edges, problems };
   }
 
   /**

@@ -12,9 +12,13 @@ import type { Edge } from '../document/edges.js';
 import { buildsAlike, startsAlike } from '../document/likeness.js';
 import { named, namesUsedIn } from '../document/lookup.js';
 import type { Doc } from '../document/schema.js';
+import type { Stop } from '../document/stops.js';
 import { describeLiteral } from '../program/describe.js';
 import { Builder, type Build, type Findings } from './build.js';
 import type { Subject } from './pictures/painter.js';
+import { waitThroughAsserts, type Journal } from './journal.js';
+import { PartialRun } from './partial-run.js';
+import { Places } from './places.js';
 import { summarizePlan, type PlanSummary } from './plan-summary.js';
 import { withPresumedEdges, type Examined } from './presumed-edges.js';
 import { fileOf, messageOf, type Problem } from './problems.js';
@@ -49,6 +53,9 @@ function lateProblem(doc: Doc, error: unknown): Problem {
   return { about: file ? 'kernel' : 'graph', name: file ?? '', message: messageOf(error) };
 }
 
+const placesOf = ({ build, nodes }: Version): Places =>
+  new Places(build.doc, new Map(nodes.map((node, position) => [node, build.nodes[position][0]])));
+
 export class Machine {
   readonly builder: Builder;
   readonly gallery: Gallery;
@@ -59,8 +66,14 @@ export class Machine {
   #sound: Examined | undefined;
   /** A failed run leaves its buffers marked, and may have undone an update. */
   #failed = false;
+  /** Set while the buffers are as they were at a stop. */
+  #partial: PartialRun | undefined;
 
-  constructor(readonly gpu: Runtime) {
+  /** A runtime in debug mode reports to `journal`. */
+  constructor(
+    readonly gpu: Runtime,
+    readonly journal?: Journal,
+  ) {
     this.builder = new Builder(gpu);
     this.gallery = new Gallery(gpu, (name) => this.#subject(name));
   }
@@ -92,6 +105,7 @@ export class Machine {
   }
 
   async adopt(doc: Doc, optimize: boolean): Promise<Outcome> {
+    this.#leaveStop();
     const last = this.#version;
     const keeps = last && !this.#failed && startsAlike(last.build.doc, doc);
     const build = await this.builder.build(doc, keeps ? last.build : undefined);
@@ -117,7 +131,10 @@ export class Machine {
       this.#start?.dispose();
       this.#start = start;
       this.#provenance = { doc, runs: 0 };
+      this.#noteSetup();
     }
+    // Their lines may have moved.
+    this.journal?.forgetRuns();
     return { problems, edges, change: inPlace ? 'update' : 'finalize', restarted: !keeps };
   }
 
@@ -137,13 +154,16 @@ export class Machine {
     return { build, executable, optimize, nodes: build.nodes.map(([, node]) => node) };
   }
 
+  /** Finalizes the same graph again, for what tuning has found since. */
+  async replan(): Promise<void> {
+    if (!this.#version) return;
+    const { build, executable, optimize } = this.#version;
+    this.#version = await this.#finalized(build, optimize);
+    executable.dispose();
+  }
+
   get plan(): PlanSummary | undefined {
-    if (!this.#version) return undefined;
-    const { executable, build, nodes } = this.#version;
-    return summarizePlan(
-      executable,
-      new Map(nodes.map((node, position) => [node, build.nodes[position][0]])),
-    );
+    return this.#version && summarizePlan(this.#version.executable, placesOf(this.#version));
   }
 
   /** Gives the executable the values that `doc` has for its params, and the pointer's. */
@@ -163,27 +183,55 @@ export class Machine {
     });
   }
 
-  /** Runs the last good version, on behalf of `doc`. */
-  async run(doc: Doc): Promise<void> {
-    if (!this.#version) return;
-    const { build, executable } = this.#version;
-    this.#provenance = {
-      doc: buildsAlike(build.doc, doc) ? doc : undefined,
-      runs: this.#provenance.runs + 1,
-    };
+  /** Runs the last good version, on behalf of `doc`. Gives whether an `assert` failed. */
+  async run(doc: Doc): Promise<boolean> {
+    const version = this.#version;
+    if (!version) return false;
+    this.#leaveStop();
+    const runs = this.#provenance.runs + 1;
+    this.#provenance = { doc: buildsAlike(version.build.doc, doc) ? doc : undefined, runs };
     try {
-      await this.gpu.submit(executable).done;
+      return await waitThroughAsserts(this.gpu.submit(version.executable));
     } catch (error) {
       this.#failed = true;
       throw error;
+    } finally {
+      this.journal?.closeRun(runs, placesOf(version));
     }
+  }
+
+  /** Makes the next run of `doc`, which it must accept, as far as the stop. Whatever it does next takes that back. */
+  async runUpTo(doc: Doc, stop: Stop): Promise<void> {
+    this.#leaveStop();
+    const partial = await PartialRun.plan(this.builder, this.#version!.build, doc, stop);
+    this.#partial = partial;
+    await partial.run(this.#start!);
+    this.journal?.forgetRuns();
+    // Setup's reports are there already.
+    const ids = partial.isOfSetup ? new Map<Node, string>() : partial.build.ids;
+    this.journal?.closeRun(this.#provenance.runs + 1, new Places(doc, ids));
+  }
+
+  #leaveStop(): void {
+    if (!this.#partial) return;
+    this.#partial.undo();
+    this.#partial = undefined;
+    this.journal?.forgetRuns();
+  }
+
+  #noteSetup(): void {
+    const { doc, ids } = this.#start!.build;
+    this.journal?.clear();
+    this.journal?.closeRun(0, new Places(doc, ids));
   }
 
   /** Takes the buffers back to where Setup left them. */
   async startOver(): Promise<void> {
-    if (this.#provenance.runs === 0) return;
-    await this.#start?.goBack();
+    this.#leaveStop();
+    if (!this.#start || this.#provenance.runs === 0) return;
+    await this.#start.goBack();
     this.#provenance = { doc: this.doc, runs: 0 };
+    this.#noteSetup();
   }
 
   /** Gives nothing for a temp, or a buffer that the running version lacks. */
@@ -200,7 +248,17 @@ export class Machine {
     return { buffer, headings, structs: typeof type === 'string' ? {} : kernels[type.kernel].types };
   }
 
+  /** A buffer, or in debug mode a temp, as the last run or stop has left it. Gives nothing for a temp that it left alone. */
+  lookInto(name: string): Buffer | undefined {
+    const build = this.#partial?.build ?? this.#version?.build;
+    if (!build || !named(build.doc.buffers, name)?.temp) return this.buffer(name);
+    const hasRun = this.#partial !== undefined || this.#provenance.runs > 0;
+    return hasRun && namesUsedIn(build.doc.graph).has(name) ? build.buffers[name] : undefined;
+  }
+
   clear(): void {
+    this.#leaveStop();
+    this.journal?.clear();
     this.gallery.clear();
     this.#version?.executable.dispose();
     this.#start?.dispose();

@@ -2,6 +2,7 @@ import { copy, memset, type Buffer, type Graph, type Runtime } from 'kernelgraph
 import type { DocTexture } from '../document/schema.js';
 import { TEXEL_TYPES } from '../document/textures.js';
 import { disposeBuffers, type Build } from './build.js';
+import { waitThroughAsserts } from './journal.js';
 
 /** Where a build's buffers and textures start: their data or zeros, and then Setup. It owns them. */
 export class Start {
@@ -29,7 +30,12 @@ export class Start {
   }
 
   async goBack(): Promise<void> {
-    await Promise.all([this.gpu.submit(this.#refill).done, this.#setUp()]);
+    await Promise.all([this.refill(), this.#setUp()]);
+  }
+
+  /** Gives the buffers their data or zeros, with no Setup. */
+  async refill(): Promise<void> {
+    await this.gpu.submit(this.#refill).done;
   }
 
   /** A temp is all zeros, and is never written. */
@@ -48,7 +54,7 @@ export class Start {
   }
 
   async #setUp(): Promise<void> {
-    if (this.build.doc.setup.length > 0) await this.gpu.submit(this.build.setup).done;
+    if (this.build.doc.setup.length > 0) await waitThroughAsserts(this.gpu.submit(this.build.setup));
   }
 
   dispose(): void {

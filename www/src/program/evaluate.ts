@@ -10,6 +10,8 @@ type Scope = Readonly<Record<string, unknown>> & { readonly gpu: Runtime };
 export class Evaluator {
   /** By id, in an order that depends only on the shape of the graphs. */
   readonly nodes = new Map<string, Node>();
+  /** It has every node, even if a body stands in the graph twice. */
+  readonly ids = new Map<Node, string>();
   readonly automaticEdges: Edge[] = [];
   readonly #scope: Scope;
   readonly #report: (id: string, error: unknown) => void;
@@ -62,9 +64,10 @@ export class Evaluator {
   }
 
   #noteEdgesAmong(ids: readonly string[]): void {
-    const idOf = new Map(ids.map((id) => [this.nodes.get(id)!, id]));
-    for (const [node, id] of idOf) {
-      for (const earlier of node.predecessors) this.automaticEdges.push([idOf.get(earlier)!, id]);
+    for (const id of ids) {
+      const node = this.nodes.get(id)!;
+      this.ids.set(node, id);
+      for (const earlier of node.predecessors) this.automaticEdges.push([this.ids.get(earlier)!, id]);
     }
   }
 

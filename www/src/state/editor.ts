@@ -5,6 +5,7 @@ import { create } from 'zustand';
 import { findNode, stageOf } from '../document/lookup.js';
 import { blankDocument, type Doc, type Stage } from '../document/schema.js';
 import { faultOf } from '../document/text.js';
+import type { SourceLine } from '../engine/places.js';
 import { messageOf } from '../engine/problems.js';
 import { dismiss, warn } from './notices.js';
 
@@ -22,6 +23,8 @@ interface EditorState {
   readonly tab: Tab;
   readonly nodeId?: string;
   readonly kernelName?: string;
+  /** A line that the kernel's editor is yet to go to. */
+  readonly lineToShow?: number;
 }
 
 /** Works in place, on a draft. It may throw a refusal. */
@@ -125,3 +128,6 @@ export function selectNode(nodeId: string | undefined): void {
     return { nodeId, stage: node ? stageOf(doc, node.id) : stage, kernelName: node?.kernel ?? kernelName };
   });
 }
+
+export const showLine = ({ source, line }: SourceLine): void =>
+  useEditor.setState({ tab: 'Code', kernelName: source, lineToShow: line });

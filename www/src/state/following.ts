@@ -1,6 +1,7 @@
 // What each kind of edit means for the running document.
 
 import { buildsAlike, runsAlike } from '../document/likeness.js';
+import { endDebugging } from './debugging.js';
 import { useEditor } from './editor.js';
 import { clearMachine } from './queue.js';
 import { useRun } from './run-state.js';
@@ -12,6 +13,7 @@ const TYPING_MILLISECONDS = 250;
 export function followEdits(): void {
   useEditor.subscribe(({ doc, opening, trusted }, { doc: before, opening: lastOpening }) => {
     if (opening !== lastOpening) {
+      endDebugging();
       clearMachine();
       useRun.setState({ optimize: true });
       if (!trusted) refresh();

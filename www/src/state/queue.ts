@@ -1,8 +1,11 @@
 // All use of the GPU goes through this queue, so an edit never pulls a buffer from under a run or a read.
 
 import { init, KernelGraphError } from 'kernelgraph';
+import { Journal } from '../engine/journal.js';
 import { Machine } from '../engine/machine.js';
 import { messageOf } from '../engine/problems.js';
+import { storedTuning } from '../files/tuning.js';
+import { useDebug } from './debug-state.js';
 import { useEditor } from './editor.js';
 import { warn } from './notices.js';
 import { NOTHING_RUN, useRun, type RunState } from './run-state.js';
@@ -10,6 +13,8 @@ import { NOTHING_RUN, useRun, type RunState } from './run-state.js';
 type Task = (machine: Machine) => Promise<void>;
 
 let starting: Promise<Machine> | undefined;
+/** Those whose device was given up on purpose. */
+const retired = new WeakSet<Machine>();
 /** The end of all that was queued, and of all but the latest frames. */
 let [tail, lastTask] = [Promise.resolve(), Promise.resolve()];
 
@@ -19,16 +24,19 @@ const append = (work: () => unknown): Promise<void> =>
 async function startMachine(): Promise<Machine> {
   useRun.setState({ activity: 'Starting WebGPU' });
   try {
-    const gpu = await init();
+    const journal = useDebug.getState().isOn ? new Journal() : undefined;
+    const gpu = await init({ debug: journal?.reporter, tuning: storedTuning() });
+    const machine = new Machine(gpu, journal);
     useRun.setState({ adapter: gpu.info });
     void gpu.lost.then(() => {
+      if (retired.has(machine)) return;
       starting = undefined;
       useEditor.setState({ trusted: false });
       const { edges, outlines } = useRun.getState();
       clearMachine({ edges, outlines });
       warn('The GPU device was lost. Your document is safe; press Run to start again.', 'device');
     });
-    return new Machine(gpu);
+    return machine;
   } catch (error) {
     starting = undefined;
     throw error;
@@ -92,5 +100,17 @@ export function clearMachine(kept?: Pick<RunState, 'edges' | 'outlines'>): void 
   void append(async () => {
     useRun.setState(cleared);
     (await starting)?.clear();
+  });
+}
+
+/** Gives up the device, once the task under way has ended. The next task starts another. */
+export function replaceMachine(): void {
+  clearMachine(useRun.getState().edges);
+  void append(async () => {
+    const machine = await starting;
+    if (!machine) return;
+    starting = undefined;
+    retired.add(machine);
+    machine.gpu.dispose();
   });
 }

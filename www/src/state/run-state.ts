@@ -5,7 +5,7 @@ import { create } from 'zustand';
 import type { Edge } from '../document/edges.js';
 import type { Outlines } from '../document/outlines.js';
 import type { Provenance } from '../engine/machine.js';
-import type { Measurement } from '../engine/measure.js';
+import type { Measurement, Tuning } from '../engine/measure.js';
 import type { PlanSummary } from '../engine/plan-summary.js';
 import type { Problem } from '../engine/problems.js';
 import type { Shown } from '../engine/views.js';
@@ -32,6 +32,8 @@ export interface RunState extends Shown {
   /** How the last edit reached the executable. */
   readonly change?: string;
   readonly measurement?: Measurement;
+  /** What the last tuning of this plan has gained. */
+  readonly tuning?: Tuning;
 }
 
 export const NOTHING_RUN = {
@@ -45,6 +47,7 @@ export const NOTHING_RUN = {
   contents: new Map(),
   drawings: new Map(),
   measurement: undefined,
+  tuning: undefined,
 } satisfies Partial<RunState>;
 
 export const useRun = create<RunState>(() => ({

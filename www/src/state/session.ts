@@ -1,14 +1,16 @@
 // Running the open document. One that is not animated is still: unless it plays, it shows Setup and one run.
 
-import { named } from '../document/lookup.js';
+import { findNode, named } from '../document/lookup.js';
 import type { Doc } from '../document/schema.js';
 import { readContents, type Contents } from '../engine/contents.js';
 import type { Machine } from '../engine/machine.js';
-import { measure } from '../engine/measure.js';
+import { measure, tune } from '../engine/measure.js';
 import type { Shown } from '../engine/views.js';
+import { storeTuning } from '../files/tuning.js';
 import { learnOutlines } from './composing.js';
+import { showFindings, useDebug } from './debug-state.js';
 import { useEditor } from './editor.js';
-import { dismiss, dismissError } from './notices.js';
+import { attempt, dismiss, dismissError } from './notices.js';
 import { takePointer } from './pointer.js';
 import { countPending, enqueue, enqueueFrame } from './queue.js';
 import { useRun } from './run-state.js';
@@ -19,7 +21,9 @@ const openDoc = (): Doc => useEditor.getState().doc;
 const hasProblems = (): boolean => useRun.getState().problems.length > 0;
 const isStill = (): boolean => !openDoc().animated && !useRun.getState().playing;
 
-function trust(): void {
+const dropStop = (): void => useDebug.setState({ stop: undefined });
+
+export function trust(): void {
   if (useEditor.getState().trusted) return;
   useEditor.setState({ trusted: true });
   dismiss('device');
@@ -32,6 +36,7 @@ const look = ({ gallery }: Machine): Promise<Shown> =>
 async function show(machine: Machine): Promise<void> {
   const { provenance } = machine;
   useRun.setState({ ...(await look(machine)), provenance });
+  await showFindings(machine);
 }
 
 async function catchUp(machine: Machine): Promise<void> {
@@ -46,6 +51,7 @@ async function catchUp(machine: Machine): Promise<void> {
   useRun.setState({
     plan: machine.plan,
     measurement: undefined,
+    tuning: undefined,
     change: `${CHANGES[change]}${restarted ? ', on fresh buffers' : ''} (${Math.ceil(performance.now() - start)} ms)`,
     ...(restarted && { runs: 0 }),
   });
@@ -61,12 +67,18 @@ async function step(machine: Machine): Promise<void> {
   // Reads queue behind the run, so one wait for the GPU serves both.
   const running = machine.run(openDoc());
   const { provenance } = machine;
-  const [shown] = await Promise.all([look(machine), running]);
+  const [shown, hasFailedAssert] = await Promise.all([
+    look(machine),
+    running,
+    showFindings(machine, running),
+  ]);
+  if (hasFailedAssert && useRun.getState().playing) pause();
   useRun.setState(({ runs }) => ({ ...shown, provenance, runs: runs + 1 }));
 }
 
 export function runOnce(): void {
   trust();
+  dropStop();
   void enqueue(async (machine) => {
     await catchUp(machine);
     useRun.setState({ activity: 'Running' });
@@ -81,6 +93,7 @@ export async function play(): Promise<void> {
   if (useRun.getState().unsupported) return;
   const ours = ++plays;
   trust();
+  dropStop();
   useRun.setState({ playing: true });
   await enqueue(catchUp);
   let last: Promise<void> | undefined;
@@ -100,6 +113,7 @@ export function pause(): void {
 
 /** With errors in the open document, it is the last good version that starts over. */
 export function reset(): void {
+  dropStop();
   void enqueue(async (machine) => {
     await catchUp(machine);
     await machine.startOver();
@@ -114,7 +128,14 @@ async function follow(machine: Machine): Promise<void> {
     return useRun.setState({ edges: await machine.examine(openDoc()) });
   }
   await catchUp(machine);
-  if (isStill() && !hasProblems()) {
+  if (!findNode(openDoc(), useDebug.getState().stop?.id)) dropStop();
+  const { stop } = useDebug.getState();
+  if (stop && !hasProblems()) {
+    useRun.setState({ activity: 'Running' });
+    if (isStill()) await machine.startOver();
+    await machine.runUpTo(openDoc(), stop);
+    await show(machine);
+  } else if (isStill() && !hasProblems()) {
     await machine.startOver();
     await step(machine);
   } else if (!useRun.getState().playing) await show(machine);
@@ -170,14 +191,30 @@ export function setOptimize(optimize: boolean): void {
   refresh();
 }
 
+/** Params may have been set since the last good version was built. Times in debug mode would say nothing. */
+function docToTime(machine: Machine): Doc | undefined {
+  if (machine.journal) return undefined;
+  return machine.accepts(openDoc(), useRun.getState().optimize) ? openDoc() : machine.doc;
+}
+
 export function measureSpeed(): void {
   void enqueue(async (machine) => {
-    const { optimize } = useRun.getState();
-    // Params may have been set since the last good version was built.
-    const doc = machine.accepts(openDoc(), optimize) ? openDoc() : machine.doc;
+    const doc = docToTime(machine);
     if (!doc) return;
     useRun.setState({ activity: 'Measuring' });
-    useRun.setState({ measurement: await measure(machine.builder, doc, optimize) });
+    useRun.setState({ measurement: await measure(machine.builder, doc, useRun.getState().optimize) });
+  });
+}
+
+export function tuneGraph(): void {
+  void enqueue(async (machine) => {
+    const doc = docToTime(machine);
+    if (!doc) return;
+    useRun.setState({ activity: 'Tuning' });
+    const tuning = await tune(machine.builder, doc);
+    await machine.replan();
+    useRun.setState({ tuning, plan: machine.plan, measurement: undefined });
+    await attempt('keep the tuning for your next visit', () => storeTuning(machine.gpu.tuning));
   });
 }
 

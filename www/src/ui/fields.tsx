@@ -155,6 +155,7 @@ export function Check({ label, checked = false, onChange, role }: CheckProps) {
       <input
         type="checkbox"
         role={role}
+        aria-label={role && label}
         checked={checked}
         onChange={({ target }) => onChange(target.checked)}
       />

@@ -6,6 +6,7 @@ import { problemWith } from '../../engine/problems.js';
 import { edit, useDoc, useEditor } from '../../state/editor.js';
 import { useRun } from '../../state/run-state.js';
 import { Button, Tabs } from '../buttons.js';
+import { useLineNotes } from '../debug/marks.js';
 import { Fault, TextField } from '../fields.js';
 import { useRowKeys } from '../use-row-keys.js';
 import { ImportChecks } from './import-checks.js';
@@ -23,6 +24,8 @@ function obstacleTo(doc: Doc, name: string): string | undefined {
 function KernelEditor({ kernel, obstacle }: { kernel: DocKernel; obstacle: string | undefined }) {
   const { name, type, source, entry } = kernel;
   const error = useRun((state) => problemWith(state.problems, 'kernel', name));
+  const notes = useLineNotes(name);
+  const lineToShow = useEditor((state) => state.lineToShow);
   const own = (draft: Doc): DocKernel => named(draft.kernels, name)!;
   return (
     <>
@@ -30,6 +33,9 @@ function KernelEditor({ kernel, obstacle }: { kernel: DocKernel; obstacle: strin
         label={`Source of ${name}`}
         source={source}
         error={error}
+        notes={notes}
+        lineToShow={lineToShow}
+        onLineShown={() => useEditor.setState({ lineToShow: undefined })}
         onChange={(text, stroke) => edit((draft) => (own(draft).source = text), `source ${name} ${stroke}`)}
       />
       <Fault>{error}</Fault>

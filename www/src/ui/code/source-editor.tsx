@@ -6,6 +6,7 @@ import { basicSetup } from 'codemirror';
 import { useEffect, useEffectEvent, useLayoutEffect, useReducer, useRef } from 'react';
 import { lineOf } from '../../engine/problems.js';
 import { kernelLanguage } from './language.js';
+import { lineNotes, setLineNotes, type LineNote } from './line-notes.js';
 
 interface Props {
   label: string;
@@ -13,6 +14,10 @@ interface Props {
   /** Without it the editor is read-only. Keys that type or delete on from one another have the same `stroke`. */
   onChange?: (source: string, stroke: number) => void;
   error?: string;
+  notes?: readonly LineNote[];
+  /** The editor selects this line and takes the focus, and then calls `onLineShown`. */
+  lineToShow?: number;
+  onLineShown?: () => void;
 }
 
 function diagnose(text: Text, message: string): Diagnostic {
@@ -56,7 +61,7 @@ const withoutHistory = EditorState.transactionExtender.of(() => ({
   annotations: Transaction.addToHistory.of(false),
 }));
 
-export function SourceEditor({ label, source, onChange, error }: Props) {
+export function SourceEditor({ label, source, onChange, error, notes, lineToShow, onLineShown }: Props) {
   const parent = useRef<HTMLDivElement>(null);
   const editor = useRef<EditorView>(null);
   // A change that the document refuses leaves `source` as it was, and has to be taken back all the same.
@@ -74,6 +79,7 @@ export function SourceEditor({ label, source, onChange, error }: Props) {
       extensions: [
         basicSetup,
         kernelLanguage,
+        lineNotes,
         keymap.of([indentWithTab]),
         EditorView.lineWrapping,
         EditorState.readOnly.of(readOnly),
@@ -97,6 +103,20 @@ export function SourceEditor({ label, source, onChange, error }: Props) {
     const view = editor.current!;
     view.dispatch(setDiagnostics(view.state, error ? [diagnose(view.state.doc, error)] : []));
   }, [error, label]);
+
+  useEffect(() => editor.current!.dispatch({ effects: setLineNotes.of(notes ?? []) }), [notes, label]);
+
+  useEffect(() => {
+    if (lineToShow === undefined) return;
+    const view = editor.current!;
+    const { from, to } = view.state.doc.line(Math.min(lineToShow, view.state.doc.lines));
+    view.dispatch({
+      selection: { anchor: from, head: to },
+      effects: EditorView.scrollIntoView(from, { y: 'center' }),
+    });
+    view.focus();
+    onLineShown?.();
+  }, [lineToShow]);
 
   return <div ref={parent} className="editor" />;
 }

@@ -1,58 +1,42 @@
-import { Timer } from 'lucide-react';
-import { useEffect, useState } from 'react';
-import { allNodes, titleOf } from '../../document/lookup.js';
-import type { Measurement } from '../../engine/measure.js';
-import type { PlanSummary } from '../../engine/plan-summary.js';
-import { useDoc } from '../../state/editor.js';
+import { Gauge, Timer } from 'lucide-react';
+import { useEffect } from 'react';
+import type { Tuning } from '../../engine/measure.js';
+import { useDebug } from '../../state/debug-state.js';
 import { useRun } from '../../state/run-state.js';
-import { measureSpeed, setOptimize } from '../../state/session.js';
+import { measureSpeed, setOptimize, tuneGraph } from '../../state/session.js';
 import { Button } from '../buttons.js';
-import { SourceEditor } from '../code/source-editor.js';
 import { Check } from '../fields.js';
-import { dispatchColor } from '../palette.js';
+import { Outline } from './outline.js';
 import { formatTime, Speed } from './speed.js';
 
-const LISTED_DISPATCHES = 200;
+/** Two timings of one plan differ by about this much. */
+const LEAST_GAIN = 1.05;
 
-function timeOf(profile: Measurement['profile'] | undefined, index: number): string {
-  const timing = profile?.dispatches.at(index);
-  if (!profile || !timing) return '';
-  const { milliseconds, passes } = timing;
-  if (passes === 0) return 'skipped';
-  const time =
-    milliseconds < profile.resolution ? `< ${formatTime(profile.resolution)}` : formatTime(milliseconds);
-  return passes > 1 ? `${passes} × ${time}` : time;
+function describeTuning({ before, after }: Tuning): string {
+  const gain = before / after;
+  const verdict = gain >= LEAST_GAIN ? `${gain.toFixed(2)}× as fast` : 'no clear gain';
+  return `Tuned for this GPU: ${formatTime(before)} a run before, and ${formatTime(after)} after (${verdict}).`;
 }
 
-function Dispatches({ plan, profile }: { plan: PlanSummary; profile: Measurement['profile'] | undefined }) {
-  const doc = useDoc();
-  const [open, setOpen] = useState<number>();
-  const titles = new Map(allNodes(doc).map((node) => [node.id, titleOf(node)]));
-  const unlisted = plan.dispatches.length - LISTED_DISPATCHES;
+function TuningNote({ isTuned }: { isTuned: boolean }) {
+  const tuning = useRun((state) => state.tuning);
+  if (!tuning && !isTuned) return null;
   return (
-    <ol className="dispatches" aria-label="Dispatches">
-      {plan.dispatches.slice(0, LISTED_DISPATCHES).map(({ ids, wgsl, passes }, index) => (
-        <li key={index}>
-          <button
-            type="button"
-            aria-expanded={open === index}
-            title="Show the generated WGSL"
-            onClick={() => setOpen(open === index ? undefined : index)}
-          >
-            <span className="badge" style={{ background: dispatchColor(index) }}>
-              {index + 1}
-            </span>
-            <span className="grow">
-              {ids.flatMap((id) => titles.get(id) ?? []).join(', ')}{' '}
-              <span className="muted">{passes.join(' · ')}</span>
-            </span>
-            <time>{timeOf(profile, index)}</time>
-          </button>
-          {open === index && <SourceEditor label={`WGSL of dispatch ${index + 1}`} source={wgsl} />}
-        </li>
-      ))}
-      {unlisted > 0 && <li className="muted">and {unlisted} more</li>}
-    </ol>
+    <p role="status" aria-label="Tuning">
+      {tuning ? describeTuning(tuning) : 'This plan follows an earlier tuning for this GPU.'}
+    </p>
+  );
+}
+
+function SuiteLink() {
+  return (
+    <p className="muted">
+      To see what the compiler gains on other programs,{' '}
+      <a href="suite.html" target="_blank">
+        run the benchmark suite on your GPU
+      </a>
+      .
+    </p>
   );
 }
 
@@ -61,27 +45,43 @@ export function CompilerPanel() {
   const software = useRun((state) => state.adapter?.software);
   const optimize = useRun((state) => state.optimize);
   const measurement = useRun((state) => state.measurement);
+  const isTuning = useRun((state) => state.activity === 'Tuning');
+  const isDebugging = useDebug((state) => state.isOn);
   useEffect(() => void (plan && measureSpeed()), [plan]);
   if (!plan) return <p className="placeholder">Run the graph to see what the compiler makes of it.</p>;
   return (
     <div className="stack scroll">
       <div className="heading">
         <Check label="Optimize" role="switch" checked={optimize} onChange={setOptimize} />
-        <Button label="Measure again" icon={Timer} onClick={measureSpeed} />
+        <Button label="Measure again" icon={Timer} disabled={isDebugging} onClick={measureSpeed} />
+        <Button
+          label="Tune"
+          text={isTuning ? 'Tuning…' : 'Tune'}
+          title="Time other plans on this GPU, and keep the fastest"
+          icon={Gauge}
+          disabled={isDebugging || isTuning || !optimize}
+          onClick={tuneGraph}
+        />
       </div>
       <Speed measurement={measurement} />
+      <TuningNote isTuned={plan.tuned} />
       {software && (
         <p className="muted">This adapter runs on the CPU, where costs differ greatly from a GPU’s.</p>
       )}
-      <h3>Dispatches, with their time and WGSL</h3>
-      <Dispatches plan={plan} profile={measurement?.profile} />
+      <h3>Dispatches, and why they stay apart</h3>
+      <Outline outline={plan.outline} profile={measurement?.profile} />
       {measurement?.profile.timestamps === false && (
         <p className="muted">This device has no timestamps, so each time includes a round trip to it.</p>
       )}
-      <h3>Why</h3>
-      <pre className="listing prose" role="note" aria-label="Explanation">
-        {plan.explanation}
-      </pre>
+      <details>
+        <summary>
+          The text of <code>explain()</code>
+        </summary>
+        <pre className="listing prose" role="note" aria-label="Explanation">
+          {plan.explanation}
+        </pre>
+      </details>
+      <SuiteLink />
     </div>
   );
 }

@@ -1,4 +1,5 @@
 import type { Measurement } from '../../engine/measure.js';
+import { useDebug } from '../../state/debug-state.js';
 
 export const formatTime = (milliseconds: number): string =>
   milliseconds >= 1
@@ -6,6 +7,9 @@ export const formatTime = (milliseconds: number): string =>
     : `${Number((1000 * milliseconds).toPrecision(3))} µs`;
 
 export function Speed({ measurement }: { measurement: Measurement | undefined }) {
+  const isDebugging = useDebug((state) => state.isOn);
+  if (isDebugging)
+    return <p className="speed muted">Debug mode runs each command by itself, so nothing is timed.</p>;
   if (!measurement) return <p className="speed muted">Measuring…</p>;
   const { optimized, plain } = measurement;
   const slowest = Math.max(optimized.milliseconds, plain.milliseconds);

@@ -7,6 +7,7 @@ import { problemWith } from '../../engine/problems.js';
 import { edit, selectNode, useDoc, useEditor } from '../../state/editor.js';
 import { useRun } from '../../state/run-state.js';
 import { Button } from '../buttons.js';
+import { NodeFindings, RunToHere } from '../debug/marks.js';
 import { Fault } from '../fields.js';
 import { NodeFields } from './node-fields.js';
 import { NodeBodies, NodePlace } from './node-structure.js';
@@ -31,6 +32,7 @@ export function Inspector() {
       <header>
         <h2>{titleOf(node)}</h2>
         <span className="muted grow">{COMMANDS[type].summary}</span>
+        <RunToHere id={id} />
         <Button
           label="Move earlier"
           icon={ArrowUp}
@@ -56,6 +58,7 @@ export function Inspector() {
       <div className="stack">
         <NodeFields node={node} />
         <Fault>{problemWith(problems, 'node', id)}</Fault>
+        <NodeFindings id={id} />
         <NodeBodies node={node} />
         <NodePlace node={node} />
       </div>

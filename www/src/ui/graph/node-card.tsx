@@ -5,6 +5,7 @@ import { titleOf } from '../../document/lookup.js';
 import { problemWith } from '../../engine/problems.js';
 import { selectNode, useEditor } from '../../state/editor.js';
 import { useRun } from '../../state/run-state.js';
+import { CardMarks } from '../debug/marks.js';
 import { dispatchColor } from '../palette.js';
 import { phrasesOf } from './card-text.js';
 import type { Box } from './layout.js';
@@ -40,6 +41,7 @@ export function NodeCard({ data: { box } }: NodeProps<CardNode>) {
           <small key={position}>{line}</small>
         ))}
       </button>
+      <CardMarks id={node.id} />
       {bodies.length > 1 &&
         bodies.map(({ x, width }, position) => (
           <span key={position} className="caption" style={{ left: x, width }}>

@@ -5,6 +5,7 @@ import { named } from '../../document/lookup.js';
 import type { DocParam } from '../../document/schema.js';
 import { edit, useDoc } from '../../state/editor.js';
 import { Button } from '../buttons.js';
+import { Debugger } from '../debug/debugger.js';
 import { useRowKeys } from '../use-row-keys.js';
 import { Banner } from './banners.js';
 import { Timing } from './timing.js';
@@ -55,6 +56,7 @@ export function OutputPanel() {
         ))}
         {/* Below the sliders, which it would otherwise move in the middle of a drag. */}
         <Banner />
+        <Debugger />
         {timed && <Timing />}
         {views.map((view, position) => (
           <div key={viewKeys[position]} className="marked">

@@ -6,6 +6,7 @@ import { Tabs } from '../buttons.js';
 import { CodePanel } from '../code/code-panel.js';
 import { CompilerPanel } from '../compiler/compiler-panel.js';
 import { DataPanel } from '../data/data-panel.js';
+import { DebugSwitch } from '../debug/marks.js';
 import { GraphPanel } from '../graph/graph-panel.js';
 import { Inspector } from '../graph/inspector.js';
 import { OutputPanel } from '../output/output-panel.js';
@@ -27,6 +28,7 @@ function Workbench() {
           current={tab}
           onChoose={(tab) => useEditor.setState({ tab })}
         />
+        <DebugSwitch />
       </header>
       <Panel />
     </section>

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
+import { TEXTURES } from './support/composed.js';
 import { digit, digits, documentWith, kernel } from './support/documents.js';
 import { named } from './support/playground.js';
 
@@ -108,6 +109,14 @@ export function debugging(user) {
 
     await user.press('Run');
     assert.deepEqual(await viewed('order'), [5612323]);
+  });
+
+  it('takes back what a partial run did to a texture', async () => {
+    await user.runDocument({ ...TEXTURES.doc, animated: true });
+    await runUpTo('collect');
+    const [stopped] = await viewed('tally');
+    await user.press('Run');
+    assert.deepEqual(await viewed('tally'), [stopped, stopped]);
   });
 
   it('stops where a loop on a flag has ended, and pauses at a failed assert', async () => {

@@ -1,8 +1,7 @@
 import { copy, memset, type Buffer, type Graph, type Runtime } from 'kernelgraph';
-import type { DocTexture } from '../document/schema.js';
-import { TEXEL_TYPES } from '../document/textures.js';
 import { disposeBuffers, type Build } from './build.js';
 import { waitThroughAsserts } from './journal.js';
+import { textureLevels } from './texture-levels.js';
 
 /** Where a build's buffers and textures start: their data or zeros, and then Setup. It owns them. */
 export class Start {
@@ -24,7 +23,9 @@ export class Start {
       const buffer = buffers[name];
       this.#refill.add(data ? copy(this.#originalOf(buffer), buffer) : memset(buffer, 0));
     }
-    for (const texture of doc.textures ?? []) this.#clearOnRefill(texture);
+    // A temp that is never written is all zeros.
+    for (const { view, type } of textureLevels(this.gpu, this.build))
+      this.#refill.add(copy(this.#refill.temp(type, view.shape), view));
     // A still document is sure to go back, and its sliders should not have to wait for that to compile.
     await (doc.animated ? this.#setUp() : this.goBack());
   }
@@ -36,14 +37,6 @@ export class Start {
   /** Gives the buffers their data or zeros, with no Setup. */
   async refill(): Promise<void> {
     await this.gpu.submit(this.#refill).done;
-  }
-
-  /** A temp is all zeros, and is never written. */
-  #clearOnRefill({ name, format, levels = 1 }: DocTexture): void {
-    for (let baseMipLevel = 0; baseMipLevel < levels; baseMipLevel++) {
-      const level = this.gpu.texture(this.build.textures[name], { baseMipLevel, mipLevelCount: 1 });
-      this.#refill.add(copy(this.#refill.temp(TEXEL_TYPES[format], level.shape), level));
-    }
   }
 
   #originalOf(buffer: Buffer): Buffer {

@@ -8,7 +8,7 @@ import { storedTuning } from '../files/tuning.js';
 import { useDebug } from './debug-state.js';
 import { useEditor } from './editor.js';
 import { warn } from './notices.js';
-import { NOTHING_RUN, useRun, type RunState } from './run-state.js';
+import { NOTHING_RUN, useRun } from './run-state.js';
 
 type Task = (machine: Machine) => Promise<void>;
 
@@ -32,8 +32,7 @@ async function startMachine(): Promise<Machine> {
       if (retired.has(machine)) return;
       starting = undefined;
       useEditor.setState({ trusted: false });
-      const { edges, outlines } = useRun.getState();
-      clearMachine({ edges, outlines });
+      clearMachine({ keepsDrawing: true });
       warn('The GPU device was lost. Your document is safe; press Run to start again.', 'device');
     });
     return machine;
@@ -93,9 +92,10 @@ export function enqueueFrame(task: Task): Promise<void> {
   return frame;
 }
 
-/** Frees what the document held, once the task under way has ended. What is `kept` stays in sight. */
-export function clearMachine(kept?: Pick<RunState, 'edges' | 'outlines'>): void {
-  const cleared = { ...NOTHING_RUN, ...kept };
+/** Frees what the document held, once the task under way has ended. The graph's drawing may stay in sight. */
+export function clearMachine({ keepsDrawing = false } = {}): void {
+  const { edges, outlines } = useRun.getState();
+  const cleared = keepsDrawing ? { ...NOTHING_RUN, edges, outlines } : NOTHING_RUN;
   useRun.setState({ ...cleared, playing: false });
   void append(async () => {
     useRun.setState(cleared);
@@ -105,7 +105,7 @@ export function clearMachine(kept?: Pick<RunState, 'edges' | 'outlines'>): void 
 
 /** Gives up the device, once the task under way has ended. The next task starts another. */
 export function replaceMachine(): void {
-  clearMachine(useRun.getState().edges);
+  clearMachine({ keepsDrawing: true });
   void append(async () => {
     const machine = await starting;
     if (!machine) return;

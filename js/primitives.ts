@@ -41,7 +41,13 @@ export function compact(
   to: readonly BufferArgument[],
   count: BufferArgument<'u32'>,
 ): Operation;
-export function compact(from: unknown, flags: BufferArgument, to: unknown, count: BufferArgument, ...surplus: []): Operation {
+export function compact(
+  from: unknown,
+  flags: BufferArgument,
+  to: unknown,
+  count: BufferArgument,
+  ...surplus: []
+): Operation {
   checkNoSurplus('compact(from, flags, to, count)', surplus);
   const inputs: readonly unknown[] = Array.isArray(from) ? from : [from];
   const outputs = Array.isArray(from) ? list('to', to) : [to];
@@ -65,7 +71,11 @@ export interface SortOptions {
 }
 
 /** Sorts the keys in place and stably, and moves the values with them. */
-export function sort(keys: BufferArgument<Scalar>, values?: BufferArgument, sortOptions?: SortOptions): Operation;
+export function sort(
+  keys: BufferArgument<Scalar>,
+  values?: BufferArgument,
+  sortOptions?: SortOptions,
+): Operation;
 export function sort(keys: BufferArgument<Scalar>, sortOptions: SortOptions): Operation;
 export function sort(keys: BufferArgument, second?: unknown, third?: unknown, ...surplus: []): Operation {
   const hasNoValues = isPlainObject(second);

@@ -1,8 +1,8 @@
 //! What a call calls: a kernel, or one of the built-in commands.
 
 use super::{
-    Argument, Call, FftOptions, Launch, MatmulOptions, SortOptions, TextureCopy, assembly, axes, fft, kernel_call, matmul, picture,
-    primitives, segments, sort, transfer,
+    Argument, Call, FftOptions, Launch, MatmulOptions, SortOptions, TextureCopy, assembly, axes, fft, kernel_call,
+    matmul, picture, primitives, segments, sort, transfer,
 };
 use crate::{
     Kernel, Operator, Result, Texture,

@@ -64,7 +64,7 @@ impl Buffer {
             view.offset += start * [1, view.pitch[0], view.pitch[1]][axis] * self.stride();
         }
         let later = |end: &Rc<SliceEnd>| Rc::new(SliceEnd { count: end.count.clone(), start: end.start + start });
-        Buffer { allocation: self.allocation.clone(), view, end: self.end.as_ref().map(later) }
+        Buffer { view, end: self.end.as_ref().map(later), ..self.clone() }
     }
 
     pub(super) fn scratch_of_shape(&self, ty: Type, shape: Shape) -> Result<Buffer> {

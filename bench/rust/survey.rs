@@ -23,6 +23,11 @@ impl Gpu {
         Ok(Floats { buffer: self.0.buffer(Scalar::F32, data.len() as u32)?, data })
     }
 
+    #[wasm_bindgen(js_name = libraryCommand)]
+    pub fn library_command(&self, name: String) -> LibraryCommand {
+        LibraryCommand { gpu: self.0.clone(), name, buffers: Vec::new() }
+    }
+
     /// `inputs` holds the contents of the three buffers, end to end.
     pub async fn chain(&self, source: &str, count: u32, inputs: &[f32]) -> Outcome<Chain> {
         let gpu = self.0.clone();
@@ -60,6 +65,46 @@ impl Floats {
 
     pub fn dispose(self) {
         self.buffer.dispose();
+    }
+}
+
+/// One of bench/survey/library.js.
+#[wasm_bindgen]
+pub struct LibraryCommand {
+    gpu: Runtime,
+    name: String,
+    /// The output, and then the inputs.
+    buffers: Vec<Buffer>,
+}
+
+#[wasm_bindgen]
+impl LibraryCommand {
+    #[wasm_bindgen(js_name = addBuffer)]
+    pub fn add_buffer(&mut self, ty: &str, extents: &[u32], data: &[f32]) -> Outcome {
+        let shape = if let [width, height] = *extents { [width, height].into() } else { extents[0].into() };
+        self.buffers.push(self.gpu.buffer_from(data)?.view(ty.parse::<Type>()?, Some(shape))?);
+        Ok(())
+    }
+
+    pub fn submit(&self, repeats: u32) -> Outcome {
+        for _ in 0..repeats {
+            self.gpu.submit(match (&*self.name, &self.buffers[..]) {
+                ("matmul", [to, a, b]) => matmul(a, b, to, MatmulOptions::default())?,
+                ("fft", [to, from]) => fft(from, to, FftOptions { axes: Some(vec![0]), inverse: false })?,
+                ("row sums", [to, from]) => reduce_axis(Operator::Add, from, to, 0)?,
+                ("column scans", [to, from]) => scan_axis(Operator::Add, from, to, false, 1)?,
+                _ => return Err(JsError::new("No command has that name and so many buffers.")),
+            })?;
+        }
+        Ok(self.gpu.flush()?)
+    }
+
+    pub async fn read(&self) -> Outcome<Vec<f32>> {
+        Ok(self.buffers[0].view(Scalar::F32, None)?.read().await?)
+    }
+
+    pub fn dispose(self) {
+        self.buffers.iter().for_each(Buffer::dispose);
     }
 }
 

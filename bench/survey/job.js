@@ -10,14 +10,16 @@
 //   ours(buffers, { launch, gpu })   the commands, one `launch()` by default. `launch` takes changed arguments and options
 //   hand            what differs in the hand-written kernel, or `(buffers, { dispatch, webgpu })` giving dispatches.
 //                   `dispatch` takes what differs, and changed arguments
+//   rust            the command's name in bench/rust, which then submits it eagerly too
 //   references      contenders to use in place of the hand-written one
 //   repeats         how often a submit holds the job, so that the browser's cost for a submit does not hide it
 import { withKernelgraph } from '../contenders/kernelgraph.js';
 import { indexType, kernelSource, withLinearIndices } from '../contenders/port.js';
+import { inRust } from '../contenders/rust.js';
 import { byHand } from '../contenders/webgpu.js';
 import { mapValues, mapValuesAsync, times } from '../harness/data.js';
 import { feature, HAND } from './feature.js';
-import { ourBuffer, plainBuffer, sample, sampleOurs, TYPES } from './memory.js';
+import { ourBuffer, plainBuffer, sample, sampleOurs, samplePlaces, seededFloats, TYPES } from './memory.js';
 
 export const FLOATS = { reads: { x: 'f32' }, writes: { y: 'f32' } };
 
@@ -71,6 +73,21 @@ const replayed = (job) =>
     return { ...(await kit.replay(commands(), output, graph, job.repeats)), result };
   });
 
+const fromRust = (job) =>
+  inRust((gpu, defer) => {
+    const command = gpu.libraryCommand(job.rust);
+    defer(() => command.dispose());
+    for (const name of [job.output.name, ...Object.keys(job.reads)]) {
+      const layout = job.layouts[name];
+      command.addBuffer(layout.type, [layout.shape].flat(), seededFloats(layout));
+    }
+    async function result() {
+      const all = await command.read();
+      return samplePlaces(all.length).map((place) => all[place]);
+    }
+    return { run: () => command.submit(job.repeats), finish: () => gpu.finish(), result };
+  });
+
 const handWritten = (job) =>
   byHand(async (webgpu) => {
     const buffers = await mapValuesAsync(job.layouts, (layout) => plainBuffer(webgpu, layout));
@@ -122,7 +139,7 @@ export function job(name, work, sizes, describe) {
     const job = { ...defaults, ...given, range: [given.range ?? size].flat(), layouts, output };
     return {
       tolerance: { relative: TYPES[output.type].float ? 1e-4 : 0 },
-      ours: { eager: eager(job), graph: replayed(job) },
+      ours: { eager: eager(job), graph: replayed(job), ...(job.rust && fromRust(job)) },
       references: job.references?.(job) ?? { [HAND]: handWritten(job) },
       note: job.repeats > 1 ? `, ${job.repeats} times` : '',
     };

@@ -14,6 +14,8 @@ export const TYPES = {
   'atomic<u32>': { stride: 4, stored: 'u32' },
   u64: { stride: 8, plain: 'vec2u' },
   f32: { stride: 4, float: true },
+  'atomic<f32>': { stride: 4, float: true, stored: 'f32', plain: 'atomic<u32>' },
+  vec2f: { stride: 8, float: true },
   vec3f: { stride: 16, float: true, padded: true },
   vec4f: { stride: 16, float: true },
   Particle: { stride: 32, float: true },

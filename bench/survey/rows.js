@@ -3,6 +3,7 @@ import { APP_FEATURES } from './app.js';
 import { CONTROL_FEATURES } from './control.js';
 import { DEBUG_FEATURES } from './debugging.js';
 import { KERNEL_FEATURES } from './kernels.js';
+import { LIBRARY_FEATURES } from './library.js';
 import { PART_FEATURES } from './parts.js';
 import { PICTURE_FEATURES } from './pictures.js';
 import { PRIMITIVE_FEATURES } from './primitives.js';
@@ -18,6 +19,7 @@ const FEATURES = [
   PART_FEATURES,
   REDUCTION_FEATURES,
   PRIMITIVE_FEATURES,
+  LIBRARY_FEATURES,
   CONTROL_FEATURES,
   UPDATE_FEATURES,
   TRANSFER_FEATURES,

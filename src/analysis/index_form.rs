@@ -9,7 +9,7 @@ use crate::{
         BinaryOperator, Constructor, ExpressionId, Indexing, Kernel, Operation, Role, Storage, UnaryOperator,
         VariableId, swizzle,
     },
-    util::Set,
+    util::Map,
 };
 
 /// Longer forms are of no use, and variables that are made of each other could make them very long.
@@ -45,19 +45,25 @@ pub fn index_forms(uniformity: &Uniformity, index: ExpressionId) -> Option<Vec<I
     (0..uniformity.kernel[index].ty.width()? as usize).map(|component| finder.form(index, component)).collect()
 }
 
-/// The indices of the kernel's accesses that have no form.
-pub fn gather_indices(kernel: &Kernel) -> Set<ExpressionId> {
+/// The indices of the kernel's accesses that have no form, each with a bit for each component that has none.
+pub fn gather_indices(kernel: &Kernel) -> Map<ExpressionId, u32> {
     let uniformity = Uniformity::of(kernel);
-    let mut gathers = Set::default();
+    let mut gathers = Map::default();
     for function in kernel.functions.iter() {
         kernel.each_expression(&function.body, &mut |expression| {
             let is_indexed = expression.access().is_some_and(|access| access.index != Indexing::None);
             if is_indexed && index_forms(&uniformity, expression.operands[0]).is_none() {
-                gathers.insert(expression.operands[0]);
+                gathers.insert(expression.operands[0], formless_components(&uniformity, expression.operands[0]));
             }
         });
     }
     gathers
+}
+
+fn formless_components(uniformity: &Uniformity, index: ExpressionId) -> u32 {
+    let is_formless =
+        |component: &u32| Finder { uniformity, steps: 0, keeps_rest: false }.form(index, *component as usize).is_none();
+    (0..uniformity.kernel[index].ty.width().unwrap_or(1)).filter(is_formless).map(|component| 1 << component).sum()
 }
 
 /// The form of one component, with a term for each part that has none.

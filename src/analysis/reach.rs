@@ -161,14 +161,15 @@ impl Analysis {
 pub fn analyze(kernel: &Kernel, usage: &Usage, shapes: &[Option<Shape>], range: Option<Shape>) -> Analysis {
     let (found, mut known) = bounds::run_and_keep(kernel, shapes, range);
     let Usage { uses, gather_indices, .. } = usage;
-    let is_gather = |visit: &&Visit| visit.index_expression.is_some_and(|index| gather_indices.contains(&index));
-    let gathers = || found.visits.iter().filter(is_gather);
+    let formless = |visit: &Visit| gather_indices.get(&visit.index_expression?).copied();
+    let gathers = || found.visits.iter().filter(|visit| formless(visit).is_some());
+    let is_scattered = |visit: &Visit| formless(visit).is_some_and(|formless| formless & visit.arbitrary != 0);
     let touch = |position: usize| match (shapes[position], range) {
         (Some(shape), Some(range)) if !found.is_incomplete && kernel.parameters[position].role == Role::Buffer => {
             let usage = &uses[position];
             let touch = touch(&found, position, usage, range, shape);
             let only_scatters = touch.reach != Reach::Own && usage.writes && !usage.reads && usage.plain;
-            let scattered = gathers().filter(|visit| visit.parameter == position && visit.is_arbitrary);
+            let scattered = gathers().filter(|visit| visit.parameter == position && is_scattered(visit));
             Touch {
                 covers: only_scatters && covers(&mut known, position, range, shape),
                 scattered_lookups: total_passes(scattered),

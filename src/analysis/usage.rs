@@ -8,7 +8,7 @@ use crate::{
         Access, Action, AddressSpace, Effect, Expression, ExpressionId, FunctionId, Kernel, Operation, Role,
         StatementKind, TextureCall, any_statement,
     },
-    util::{Set, intern},
+    util::{Map, Set, intern},
 };
 
 const MAX_ACCESSES: usize = 4096;
@@ -45,7 +45,7 @@ pub struct Usage {
     pub workgroup_bytes: u64,
     /// The scalars of which it takes an atomic minimum or maximum in a parameter.
     pub ordered_scalars: Vec<Scalar>,
-    pub(super) gather_indices: Set<ExpressionId>,
+    pub(super) gather_indices: Map<ExpressionId, u32>,
 }
 
 /// A function that we do not know is taken by its name.

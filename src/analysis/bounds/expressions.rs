@@ -250,7 +250,7 @@ impl Run<'_> {
             index.filter(|_| access.index != Indexing::None && self.kernel.parameters[parameter].role == Role::Buffer);
         let is_one_element = index.is_some() && !matches!(access.action, Action::LoadWord | Action::StoreWord);
         let known = known.filter(|_| is_one_element).unwrap_or_default();
-        let is_arbitrary = known.iter().any(|component| component.is_none_or(is_arbitrary));
+        let arbitrary = (0..known.len()).filter(|k| known[*k].is_none_or(is_arbitrary)).map(|k| 1 << k).sum();
         self.found.visits.push(Visit {
             parameter,
             index: known,
@@ -260,7 +260,7 @@ impl Run<'_> {
             items: self.items,
             is_certain: self.is_certain,
             passes: self.passes,
-            is_arbitrary,
+            arbitrary,
         });
         if index.is_some() {
             self.found.lookups = self.found.lookups.saturating_add(self.passes);

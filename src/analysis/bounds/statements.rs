@@ -41,8 +41,8 @@ pub struct Visit {
     pub is_certain: bool,
     /// How often an item gets here, at most.
     pub passes: u32,
-    /// Its index does not follow the item's coordinates.
-    pub is_arbitrary: bool,
+    /// A bit for each component of its index that does not follow the item's coordinates.
+    pub arbitrary: u32,
 }
 
 /// What one item does, at most.

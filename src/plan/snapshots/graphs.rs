@@ -284,6 +284,13 @@ pub fn matrix_product(device: &PaperDevice) -> Commands {
     accumulating(device, sum, [900, 900], [900, 900].into())
 }
 
+pub fn sum_times_vector(device: &PaperDevice) -> Commands {
+    let (matrix, temp) = (device.buffer("i32", [1000, 3000]), device.temp("i32", [1000, 3000]));
+    let product = matmul(&temp, &device.buffer("i32", 1000), &device.buffer("i32", 3000), MatmulOptions::default())?;
+    let add = device.kernel(ADD).call(Call::new().arg("x", &matrix).arg("y", &temp).range(matrix.len()))?;
+    Ok(vec![add, product])
+}
+
 pub fn wide_filter(device: &PaperDevice) -> Commands {
     let sum = "var s = 0.0; for (var k = 0u; k < 31; k++) { s += x[vec2(p.x, p.y + k)] * w[k]; }";
     accumulating(device, sum, [2000, 2000], [2000, 2000].into())

@@ -117,6 +117,7 @@ snapshots! {
     split_rows: row_sums, Desktop, On;
     spread_columns: column_minima, Phone, On;
     blocked_product: matrix_product, Phone, On;
+    product_of_a_produced_matrix: sum_times_vector, Desktop, On;
     sliding_window: wide_filter, Desktop, On;
     array_value: array_value, Desktop, On;
     local_memory: local_memory, Phone, On;

@@ -4,7 +4,7 @@ import { appTexture, errorsHeard } from './support/app.js';
 import { bareDevice } from './support/bare-webgpu.js';
 import { expectContents, expectFailure, expectNodes, expectThrow } from './support/expect.js';
 import { compile, expectDispatches, expectRefused, finalize, graphOf, replay } from './support/graphs.js';
-import { countCompiles } from './support/intercept.js';
+import { countCalls, countCompiles } from './support/intercept.js';
 import { buffer, forThisTest, gpu, ints, kernel, launch, shader, word } from './support/runtime.js';
 
 const PAINT = `@kernel fn paint(@index p: vec2u, base: f32, to: texture_storage_2d<r32float, write>) {
@@ -65,7 +65,9 @@ describe('a texture', () => {
     await expectContents([result, [2, 4, 6, 8]]);
   });
 
-  it('lets no more kernels fuse than a dispatch can have textures for', async () => {
+  it('lets no more kernels fuse than a dispatch can have textures for', async function () {
+    // There, the watch on indices takes one of the four storage textures.
+    if (testOptions.device === 'phone') this.skip();
     const add =
       await kernel(`@kernel fn add(@index p: vec2u, y: array<f32>, picture: texture_2d<f32>, to: texture_storage_2d<r32float, write>) {
       y[p] += 1 + textureLoad(picture, p, 0).r;
@@ -76,6 +78,25 @@ describe('a texture', () => {
     const fresh = () => appTexture('r32float', [2, 2]);
     await run(Array.from({ length: count }, () => add({ y, picture: fresh(), to: fresh() }, { range: y })));
     await expectContents([y, count]);
+  });
+
+  it('shares a submit among eager commands that swap the same two', async () => {
+    const bump =
+      await kernel(`@kernel fn bump(@index p: vec2u, picture: texture_2d<f32>, to: texture_storage_2d<r32float, write>) {
+      textureStore(to, p, textureLoad(picture, p, 0) + 1);
+    }`);
+    const [a, b] = [appTexture('r32float', [2, 2]), appTexture('r32float', [2, 2])];
+    function thereAndBack() {
+      gpu.submit(bump({ picture: a, to: b }, { range: a }));
+      gpu.submit(bump({ picture: b, to: a }, { range: a }));
+      gpu.flush();
+    }
+    thereAndBack();
+    await gpu.finish();
+    expect(await countCalls(GPUDevice.prototype, ['createCommandEncoder'], thereAndBack)).to.equal(1);
+    const y = buffer('f32', [2, 2]);
+    gpu.submit(copy(a, y));
+    await expectContents([y, 4]);
   });
 
   it('has hazards for each mip level and layer', async () => {

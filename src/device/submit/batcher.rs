@@ -95,9 +95,14 @@ impl Batcher {
         self.number.get()
     }
 
-    /// Makes the open batch one for work with these risks.
+    fn has_risks(&self, risks: &[Validity]) -> bool {
+        let open = self.risks.borrow();
+        *open == risks || (open.len() == risks.len() && risks.iter().all(|risk| open.contains(risk)))
+    }
+
+    /// Makes the open batch one for work with these risks, in any order and none twice.
     pub fn open_for(self: &Rc<Self>, risks: &[Validity]) {
-        if *self.risks.borrow() != risks {
+        if !self.has_risks(risks) {
             self.submit();
             self.risks.replace(risks.into());
         }

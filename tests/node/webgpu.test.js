@@ -19,15 +19,14 @@ const consumer = join(project, 'on-webgpu.mjs');
 writeFileSync(consumer, `export * from 'kernelgraph';`);
 const { copy, encode, init, reduce } = await import(pathToFileURL(consumer));
 
-let entry = create([]);
-const device = await (await entry.requestAdapter()).requestDevice();
+// Node.js may crash if this is collected while its device is in use.
+globalThis.webgpu = create([]);
+const device = await (await globalThis.webgpu.requestAdapter()).requestDevice();
 const gpu = await init({ device });
 
 after(() => {
   gpu.dispose();
   device.destroy();
-  // Node.js does not exit while this is held.
-  entry = undefined;
 });
 
 test('a graph of a kernel and a reduction runs', async () => {

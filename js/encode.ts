@@ -13,6 +13,11 @@ export interface EncodeOptions {
   writes?: readonly Used[];
 }
 
+/** The wasm and `putArgument` word the other mistakes. This one ends a vast list of holes at its first. */
+function checkedResource(name: string, given: unknown): unknown {
+  return given ?? refuse(`each of ${name}`, 'a buffer or a texture', given);
+}
+
 /** Calls `record` at each run, in order and with no wait, to encode the app's own passes and copies. */
 export function encode(
   record: (encoder: GPUCommandEncoder) => void,
@@ -24,7 +29,7 @@ export function encode(
   const { reads = [], writes = [] } = options(resources, 'reads', 'writes');
   const written = begin(Tag.Encode);
   for (const [name, given] of Object.entries({ reads, writes })) {
-    const used = [...list(name, given)];
+    const used = Array.from(list(name, given), (resource) => checkedResource(name, resource));
     written.wire.push(used.length);
     for (const resource of used) putArgument(written, name, resource);
   }

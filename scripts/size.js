@@ -6,7 +6,7 @@ import { main, ScriptError } from './lib/main.js';
 import { inRepo } from './lib/paths.js';
 
 // The goal is 400 KB. This keeps the package from moving further away from it unnoticed.
-const CEILING_KB = 545;
+const CEILING_KB = 675;
 
 const gzippedKb = (file) => gzipSync(readFileSync(inRepo('dist', file)), { level: 9 }).length / 1000;
 

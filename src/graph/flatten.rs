@@ -95,7 +95,7 @@ impl<'a> Flattener<'a> {
 
     pub fn snapshot(&mut self, snapshot: &'a Snapshot) -> Result {
         self.settles_sizes = true;
-        self.script.steps.reserve(snapshot.size as usize);
+        self.script.steps.reserve(snapshot.entries.len());
         self.entries(snapshot)
     }
 

@@ -42,6 +42,7 @@ impl Unit {
 
     /// Finds the errors that need no browser. As there is none to ask, a function that we do not know is one of them,
     /// unless the caller vouches for it.
+    #[cfg(any(feature = "bindings", all(test, not(target_arch = "wasm32"))))]
     pub fn check_offline(&self, is_newer_builtin: &dyn Fn(&str) -> bool) -> Result {
         let mut instances = Vec::new();
         for definition in self.kernels.iter().chain(&entry_points(&self.tree, true)?) {

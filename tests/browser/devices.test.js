@@ -4,7 +4,7 @@ import { forThisTest } from './support/runtime.js';
 
 describe('the devices that tests stand up', () => {
   it('plan as a GPU, and as a phone offer only what WebGPU promises', async () => {
-    const [gpu, phone] = (await Promise.all(['gpu', 'phone'].map(initAs))).map(forThisTest);
+    const [gpu, phone] = (await Promise.all([initAs('gpu'), initAs('phone')])).map(forThisTest);
     expect(gpu.info.software).to.equal(false);
     expect(phone.info).to.include({ software: false, subgroups: false });
     expect(phone.limits).to.deep.equal({

@@ -6,7 +6,7 @@ import { named } from './support/playground.js';
 const DECAY = `@kernel fn decay(@index i: u32, x: array<f32>, y: array<f32>) {
   var s = 0.0;
   for (var k = 0u; k < 64; k++) {
-    s = 0.5 * s + x[i];
+    s = 0.5 * s + x[k];
   }
   y[i] = s;
 }`;

@@ -113,6 +113,7 @@ export function debugging(user) {
 
   it('takes back what a partial run did to a texture', async () => {
     await user.runDocument({ ...TEXTURES.doc, animated: true });
+    await user.click(named('Debug'));
     await runUpTo('collect');
     const [stopped] = await viewed('tally');
     await user.press('Run');

@@ -88,8 +88,8 @@ export function running(user) {
 
     await user.click(named('Optimize'));
     await user.waitForText(named('Explanation'), 'optimize is off');
-    // The histogram takes more than one dispatch, and so does a command whose temp is zeroed first.
-    assert.deepEqual(await user.texts('.card .badge'), ['1+', '3+', '5', '6+', '8+']);
+    // The histogram takes more than one dispatch, and those that zero a temp belong to no node.
+    assert.deepEqual(await user.texts('.card .badge'), ['2', '4', '5', '7', '8+']);
   });
 
   it('draws an image of pixels with no read-back, and one of bytes in grey', async () => {

@@ -42,10 +42,10 @@ async fn a_lost_device_refuses_later_calls() {
 }
 
 #[wasm_bindgen_test]
-async fn a_buffer_is_refused_as_a_shaders_groups() -> Result {
+async fn only_three_words_count_a_shaders_groups() -> Result {
     let gpu = runtime().await;
     let shader = gpu.shader("@compute @workgroup_size(1) fn main() {}", None).await?;
-    assert_fails(shader.call(Call::new().range_of(&gpu.buffer_from(&[6u32, 1, 1])?)), Code::Argument, "not a buffer");
+    assert_fails(shader.call(Call::new().range_of(&gpu.buffer_from(&[6u32, 1])?)), Code::Argument, "three");
     Ok(())
 }
 

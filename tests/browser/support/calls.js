@@ -18,7 +18,7 @@ const SHADER = `
   @compute @workgroup_size(1) fn main() { y[0] = a + BIAS; }`;
 
 const GETTERS = {
-  gpu: ['memoryUsed'],
+  gpu: ['memoryUsed', 'tuning'],
   x: ['gpuBuffer'],
   graph: ['nodes', 'roots', 'leaves'],
   node: ['type', 'label', 'predecessors', 'successors'],

@@ -52,26 +52,42 @@ fn add_near_axes(facts: &Facts, id: ExpressionId, component: usize, depth: u32, 
 }
 
 /// For each axis of the range, how much of the kernel's traffic coalesces if threads side by side differ along it.
+/// An element that they all share counts too.
 pub fn coalescing(facts: &Facts) -> [u32; 3] {
+    let body = &facts.kernel[facts.kernel.entry()].body;
     let mut weights = [0; 3];
-    weigh(facts, &facts.kernel[facts.kernel.entry()].body, 1, &mut weights);
+    weigh(&with_counters_in(facts, body, Vec::new()), body, 1, &mut weights);
     weights
 }
 
-fn weigh(facts: &Facts, block: &[Statement], weight: u32, weights: &mut [u32; 3]) {
+fn weigh(dependences: &Dependences, block: &[Statement], weight: u32, weights: &mut [u32; 3]) {
+    let facts = dependences.facts;
     for statement in block {
         for id in statement.expressions() {
             facts.kernel.each_within(*id, &mut |expression| {
-                for axis in near_axes(facts, expression) {
-                    if let Axis::Coordinate(axis) = axis {
-                        weights[axis] = weights[axis].saturating_add(weight);
-                    }
+                for axis in (0..3).filter(|axis| coalesces(dependences, expression, *axis)) {
+                    weights[axis] = weights[axis].saturating_add(weight);
                 }
             });
         }
         let weight = if statement.is_loop() { weight.saturating_mul(LOOP_WEIGHT) } else { weight };
-        statement.blocks().into_iter().for_each(|inner| weigh(facts, inner, weight, weights));
+        statement.blocks().into_iter().for_each(|inner| weigh(dependences, inner, weight, weights));
     }
+}
+
+fn coalesces(dependences: &Dependences, access: &Expression, axis: usize) -> bool {
+    let is_shared = || dependences.of(access.operands[0]).is_some_and(|index| index.axes >> axis & 1 == 0);
+    is_buffer_element(dependences.facts, access)
+        && (near_axes(dependences.facts, access).contains(&Axis::Coordinate(axis)) || is_shared())
+}
+
+/// Follows these counters, and as many of the block's as there are bits for.
+fn with_counters_in<'a>(facts: &'a Facts<'a>, block: &[Statement], mut counters: Vec<VariableId>) -> Dependences<'a> {
+    each_statement(block, &mut |statement| match &statement.kind {
+        StatementKind::For(inner) if counters.len() < u32::BITS as usize => counters.push(inner.counter),
+        _ => {}
+    });
+    Dependences::new(facts, counters)
 }
 
 /// An access that moves through its buffer as a loop goes on.
@@ -94,12 +110,7 @@ pub struct Walks {
 }
 
 pub fn walks(facts: &Facts, counted: &For) -> Walks {
-    let mut counters = vec![counted.counter];
-    each_statement(&counted.body, &mut |statement| match &statement.kind {
-        StatementKind::For(inner) if counters.len() < u32::BITS as usize => counters.push(inner.counter),
-        _ => {}
-    });
-    let dependences = Dependences::new(facts, counters);
+    let dependences = with_counters_in(facts, &counted.body, vec![counted.counter]);
     let every_axis = 0b111;
     let start_axes = dependences.of(counted.start).map_or(every_axis, |start| start.axes);
     let mut walks = Vec::new();

@@ -3,6 +3,7 @@ use super::{
     accumulators::{Accumulator, accumulators},
     analyze, fixed_passes,
     index_form::{Axis, Term, index_forms},
+    strides::coalescing,
 };
 use crate::{
     Operator,
@@ -47,6 +48,18 @@ fn describe(kernel: &Kernel, term: &Term) -> String {
         Axis::Counter(variable) | Axis::Argument(variable, _) => kernel[variable].name.to_string(),
     });
     [term.factor.cast_signed().to_string()].into_iter().chain(values).chain(axis).collect::<Vec<_>>().join("·")
+}
+
+#[test]
+fn an_element_that_threads_share_coalesces() {
+    for (body, expected) in [
+        ("y[p.y * K + p.x] = x[p.y] + x[p.y + 1];", [3, 2]),
+        ("y[p.x * K + p.y] = x[p.x];", [1, 2]),
+        ("y[p.y * K + p.x] = x[p.x * K];", [1, 1]),
+    ] {
+        let kernel = kernel(body);
+        assert_eq!(coalescing(&Facts::of(&kernel))[..2], expected, "{body}");
+    }
 }
 
 #[test]

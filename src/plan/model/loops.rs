@@ -137,7 +137,9 @@ impl LoopModel<'_> {
         let own = || walks.iter().filter(|walk| walk.axes & 1 != 0 || self.items() < tuned.least_adjacent_items);
         let by_pass = own().filter(|walk| walk.is_near_by_pass && !walk.is_near_by_item).count();
         let by_item = own().filter(|walk| walk.is_near_by_item).count();
-        let to_fill = tuned.threads_to_fill.div_ceil(self.items()).next_power_of_two();
+        // Items that fill most of the GPU gain too little to pay for a join.
+        let is_full = self.items() > tuned.threads_to_fill / 2;
+        let to_fill = if is_full { 1 } else { tuned.threads_to_fill.div_ceil(self.items()).next_power_of_two() };
         let ways_are_adjacent = by_pass > by_item;
         let least_passes = if self.items() <= THREADS { tuned.least_passes_of_few } else { tuned.least_passes };
         let ways = if ways_are_adjacent && *is_uneven {

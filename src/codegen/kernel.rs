@@ -57,6 +57,15 @@ impl Linker for StageLinker<'_, '_> {
         name
     }
 
+    /// NVIDIA's compiler may join `abs` and a `max` around it into one instruction, which loses the negation.
+    fn signed_abs(&mut self, width: u32) -> String {
+        let of_width = |scalar: &str| if width == 1 { scalar.into() } else { format!("vec{width}<{scalar}>") };
+        let [signed, unsigned] = ["i32", "u32"].map(of_width);
+        let sign = format!("let sign = {unsigned}(x >> {unsigned}(31));");
+        let magnitude = format!("{signed}(({unsigned}(x) ^ sign) - sign)");
+        self.module.function("abs", format!("(x: {signed}) -> {signed} {{ {sign} return {magnitude}; }}"))
+    }
+
     fn texture(&mut self, parameter: usize) -> String {
         let Slot::Texture(binding) = self.stage.slots[parameter] else { unreachable!("a used texture is bound") };
         texture_name(binding)

@@ -2,14 +2,14 @@
 
 use super::{
     access::Access,
-    expression::{BinaryOperator, Constructor, ExpressionId, Operation},
+    expression::{BinaryOperator, Constructor, Expression, ExpressionId, Operation},
     kernel::{FunctionId, Kernel, Storage, VariableId},
     statement::{Case, For, Loop, Statement, StatementKind},
     texture::TextureCall,
-    value_type::{AddressSpace, ValueType},
+    value_type::{AddressSpace, Number, ValueType},
 };
 use crate::{
-    Type,
+    Scalar, Type,
     syntax::Span,
     util::{commas, put},
 };
@@ -21,6 +21,8 @@ pub trait Linker {
     /// The function behind an `Operation::Join`.
     fn join(&mut self, function: FunctionId) -> String;
     fn accessor(&mut self, access: &Access) -> String;
+    /// What stands for `abs` of this many `i32`.
+    fn signed_abs(&mut self, width: u32) -> String;
     /// The variable behind a parameter that is a texture or a sampler.
     fn texture(&mut self, parameter: usize) -> String;
     fn spell(&mut self, ty: &Type) -> String;
@@ -312,8 +314,8 @@ impl Printer<'_> {
             }
             Operation::Wrap(ty) => self.wrap(ty, operands[0]),
             Operation::Texture(call) => self.texture_call(call, operands),
-            callee => {
-                let name = self.callee(callee);
+            _ => {
+                let name = self.callee(expression);
                 put!(self.code.text, "{name}(");
                 self.list(operands);
                 self.text(")");
@@ -339,13 +341,17 @@ impl Printer<'_> {
         self.tight(operand);
     }
 
-    fn callee(&mut self, operation: &Operation) -> String {
-        match operation {
+    fn callee(&mut self, call: &Expression) -> String {
+        let is_signed = call.ty.number() == Some(Number::concrete(Scalar::I32));
+        match &call.operation {
             Operation::Construct(Constructor::Of(ty)) => self.linker.spell(ty),
             Operation::Construct(Constructor::Shaped(Type::Matrix(_, columns, rows))) => format!("mat{columns}x{rows}"),
             Operation::Construct(Constructor::Shaped(vector)) => format!("vec{}", vector.parts().len()),
             Operation::Construct(Constructor::Array) => "array".into(),
             Operation::Bitcast(ty) => format!("bitcast<{}>", self.linker.spell(ty)),
+            Operation::Builtin(builtin) if builtin.name == "abs" && is_signed && !call.is_constant => {
+                self.linker.signed_abs(call.ty.width().unwrap_or(1))
+            }
             Operation::Builtin(builtin) => builtin.name.into(),
             Operation::Foreign(name, template) if template.is_empty() => name.to_string(),
             Operation::Foreign(name, template) => {

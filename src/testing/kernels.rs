@@ -42,6 +42,10 @@ impl Linker for Stubs {
         format!("access{}", intern(&mut self.0, access.clone()))
     }
 
+    fn signed_abs(&mut self, _: u32) -> String {
+        "abs".into()
+    }
+
     fn spell(&mut self, ty: &Type) -> String {
         ty.wgsl()
     }

@@ -24,6 +24,18 @@ describe('generated code', () => {
     for (const wgsl of shadersOf(executable)) expect(wgsl.match(/array<i32, 1024>;/g)).to.have.length(1);
   });
 
+  itInEveryMode('keeps the negation of an abs within a max or a min', async (optimize) => {
+    const magnitudes = await kernel(`@kernel fn magnitudes(@index i: u32, x: array<i32>, y: array<vec4i>) {
+      const ONE = abs(-1i);
+      let pair = abs(vec2(x[i], x[i] + ONE));
+      y[i] = vec4(max(i32(i), abs(x[i])), max(pair.x, pair.y), min(-i32(i), -abs(x[i])), abs(x[i]));
+    }`);
+    const LEAST = -(2 ** 31);
+    const [x, y] = [ints(-7, 9, LEAST), buffer('vec4i', 3)];
+    await run([magnitudes({ x, y }, { range: 3 })], optimize);
+    await expectContents([y, [7, 7, -7, 7, 9, 10, -9, 9, 2, 2 ** 31 - 1, LEAST, LEAST]]);
+  });
+
   itInEveryMode('takes signed minima and maxima with no compare-exchange', async (optimize) => {
     const [signed, unsigned] = await Promise.all(
       ['i32', 'u32'].map((type) =>

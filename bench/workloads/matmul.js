@@ -5,7 +5,7 @@ import { libraryRow, randomInput, sumOver } from '../shared/library.js';
 // m × k times k × n.
 const SHAPES = {
   square: { m: 2048, k: 2048, n: 2048 },
-  vector: { m: 4096, k: 4096, n: 1 },
+  vector: { m: 4096, k: 4096, n: 1, repeats: 8 },
   ragged: { m: 1237, k: 1531, n: 1109 },
   thin: { m: 4096, k: 4096, n: 8, repeats: 8 },
   flat: { m: 8, k: 4096, n: 4096, repeats: 8 },

@@ -1,17 +1,17 @@
 // The seeds that `npm test` runs: for each browser, the first few, and others that reach the rest of its goals in
 // coverage.js. A change to the generator gives every seed another graph. This prints new lists:
-//   node scripts/browser-tests.js --set graphs=1600 tests/browser/random.test.js
+//   node scripts/browser-tests.js --set graphs=2000 tests/browser/random.test.js
 
 const FIRST = Array.from({ length: 30 }, (_, place) => place + 1);
 
 const COVERING = [
-  257, 326, 494, 510, 523, 544, 589, 596, 617, 707, 715, 721, 758, 767, 786, 808, 826, 837, 849, 870, 873,
-  874, 878, 884, 904, 915, 928, 956, 975, 1005, 1025,
+  40, 48, 211, 277, 284, 326, 329, 415, 562, 679, 767, 786, 849, 866, 870, 874, 885, 903, 918, 989, 999, 1025,
+  1106, 1120, 1176, 1206, 1220, 1246, 1266, 1274, 1324, 1338, 1344, 1369, 1518, 1522, 1550, 1565, 1584, 1592,
+  1917,
 ];
-const OF_THE_LIBRARY = [1132, 1244, 1272, 1928];
 const COVERING_IN_FIREFOX = [205, 228, 292];
 
-export const CHROMIUM_SEEDS = [...FIRST, ...COVERING, ...OF_THE_LIBRARY];
+export const CHROMIUM_SEEDS = [...FIRST, ...COVERING];
 
 export const FIREFOX_SEEDS = [...FIRST, ...COVERING_IN_FIREFOX];
 

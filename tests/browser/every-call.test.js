@@ -66,7 +66,7 @@ describe('every call', () => {
   };
   // These only describe, and need no device.
   const HARMLESS =
-    /^(node\.|gpu\.(memoryUsed|graph|param)|\w+\.(slice|view|region|add|addEdge|temp|clone|toDot|nodes|roots|leaves)$)/;
+    /^(node\.|gpu\.(memoryUsed|tuning|graph|param)|\w+\.(slice|view|region|add|addEdge|temp|clone|toDot|nodes|roots|leaves)$)/;
   for (const [expected, end] of Object.entries(ENDINGS)) {
     it(`that needs the device throws '${expected}' once it is`, async () => {
       const things = await thingsOf(await ownRuntime());

@@ -3,7 +3,7 @@ import { MEANS, UNOPTIMIZED } from '../../bench/suite/goals.js';
 import { contenderOf, figure, speedUp } from './bench-report.js';
 
 // A tie and its target differ in the second decimal.
-export const preciseTimes = (ratio) => `${ratio.toFixed(2)}×`;
+const preciseTimes = (ratio) => `${ratio.toFixed(2)}×`;
 
 const geometricMean = (values) =>
   Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length);

@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use kernelgraph::*;
 use wasm_bindgen_test::wasm_bindgen_test;
 
@@ -81,5 +83,22 @@ async fn a_command_around_an_executable_sees_its_changes() -> Result {
     executable.set(&digit, 2)?;
     gpu.submit(&twice)?;
     assert_eq!(number.read::<i32>().await?, [1122]);
+    Ok(())
+}
+
+#[wasm_bindgen_test]
+async fn tuning_leaves_the_buffers_alone_and_serves_another_runtime() -> Result {
+    let gpu = runtime().await;
+    let number = gpu.buffer(Scalar::I32, 1)?;
+    let graph = Style::Explicit.chain(&gpu, [Digits::new(&gpu).await?.append(&number, 7)?])?;
+    gpu.submit(&graph.finalize_tuned(Duration::from_millis(20)).await?)?;
+    assert_eq!(number.read::<i32>().await?, [7]);
+
+    let later = runtime().await;
+    let append = Digits::new(&later).await?.append(&later.buffer(Scalar::I32, 1)?, 7)?;
+    let same = Style::Explicit.chain(&later, [append])?;
+    assert!(!same.finalize(Optimize::On).await?.plan()?.tuned);
+    later.add_tuning(&gpu.tuning());
+    assert!(same.finalize(Optimize::On).await?.plan()?.tuned);
     Ok(())
 }

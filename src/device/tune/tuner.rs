@@ -53,15 +53,16 @@ struct Tuner<'a> {
     batch_time: f64,
 }
 
-/// It begins with `known`, and starts no more challengers once `milliseconds` have passed.
+/// It begins with `known`, and starts no more challengers once `milliseconds` have passed since that first ran.
 pub async fn tune(
     graph: &Flattened,
     rehearsal: &Rehearsal,
     known: Option<Rc<Recipe>>,
     milliseconds: f64,
 ) -> Result<Rc<Recipe>> {
-    let deadline = now() + milliseconds;
     let mut tuner = Tuner::start(graph, rehearsal, known.unwrap_or_default()).await?;
+    // A plan that suits the device badly may take all the time to compile, and needs tuning most.
+    let deadline = now() + milliseconds;
     tuner.hold_round(deadline).await?;
     // That was the round of the presets, which needed no profile.
     let mut outcome = Round::Won;

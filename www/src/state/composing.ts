@@ -11,7 +11,7 @@ import { edit, selectNode, useEditor } from './editor.js';
 import { enqueue } from './queue.js';
 import { useRun } from './run-state.js';
 
-export const knownOutlines = (): Outlines => useRun.getState().outlines;
+const knownOutlines = (): Outlines => useRun.getState().outlines;
 
 export async function learnOutlines({ builder }: Machine, doc: Doc): Promise<void> {
   useRun.setState({ outlines: await builder.sources.outline(doc, knownOutlines()) });

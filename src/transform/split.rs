@@ -122,9 +122,10 @@ impl Splitter<'_> {
         self.storage_barrier_if(shared.needs_barriers, *span)?;
 
         let mut here = Block::new();
+        // The start may name a total, so it comes before the restart.
+        let bounds = passes::bind_bounds(self.kernel, counted, &mut here)?;
         let is_other = self.kernel.binary_with(self.way, BinaryOperator::NotEqual, 0)?;
         here.push(Statement::when(is_other, partial.restart(self.kernel, *span)?, *span));
-        let bounds = passes::bind_bounds(self.kernel, counted, &mut here)?;
         self.own_passes(shared, &partial, bounds, &mut here)?;
         self.body.push(Statement::when(is_here, here, *span));
 

@@ -145,8 +145,9 @@ impl Chunker<'_> {
         let SharedLoop { counted, span, accumulators, .. } = self.shared;
         let kernel = &mut *self.kernel;
         let partial = Partial::new(kernel, accumulators, *span, block)?;
-        block.append(&mut partial.restart(kernel, *span)?);
+        // The start may name a total, so it comes before the restart.
         let bounds = passes::bind_bounds(kernel, counted, block)?;
+        block.append(&mut partial.restart(kernel, *span)?);
         let count = passes::count(kernel, counted, bounds)?;
         let count = kernel.bind_let("passes", count, block)?;
         let chunks = along(kernel, self.added.range, self.axis)?;

@@ -55,6 +55,10 @@ const SPLIT = {
     'var s = 0; for (var k = n; k > 0; k--) { if (k % 2 == 0) { continue; } s += at(k); } y[i] = s;',
     (row) => sum(row.filter((_, k) => k % 2 === 1)),
   ],
+  'a loop that starts from its own total': [
+    'var s = 3; for (var k = u32(s); k < n; k++) { s += at(k); } y[i] = s;',
+    (row) => 3 + sum(row.slice(3)),
+  ],
   'the rest of the item, once': [
     'y[i] += 1; var s = 0; EACH { s += at(k); } y[i] += 1000 * s;',
     (row) => 1 + 1000 * sum(row),
@@ -195,6 +199,17 @@ describe('a loop that threads share', () => {
     first.forEach((value, j) => expect(value).to.be.closeTo(j, 1e-3));
     gpu.submit(executable);
     expect(await y.read()).to.deep.equal(first);
+  });
+
+  it('is spread from the start that its total had', async () => {
+    const tail = await kernel(`@kernel fn tail(@index j: u32, x: array<i32>, y: array<i32>) {
+      var s = 3 + i32(j);
+      for (var k = u32(s); k < arrayLength(&x); k++) { s += x[k]; }
+      y[j] = s;
+    }`);
+    const y = buffer('i32', 2);
+    await runWithPass('spread', [tail({ x: buffer(DATA), y }, { range: y })]);
+    await expectContents([y, [3, 4].map((start) => start + sum(DATA.subarray(start)))]);
   });
 });
 

@@ -12,7 +12,7 @@ use crate::{
     util::Map,
 };
 
-const HEADS: [&str; 7] = [
+const HEADS: [&str; 11] = [
     "var k = 0u; k < 11; k++",
     "var k = 0u; k < n; k++",
     "var k = 1u; k <= n; k++",
@@ -20,6 +20,10 @@ const HEADS: [&str; 7] = [
     "var k = i; k < n; k++",
     "var k = 0u; k < x[i]; k++",
     "var k = 0u; k < y[i] % 12; k++",
+    "var k = a % 5; k < n; k++",
+    "var k = (b + u.y) % 12; k > 0; k--",
+    "var k = y[i] % 4; k < 11; k++",
+    "var k = 0u; k < (a + b) % 12; k++",
 ];
 const TERMS: [&str; 8] = [
     "x[k * 0x80000000 + k]",
@@ -31,7 +35,8 @@ const TERMS: [&str; 8] = [
     "sum(x, 2) + k",
     "y[k]",
 ];
-const PASSES: [&str; 21] = [
+const PASSES: [&str; 22] = [
+    "for (var j = a % 3; j < 12; j++) { a += x[k + j] * x[i + j] + T; }",
     "for (var j = 0u; j < 12; j++) { a += x[k + j] * x[i + j] + T; }",
     "for (var j = 1u; j <= 3; j++) { let at = i + j; a += T * x[at] + bytes[x[j] + i]; }",
     "let row = 2 * i; for (var j = 2; j >= -1; j--) { if (j != 1) { a ^= T + x[row + u32(j)] + y[i + u32(j)]; } }",
@@ -54,7 +59,8 @@ const PASSES: [&str; 21] = [
     "y[k] = y[k - 1] + T;",
     "if (T < a) { a = T; b += 1; }",
 ];
-const SURROUNDINGS: [&str; 7] = [
+const SURROUNDINGS: [&str; 8] = [
+    "let before = a + b; a += 2; L b ^= before; L",
     "a = 4; L",
     "L L",
     "if (i == 2) { y[i] = 9; return; } L",

@@ -140,8 +140,9 @@ impl Writer<'_> {
             format!("var {k} = i32(n) - 9; {k} < i32(i); {k}++"),
             format!("var {k} = 0u; {k} < a % 9; {k}++"),
             format!("var {k} = 0u; {k} < y[0] % 9; {k}++"),
+            format!("var {k} = (a + y[0]) % 5; {k} < n; {k}++"),
         ];
-        let head = self.random.pick(&heads[..if self.is_tame { 4 } else { 8 }]);
+        let head = self.random.pick(&heads[..if self.is_tame { 4 } else { heads.len() }]);
         self.counters.push(format!("u32({k})"));
         let mut body =
             format!("a += x[{k}]; {}", if self.random.one_in(2) { self.block(depth - 1) } else { self.assignment() });

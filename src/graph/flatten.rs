@@ -96,6 +96,7 @@ impl<'a> Flattener<'a> {
     pub fn snapshot(&mut self, snapshot: &'a Snapshot) -> Result {
         self.settles_sizes = true;
         self.script.steps.reserve(snapshot.entries.len());
+        self.bindings.values.reserve(snapshot.entries.len());
         self.entries(snapshot)
     }
 
@@ -203,8 +204,9 @@ impl<'a> Flattener<'a> {
         self.bindings.origins.push(self.origin);
     }
 
-    fn gated(&mut self, task: Task) {
-        self.push(Step::Task(Task { gate: self.gate.clone(), ..task }));
+    fn gated(&mut self, mut task: Task) {
+        task.gate.clone_from(&self.gate);
+        self.push(Step::Task(task));
     }
 
     fn number(&mut self, allocation: &Rc<Allocation>) -> u32 {
@@ -227,7 +229,7 @@ impl<'a> Flattener<'a> {
     }
 
     fn value(&mut self, given: &Given) -> Result<u32> {
-        self.bindings.values.push(self.as_set(given)?);
+        self.bindings.values.push(if given.is_literal() { given.clone() } else { self.as_set(given)? });
         Ok(self.bindings.values.len() as u32 - 1)
     }
 

@@ -47,7 +47,10 @@ impl Snapshotter {
 
     pub fn node(&mut self, graph: &Graph, index: u32) -> Result<Entry> {
         let stored = &graph.0.nodes.borrow()[index as usize];
-        Ok(Entry { node: Some(graph.node(index)), after: stored.after.clone(), ..self.command(&stored.command)? })
+        let mut entry = self.command(&stored.command)?;
+        entry.node = Some(graph.node(index));
+        entry.after.clone_from(&stored.after);
+        Ok(entry)
     }
 
     pub fn command(&mut self, command: &Command) -> Result<Entry> {
@@ -61,7 +64,8 @@ impl Snapshotter {
         };
         let entry =
             Entry { node: None, paired: None, command: command.clone(), after: Vec::new(), enabled: true, bodies };
-        entry.size().and(Ok(entry))
+        entry.size()?;
+        Ok(entry)
     }
 }
 

@@ -186,6 +186,11 @@ impl Task {
         }
     }
 
+    /// The reductions that it makes.
+    pub fn target_count(&self) -> usize {
+        self.operands.iter().filter(|operand| matches!(operand, Operand::Target { .. })).count()
+    }
+
     /// The source and target of a fill or copy.
     pub fn transfers(&self, kind: Transfer) -> Option<(&Operand, &View)> {
         match &self.operands[..] {

@@ -9,7 +9,7 @@ use super::{
     affine::Interval,
     bounds::Known,
     index_form::{Axis, IndexForm, index_forms},
-    loops::{ends_after, has_jump, last_value, stride},
+    loops::{ends_after, first_return, has_jump, last_value, stride},
 };
 use crate::{
     Shape,
@@ -117,10 +117,6 @@ fn common(a: Stored, b: Stored) -> Stored {
     }
 }
 
-fn may_return(block: &[Statement]) -> bool {
-    any_statement(block, &|statement| matches!(statement.kind, StatementKind::Return(_)))
-}
-
 struct Walk<'a, 'k> {
     kernel: &'k Kernel,
     known: &'a mut Known<'k>,
@@ -146,7 +142,7 @@ impl Walk<'_, '_> {
                     None => common(self.block(accept, stored.clone()), self.block(reject, stored)),
                 };
             }
-            _ if may_return(std::slice::from_ref(statement)) => {
+            _ if first_return(std::slice::from_ref(statement)).is_some() => {
                 self.at_returns = common(self.at_returns.take(), Some(stored.clone()));
                 if matches!(statement.kind, StatementKind::Return(_)) {
                     return None;

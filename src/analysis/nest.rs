@@ -205,7 +205,7 @@ struct Approach<'a> {
 impl<'a> Approach<'a> {
     fn block(&mut self, block: &'a [Statement]) -> Option<Vec<Fork>> {
         let counter = self.counter;
-        let is_nest = |statement: &Statement| matches!(&statement.kind, StatementKind::For(counted) if counted.counter == counter);
+        let is_nest = |statement: &Statement| statement.is_loop_over(counter);
         let mut forks = Vec::new();
         for statement in block {
             let alone = std::slice::from_ref(statement);

@@ -78,12 +78,8 @@ pub fn values_in_indices(kernel: &Kernel) -> Vec<usize> {
                 .and_then(|variable| uniformity.value_of(variable)),
         );
     }
-    let positions = (0..kernel.parameters.len()).filter(|position| !kernel.parameters[*position].role.is_memory());
-    let values = positions.zip(kernel.entry_parameters());
-    values
-        .filter(|(_, (role, variable))| *role == Role::Value && named.contains(variable))
-        .map(|(position, _)| position)
-        .collect()
+    let values = kernel.value_parameters().filter(|(_, variable)| named.contains(variable));
+    values.map(|(position, _)| position).collect()
 }
 
 fn rows_of_visit(visit: &Visit, range: Shape, shape: Shape) -> u32 {

@@ -1,6 +1,6 @@
 //! What a kernel does with each parameter, and what it asks of a device.
 
-use super::index_form::gather_indices;
+use super::{index_form::gather_indices, loops::first_return};
 use crate::{
     Result, Scalar, Type,
     error::ensure,
@@ -70,9 +70,7 @@ fn has_guarded_barrier(kernel: &Kernel) -> bool {
     let body = &kernel[kernel.entry()].body;
     let nested =
         body.iter().flat_map(|statement| statement.blocks()).any(|block| kernel.any_expression(block, &is_collective));
-    let may_return = |statement| {
-        any_statement(std::slice::from_ref(statement), &|inner| matches!(inner.kind, StatementKind::Return(_)))
-    };
+    let may_return = |statement| first_return(std::slice::from_ref(statement)).is_some();
     let after_return =
         body.iter().position(may_return).is_some_and(|first| kernel.any_expression(&body[first..], &is_collective));
     in_helper || nested || after_return

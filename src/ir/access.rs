@@ -68,6 +68,10 @@ impl Action {
         matches!(self, Action::Length | Action::Shape | Action::Contains | Action::Address)
     }
 
+    pub fn moves_word(self) -> bool {
+        matches!(self, Action::LoadWord | Action::StoreWord)
+    }
+
     pub fn reads(self) -> bool {
         !self.measures() && !matches!(self, Action::Store | Action::StoreWord | Action::Atomic("Store"))
     }

@@ -8,7 +8,7 @@ use super::{
     constant::Constant,
     expression::{BinaryOperator, Constructor, Expression, ExpressionId, Literal, Operation, UnaryOperator},
     kernel::{Kernel, Storage, Variable, VariableId},
-    statement::{Block, Statement, StatementKind},
+    statement::{Block, For, Statement, StatementKind},
     value_type::{AddressSpace, ValueType},
 };
 use crate::{Result, Scalar, Type, syntax::Span};
@@ -151,6 +151,26 @@ impl Kernel {
         Ok((variable, self.variable(variable, span)?))
     }
 
+    /// A counter for [`Self::count_up`], and an expression that names it.
+    pub fn counter(&mut self, hint: &str, span: Span) -> Result<(VariableId, ExpressionId)> {
+        let variable = self.temporary(hint, Storage::Var(AddressSpace::Function), ValueType::U32);
+        Ok((variable, self.variable(variable, span)?))
+    }
+
+    /// `for (var counter = 0u; counter < end; counter += 1)`.
+    pub fn count_up(&mut self, counter: VariableId, end: ExpressionId, body: Block, span: Span) -> Result<Statement> {
+        let counted = For {
+            counter,
+            start: self.zero(Type::U32, span)?,
+            comparison: BinaryOperator::Less,
+            end,
+            direction: BinaryOperator::Add,
+            step: self.integer(1, span)?,
+            body,
+        };
+        Ok(StatementKind::For(counted).at(span))
+    }
+
     /// Appends `let hint = value` to the block, and gives an expression that names it.
     pub fn bind_let(&mut self, hint: &str, value: ExpressionId, block: &mut Block) -> Result<ExpressionId> {
         self.bind(hint, Storage::Value, value, block)
@@ -159,6 +179,15 @@ impl Kernel {
     /// The same with `var`.
     pub fn bind_var(&mut self, hint: &str, value: ExpressionId, block: &mut Block) -> Result<ExpressionId> {
         self.bind(hint, Storage::Var(AddressSpace::Function), value, block)
+    }
+
+    /// The same with `let value: ty`, which converts an abstract value.
+    pub fn bind_typed(&mut self, value: ExpressionId, ty: &ValueType, block: &mut Block) -> Result<ExpressionId> {
+        let span = self[value].span;
+        let variable = self.temporary("value", Storage::Value, ty.widened());
+        self.variables[variable].is_annotated = true;
+        block.push(StatementKind::Declare { variable, value }.at(span));
+        self.variable(variable, span)
     }
 
     fn bind(&mut self, hint: &str, storage: Storage, value: ExpressionId, block: &mut Block) -> Result<ExpressionId> {

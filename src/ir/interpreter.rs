@@ -395,8 +395,7 @@ impl Interpreter<'_> {
             });
             ty = ty.parts().get(path[path.len() - 1]).map_or(ty, |(part, _)| part.clone());
         }
-        let count =
-            if matches!(access.action, Action::LoadWord | Action::StoreWord) { 4 / access.ty.stride() } else { 1 };
+        let count = if access.action.moves_word() { 4 / access.ty.stride() } else { 1 };
         let places = (0..count).map(|offset| first.wrapping_add(offset) as usize);
         let load = |place: usize| {
             elements.get(place).and_then(|element| part(element, &path)).cloned().or(Constant::zero(&access.ty))

@@ -111,6 +111,13 @@ impl Kernel {
         roles.zip(self[self.entry()].parameters.iter().copied())
     }
 
+    /// Those that are plain values, each with its position among the kernel's parameters.
+    pub fn value_parameters(&self) -> impl Iterator<Item = (usize, VariableId)> {
+        let positions = (0..self.parameters.len()).filter(|position| !self.parameters[*position].role.is_memory());
+        let placed = positions.zip(self[self.entry()].parameters.iter().copied());
+        placed.filter(|(position, _)| self.parameters[*position].role == Role::Value)
+    }
+
     /// The variables at module scope in one address space, with their types.
     pub fn globals_in(&self, space: AddressSpace) -> impl Iterator<Item = (&Variable, &Type)> {
         let variables = self.globals.iter().map(|global| &self[global.variable]);

@@ -72,6 +72,11 @@ impl Role {
         matches!(self, Role::Buffer | Role::Uniform | Role::Local | Role::Texture(_) | Role::Reduce { .. })
     }
 
+    /// Whether its value depends on how items are grouped.
+    pub fn sees_groups(self) -> bool {
+        self == Role::GroupSize || matches!(self, Role::Builtin(name) if name != "global_invocation_id")
+    }
+
     /// Whether the caller names it among the arguments.
     pub fn is_argument(self) -> bool {
         matches!(self, Role::Value | Role::Buffer | Role::Uniform | Role::Texture(_) | Role::Reduce { .. })

@@ -154,6 +154,10 @@ impl Statement {
     parts!(expressions, blocks, iter);
     parts!(expressions_mut, blocks_mut, iter_mut, mut);
 
+    pub fn is_loop_over(&self, counter: VariableId) -> bool {
+        matches!(&self.kind, StatementKind::For(counted) if counted.counter == counter)
+    }
+
     pub fn is_loop(&self) -> bool {
         matches!(self.kind, StatementKind::For(_) | StatementKind::Loop(_) | StatementKind::Copy(_))
     }

@@ -235,12 +235,8 @@ pub fn builtin_number(builtin: &Builtin, arguments: &[&ValueType]) -> Option<(Nu
     Some((if is_float { as_float(number) } else { number }, count))
 }
 
-fn plain(ty: &Type) -> Type {
-    if let Type::Atomic(scalar) = ty { Type::Scalar(*scalar) } else { ty.clone() }
-}
-
 fn exchange_result(atomic: &Type) -> ValueType {
-    let members = [("old_value", plain(atomic)), ("exchanged", Scalar::Bool.into())];
+    let members = [("old_value", atomic.plain()), ("exchanged", Scalar::Bool.into())];
     ValueType::Concrete(result_struct("the result of atomicCompareExchangeWeak", members))
 }
 
@@ -248,7 +244,7 @@ fn builtin_result(builtin: &Builtin, arguments: &[&ValueType]) -> Option<ValueTy
     match (builtin.result, arguments.first()) {
         (Rule::Nothing, _) => return Some(ValueType::Nothing),
         (Rule::Fixed(scalar, width), _) => return Some(ValueType::Concrete(Type::of_width(scalar, width))),
-        (Rule::Pointee, Some(ValueType::Pointer(_, ty))) => return Some(ValueType::Concrete(plain(ty))),
+        (Rule::Pointee, Some(ValueType::Pointer(_, ty))) => return Some(ValueType::Concrete(ty.plain())),
         (Rule::Exchange, Some(ValueType::Pointer(_, ty))) => return Some(exchange_result(ty)),
         _ => {}
     }
@@ -269,14 +265,13 @@ fn builtin_result(builtin: &Builtin, arguments: &[&ValueType]) -> Option<ValueTy
 }
 
 fn access_result(access: &Access, operands: &[&ValueType]) -> Typed {
-    let moves_word = matches!(access.action, Action::LoadWord | Action::StoreWord);
-    let value = ValueType::Concrete(if moves_word { access.word_type() } else { plain(&access.ty) });
+    let value = ValueType::Concrete(if access.action.moves_word() { access.word_type() } else { access.ty.plain() });
     let arguments = &operands[access.index_count()..operands.len() - usize::from(access.is_guarded)];
     arguments.iter().try_for_each(|argument| expect(argument, &value))?;
     Ok(match access.action {
         Action::Length | Action::Address => ValueType::U32,
         Action::Contains => ValueType::BOOL,
-        Action::Shape => ValueType::Concrete(Type::Vector(Scalar::U32, 3)),
+        Action::Shape => ValueType::Concrete(Type::VEC3U),
         Action::Store | Action::StoreWord | Action::Combine | Action::Atomic("Store") => ValueType::Nothing,
         Action::Atomic("CompareExchangeWeak") => exchange_result(&access.ty),
         Action::Load | Action::LoadWord | Action::UniformLoad | Action::Atomic(_) => value,

@@ -228,10 +228,6 @@ impl Instance {
 
     /// Whether the result can depend on how items are grouped.
     pub fn sees_groups(&self) -> bool {
-        let sees = |parameter: &Parameter| match parameter.role {
-            Role::Builtin(name) => name != "global_invocation_id",
-            role => role == Role::GroupSize,
-        };
-        self.cooperates || self.parameters.iter().any(sees)
+        self.cooperates || self.parameters.iter().any(|parameter| parameter.role.sees_groups())
     }
 }

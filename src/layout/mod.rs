@@ -185,6 +185,7 @@ impl From<Scalar> for Type {
 
 impl Type {
     pub(crate) const U32: Type = Type::Scalar(U32);
+    pub(crate) const VEC3U: Type = Type::Vector(U32, 3);
 
     /// A vector, or a scalar when `width` is one.
     pub(crate) fn of_width(scalar: Scalar, width: u32) -> Self {
@@ -347,10 +348,14 @@ impl Type {
         }
     }
 
+    /// An atomic's scalar, and any other type as it is.
+    pub(crate) fn plain(&self) -> Type {
+        if let Type::Atomic(scalar) = self { Type::Scalar(*scalar) } else { self.clone() }
+    }
+
     /// Whether a buffer of `given` may stand for a parameter of this type.
     pub(crate) fn accepts(&self, given: &Type) -> bool {
-        let plain = |ty: &Type| if let Type::Atomic(scalar) = ty { Type::Scalar(*scalar) } else { ty.clone() };
-        plain(self) == plain(given) || (*self == Type::Vector(U32, 2) && matches!(given, Type::Scalar(U64 | I64)))
+        self.plain() == given.plain() || (*self == Type::Vector(U32, 2) && matches!(given, Type::Scalar(U64 | I64)))
     }
 
     /// The two as a message names them. Structs that only share their name show their members.

@@ -165,11 +165,7 @@ impl Lowering<'_> {
         if (1..components.len()).any(|position| components[..position].contains(&components[position])) {
             reject!(self.tree, at, "a swizzle that is assigned to must name each component once");
         }
-        let span = self.tree[at].span;
-        let variable = self.kernel.temporary("value", Storage::Value, ty.widened());
-        self.kernel.variables[variable].is_annotated = true;
-        block.push(StatementKind::Declare { variable, value }.at(span));
-        let vector = Operand::Value(self.kernel.variable(variable, span)?);
+        let vector = Operand::Value(self.kernel.bind_typed(value, &ty, block)?);
         for (from, to) in COMPONENTS.iter().zip(components) {
             let target = self.member(whole.clone(), COMPONENTS[*to], at)?;
             let component = self.member(vector.clone(), from, at)?;

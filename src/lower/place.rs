@@ -112,7 +112,7 @@ impl Lowering<'_> {
         index = self.kernel.convert(index, Type::of_width(Scalar::U32, width))?;
         if width == 2 {
             let zero = self.kernel.integer(0, span)?;
-            let vector = Constructor::Of(Type::Vector(Scalar::U32, 3));
+            let vector = Constructor::Of(Type::VEC3U);
             index = self.kernel.add(Operation::Construct(vector), vec![index, zero], span)?;
         }
         Ok(index)

@@ -3,9 +3,7 @@
 use super::lowering::{Lowering, Place};
 use crate::{
     Result, Type,
-    ir::{
-        Action, AddressSpace, BinaryOperator, ExpressionId, For, Function, Operation, StatementKind, Storage, ValueType,
-    },
+    ir::{Action, ExpressionId, Function, Operation, Statement, StatementKind, Storage, ValueType},
     syntax::{NodeId, reject},
 };
 
@@ -46,7 +44,7 @@ impl Lowering<'_> {
             _ => whole,
         };
         let each_element = self.move_each_element(Place { is_wrapped: false, ..place.clone() }, action, array, at)?;
-        function.body.push(StatementKind::For(each_element).at(span));
+        function.body.push(each_element);
         if action == Action::Load {
             function.result = ValueType::Concrete(ty);
             function.body.push(StatementKind::Return(Some(whole)).at(span));
@@ -55,11 +53,16 @@ impl Lowering<'_> {
         self.add(Operation::Call(function), arguments, at)
     }
 
-    fn move_each_element(&mut self, place: Place, action: Action, array: ExpressionId, at: NodeId) -> Result<For> {
+    fn move_each_element(
+        &mut self,
+        place: Place,
+        action: Action,
+        array: ExpressionId,
+        at: NodeId,
+    ) -> Result<Statement> {
         let span = self.tree[at].span;
         let length = self.stated_type(&place).element().map_or(0, |(_, length)| length);
-        let counter = self.kernel.temporary("k", Storage::Var(AddressSpace::Function), ValueType::U32);
-        let index = self.kernel.variable(counter, span)?;
+        let (counter, index) = self.kernel.counter("k", span)?;
         let stored = self.element_of_place(place, index, at)?;
         let held = self.kernel.element(array, index)?;
         let statement = if action == Action::Load {
@@ -68,14 +71,7 @@ impl Lowering<'_> {
         } else {
             StatementKind::Evaluate(self.access(&stored, action, vec![held], at)?).at(span)
         };
-        Ok(For {
-            counter,
-            start: self.kernel.zero(Type::U32, span)?,
-            comparison: BinaryOperator::Less,
-            end: self.kernel.integer(length, span)?,
-            direction: BinaryOperator::Add,
-            step: self.kernel.integer(1, span)?,
-            body: vec![statement],
-        })
+        let end = self.kernel.integer(length, span)?;
+        self.kernel.count_up(counter, end, vec![statement], span)
     }
 }

@@ -1,7 +1,7 @@
 //! Reductions and scans along one axis. A *line* is the elements that differ only along it.
 
 use super::{
-    Argument, Launch, Library,
+    Argument, Launch, Library, TUNED,
     assembly::{assemble, safe_from, safe_unless_in_place},
     launch::Input,
     primitives, segments,
@@ -9,12 +9,7 @@ use super::{
     sources::Combination,
     transfer::{self, Target},
 };
-use crate::{
-    Buffer, Operator, Result, Shape, Type,
-    tuning::{self, Primitives},
-};
-
-const TUNED: Primitives = tuning::GPU.primitives;
+use crate::{Buffer, Operator, Result, Shape, Type};
 
 /// The shape that has an element for each line.
 fn lines_of(buffer: &Buffer, axis: usize) -> Shape {

@@ -1,12 +1,12 @@
 //! Fourier transforms. Each stage is a plain kernel, and the planner runs those of one axis in rows where they fit.
 
 use super::{
-    Launch, Library,
+    Launch, Library, TUNED,
     assembly::{assemble, copy, safe_unless_in_place},
     launch::Input,
     shapes::{check_same_shape, checked_axis, ending_with},
 };
-use crate::{Buffer, Result, Scalar, Shape, Type, error::ensure, task::Task, tuning};
+use crate::{Buffer, Result, Scalar, Shape, Type, error::ensure, task::Task};
 
 const COMPLEX: Type = Type::Vector(Scalar::F32, 2);
 /// A length with a larger prime factor becomes a convolution.
@@ -66,7 +66,7 @@ fn radices(mut length: u32) -> Option<Vec<u32>> {
 /// For a power of two: as few as can be, and as nearly equal.
 fn even_radices(length: u32) -> Vec<u32> {
     let bits = length.ilog2();
-    let stages = bits.div_ceil(tuning::GPU.primitives.largest_radix.ilog2());
+    let stages = bits.div_ceil(TUNED.largest_radix.ilog2());
     (0..stages).map(|stage| 1 << ((bits + stage) / stages)).collect()
 }
 

@@ -38,7 +38,9 @@ pub(crate) use textures::TextureCopy;
 
 use std::borrow::Cow;
 
-use crate::{Buffer, Param, Result, Sampler, Setting, Shape, Texture, Value, resource::Owner};
+use crate::{Buffer, Param, Result, Sampler, Setting, Shape, Texture, Value, resource::Owner, tuning};
+
+const TUNED: tuning::Primitives = tuning::GPU.primitives;
 
 /// What a command takes for one of its parameters.
 #[derive(Clone, Debug)]

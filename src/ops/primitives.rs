@@ -1,7 +1,7 @@
 //! Scans, compaction, histograms and the places of extremes.
 
 use super::{
-    Argument, Interval, Launch, Library,
+    Argument, Interval, Launch, Library, TUNED,
     assembly::{assemble, check_same_type, safe_from, safe_unless_in_place, with_own_end},
     builtin::{Builtin, Constants},
     launch::{Input, Items},
@@ -12,13 +12,11 @@ use crate::{
     Buffer, Operator, Result, Scalar, Type,
     error::{bail, ensure},
     task::Task,
-    tuning::{self, Primitives},
 };
 
 /// As in prefix.wgsl.
 const GROUP: u32 = 256;
 /// These sizes are the same in every preset, as a command is made before its mode is known.
-const TUNED: Primitives = tuning::GPU.primitives;
 /// With more, an estimate in `f32` could miss by more than one bin.
 const MAX_BINS: u32 = 1 << 20;
 

@@ -1,7 +1,7 @@
 //! A stable radix sort of words, and the ways in which other keys and values come down to that.
 
 use super::{
-    Launch, Library,
+    Launch, Library, TUNED,
     assembly::{assemble, copy, set_aside},
     builtin::Constants,
     launch::{Input, Items},
@@ -12,10 +12,8 @@ use super::{
 use crate::{
     Buffer, Operator, Result, Scalar, Type,
     error::{bail, ensure},
-    tuning::{self, Primitives},
 };
 
-const TUNED: Primitives = tuning::GPU.primitives;
 /// As in sort.wgsl.
 const BAND: u32 = 32;
 const DIGIT_BITS: u32 = 8;

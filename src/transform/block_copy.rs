@@ -6,8 +6,8 @@
 use crate::{
     Result, Type,
     ir::{
-        Access, Action, BinaryOperator::*, Block, BlockCopy, CopyEnd, ExpressionId, Kernel, Loop, StatementKind,
-        each_block_mut,
+        Access, Action, BinaryOperator::*, Block, BlockCopy, CopyEnd, ExpressionId, Kernel, Loop, Statement,
+        StatementKind, each_block_mut,
     },
     syntax::Span,
 };
@@ -167,7 +167,7 @@ impl Expansion<'_> {
                 kernel.assign(element, None, part)
             };
             let condition = kernel.binary_with(index, Less, length)?;
-            block.push(StatementKind::If { condition, accept: vec![moved], reject: Block::new() }.at(self.span));
+            block.push(Statement::when(condition, vec![moved], self.span));
         }
         Ok(())
     }

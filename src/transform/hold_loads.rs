@@ -43,8 +43,7 @@ fn load_into_arrays(
     block: &mut Block,
 ) -> Result<Vec<ExpressionId>> {
     let RepeatedLoop { counted, passes, loads, .. } = repeated;
-    let counter = kernel.temporary("pass", Storage::Var(AddressSpace::Function), ValueType::U32);
-    let pass = kernel.variable(counter, span)?;
+    let (counter, pass) = kernel.counter("pass", span)?;
     let start = kernel.convert(counted.start, passes::counter_type(kernel, counted))?;
     let at = passes::counter(kernel, counted, start, pass)?;
 
@@ -58,16 +57,8 @@ fn load_into_arrays(
         body.push(kernel.assign(element, None, value));
         arrays.push(array);
     }
-    let filling = For {
-        counter,
-        start: kernel.zero(Type::U32, span)?,
-        comparison: BinaryOperator::Less,
-        end: kernel.integer(*passes, span)?,
-        direction: BinaryOperator::Add,
-        step: kernel.integer(1, span)?,
-        body,
-    };
-    block.push(StatementKind::For(filling).at(span));
+    let end = kernel.integer(*passes, span)?;
+    block.push(kernel.count_up(counter, end, body, span)?);
     Ok(arrays)
 }
 

@@ -260,7 +260,7 @@ impl Outliner<'_> {
         }
         let counter = self.nest.levels[0].counted.counter;
         each_block_mut(&mut entry.body, &mut |block| {
-            let is_nest = |statement: &&mut Statement| matches!(&statement.kind, StatementKind::For(counted) if counted.counter == counter);
+            let is_nest = |statement: &&mut Statement| statement.is_loop_over(counter);
             block.iter_mut().filter(is_nest).for_each(|statement| statement.kind = StatementKind::Block(take.clone()));
             Ok(())
         })

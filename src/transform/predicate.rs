@@ -6,7 +6,7 @@
 
 use crate::{
     Result,
-    analysis::has_jump,
+    analysis::{first_return, has_jump},
     ir::{
         Access, Action, AddressSpace, BinaryOperator, Block, Effect, Expression, ExpressionId, FunctionId, Kernel,
         Operation, Statement, StatementKind, Storage, UnaryOperator, ValueType, VariableId, any_statement, nesting,
@@ -138,15 +138,14 @@ impl Flattener<'_> {
 
     /// Names are unique, so the two sides need no scopes of their own.
     fn branch(&mut self, condition: ExpressionId, accept: Block, reject: Block, flat: &mut Block) -> Result {
-        let may_return =
-            [&accept, &reject].iter().any(|side| any_statement(side, &|s| matches!(s.kind, StatementKind::Return(_))));
+        let may_return = first_return(&accept).or(first_return(&reject)).is_some();
         let test = self.kernel.bind_let("test", condition, flat)?;
         let outer = self.kernel.bind_let("outer", self.active, flat)?;
         let enclosing = self.inner_variables.take();
         self.side(outer, test, accept, flat)?;
         let after_accept = if may_return { Some(self.kernel.bind_let("accepted", self.active, flat)?) } else { None };
         if may_return || !reject.is_empty() {
-            let opposite = self.kernel.add(Operation::Unary(UnaryOperator::Not), vec![test], self.span)?;
+            let opposite = self.kernel.not(test)?;
             self.side(outer, opposite, reject, flat)?;
         }
         self.inner_variables = enclosing;
@@ -179,7 +178,7 @@ impl Flattener<'_> {
         let can_select = kernel[target].variable().is_some() && kernel[target].ty.width().is_some();
         if !can_select {
             let accept = vec![kernel.assign(target, operator, value)];
-            flat.push(StatementKind::If { condition: self.active, accept, reject: Block::new() }.at(self.span));
+            flat.push(Statement::when(self.active, accept, self.span));
             return Ok(());
         }
         let changed = operator.map_or(Ok(value), |operator| kernel.binary(target, operator, value))?;

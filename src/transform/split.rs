@@ -152,8 +152,7 @@ impl Splitter<'_> {
         let turns = kernel.binary(each, Add, more)?;
         let turns = kernel.bind_let("turns", turns, block)?;
 
-        let counter = kernel.temporary("turn", Storage::Var(AddressSpace::Function), ValueType::U32);
-        let turn = kernel.variable(counter, *span)?;
+        let (counter, turn) = kernel.counter("turn", *span)?;
         let mut body = Block::new();
         let first_of_turn = kernel.binary(turn, Multiply, ways)?;
         let pass = kernel.binary(first_of_turn, Add, way)?;
@@ -165,11 +164,9 @@ impl Splitter<'_> {
         let stamp = kernel.binary_with(pass, Add, 1)?;
         partial.stamp_changes(kernel, &mut body, stamp)?;
 
-        let start = kernel.zero(Type::U32, *span)?;
-        let step = kernel.integer(1, *span)?;
-        let own = StatementKind::For(For { counter, start, comparison: Less, end: turns, direction: Add, step, body });
+        let own = kernel.count_up(counter, turns, body, *span)?;
         let takes_part = kernel.binary(way, Less, ways)?;
-        block.push(Statement::when(takes_part, vec![own.at(*span)], *span));
+        block.push(Statement::when(takes_part, vec![own], *span));
         Ok(())
     }
 

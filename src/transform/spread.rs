@@ -23,8 +23,6 @@ use crate::{
     syntax::Span,
 };
 
-const POINT: Type = Type::Vector(Scalar::U32, 3);
-
 /// The parameters that both kernels gain.
 struct Added {
     index: ExpressionId,
@@ -36,14 +34,14 @@ struct Added {
 impl Added {
     fn to(kernel: &mut Kernel, ty: Type, span: Span) -> Result<Self> {
         let entry = kernel.entry();
-        let (index_variable, index) = kernel.parameter("index", POINT, span)?;
-        let (range_variable, range) = kernel.parameter("range", POINT, span)?;
+        let (index_variable, index) = kernel.parameter("index", Type::VEC3U, span)?;
+        let (range_variable, range) = kernel.parameter("range", Type::VEC3U, span)?;
         kernel.functions[entry].parameters.extend([index_variable, range_variable]);
         let parameter = |name: &str, role| Parameter { name: name.into(), role, indexed: role == Role::Buffer };
         let added =
             [parameter("index", Role::Index), parameter("range", Role::Range), parameter("partials", Role::Buffer)];
         kernel.parameters = kernel.parameters.iter().cloned().chain(added).collect();
-        kernel.parameter_types.extend([POINT, POINT, ty.clone()]);
+        kernel.parameter_types.extend([Type::VEC3U, Type::VEC3U, ty.clone()]);
         Ok(Self { index, range, partials: kernel.parameters.len() - 1, ty })
     }
 
@@ -60,7 +58,7 @@ fn along(kernel: &mut Kernel, point: ExpressionId, axis: usize) -> Result<Expres
 fn moved(kernel: &mut Kernel, point: ExpressionId, axis: usize, coordinate: ExpressionId) -> Result<ExpressionId> {
     let coordinates = (0..3).map(|other| if other == axis { Ok(coordinate) } else { along(kernel, point, other) });
     let coordinates = coordinates.collect::<Result<_>>()?;
-    kernel.add(Operation::Construct(Constructor::Of(POINT)), coordinates, kernel[point].span)
+    kernel.add(Operation::Construct(Constructor::Of(Type::VEC3U)), coordinates, kernel[point].span)
 }
 
 /// Makes it the first kernel. `axis` is the one after those of its own range.

@@ -248,7 +248,7 @@ impl Run<'_> {
         }
         let index =
             index.filter(|_| access.index != Indexing::None && self.kernel.parameters[parameter].role == Role::Buffer);
-        let is_one_element = index.is_some() && !matches!(access.action, Action::LoadWord | Action::StoreWord);
+        let is_one_element = index.is_some() && !access.action.moves_word();
         let known = known.filter(|_| is_one_element).unwrap_or_default();
         let arbitrary = (0..known.len()).filter(|k| known[*k].is_none_or(is_arbitrary)).map(|k| 1 << k).sum();
         self.found.visits.push(Visit {

@@ -141,9 +141,8 @@ fn run_with_index<'a>(
         let width = kernel[variable].ty.width().unwrap_or(0) as usize;
         run.bind(variable, value.into_iter().take(width).collect());
     }
-    let positions = (0..kernel.parameters.len()).filter(|position| !kernel.parameters[*position].role.is_memory());
-    for (position, (role, variable)) in positions.zip(kernel.entry_parameters()) {
-        if let (Role::Value, Some(size)) = (role, shapes[position]) {
+    for (position, variable) in kernel.value_parameters() {
+        if let Some(size) = shapes[position] {
             run.bind(variable, exactly(size.extents()));
         }
     }

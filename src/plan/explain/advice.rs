@@ -85,9 +85,7 @@ fn drop_groups(names: Names, party: Party) -> Option<String> {
     let task = names
         .task_of(party)
         .filter(|task| task.instance.sees_groups() && !task.instance.cooperates && task.end.is_none())?;
-    let sees_groups =
-        |role: Role| role == Role::GroupSize || matches!(role, Role::Builtin(name) if name != "global_invocation_id");
-    let parameters: Vec<_> = task.instance.parameters.iter().filter(|parameter| sees_groups(parameter.role)).collect();
+    let parameters: Vec<_> = task.instance.parameters.iter().filter(|parameter| parameter.role.sees_groups()).collect();
     let list = commas(parameters.len(), &mut |k| format!("'{}'", parameters[k].name));
     Some(format!("have {} work out {list} from its own index, in place of asking for it", names.name(party)))
 }

@@ -99,8 +99,7 @@ fn spread(
 fn has_spare_binding(context: &Context, task: &Task) -> bool {
     let mut allocations = task.item_accesses().iter().map(|access| access.view.allocation).collect();
     sort_unique(&mut allocations);
-    let targets = task.operands.iter().filter(|operand| matches!(operand, Operand::Target { .. })).count();
-    allocations.len() + targets < context.limits.buffers_per_kernel as usize
+    allocations.len() + task.target_count() < context.limits.buffers_per_kernel as usize
 }
 
 /// `chunked_loop` tells apart the tasks that come of one step.
@@ -144,7 +143,7 @@ fn fits(context: &Context, planned: &PlannedTask, schedule: LoopSchedule) -> boo
     const MOST_BLOCK_BYTES: u32 = MAX_PRIVATE_BYTES / 8;
     let task = &planned.task;
     let model = context.model;
-    let targets = task.operands.iter().filter(|operand| matches!(operand, Operand::Target { .. })).count() as u32;
+    let targets = task.target_count() as u32;
     let workgroup_bytes = schedule.workgroup_bytes(&task.instance) + targets * model.reductions.window_bytes;
     let block_bytes = schedule.private_bytes(&task.instance);
     let fits_memory = workgroup_bytes <= context.limits.local_memory_bytes

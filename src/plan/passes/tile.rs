@@ -25,7 +25,7 @@ use crate::{
     },
     task::Access,
     tuning::DeviceModel,
-    util::Map,
+    util::Set,
 };
 
 pub fn run(context: &mut Context, parts: Vec<Part>) -> Result<Vec<Part>> {
@@ -51,9 +51,9 @@ pub fn run(context: &mut Context, parts: Vec<Part>) -> Result<Vec<Part>> {
 /// Whether some allocation is both written and read at neighbours.
 fn has_stencil(parts: &[Part]) -> bool {
     let accesses = || parts.iter().flat_map(|part| &part.usage().accesses);
-    let stencil_inputs: Map<u32, ()> =
-        accesses().filter(|access| access.reads_neighbours()).map(|access| (access.view.allocation, ())).collect();
-    accesses().any(|access| access.writes && stencil_inputs.contains_key(&access.view.allocation))
+    let stencil_inputs: Set<u32> =
+        accesses().filter(|access| access.reads_neighbours()).map(|access| access.view.allocation).collect();
+    accesses().any(|access| access.writes && stencil_inputs.contains(&access.view.allocation))
 }
 
 /// Whether the part may run more than once for an item, and on stale values.

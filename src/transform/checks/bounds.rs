@@ -84,8 +84,7 @@ impl Checker<'_> {
         if access.action.measures() {
             return Ok(());
         }
-        let moves_word = matches!(access.action, Action::LoadWord | Action::StoreWord);
-        let more = if moves_word { 4 / access.ty.stride() - 1 } else { 0 };
+        let more = if access.action.moves_word() { 4 / access.ty.stride() - 1 } else { 0 };
         for (Extent { subject, indexing, shape }, index) in self.extents(access, span)?.into_iter().zip(operands) {
             if !self.is_surely_inside(*index, shape) {
                 let touch = Touch { subject, indexing, stores: access.action.writes() };

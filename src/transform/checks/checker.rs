@@ -16,8 +16,6 @@ use crate::{
     util::intern,
 };
 
-pub const POINT: Type = Type::Vector(Scalar::U32, 3);
-
 pub struct Checker<'a> {
     pub kernel: &'a mut Kernel,
     pub checks: &'a Checks,
@@ -85,12 +83,12 @@ impl Checker<'_> {
     }
 
     pub fn point(&mut self, components: Vec<ExpressionId>, span: Span) -> Result<ExpressionId> {
-        self.kernel.add(Operation::Construct(Constructor::Of(POINT)), components, span)
+        self.kernel.add(Operation::Construct(Constructor::Of(Type::VEC3U)), components, span)
     }
 
     /// An index of either kind, or none, as a `vec3u`.
     pub fn as_point(&mut self, index: Option<ExpressionId>, span: Span) -> Result<ExpressionId> {
-        let Some(index) = index else { return self.kernel.zero(POINT, span) };
+        let Some(index) = index else { return self.kernel.zero(Type::VEC3U, span) };
         if self.kernel[index].ty.width() == Some(3) {
             return Ok(index);
         }
@@ -101,11 +99,7 @@ impl Checker<'_> {
 
     /// Appends `let hint: ty = value` to the block, and gives an expression that names it.
     pub fn bind_as(&mut self, value: ExpressionId, ty: &Type, block: &mut Block) -> Result<ExpressionId> {
-        let span = self.kernel[value].span;
-        let variable = self.kernel.temporary("value", Storage::Value, ValueType::Concrete(ty.widened()));
-        self.kernel.variables[variable].is_annotated = true;
-        block.push(StatementKind::Declare { variable, value }.at(span));
-        self.kernel.variable(variable, span)
+        self.kernel.bind_typed(value, &ValueType::Concrete(ty.clone()), block)
     }
 
     /// The members, columns, elements or components of a value, with their types.

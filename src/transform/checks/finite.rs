@@ -47,21 +47,12 @@ impl Checker<'_> {
                 block.push(self.kernel.assign(largest, None, larger));
             }
             Type::Array(element, length) => {
-                let counter = self.kernel.temporary("k", Storage::Var(AddressSpace::Function), ValueType::U32);
-                let index = self.kernel.variable(counter, span)?;
+                let (counter, index) = self.kernel.counter("k", span)?;
                 let part = self.kernel.element(value, index)?;
                 let mut body = Block::new();
                 self.find_magnitude(part, element, largest, &mut body)?;
-                let each = For {
-                    counter,
-                    start: self.kernel.zero(Type::U32, span)?,
-                    comparison: BinaryOperator::Less,
-                    end: self.kernel.integer(*length, span)?,
-                    direction: BinaryOperator::Add,
-                    step: self.kernel.integer(1, span)?,
-                    body,
-                };
-                block.push(StatementKind::For(each).at(span));
+                let end = self.kernel.integer(*length, span)?;
+                block.push(self.kernel.count_up(counter, end, body, span)?);
             }
             _ => {
                 for (part, ty) in self.parts(value, ty)? {

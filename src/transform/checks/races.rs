@@ -117,14 +117,13 @@ impl<'a> Checker<'a> {
             (None, Some(_)) => (Subject::Within(parameter), Indexing::Linear),
             _ => (Subject::Parameter(parameter), access.index),
         };
-        let moves_word = matches!(access.action, Action::LoadWord | Action::StoreWord);
         let location = Location {
             memory: Memory::Parameter(parameter),
             touch: Touch { subject, indexing, stores: access.action.writes() },
             index: index.or(path_indices.first().copied()),
             point,
             stride: if index.is_some() { self.kernel.parameter_types[parameter].stride() } else { 0 },
-            size: if moves_word { 4 } else { access.ty.size() },
+            size: if access.action.moves_word() { 4 } else { access.ty.size() },
             inside: self.is_inside(id)?,
             path: access.path,
             path_indices,

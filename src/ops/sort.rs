@@ -2,7 +2,7 @@
 
 use super::{
     Launch, Library, TUNED,
-    assembly::{assemble, copy, set_aside},
+    assembly::{assemble, copy, set_aside, with_own_end},
     builtin::Constants,
     launch::{Input, Items},
     primitives::{groups_for, in_groups},
@@ -48,6 +48,8 @@ pub fn sort(launches: &mut Vec<Launch>, options: SortOptions, keys: &Buffer, val
         ensure!(!keys.overlaps(values), Argument, "the keys and the values overlap");
         keys = ending_with(&keys, values, "the keys and the values")?;
     }
+    let targets: Vec<_> = [&keys].into_iter().chain(values).collect();
+    let keys = with_own_end(launches, &keys, &targets)?;
     // With no bits there is nothing to do, but the command must still use its buffers.
     let order = Order { key, is_descending: options.descending, bits: bits.max(1) };
     match key.size() {

@@ -2,7 +2,10 @@
 
 use std::rc::Rc;
 
-use super::model::{Command, Control, Graph, HostTask, Operation};
+use super::{
+    model::{Command, Control, Graph, HostTask, Operation},
+    scopes::Scopes,
+};
 use crate::{
     Argument, Buffer, Call, Kernel, Operator, Result, Type,
     error::{bail, ensure},
@@ -15,8 +18,12 @@ impl Command {
         Self { operation: Rc::new(operation), label: None, owner }
     }
 
-    pub(crate) fn call(callee: Callee, mut call: Call) -> Result<Self> {
-        let (expansion, mut owner) = callee.expand(&call.as_at_first())?;
+    pub(crate) fn call(callee: Callee, call: Call) -> Result<Self> {
+        Self::call_in(&Scopes::default(), callee, call)
+    }
+
+    fn call_in(scopes: &Scopes, callee: Callee, mut call: Call) -> Result<Self> {
+        let (expansion, mut owner) = callee.expand(&scopes.resolve(&call))?;
         call.join_params(&mut owner)?;
         // A kernel needs only the shape of what gives its range, and so need not keep that alive.
         let is_shader = matches!(&callee, Callee::Kernel(kernel) if kernel.definition.is_shader);
@@ -32,9 +39,13 @@ impl Command {
     }
 
     pub(crate) fn control(control: Control, call: Call, bodies: Vec<Graph>) -> Result<Self> {
+        Self::control_in(&Scopes::default(), control, call, bodies)
+    }
+
+    fn control_in(scopes: &Scopes, control: Control, call: Call, bodies: Vec<Graph>) -> Result<Self> {
         let mut owner = Owner::default();
         call.join_params(&mut owner)?;
-        for (name, argument) in &call.as_at_first().arguments {
+        for (name, argument) in &scopes.resolve(&call).arguments {
             let known = match control {
                 Control::Repeat(_) if name == Control::COUNT => {
                     let mend = "a repeat's count is a number or a param of one; for a count on the GPU, use loop";
@@ -70,7 +81,7 @@ impl Command {
         let call = Call { arguments: resources.into_iter().map(|used| (String::new(), used)).collect(), ..Call::new() };
         let mut owner = Owner::default();
         call.join_params(&mut owner)?;
-        for buffer in HostTask::of_encode(&function, &call.as_at_first(), reads)?.buffers {
+        for buffer in HostTask::of_encode(&function, &Scopes::default().resolve(&call), reads)?.buffers {
             owner.join(&buffer.allocation.owner)?;
         }
         Ok(Self::new(Operation::Encode { function, call, reads }, owner))
@@ -125,13 +136,13 @@ impl Command {
         }
     }
 
-    /// The same command, with whatever `changes` names replaced.
-    pub(crate) fn with(&self, changes: &Call) -> Result<Self> {
+    /// The same command, with whatever `changes` names replaced. It must suit the resources that `scopes` gives its params.
+    pub(super) fn with(&self, changes: &Call, scopes: &Scopes) -> Result<Self> {
         let changed = match &*self.operation {
             _ if changes.arguments.is_empty() && !changes.has_options() => return Ok(self.clone()),
-            Operation::Call { callee, call, .. } => Self::call(callee.clone(), call.with(changes))?,
+            Operation::Call { callee, call, .. } => Self::call_in(scopes, callee.clone(), call.with(changes))?,
             Operation::Control { control, call, bodies } if !changes.has_options() => {
-                Self::control(*control, call.with(changes), bodies.clone())?
+                Self::control_in(scopes, *control, call.with(changes), bodies.clone())?
             }
             _ => bail!(Argument, "{} has no such arguments or options to change", self.name()),
         };

@@ -9,6 +9,7 @@ use super::{
     debug::Log,
     edges::Edges,
     model::{Control, Entry, HostTask, MAX_NESTING, Node, Operation, Snapshot},
+    scopes::Scopes,
     sizes,
 };
 use crate::{
@@ -39,14 +40,20 @@ pub struct Bindings {
     pub log: Option<Rc<Log>>,
 }
 
+impl Bindings {
+    pub fn uses(&self, param: &Param) -> bool {
+        let mut slots = self.values.iter().flat_map(|value| &value.slots);
+        self.resource_params.contains(&param.0.id) || slots.any(|slot| slot.param_id() == param.0.id)
+    }
+}
+
 #[derive(Default)]
 pub struct Flattener<'a> {
     pub script: Script,
     pub bindings: Bindings,
     numbers: Map<u64, u32>,
     texture_numbers: Map<u64, u32>,
-    /// The params set on the executables that are open, outermost first.
-    scopes: Vec<&'a Map<u64, Setting>>,
+    scopes: Scopes<'a>,
     gate: Option<Gate>,
     origin: u32,
     /// An eager command keeps all its values out of its script, so that other values need no other plan.
@@ -66,8 +73,9 @@ fn whole(view: &View) -> Operand {
 }
 
 /// Gives the edges their next node.
-pub fn add_to_edges(edges: &mut Edges, entry: &Entry) {
-    let mut flattener = Flattener { numbers: std::mem::take(&mut edges.allocation_numbers), ..Flattener::default() };
+pub fn add_to_edges(edges: &mut Edges, entry: &Entry, scopes: Scopes) {
+    let numbers = std::mem::take(&mut edges.allocation_numbers);
+    let mut flattener = Flattener { numbers, scopes, ..Flattener::default() };
     // A node that cannot be flattened is refused by `finalize`; until then it has the edges found so far.
     let _ = flattener.entry(entry);
     let accesses: Vec<_> = flattener.script.steps.iter().flat_map(Step::accesses).collect();
@@ -76,12 +84,12 @@ pub fn add_to_edges(edges: &mut Edges, entry: &Entry) {
 }
 
 /// The order added, except where a stated edge points backward.
-fn run_order(entries: &[Entry]) -> Result<Vec<u32>> {
+fn run_order(entries: &[Entry], scopes: &Scopes) -> Result<Vec<u32>> {
     if entries.iter().zip(0..).all(|(entry, index)| entry.after.last().is_none_or(|last| *last < index)) {
         return Ok((0..entries.len() as u32).collect());
     }
     let mut edges = Edges::default();
-    entries.iter().for_each(|entry| add_to_edges(&mut edges, entry));
+    entries.iter().for_each(|entry| add_to_edges(&mut edges, entry, scopes.clone()));
     edges.order().map_err(|node| {
         error!(Cycle, "the buffers of {} make its stated edges a cycle", entries[node as usize].command.name())
     })
@@ -101,12 +109,12 @@ impl<'a> Flattener<'a> {
     }
 
     fn entries(&mut self, snapshot: &'a Snapshot) -> Result {
-        ensure!(self.scopes.len() as u32 <= MAX_NESTING, Limit, "subgraphs may nest {MAX_NESTING} deep");
-        self.scopes.push(&snapshot.set);
-        for index in run_order(&snapshot.entries)? {
+        ensure!(self.scopes.0.len() as u32 <= MAX_NESTING, Limit, "subgraphs may nest {MAX_NESTING} deep");
+        self.scopes.0.push(&snapshot.set);
+        for index in run_order(&snapshot.entries, &self.scopes)? {
             self.entry(&snapshot.entries[index as usize])?;
         }
-        self.scopes.pop();
+        self.scopes.0.pop();
         Ok(())
     }
 
@@ -169,14 +177,10 @@ impl<'a> Flattener<'a> {
 
     /// The call with the resources that its params are set to, if it has such params.
     fn resolved<'c>(&mut self, call: &'c Call) -> Cow<'c, Call> {
-        call.resolved(&mut |param| {
+        for param in call.resource_params() {
             intern(&mut self.bindings.resource_params, param.0.id);
-            self.setting(param).unwrap_or(&param.0.initial).clone()
-        })
-    }
-
-    fn setting(&self, param: &Param) -> Option<&'a Setting> {
-        self.scopes.iter().find_map(|scope| scope.get(&param.0.id))
+        }
+        self.scopes.resolve(call)
     }
 
     fn expansion(&mut self, Expansion { launches, texture_copy }: &Expansion) -> Result {
@@ -225,7 +229,7 @@ impl<'a> Flattener<'a> {
 
     /// With the values that its params were set to.
     fn as_set(&self, given: &Given) -> Result<Given> {
-        given.with(&|id| self.scopes.iter().find_map(|scope| scope.get(&id))?.value())
+        given.with(&|id| self.scopes.setting(id)?.value())
     }
 
     fn value(&mut self, given: &Given) -> Result<u32> {

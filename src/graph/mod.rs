@@ -14,6 +14,7 @@ mod model;
 mod nodes;
 mod primitives;
 mod revision;
+mod scopes;
 mod sizes;
 mod snapshot;
 #[cfg(all(test, not(target_arch = "wasm32")))]

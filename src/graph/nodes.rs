@@ -8,6 +8,7 @@ use super::{
     flatten::add_to_edges,
     model::{Command, Entry, Graph, GraphData, MAX_NESTING, Node, Operation, Stored, grown},
     revision::{child_revision, note_change, note_child_changed},
+    scopes::Scopes,
     snapshot::Snapshotter,
 };
 use crate::{
@@ -144,7 +145,7 @@ impl Graph {
                 enabled: true,
                 bodies: Vec::new(),
             });
-            add_to_edges(&mut cached, &entry);
+            add_to_edges(&mut cached, &entry, Scopes::default());
         }
         drop(cached);
         self.0.edges.borrow()

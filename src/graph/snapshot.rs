@@ -2,7 +2,10 @@
 
 use std::rc::Rc;
 
-use super::model::{Command, Entry, Graph, MAX_NESTING, Node, Operation, Published, Snapshot, grown};
+use super::{
+    model::{Command, Entry, Graph, MAX_NESTING, Node, Operation, Published, Snapshot, grown},
+    scopes::Scopes,
+};
 use crate::{Buffer, Call, Error, Result, error::ensure, resource::Life, util::Map};
 
 impl Entry {
@@ -134,18 +137,27 @@ impl Snapshot {
     }
 
     /// Lists the change for each use of `node`.
-    fn changes(&self, node: &Node, call: &Call, path: &mut Vec<Descent>, found: &mut Vec<Change>) -> Result {
+    fn changes<'a>(
+        &'a self,
+        node: &Node,
+        call: &Call,
+        scopes: &mut Scopes<'a>,
+        path: &mut Vec<Descent>,
+        found: &mut Vec<Change>,
+    ) -> Result {
+        scopes.0.push(&self.set);
         let is_node = |entry: &&Entry| [&entry.node, &entry.paired].iter().any(|known| known.as_ref() == Some(node));
         if let Some(entry) = self.entries.get(node.index as usize).filter(is_node) {
-            found.push(Change { path: path.clone(), command: entry.command.with(call)? });
+            found.push(Change { path: path.clone(), command: entry.command.with(call, scopes)? });
         }
         for (index, entry) in self.entries.iter().enumerate() {
             for (position, body) in entry.bodies.iter().enumerate() {
                 path.push(Descent { entry: index, body: position });
-                body.changes(node, call, path, found)?;
+                body.changes(node, call, scopes, path, found)?;
                 path.pop();
             }
         }
+        scopes.0.pop();
         Ok(())
     }
 
@@ -170,7 +182,7 @@ impl Snapshot {
     /// Changes every use of `node`, or none.
     pub fn change(this: &mut Rc<Snapshot>, node: &Node, call: &Call, enabled: Option<bool>) -> Result {
         let mut found = Vec::new();
-        this.changes(node, call, &mut Vec::new(), &mut found)?;
+        this.changes(node, call, &mut Scopes::default(), &mut Vec::new(), &mut found)?;
         ensure!(!found.is_empty(), Foreign, "{} is not a node of this executable", node.name());
         for Change { path, command } in found {
             let holder = path.iter().fold(&mut *this, |snapshot, descent| {

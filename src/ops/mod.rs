@@ -59,9 +59,6 @@ pub enum Argument {
     Texture(Texture),
 }
 
-/// Gives what a param of a resource stands for.
-pub(crate) type Settings<'a> = &'a mut dyn FnMut(&Param) -> Setting;
-
 impl Argument {
     pub(crate) fn of(setting: &Setting) -> Self {
         match setting.clone() {
@@ -218,7 +215,7 @@ impl Call {
         call
     }
 
-    fn resource_params(&self) -> impl Iterator<Item = &Param> {
+    pub(crate) fn resource_params(&self) -> impl Iterator<Item = &Param> {
         let given = self.arguments.iter().map(|(_, argument)| argument).chain(&self.range_source);
         given.filter_map(Argument::resource_param)
     }
@@ -228,22 +225,17 @@ impl Call {
     }
 
     /// This call, with a resource in the place of each param that stands for one.
-    pub(crate) fn resolved(&self, settings: Settings) -> Cow<'_, Call> {
+    pub(crate) fn resolved(&self, setting_of: &dyn Fn(&Param) -> Setting) -> Cow<'_, Call> {
         if self.resource_params().next().is_none() {
             return Cow::Borrowed(self);
         }
         let mut call = self.clone();
         for argument in call.arguments.iter_mut().map(|(_, argument)| argument).chain(&mut call.range_source) {
             if let Some(param) = argument.resource_param() {
-                *argument = Argument::of(&settings(param));
+                *argument = Argument::of(&setting_of(param));
             }
         }
         Cow::Owned(call)
-    }
-
-    /// The same, with each param's first resource.
-    pub(crate) fn as_at_first(&self) -> Cow<'_, Call> {
-        self.resolved(&mut |param| param.0.initial.clone())
     }
 
     pub(crate) fn has_options(&self) -> bool {

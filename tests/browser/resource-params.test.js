@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { copy, fill, reduce, repeat, scan } from 'kernelgraph';
+import { copy, empty, fill, reduce, repeat, scan } from 'kernelgraph';
 import { appTexture } from './support/app.js';
 import { expectContents, expectFailure, expectThrow } from './support/expect.js';
 import { compile } from './support/graphs.js';
@@ -38,6 +38,49 @@ describe('a param of a buffer', () => {
       gpu.submit(executable);
     }
     await expectContents([long, [2, 2, 2]], [x, 3]);
+  });
+
+  it('gives updateNode the buffer that it was set to', async () => {
+    const first = ints(1);
+    const x = gpu.param(first);
+    const graph = gpu.graph();
+    const node = graph.add(copy(x, ints(0)));
+    const executable = await graph.finalize();
+    const to = ints(0, 0, 0);
+    executable.set(x, ints(4, 5, 6));
+    first.dispose();
+    expectThrow('range', () => executable.updateNode(node, { args: { to: ints(0) } }));
+    executable.updateNode(node, { args: { to } });
+    gpu.submit(executable);
+    await expectContents([to, [4, 5, 6]]);
+  });
+
+  it('is checked with the other new ones, whatever is updated between them', async () => {
+    const [x, y, value] = [gpu.param(ints(1)), gpu.param(ints(0)), gpu.param(0)];
+    const graph = gpu.graph();
+    graph.add(copy(x, y));
+    const node = graph.add(fill(ints(0), value));
+    const executable = await graph.finalize();
+    const [to, filled] = [ints(0, 0), ints(0)];
+    executable.set(x, ints(4, 5));
+    executable.updateNode(node, { args: { buffer: filled } });
+    executable.set(value, 7);
+    executable.set(y, to);
+    gpu.submit(executable);
+    await expectContents([to, [4, 5]], [filled, 7]);
+  });
+
+  it('orders nodes by its new buffer, where a stated edge points backward', async () => {
+    const [shared, copied] = [ints(0), ints(0)];
+    const target = gpu.param(ints(0));
+    const graph = gpu.graph();
+    const first = graph.add(empty());
+    graph.add(fill(target, 7));
+    graph.addEdge(graph.add(copy(shared, copied)), first);
+    const executable = await graph.finalize();
+    executable.set(target, shared);
+    gpu.submit(executable);
+    await expectContents([copied, 7]);
   });
 
   it('serves a primitive', async () => {

@@ -365,17 +365,26 @@ impl Replay {
         Ok(())
     }
 
+    /// Node updates may add or remove uses of the param. But they wait while new resources do, as those may not all be set yet.
+    fn state_to_set(&self, param: &Param) -> Result<RefMut<'_, State>> {
+        let state = self.settled()?;
+        if state.has_new_resources && state.bound.bindings().uses(param) {
+            return Ok(state);
+        }
+        drop(state);
+        self.current(false)
+    }
+
     fn note_new_resource(&self, param: &Param) -> Result {
-        let mut state = self.current(false)?;
-        let is_used = state.bound.bindings().resource_params.contains(&param.0.id);
-        ensure!(is_used, Argument, "no node of this executable uses the param");
+        let mut state = self.state_to_set(param)?;
+        ensure!(state.bound.bindings().uses(param), Argument, "no node of this executable uses the param");
         state.has_new_resources = true;
         note_child_changed();
         Ok(())
     }
 
     fn set_value(&self, param: &Param, value: &Value) -> Result {
-        let State { bound, table, params, intervals, .. } = &mut *self.current(false)?;
+        let State { bound, table, params, intervals, .. } = &mut *self.state_to_set(param)?;
         let params = params.get_or_insert_with(|| param_uses(bound));
         let Some(uses) = params.get(&param.0.id) else { bail!(Argument, "no node of this executable uses the param") };
         // All is checked before anything changes, as each use may have another type.

@@ -72,6 +72,7 @@ export class HostCopy {
 
   detach(): void {
     if (Array.isArray(this.array)) this.array.length = 0;
-    else (this.array.buffer as ArrayBuffer).transfer(0);
+    // Node.js 20 has no `transfer` on an ArrayBuffer.
+    else structuredClone(undefined, { transfer: [this.array.buffer] });
   }
 }

@@ -117,7 +117,9 @@ export function pack(type: TypeFacts, data: readonly unknown[]): Uint8Array {
   for (let start = 0; start < length; start += count) {
     const end = Math.min(start + count, length);
     if (bytes.length < end * hostStride) {
-      bytes = new Uint8Array(bytes.buffer.transfer(Math.min(64 * end, length) * hostStride));
+      const grown = new Uint8Array(Math.min(64 * end, length) * hostStride);
+      grown.set(bytes);
+      bytes = grown;
       write = writer(layout, bytes.buffer);
     }
     let place = start;

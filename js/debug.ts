@@ -70,7 +70,10 @@ export function startDebugging(runtime: Runtime, reporter: Reporter): void {
     try {
       reporter(withNodes(weakRuntime.deref()!, report));
     } catch (error) {
-      reportError(error);
+      // The wasm would drop it, and Node.js has no `reportError`.
+      queueMicrotask(() => {
+        throw error;
+      });
     }
   });
 }

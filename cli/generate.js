@@ -7,8 +7,9 @@ const ARGUMENT_LEADS = { value: '', buffer: '', texture: '', sampler: '', reduce
 const TYPESCRIPT_WORDS =
   /^(any|bigint|boolean|function|in|never|number|object|string|symbol|undefined|unknown|void)$/;
 
+/** A line break in the file's name would end the comment. */
 const notice = (path) =>
-  `// Written by \`kernelgraph types\` from ${basename(path)}. Edit that file, and run it again.`;
+  `// Written by \`kernelgraph types\` from ${basename(path).replace(/\s/g, ' ')}. Edit that file, and run it again.`;
 
 const template = (text) => `\`${text.replace(/[\\`]|\$(?=\{)/g, '\\$&')}\``;
 

@@ -103,6 +103,12 @@ export function importing(user) {
     assert.equal(await savedCsv('run_1'), '2030,2031\n1000.25,2\n3,4.5\n');
   });
 
+  it('reads UTF-8 that holds a replacement character as UTF-8', async () => {
+    await previewAnew('prices.csv', lines('Shop,Größe', 'Caf\ufffd,€3', 'Inn,€4.5'));
+    await preview.finish();
+    assert.deepEqual(await tableOf('Größe'), ['index', 'Größe', '3', '4.5']);
+  });
+
   it('imports into a buffer only what its type takes', async () => {
     await openBuffers(user, [{ name: 'x', type: 'i32', shape: [2], data: [7, 8] }]);
     await preview.open('x.csv', lines('count', '1.5', '2', '9'), 'x');

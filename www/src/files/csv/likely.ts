@@ -23,10 +23,19 @@ function best<T>(candidates: readonly T[], scoresOf: (candidate: T) => number[])
   return scored.at(0)?.candidate;
 }
 
+function isUtf8(bytes: Uint8Array): boolean {
+  try {
+    new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 export function likelyEncoding(bytes: Uint8Array): Encoding {
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf-16le';
   if (bytes[0] === 0xfe && bytes[1] === 0xff) return 'utf-16be';
-  return new TextDecoder().decode(bytes).includes('\ufffd') ? 'windows-1252' : 'utf-8';
+  return isUtf8(bytes) ? 'utf-8' : 'windows-1252';
 }
 
 /** How many rows it splits, and what share of their cells are numbers. Nothing if it sets no number apart. */

@@ -121,6 +121,16 @@ export function importing(user) {
     assert.equal(await savedCsv('x'), 'value\n7\n8\n');
   });
 
+  it('says that Setup may change an import, even if it takes only a slice', async () => {
+    const setup = [
+      { id: 'fill', type: 'fill', args: { buffer: { buffer: 'x', start: 0, end: 1 }, value: 0 } },
+    ];
+    await openAndRun(user, { buffers: [{ name: 'x', type: 'f32', shape: [2] }], setup, views: [] });
+    await preview.open('x.csv', lines('x', '3', '4'), 'x');
+    assert.match(await user.text(named('Result')), /Setup uses x/);
+    await user.press('Cancel');
+  });
+
   it('finds a bad cell far down a long table, and far along a wide one', async () => {
     const row = (bad) => tabulate(40, (column) => (column === bad ? 'oops' : column)).join();
     await previewAnew('long.csv', tabulate(2500, (line) => row(line === 2000 ? 35 : -1)).join('\n'));

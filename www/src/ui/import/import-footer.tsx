@@ -1,6 +1,6 @@
 import { useRef, useState, type ReactNode } from 'react';
 import type { Arrival } from '../../document/arrivals.js';
-import { nodesIn } from '../../document/lookup.js';
+import { namesUsedIn } from '../../document/lookup.js';
 import type { DocBuffer } from '../../document/schema.js';
 import { messageOf } from '../../engine/problems.js';
 import { useEditor } from '../../state/editor.js';
@@ -33,9 +33,7 @@ export function ImportFooter({ target, prepare, children }: Props) {
   const footer = useRef<HTMLElement>(null);
   const [isWorking, setWorking] = useState(false);
   const [refusal, setRefusal] = useState<string>();
-  const isSetUp = useEditor(({ doc }) =>
-    nodesIn(doc.setup).some(({ args = {} }) => target && Object.values(args).includes(target.name)),
-  );
+  const isSetUp = useEditor(({ doc }) => target !== undefined && namesUsedIn(doc.setup).has(target.name));
   const close = (): void => footer.current?.closest('dialog')?.close();
   const finish = async (): Promise<void> => {
     const { opening } = useEditor.getState();

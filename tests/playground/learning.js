@@ -73,6 +73,12 @@ export function learning(user) {
     assert.equal(await user.page.$(named('Tour')), null);
   });
 
+  it('loads and offers the tour when the storage is full', async () => {
+    const script = `Storage.prototype.setItem = () => { throw new DOMException('full', 'QuotaExceededError'); };`;
+    await user.visit('#example=scenario-4-subgraphs', { isFirst: true, script });
+    assert.match(await user.text(named('Tour')), /^New here/);
+  });
+
   it('links to the manual, in which every link leads somewhere', async () => {
     const start = await user.page.$eval(`a${named('Manual')}`, (link) => link.href);
     const { broken, titles } = await user.page.evaluate(crawl, start);

@@ -15,7 +15,11 @@ interface TourState {
 const useVisits = create(persist(() => ({ hasVisited: false }), { name: 'kernelgraph-playground-visits' }));
 
 export const useTour = create<TourState>(() => ({ isOffered: !useVisits.getState().hasVisited }));
-useVisits.setState({ hasVisited: true });
+try {
+  useVisits.setState({ hasVisited: true });
+} catch {
+  // A full storage must not keep the page from loading. The tour is then offered again.
+}
 
 export const endTour = (): void => useTour.setState({ isOffered: false, step: undefined });
 

@@ -7,6 +7,7 @@ import { clamp } from '../../engine/pictures/scalars.js';
 import { Scale } from '../../engine/scale.js';
 import { edit } from '../../state/editor.js';
 import { PictureFrame, type PictureProps } from './picture-frame.js';
+import { Slider } from './slider.js';
 
 const DEGREES_PER_PIXEL = 0.5;
 const KEY_DEGREES = 15;
@@ -53,6 +54,8 @@ function Box({ camera, names }: { camera: DOMMatrix; names: readonly string[] })
 export function OrbitingPoints(props: PictureProps) {
   const { drawing, view, position } = props;
   const names = drawing.axes!;
+  const { zoom = 1 } = view;
+  const zoomTo = (to: number): void => edit((draft) => (draft.views[position].zoom = to), `zoom ${position}`);
   const grip = useRef({ x: 0, y: 0 });
   return (
     <>
@@ -83,21 +86,7 @@ export function OrbitingPoints(props: PictureProps) {
           <Box camera={cameraOf(view)} names={names} />
         </PictureFrame>
       </div>
-      <label className="slider">
-        <span>Zoom</span>
-        <input
-          type="range"
-          aria-label="Zoom"
-          min={1}
-          max={5}
-          step={0.1}
-          value={view.zoom ?? 1}
-          onChange={({ target }) =>
-            edit((draft) => (draft.views[position].zoom = target.valueAsNumber), `zoom ${position}`)
-          }
-        />
-        <output>{view.zoom ?? 1}×</output>
-      </label>
+      <Slider label="Zoom" min={1} max={5} step={0.1} value={zoom} reading={`${zoom}×`} onSlide={zoomTo} />
       <ul className="remarks">
         {names.map((name, axis) => {
           const { low, high } = new Scale(drawing.censuses[axis], { min: view.min, max: view.max });

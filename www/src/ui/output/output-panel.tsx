@@ -8,29 +8,17 @@ import { Button } from '../buttons.js';
 import { Debugger } from '../debug/debugger.js';
 import { useRowKeys } from '../use-row-keys.js';
 import { Banner } from './banners.js';
+import { Slider } from './slider.js';
 import { Timing } from './timing.js';
 import { ViewCard } from './view-card.js';
 import { ViewMark } from './view-mark.js';
 
-function Slider({ param: { name, value, control } }: { param: DocParam }) {
+function ParamSlider({ param: { name, value, control } }: { param: DocParam }) {
   if (control?.kind !== 'slider' || typeof value !== 'number') return null;
+  const { min, max, step } = control;
   const set = (to: number): void =>
     edit((draft) => (named(draft.params, name)!.value = to), `slider ${name}`);
-  return (
-    <label className="slider">
-      <span>{name}</span>
-      <input
-        type="range"
-        aria-label={name}
-        min={control.min}
-        max={control.max}
-        step={control.step}
-        value={value}
-        onChange={({ target }) => set(target.valueAsNumber)}
-      />
-      <output>{value}</output>
-    </label>
-  );
+  return <Slider label={name} min={min} max={max} step={step} value={value} onSlide={set} />;
 }
 
 export function OutputPanel() {
@@ -52,7 +40,7 @@ export function OutputPanel() {
       <div className="stack scroll">
         {description && <p className="muted">{description}</p>}
         {params.map((param) => (
-          <Slider key={param.name} param={param} />
+          <ParamSlider key={param.name} param={param} />
         ))}
         {/* Below the sliders, which it would otherwise move in the middle of a drag. */}
         <Banner />

@@ -3,6 +3,7 @@ import { edit } from '../../state/editor.js';
 import { ColorBar } from './color-bar.js';
 import { PictureFrame, type PictureProps } from './picture-frame.js';
 import { notFiniteIn, Remarks } from './remarks.js';
+import { Slider } from './slider.js';
 
 export function PictureView(props: PictureProps) {
   const { drawing, view, position } = props;
@@ -17,17 +18,7 @@ export function PictureView(props: PictureProps) {
       {ramp && <ColorBar ramp={ramp} census={censuses[0]} limits={limits} />}
       <Remarks census={notFiniteIn(censuses)} limits={limits} mark={NOT_FINITE_COLOR} />
       {depth > 1 && (
-        <label className="slider">
-          <span>Slice</span>
-          <input
-            type="range"
-            aria-label="Slice"
-            max={depth - 1}
-            value={slice}
-            onChange={({ target }) => chooseSlice(target.valueAsNumber)}
-          />
-          <output>z = {slice}</output>
-        </label>
+        <Slider label="Slice" max={depth - 1} value={slice} reading={`z = ${slice}`} onSlide={chooseSlice} />
       )}
     </>
   );

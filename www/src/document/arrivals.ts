@@ -4,7 +4,8 @@ import { produce } from 'immer';
 import { addBuffer } from './definition-edits.js';
 import { LIMITS } from './limits.js';
 import { extentsOf, freshName, named, product, valueNames } from './lookup.js';
-import { NAME, type Doc, type DocBuffer, type DocShape, type DocView } from './schema.js';
+import type { Doc, DocBuffer, DocShape, DocView } from './schema.js';
+import { readsAsName } from './term-text.js';
 import { serializeDocument } from './text.js';
 
 export interface Arrival {
@@ -21,8 +22,7 @@ function stemOf(title: string): string {
     .split(/[\P{XIDC}_]+/u)
     .filter(Boolean);
   const stem = [...words.join('_')].slice(0, STEM_CHARACTERS).join('') || 'data';
-  // As an argument, these two would be values.
-  return NAME.test(stem) && stem !== 'true' && stem !== 'false' ? stem : `_${stem}`;
+  return readsAsName(stem) ? stem : `_${stem}`;
 }
 
 /** Names that are close to the titles, and that differ from each other and from the document's. */

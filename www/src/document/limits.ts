@@ -1,4 +1,4 @@
-/** docs/playground.md states these. They may grow, but never shrink: old documents must still open. */
+/** docs/playground.md and docs/playground-data.md state these. They may grow, but never shrink: old documents must still open. */
 export const LIMITS = {
   fileBytes: 64 * 2 ** 20,
   linkCharacters: 500_000,
@@ -11,6 +11,8 @@ export const LIMITS = {
   bufferElements: 2 ** 24,
   /** The numbers or pixels that one buffer may bring with it. */
   dataValues: 2 ** 22,
+  /** Of an image or a picture, in pixels. Browsers make no larger canvas. */
+  pictureSide: 16_384,
 } as const;
 
 const GROUPING = new Intl.NumberFormat('en-US');

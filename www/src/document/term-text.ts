@@ -2,6 +2,9 @@
 
 import { NAME, type DocType, type Literal, type Part, type Term } from './schema.js';
 
+/** Whether an argument that is typed so is a name, and not a value. */
+export const readsAsName = (text: string): boolean => NAME.test(text) && text !== 'true' && text !== 'false';
+
 function fromJson(value: unknown): Literal {
   if (Array.isArray(value)) return value.map(fromJson);
   if (typeof value === 'string') return { bigint: value };
@@ -82,7 +85,7 @@ function parsePart(text: string): object | undefined {
 export function parseTerm(typed: string): Term | undefined {
   const text = typed.trim();
   if (!text) return undefined;
-  if (NAME.test(text) && text !== 'true' && text !== 'false') return text;
+  if (readsAsName(text)) return text;
   const value = parseValue(text);
   if (value !== undefined) return value;
 

@@ -1,6 +1,7 @@
 // The textures and samplers that a document can hold. They keep to WebGPU's default limits.
 
 import { grouped, LIMITS } from './limits.js';
+import { product } from './lookup.js';
 
 /** The formats that every device can both load and store, each with an element type of a texel's size. */
 export const TEXEL_TYPES = {
@@ -35,7 +36,7 @@ export function checkTextureSize(extents: readonly number[], dimension: '2d' | '
   const most = MAX_EXTENTS[dimension];
   if (extents.some((extent, axis) => extent < 1 || extent > most[axis]))
     throw new Error(`A ${dimension} texture's shape is from 1, 1, 1 to ${most.join(', ')}.`);
-  if (extents.reduce((all, extent) => all * extent) > LIMITS.bufferElements)
+  if (product(extents) > LIMITS.bufferElements)
     throw new Error(`A texture may have ${grouped(LIMITS.bufferElements)} texels; make its shape smaller.`);
   const longest = Math.max(...(dimension === '3d' ? extents : extents.slice(0, 2)));
   const mostLevels = 32 - Math.clz32(longest);

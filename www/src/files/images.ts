@@ -9,8 +9,6 @@ export interface Size {
   readonly height: number;
 }
 
-/** Browsers make no larger canvas. */
-const MAX_SIDE = 16_384;
 const SMALLER_SIDES = [2048, 1024, 512, 256];
 
 export async function decodeImage(file: Blob): Promise<ImageBitmap> {
@@ -25,7 +23,7 @@ export async function decodeImage(file: Blob): Promise<ImageBitmap> {
 /** Largest first: the image's own size if that is within the limit, or else the most that is. */
 export function sizesFor({ width, height }: Size): Size[] {
   const longSide = Math.max(width, height);
-  const largest = Math.min(1, Math.sqrt(LIMITS.dataValues / (width * height)), MAX_SIDE / longSide);
+  const largest = Math.min(1, Math.sqrt(LIMITS.dataValues / (width * height)), LIMITS.pictureSide / longSide);
   const smaller = SMALLER_SIDES.map((side) => side / longSide).filter((factor) => factor < largest);
   // The margin keeps 511.99999 from becoming 511.
   const scaled = (side: number, factor: number): number => Math.max(1, Math.floor(side * factor + 1e-9));

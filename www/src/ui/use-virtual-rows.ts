@@ -5,6 +5,9 @@ import { useRef, useState, type RefObject, type UIEventHandler } from 'react';
 /** Browsers cap an element's height, so past this a pixel of scrolling stands for more. */
 const MAX_TRAVEL = 8_000_000;
 
+/** The room to leave below the rows of a table that may scroll sideways. */
+export const SCROLLBAR_HEIGHT = 12;
+
 export interface VirtualRows {
   /** Props for the element that scrolls. */
   readonly scroller: { ref: RefObject<HTMLDivElement | null>; onScroll: UIEventHandler };

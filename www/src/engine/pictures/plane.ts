@@ -1,14 +1,12 @@
 // Heat maps and images: a pixel for each element of one slice.
 
 import type { Buffer } from 'kernelgraph';
-import { grouped } from '../../document/limits.js';
+import { grouped, LIMITS } from '../../document/limits.js';
 import { colorModule } from './kernels.js';
 import { describeRow, type Picture } from './picture.js';
 import { GREY, HEAT, NOT_FINITE_COLOR, toPixel, type Ramp } from './ramps.js';
 import type { Rows } from './rows.js';
 import type { Part, Sketch } from './sketch.js';
-
-const MAX_SIDE = 16_384;
 
 /** A buffer of one dimension is folded into a square. */
 function sidesOf([width, height]: readonly number[]): number[] {
@@ -42,8 +40,8 @@ function rampFor({ view }: Sketch, { buffer, lanes }: Rows): Ramp | undefined {
 export async function sketchPlane(sketch: Sketch, rows: Rows): Promise<Picture> {
   const { buffer, shape } = rows;
   const [width, height] = sidesOf(shape);
-  if (Math.max(width, height) > MAX_SIDE)
-    throw new Error(`A picture may be ${grouped(MAX_SIDE)} pixels a side.`);
+  if (Math.max(width, height) > LIMITS.pictureSide)
+    throw new Error(`A picture may be ${grouped(LIMITS.pictureSide)} pixels a side.`);
   const depth = shape[2] ?? 1;
   const count = rows.count / depth;
   const part: Part = { rows, count, first: ({ slice = 0 }) => Math.min(slice, depth - 1) * count };

@@ -3,12 +3,11 @@ import type { ShownCell, ShownColumn } from '../../files/csv/excerpt.js';
 import type { Outline } from '../../files/csv/reader.js';
 import { OFFERED_TYPES } from '../../files/csv/types.js';
 import { Select } from '../fields.js';
-import type { VirtualRows } from '../use-virtual-rows.js';
+import { SCROLLBAR_HEIGHT, type VirtualRows } from '../use-virtual-rows.js';
 import type { ChoosingProps } from './format-fields.js';
 
 export const ROW_HEIGHT = 26;
 const HEAD_HEIGHT = 62;
-const SCROLLBAR_HEIGHT = 12;
 
 export function TypeSelect({
   buffer,

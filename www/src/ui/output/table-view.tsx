@@ -1,11 +1,10 @@
 import { grouped } from '../../document/limits.js';
 import type { DocView } from '../../document/schema.js';
 import { coordinatesOf, gridOf, textOf, type Contents } from '../../engine/contents.js';
-import { useVirtualRows } from '../use-virtual-rows.js';
+import { SCROLLBAR_HEIGHT, useVirtualRows } from '../use-virtual-rows.js';
 
 const ROW_HEIGHT = 22;
 const VISIBLE_ROWS = 10;
-const SCROLLBAR_HEIGHT = 12;
 
 export function TableView({ contents, view }: { contents: Contents; view: DocView }) {
   const { columns, rows, rowShape } = gridOf(contents);

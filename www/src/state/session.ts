@@ -4,13 +4,11 @@ import { findNode, named } from '../document/lookup.js';
 import type { Doc } from '../document/schema.js';
 import { readContents, type Contents } from '../engine/contents.js';
 import type { Machine } from '../engine/machine.js';
-import { measure, tune } from '../engine/measure.js';
 import type { Shown } from '../engine/views.js';
-import { storeTuning } from '../files/tuning.js';
 import { learnOutlines } from './composing.js';
 import { showFindings, useDebug } from './debug-state.js';
 import { useEditor } from './editor.js';
-import { attempt, dismiss, dismissError } from './notices.js';
+import { dismiss, dismissError } from './notices.js';
 import { takePointer } from './pointer.js';
 import { countPending, enqueue, enqueueFrame } from './queue.js';
 import { useRun } from './run-state.js';
@@ -189,33 +187,6 @@ export function replayIfStill(): void {
 export function setOptimize(optimize: boolean): void {
   useRun.setState({ optimize });
   refresh();
-}
-
-/** Params may have been set since the last good version was built. Times in debug mode would say nothing. */
-function docToTime(machine: Machine): Doc | undefined {
-  if (machine.journal) return undefined;
-  return machine.accepts(openDoc(), useRun.getState().optimize) ? openDoc() : machine.doc;
-}
-
-export function measureSpeed(): void {
-  void enqueue(async (machine) => {
-    const doc = docToTime(machine);
-    if (!doc) return;
-    useRun.setState({ activity: 'Measuring' });
-    useRun.setState({ measurement: await measure(machine.builder, doc, useRun.getState().optimize) });
-  });
-}
-
-export function tuneGraph(): void {
-  void enqueue(async (machine) => {
-    const doc = docToTime(machine);
-    if (!doc) return;
-    useRun.setState({ activity: 'Tuning' });
-    const tuning = await tune(machine.builder, doc);
-    await machine.replan();
-    useRun.setState({ tuning, plan: machine.plan, measurement: undefined });
-    await attempt('keep the tuning for your next visit', () => storeTuning(machine.gpu.tuning));
-  });
 }
 
 export async function readBuffer(name: string): Promise<Contents> {

@@ -1,7 +1,7 @@
 import { useEffect } from 'react';
 import { useEditor } from '../../state/editor.js';
 import { useRun } from '../../state/run-state.js';
-import { measureSpeed } from '../../state/session.js';
+import { measureSpeed } from '../../state/timing.js';
 import { Speed } from '../compiler/speed.js';
 
 /** What the compiler gains, for a document that asks to be timed. */

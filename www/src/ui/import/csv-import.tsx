@@ -13,9 +13,10 @@ import { useDoc } from '../../state/editor.js';
 import { Button } from '../buttons.js';
 import { Fault } from '../fields.js';
 import { useVirtualRows } from '../use-virtual-rows.js';
+import { titleOfFile, Unread, type ImportProps } from './chosen-file.js';
 import { FindingList } from './finding-list.js';
 import { FormatFields } from './format-fields.js';
-import { ImportFooter, titleOfFile, Unread, type Import, type ImportProps } from './import-footer.js';
+import { ImportFooter, type Import } from './import-footer.js';
 import { PreviewTable, ROW_HEIGHT, TypeSelect } from './preview-table.js';
 import { useCsvPreview } from './use-csv-preview.js';
 

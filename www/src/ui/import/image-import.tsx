@@ -5,7 +5,8 @@ import { messageOf } from '../../engine/problems.js';
 import { decodeImage, drawScaled, pixelsOf, sizesFor, type Size } from '../../files/images.js';
 import { useDoc } from '../../state/editor.js';
 import { SelectField } from '../fields.js';
-import { ImportFooter, titleOfFile, Unread, type Import, type ImportProps } from './import-footer.js';
+import { titleOfFile, Unread, type ImportProps } from './chosen-file.js';
+import { ImportFooter, type Import } from './import-footer.js';
 
 const showSize = ({ width, height }: Size): string => `${width} × ${height}`;
 

@@ -9,13 +9,6 @@ import { importBuffers } from '../../state/transfers.js';
 import { Button } from '../buttons.js';
 import { Fault } from '../fields.js';
 
-export interface ImportProps {
-  file: File;
-  target: DocBuffer | undefined;
-}
-
-export const titleOfFile = ({ name }: File): string => name.replace(/\.[^.]*$/, '');
-
 export interface Import {
   readonly arrivals: readonly Arrival[];
   /** Reads on from "Imported". */
@@ -68,16 +61,5 @@ export function ImportFooter({ target, prepare, children }: Props) {
         onClick={() => void finish()}
       />
     </footer>
-  );
-}
-
-/** Stands for the whole preview, until the file has been read or if it cannot be. */
-export function Unread({ fault }: { fault: string | undefined }) {
-  return fault ? (
-    <Fault>{fault}</Fault>
-  ) : (
-    <p className="placeholder" aria-busy>
-      Reading the file…
-    </p>
   );
 }

@@ -6,7 +6,7 @@ import type { Frame } from '../../files/csv/excerpt.js';
 import type { Preview, Taken } from '../../files/csv/reader.js';
 import { RemoteReader } from '../../files/csv/remote-reader.js';
 import { useEditor } from '../../state/editor.js';
-import type { ImportProps } from './import-footer.js';
+import type { ImportProps } from './chosen-file.js';
 
 interface CsvPreview {
   /** The latest that has come. */

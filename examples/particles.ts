@@ -1,4 +1,4 @@
-// The simulation that each of the renderers draw.
+// The simulation that each of the renderers draws.
 import type { Buffer, Runtime } from 'kernelgraph';
 
 /** A particle is its x and y from -1 to 1, and then its velocity. Gives a function that moves them on by some seconds. */

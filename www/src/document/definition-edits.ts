@@ -1,4 +1,4 @@
-// Changes to a document's kernels, buffers and params. Each works in place, on a draft.
+// Changes to a document's sources, buffers, textures, samplers and params. Each works in place, on a draft.
 
 import { LIMITS } from './limits.js';
 import { allNodes, freshName, named, sourceUsers, valueNames, valuesOf } from './lookup.js';

@@ -1,4 +1,4 @@
-// What the user has asked of debug mode, and what it has found. debugging.ts and session.ts write it.
+// What the user has asked of debug mode, and what it has found.
 
 import { create } from 'zustand';
 import type { Stop } from '../document/stops.js';

@@ -1,4 +1,4 @@
-// What the page shows of the running document. session.ts writes it.
+// What the page shows of the running document.
 
 import type { Info } from 'kernelgraph';
 import { create } from 'zustand';

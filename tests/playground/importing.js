@@ -159,6 +159,12 @@ export function importing(user) {
     assert.deepEqual([pixels.length, pixels[0], pixels.at(-1)], [256 * 192, 0xff0000ff, 0xffff0000]);
   });
 
+  it('offers each size once', async () => {
+    await previewAnew('square.png', await photo(2058, 2058));
+    assert.deepEqual(await preview.texts('option'), ['2048 × 2048', '1024 × 1024', '512 × 512', '256 × 256']);
+    await user.press('Cancel');
+  });
+
   it('takes a saved PNG into the image pipeline, and says why it cannot take a damaged one', async () => {
     await openAndRun(user, {});
     const png = await user.download('Save pixels as PNG');

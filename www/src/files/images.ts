@@ -24,10 +24,10 @@ export async function decodeImage(file: Blob): Promise<ImageBitmap> {
 export function sizesFor({ width, height }: Size): Size[] {
   const longSide = Math.max(width, height);
   const largest = Math.min(1, Math.sqrt(LIMITS.dataValues / (width * height)), LIMITS.pictureSide / longSide);
-  const smaller = SMALLER_SIDES.map((side) => side / longSide).filter((factor) => factor < largest);
   // The margin keeps 511.99999 from becoming 511.
   const scaled = (side: number, factor: number): number => Math.max(1, Math.floor(side * factor + 1e-9));
-  return [largest, ...smaller].map((factor) => ({
+  const smaller = SMALLER_SIDES.filter((side) => side < scaled(longSide, largest));
+  return [largest, ...smaller.map((side) => side / longSide)].map((factor) => ({
     width: scaled(width, factor),
     height: scaled(height, factor),
   }));

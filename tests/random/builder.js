@@ -84,8 +84,8 @@ export class Builder {
   }
 
   argument(argument) {
-    if (!isPart(argument))
-      return argument.param ? this.params[argument.param] : toHost(argument.type, argument.value);
+    if (argument.param) return this.params[argument.param];
+    if (!isPart(argument)) return toHost(argument.type, argument.value, this.params);
     const { buffer, view, slice, end, region, accumulates } = argument;
     let part = this.#buffers[buffer] ?? this.#temp(buffer);
     if (view) part = part.view(this.#type(view.type), view.shape);

@@ -1,8 +1,8 @@
 // What one checked graph has tried, as a set of names. CI's seeds must reach all of `GOALS` together.
 
 import { KIND_NAMES } from './commands/index.js';
-import { argumentsOf, flatten, scheduleOf } from './commands/tree.js';
-import { familyOf, isNarrow, isTight } from './elements.js';
+import { argumentsOf, flatten, paramsInside, scheduleOf } from './commands/tree.js';
+import { familyOf, isNarrow, isTight, STRUCTS } from './elements.js';
 import { ACCUMULATING_FEATURES } from './kernels/accumulating.js';
 import { EDGES } from './kernels/indices.js';
 import { FEATURES } from './kernels/make.js';
@@ -135,6 +135,14 @@ const changesOf = ({ commands }) => flatten(commands).flatMap(({ change }) => ch
 const hasAction = ({ actions }, test) => actions.some(test);
 const holdsExecutable = ({ body = [] }) =>
   body.some((command) => flatten(command.body ?? []).some(({ kind }) => kind === 'executable'));
+const holdsParam = (argument) => paramsInside(argument).length > 0;
+const hasParamInside = ({ commands }, isWanted) =>
+  argumentsOf(commands).some((argument) => holdsParam(argument) && isWanted(argument.type));
+
+function setsInnerParam(program) {
+  const inner = argumentsOf(program.commands).flatMap(paramsInside);
+  return inner.some(({ param }) => hasAction(program, (action) => action.param === param));
+}
 
 /** Other things that a program may have. */
 const TRAITS = {
@@ -151,6 +159,11 @@ const TRAITS = {
     ),
   'type parameters': ({ kernels }) =>
     Object.values(kernels).some(({ parameters }) => parameters.some(({ generic }) => generic)),
+  'a param inside a struct': (program) => hasParamInside(program, (type) => type in STRUCTS),
+  'a param inside a vector': (program) => hasParamInside(program, (type) => type.startsWith('vec')),
+  'a set of a param inside a value': setsInnerParam,
+  'an update to a value with a param inside': (program) =>
+    changesOf(program).some(({ args = {} }) => Object.values(args).some(holdsParam)),
   'an update of a range': (program) => changesOf(program).some(({ launch }) => launch),
   'an update of a count': (program) => changesOf(program).some(({ count }) => count !== undefined),
   'host memory changed after a read': (program) => hasAction(program, ({ after }) => after === 'read'),

@@ -117,9 +117,13 @@ export function randomScalar(random, scalar) {
 
 export const randomValue = (random, type) => valueOf(type, (scalar) => randomScalar(random, scalar));
 
-/** The value as the package takes it. */
-export function toHost(type, value) {
+/** The value as the package takes it. A part may be `{ param }`, which names one of `params`. */
+export function toHost(type, value, params) {
+  if (value.param) return params[value.param];
   if (isScalar(type)) return value;
-  const entries = layoutOf(type).parts.map((part, place) => [part.name, toHost(part.type, value[place])]);
+  const entries = layoutOf(type).parts.map((part, place) => [
+    part.name,
+    toHost(part.type, value[place], params),
+  ]);
   return STRUCTS[type] ? Object.fromEntries(entries) : entries.map(([, part]) => part);
 }

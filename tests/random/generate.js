@@ -1,5 +1,6 @@
 import { makeActions, withChanges } from './actions.js';
 import { mapCommands } from './commands/tree.js';
+import { withInnerParams } from './inner-params.js';
 import { Indefinite } from './model/indefinite.js';
 import { runOnCpu } from './model/run.js';
 import { deckFor, MOTIFS } from './motifs/index.js';
@@ -22,14 +23,15 @@ function numbered(commands) {
   return mapCommands(commands, (command) => ({ ...command, id: count++ }));
 }
 
-function draw(random, deck) {
+function draw(random, paramsRandom, deck) {
   const scene = new Scene(random, { motifs: MOTIFS, deck });
   const made = random.several(1, 3, () => [...scene.motif(), ...keepResult(scene)]);
   const isUpdated = random.chance(0.4);
   const commands = numbered(isUpdated ? withChanges(scene, made) : made);
   const actions = makeActions(scene, commands, isUpdated);
   const { buffers, params, kernels, motifsUsed } = scene;
-  return { program: withoutUnused({ buffers, params, kernels, commands, actions }), motifs: [...motifsUsed] };
+  const program = withInnerParams({ buffers, params, kernels, commands, actions }, paramsRandom);
+  return { program: withoutUnused(program), motifs: [...motifsUsed] };
 }
 
 /**
@@ -38,9 +40,11 @@ function draw(random, deck) {
  */
 export function generate(seed) {
   const random = new Random(seed);
+  // With choices of their own, params inside values can be drawn in another way and leave each seed its graph.
+  const paramsRandom = new Random(seed + 2 ** 30);
   const refusals = [];
   for (;;) {
-    const drawn = draw(random, chosenDeck ?? deckFor(seed));
+    const drawn = draw(random, paramsRandom, chosenDeck ?? deckFor(seed));
     try {
       return { ...drawn, expected: runOnCpu(drawn.program), refusals };
     } catch (error) {

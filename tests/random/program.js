@@ -11,7 +11,7 @@
 //   { kind: 'edit', buffer, seed, after? }   puts noise in a mapping, or in host memory after a 'read' or when 'done'
 //   { kind: 'read' }                         adds the contents of every buffer to the result
 
-import { argumentsOf, changed, flatten, mapCommands } from './commands/tree.js';
+import { argumentsOf, changed, flatten, mapCommands, ownArgumentsOf } from './commands/tree.js';
 import { print } from './kernels/print.js';
 
 /** The name of the outermost graph. */
@@ -31,14 +31,18 @@ export const commandsAfter = ({ isChanged }, { commands }) =>
 /** A count and a host task can only be changed by a whole graph. */
 export const takesChange = ({ kind, change }) => Boolean(change) && !['repeat', 'hostTask'].includes(kind);
 
+const usesParam = (command, name) => ownArgumentsOf(command).some(({ param }) => param === name);
+
+/** Whether the executable has the param whichever of its nodes are updated. Only then may it be set. */
+const alwaysUses = (commands, param) =>
+  flatten(commands).some((command) => usesParam(command, param) && usesParam(changed(command), param));
+
 /** Drops the buffers, params, kernels and actions that no command has a use for. */
 export function withoutUnused(program) {
-  const namesIn = (commands) => new Set(argumentsOf(commands).map(({ buffer, param }) => buffer ?? param));
-  const used = namesIn(allCommands(program));
-  const usedInGraph = namesIn(program.commands);
+  const used = new Set(argumentsOf(allCommands(program)).map(({ buffer, param }) => buffer ?? param));
   const nodeOf = (id) => flatten(program.commands).find((command) => command.id === id);
   const uses = {
-    set: ({ param }) => usedInGraph.has(param),
+    set: ({ param }) => alwaysUses(program.commands, param),
     updateNode: ({ id, enabled }) => nodeOf(id) && (enabled !== undefined || takesChange(nodeOf(id))),
     write: ({ part }) => used.has(part.buffer),
     edit: ({ buffer }) => used.has(buffer),

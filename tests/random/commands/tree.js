@@ -26,12 +26,17 @@ export function changed({ change = {}, ...command }) {
   return { ...command, ...change, ...merged('args'), ...merged('launch') };
 }
 
-/** Every argument, range and count, before and after an update. */
+/** Each `{ param }` that stands for a part of a literal. */
+export const paramsInside = ({ value = [] }) => [value].flat(Infinity).filter(({ param }) => param);
+
+/** One command's arguments, with its range, the counts of its slices and the params inside its literals. */
+export function ownArgumentsOf({ args = {}, launch }) {
+  const given = [...Object.values(args), ...(isPart(launch?.range) ? [launch.range] : [])];
+  return given.flatMap((argument) => [argument, argument.end ?? [], paramsInside(argument)].flat());
+}
+
+/** Those of all the commands, before and after an update. */
 export const argumentsOf = (commands) =>
   flatten(commands)
     .flatMap((command) => [command, changed(command)])
-    .flatMap(({ args = {}, launch }) => [
-      ...Object.values(args),
-      ...(isPart(launch?.range) ? [launch.range] : []),
-    ])
-    .flatMap((argument) => (argument.end ? [argument, argument.end] : argument));
+    .flatMap(ownArgumentsOf);

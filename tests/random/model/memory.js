@@ -45,7 +45,12 @@ export class Memory {
   /** A value is `{ type, value }`, `{ param }` or a one-element part. */
   value(argument) {
     if (isPart(argument)) return this.open(argument).part(0).get();
-    return (argument.param ? this.params[argument.param] : argument).value;
+    return this.#resolved(argument.param ? argument : argument.value);
+  }
+
+  #resolved(value) {
+    if (value.param) return this.params[value.param].value;
+    return Array.isArray(value) ? value.map((part) => this.#resolved(part)) : value;
   }
 
   clearTempsOf(graph) {

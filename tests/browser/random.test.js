@@ -7,7 +7,7 @@ import { expect } from 'chai';
 import { checkRandomGraphs, IS_FIREFOX } from '../random/check.js';
 import { coveringSeeds, GOALS, LARGE_GROUP_GOALS, PASS_GOALS } from '../random/coverage.js';
 import { APP_GOALS } from '../random/in-app.js';
-import { APP_SEEDS, CHROMIUM_SEEDS, FIREFOX_SEEDS, RECIPE_SEEDS } from '../random/seeds.js';
+import { APP_SEEDS, CHROMIUM_SEEDS, DEBUG_SEEDS, FIREFOX_SEEDS, RECIPE_SEEDS } from '../random/seeds.js';
 import { tabulate } from './support/data.js';
 
 const { graphs, seed: firstSeed, failures, seconds, recipes, debug, app } = globalThis.testOptions ?? {};
@@ -17,7 +17,6 @@ const REQUIRED = IS_FIREFOX ? [...PASS_GOALS, ...LARGE_GROUP_GOALS] : GOALS;
 // With this many graphs, a goal that is never reached is a hole in the generator and not chance.
 const GRAPHS_FOR_EVERY_GOAL = 2000;
 const MILLISECONDS_PER_GRAPH = 10_000;
-const DEBUG_SEEDS = [1, 2];
 
 const graphsWith = (goal, coverage) => [...coverage.values()].filter((reached) => reached.has(goal)).length;
 

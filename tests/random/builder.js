@@ -1,12 +1,12 @@
 import * as api from 'kernelgraph';
 import { buildCommands } from './commands/index.js';
 import { argumentsOf, flatten, mapValues } from './commands/tree.js';
-import { layoutOf, STRUCTS, toHost, volume } from './elements.js';
-import { makeTexture } from './in-app.js';
+import { STRUCTS, toHost } from './elements.js';
 import { print, printStructs } from './kernels/print.js';
-import { hostArray, withNoise } from './model/contents.js';
+import { bytesOf, hostArray, withNoise } from './model/contents.js';
 import { isPart } from './parts.js';
 import { MAIN } from './program.js';
+import { makeTexture } from './textures.js';
 
 const STRUCTS_SOURCE = `${printStructs(Object.keys(STRUCTS)).join('\n')} @kernel fn declare() {}`;
 
@@ -49,9 +49,10 @@ export class Builder {
     this.#buffers[label] = isViewed ? this.raw[label].view(type, shape) : this.raw[label];
   }
 
-  #movedToApp(ours, { type, shape, appOffset: byteOffset }) {
+  #movedToApp(ours, buffer) {
     const { STORAGE, COPY_SRC, COPY_DST } = GPUBufferUsage;
-    const size = byteOffset + volume(shape) * layoutOf(type).stride;
+    const byteOffset = buffer.appOffset;
+    const size = byteOffset + bytesOf(buffer);
     const theirs = this.#ownOfApp(
       this.gpu.device.createBuffer({ size, usage: STORAGE | COPY_SRC | COPY_DST }),
     );

@@ -17,4 +17,6 @@ export const FIREFOX_SEEDS = [...FIRST, ...COVERING_IN_FIREFOX];
 
 export const RECIPE_SEEDS = FIRST.slice(0, 6);
 
+export const DEBUG_SEEDS = FIRST.slice(0, 2);
+
 export const APP_SEEDS = [7, 8, 9, 10, 11, 12];

@@ -1,6 +1,6 @@
-import { texelMovers } from '../in-app.js';
 import { Reduction } from '../model/reduction.js';
 import { mayOverlap } from '../parts.js';
+import { texelMovers } from '../textures.js';
 
 /** Builds the command by the function of its name, which takes the arguments with these names in order. */
 export const calling =

@@ -3,14 +3,13 @@ import { copy, encode, fill, init, reduce, repeat, sort, when } from 'kernelgrap
 import { appBuffer, contentsOf, errorsHeard } from './support/app.js';
 import { bareDevice } from './support/bare-webgpu.js';
 import { expectContents, expectFailure, expectNodes, expectThrow, expectUsable } from './support/expect.js';
-import { compile, expectRefused, finalize, graphOf } from './support/graphs.js';
+import { compile, expectRefused, finalize, graphOf, runToEnd } from './support/graphs.js';
 import { countCalls } from './support/intercept.js';
 import { buffer, forThisTest, gpu, ints, kernel, word } from './support/runtime.js';
 
 const { STORAGE, COPY_SRC, COPY_DST, MAP_READ, VERTEX } = GPUBufferUsage;
 const DOUBLE = '@kernel fn twice(@index i: u32, x: array<i32>, y: array<i32>) { y[i] = 2 * x[i]; }';
 const wrap = (theirs, options) => gpu.buffer(theirs, { type: 'i32', ...options });
-const run = async (commands) => gpu.submit(await compile(commands)).done;
 
 describe("the app's device", () => {
   it('runs with the limits and features that it has, and outlives the runtime', async () => {
@@ -63,7 +62,7 @@ describe("the app's buffer", () => {
     for (const length of [1, 3, 1021, 70_001]) {
       const x = wrap(appBuffer(Int32Array.from({ length }, (_, i) => length - i)));
       const [y, total] = [wrap(appBuffer(new Int32Array(length))), ints(0)];
-      await run([sort(x), (await kernel(DOUBLE))({ x, y }, { range: x }), reduce('max', y, total)]);
+      await runToEnd([sort(x), (await kernel(DOUBLE))({ x, y }, { range: x }), reduce('max', y, total)]);
       await expectContents([y, (i) => 2 * i + 2], [total, 2 * length]);
     }
   });
@@ -95,7 +94,7 @@ describe("the app's buffer", () => {
     await expectFailure('argument', () => onlyStorage.read(), 'theirs', 'COPY_SRC');
     await expectFailure('argument', () => onlyStorage.write(Int32Array.of(1)), 'COPY_DST');
     const y = ints(0);
-    await run([fill(onlyStorage, 0), copy(ints(6), onlyStorage), copy(onlyStorage, y)]);
+    await runToEnd([fill(onlyStorage, 0), copy(ints(6), onlyStorage), copy(onlyStorage, y)]);
     await expectContents([y, 6]);
     expectRefused('argument', () => fill(wrap(appBuffer(Int32Array.of(4), VERTEX)), 1), 'STORAGE');
   });
@@ -207,7 +206,9 @@ describe('encode', () => {
     it(`marks what it writes, and nothing else, if it ${fault}`, async () => {
       const [written, follower, apart] = [ints(0), ints(0), ints(0)];
       const commands = [fill(apart, 3), encode(record, { writes: [written] }), copy(written, follower)];
-      expect(await errorsHeard(gpu.device, () => expectFailure(code, () => run(commands)))).to.deep.equal([]);
+      expect(
+        await errorsHeard(gpu.device, () => expectFailure(code, () => runToEnd(commands))),
+      ).to.deep.equal([]);
       await expectFailure(code, () => follower.read());
       await expectContents([apart, 3]);
     });

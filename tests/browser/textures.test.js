@@ -3,7 +3,7 @@ import { copy, encode, fill, init, repeat, when } from 'kernelgraph';
 import { appTexture, errorsHeard } from './support/app.js';
 import { bareDevice } from './support/bare-webgpu.js';
 import { expectContents, expectFailure, expectNodes, expectThrow } from './support/expect.js';
-import { compile, expectDispatches, expectRefused, finalize, graphOf, replay } from './support/graphs.js';
+import { expectDispatches, expectRefused, finalize, graphOf, replay, runToEnd } from './support/graphs.js';
 import { countCalls, countCompiles } from './support/intercept.js';
 import { buffer, forThisTest, gpu, ints, kernel, launch, shader, word } from './support/runtime.js';
 
@@ -22,7 +22,6 @@ const SAMPLE = `@kernel fn sample(picture: texture_2d<f32>, blend: sampler, y: a
 const { TEXTURE_BINDING, RENDER_ATTACHMENT, COPY_DST } = GPUTextureUsage;
 
 const painted = (width, base) => (i) => base + (i % width) + 10 * Math.floor(i / width);
-const run = async (commands) => gpu.submit(await compile(commands)).done;
 
 function textureWith(format, size, data, more) {
   const texture = appTexture(format, size, more);
@@ -76,7 +75,9 @@ describe('a texture', () => {
     const count = gpu.device.limits.maxStorageTexturesPerShaderStage + 2;
     const y = buffer('f32', [2, 2]);
     const fresh = () => appTexture('r32float', [2, 2]);
-    await run(Array.from({ length: count }, () => add({ y, picture: fresh(), to: fresh() }, { range: y })));
+    await runToEnd(
+      Array.from({ length: count }, () => add({ y, picture: fresh(), to: fresh() }, { range: y })),
+    );
     await expectContents([y, count]);
   });
 
@@ -141,7 +142,7 @@ describe('a texture', () => {
     const t = appTexture('r32sint', [3, 1, 2], { dimension: '3d' });
     const y = buffer('i32', [3, 1, 2]);
     const step = bump({ t }, { range: t });
-    await run([repeat(3, [step]), when(word(0), [step]), when(word(1), [step]), copy(t, y)]);
+    await runToEnd([repeat(3, [step]), when(word(0), [step]), when(word(1), [step]), copy(t, y)]);
     await expectContents([y, [12, 12, 12, 16, 16, 16]]);
   });
 
@@ -174,7 +175,7 @@ describe('a texture', () => {
     }`);
     const y = buffer('f32', 3);
     const less = gpu.device.createSampler({ compare: 'less' });
-    await run([encode(draw, { writes: [depth, samples] }), look({ depth, samples, less, y })]);
+    await runToEnd([encode(draw, { writes: [depth, samples] }), look({ depth, samples, less, y })]);
     await expectContents([y, [0.25, 4, 1], 1e-4]);
   });
 
@@ -209,7 +210,7 @@ describe('a texture', () => {
       );
       const y = buffer('u8', length + 1).slice(1);
       const texture = appTexture('r8uint', shape, { usage: COPY_DST | GPUTextureUsage.COPY_SRC });
-      await run([copy(x, texture), copy(texture, y)]);
+      await runToEnd([copy(x, texture), copy(texture, y)]);
       await expectContents([y, (i) => i]);
     }
   });
@@ -272,7 +273,7 @@ describe('a texture', () => {
     const broken = encode(() => expect.fail('on purpose'), { writes: [picture] });
     await expectFailure('host-task', () => gpu.submit(broken).done);
     await expectFailure('host-task', () => gpu.submit(copy(picture, y)).done);
-    await run([paint({ base: 2, to: picture }, { range: picture }), copy(picture, y)]);
+    await runToEnd([paint({ base: 2, to: picture }, { range: picture }), copy(picture, y)]);
     await expectContents([y, 2]);
   });
 

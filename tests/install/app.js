@@ -42,13 +42,17 @@ const FILES = {
   'plain/index.html': firstFence('docs/guide.md', 'html'),
 };
 
+export function writeFiles(folder, files) {
+  for (const [name, contents] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), contents);
+  }
+}
+
 /** Makes the project, runs `npm install` of `source` in it, and gives its folder. npm must not warn about scripts. */
 export function appWith(source, env = {}) {
   const app = temporaryFolder();
-  for (const [name, contents] of Object.entries(FILES)) {
-    mkdirSync(dirname(join(app, name)), { recursive: true });
-    writeFileSync(join(app, name), contents);
-  }
+  writeFiles(app, FILES);
   const options = { cwd: app, env: { ...process.env, ...env }, encoding: 'utf8' };
   const args = ['install', '--prefer-offline', '--no-audit', '--loglevel', 'warn', source];
   const { status, stderr } = spawnSync('npm', args, options);

@@ -1,13 +1,13 @@
 // The `kernelgraph` command, as npm installs it from the tarball. tests/node/docs.test.js runs what it writes.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { packTarball } from '../../scripts/lib/package.js';
 import { typeErrors } from '../node/support/type-check.js';
-import { appWith } from './app.js';
+import { appWith, writeFiles } from './app.js';
 
 const app = appWith(packTarball());
 
@@ -28,13 +28,7 @@ fn corner(image: Image) -> f32 { return textureLoad(image, vec2u(), 0).x; }
 @kernel fn peek(image: Image, s: sampler, x: array<f32>) { x[0] = corner(image); }
 `;
 
-function write(files) {
-  for (const [name, contents] of Object.entries(files)) {
-    mkdirSync(dirname(join(app, name)), { recursive: true });
-    writeFileSync(join(app, name), contents);
-  }
-}
-
+const write = (files) => writeFiles(app, files);
 const spawn = (program, args) => spawnSync(program, args, { cwd: app, encoding: 'utf8' });
 const command = (...args) => spawn(join(app, 'node_modules', '.bin', 'kernelgraph'), args);
 const writtenFor = (name) =>

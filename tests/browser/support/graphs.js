@@ -20,6 +20,9 @@ export function replay(executable, times = 1) {
 
 export const run = async (commands, optimize, times) => replay(await compile(commands, optimize), times);
 
+/** Resolves when the run has ended, and rejects if it has failed. */
+export const runToEnd = async (commands) => gpu.submit(await compile(commands)).done;
+
 /** Runs the commands with every legal pass on, and checks that `pass` was among them. */
 export async function runWithPass(pass, commands, times) {
   const executable = await run(commands, 'always', times);

@@ -44,9 +44,9 @@ class Placed {
     return this;
   }
 
-  async check(name, { bitwise, tolerance }) {
+  async check(name, { bitwise } = {}) {
     const compared = [await this.#parent.read(), this.#model];
-    expectElements(...(bitwise ? compared.map(bytesOf) : compared), { name, tolerance });
+    expectElements(...(bitwise ? compared.map(bytesOf) : compared), { name });
   }
 }
 

@@ -1,10 +1,11 @@
 // Problems for the commands that take shapes or segments, with plain references. Each gives its `command`, that
 // command's `args` by name, and a `check`.
 import { accumulate, matmul, reduce, scan } from 'kernelgraph';
+import { volume } from '../../random/elements.js';
 import { Random } from '../../random/random.js';
 import { tabulate } from './data.js';
 import { factsOf, LAYOUTS, placeBox } from './layouts.js';
-import { countOf, gather, isFloat, linesAlong, scanOnCpu, segmentsOf, times } from './on-cpu.js';
+import { gather, isFloat, linesAlong, scanOnCpu, segmentsOf } from './on-cpu.js';
 import { checkAll, noise, scanInput } from './problems.js';
 import { buffer, gpu } from './runtime.js';
 
@@ -14,7 +15,7 @@ function problemOf(settings, arrays, command, more) {
   return {
     command,
     args: { ...Object.fromEntries(named.map(([name, { part }]) => [name, part])), ...more },
-    check: () => Promise.all(named.map(([name, array]) => array.check(`'${name}' of ${title}`, {}))),
+    check: () => Promise.all(named.map(([name, array]) => array.check(`'${name}' of ${title}`))),
   };
 }
 
@@ -39,11 +40,11 @@ export function productProblem(settings) {
   const random = new Random(m + k + n);
   const batch = Math.max(1, ...depths);
   const shapeOf = (name, sides, depth) =>
-    lines.includes(name) ? [countOf(sides)] : depth > 1 ? [...sides, depth] : sides;
+    lines.includes(name) ? [volume(sides)] : depth > 1 ? [...sides, depth] : sides;
   const aShape = shapeOf('a', transposeA ? [m, k] : [k, m], depths[0]);
   const bShape = shapeOf('b', transposeB ? [k, n] : [n, k], depths[1]);
-  const left = numbers(random, type, countOf(aShape));
-  const right = numbers(random, rightType, countOf(bShape));
+  const left = numbers(random, type, volume(aShape));
+  const right = numbers(random, rightType, volume(bShape));
   const old = numbers(random, target, batch * m * n);
   const multiply = isFloat(old.constructor) ? (x, y) => x * y : Math.imul;
   const results = old.map((before, place) => {
@@ -69,7 +70,7 @@ export function productProblem(settings) {
 
 /** The input of a reduction or a scan, which has a `shape` and an `axis`, or else a `length` and `offsets`. */
 function partsOf(settings) {
-  const { shape, axis, offsets, length = countOf(shape), layout = 'whole buffers', inRegion } = settings;
+  const { shape, axis, offsets, length = volume(shape), layout = 'whole buffers', inRegion } = settings;
   const { operator = 'add', type = 'i32', target = type } = settings;
   const data = scanInput(new Random(length), operator, type, length);
   const place = (type, data, size = shape ?? [length]) =>
@@ -97,7 +98,7 @@ export function reductionProblem(settings) {
   const totals = new Target(old.length);
   for (const [part, places] of parts.entries()) {
     const before = accumulates ? old.subarray(part * width, (part + 1) * width) : [];
-    const values = [...before, ...gather(data, places, width), ...times(width, () => 0)];
+    const values = [...before, ...gather(data, places, width), ...Array(width).fill(0)];
     // The exclusive scan of one more element ends with the total.
     totals.set(scanOnCpu(operator, values, { exclusive: true, Target, width }).slice(-width), part * width);
   }
@@ -123,8 +124,8 @@ export function scanProblem(settings) {
 }
 
 export function signalOf(shape) {
-  const random = new Random(countOf(shape));
-  const data = tabulate(Float32Array, 2 * countOf(shape), () => random.between(-1e6, 1e6) / 1e6);
+  const random = new Random(volume(shape));
+  const data = tabulate(Float32Array, 2 * volume(shape), () => random.between(-1e6, 1e6) / 1e6);
   return { data, from: buffer(data, { type: 'vec2f', shape }) };
 }
 

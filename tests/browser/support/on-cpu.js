@@ -1,4 +1,5 @@
 // The primitives in plain JavaScript. An element is `width` numbers of a typed array.
+import { volume } from '../../random/elements.js';
 import { OPERATORS } from '../../random/operators.js';
 import { tabulate } from './data.js';
 
@@ -74,22 +75,20 @@ export function placeOfBest(operator, data) {
   return data.findIndex((value) => value === best || value !== value) >>> 0;
 }
 
-export const countOf = (shape) => shape.reduce((a, b) => a * b, 1);
-
-export const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
-
 /** For each line along the axis, the places of its elements. */
 export function linesAlong(shape, axis) {
-  const pitch = countOf(shape.slice(0, axis));
+  const pitch = volume(shape.slice(0, axis));
   const length = shape[axis];
   const firstOf = (line) => (line % pitch) + Math.floor(line / pitch) * pitch * length;
-  return times(countOf(shape.toSpliced(axis, 1)), (line) => times(length, (k) => firstOf(line) + k * pitch));
+  return tabulate(Array, volume(shape.toSpliced(axis, 1)), (line) =>
+    tabulate(Array, length, (k) => firstOf(line) + k * pitch),
+  );
 }
 
 export function segmentsOf(offsets, length) {
   const ends = offsets.map((offset) => Math.min(offset, length));
-  return times(ends.length - 1, (segment) =>
-    times(ends[segment + 1] - ends[segment], (k) => ends[segment] + k),
+  return tabulate(Array, ends.length - 1, (segment) =>
+    tabulate(Array, ends[segment + 1] - ends[segment], (k) => ends[segment] + k),
   );
 }
 

@@ -1,6 +1,7 @@
 import { expect } from 'chai';
-import { copy, fill, init, when } from 'kernelgraph';
+import { copy, fill, when } from 'kernelgraph';
 import { appBuffer } from './support/app.js';
+import { debugging } from './support/debugging.js';
 import { expectContents } from './support/expect.js';
 import { compile, expectRefused } from './support/graphs.js';
 import { countCompiles } from './support/intercept.js';
@@ -83,8 +84,8 @@ describe('groups that the GPU counts', () => {
   });
 
   it('are told apart in debug mode', async () => {
-    const reports = [];
-    const own = forThisTest(await init({ debug: (report) => reports.push(report.kind) }));
+    const { gpu: own, reportsOf } = await debugging();
+    forThisTest(own);
     const mark = await own.shader(`
       @group(0) @binding(0) var<storage, read_write> y: array<u32>;
       var<workgroup> cell: u32;
@@ -97,11 +98,10 @@ describe('groups that the GPU counts', () => {
       }`);
     const y = own.buffer('u32', 20);
     const groups = own.buffer(Uint32Array.of(5, 4, 1));
-    await own.submit(mark({ y }, { groups })).done;
+    expect(await reportsOf(mark({ y }, { groups }))).to.deep.equal([]);
     await expectContents([y, (i) => i]);
-    expect(reports).to.deep.equal([]);
-    await own.submit(mark({ y }, { groups, constants: { STEP: 0 } })).done;
-    expect(reports).to.include('race');
+    const reports = await reportsOf(mark({ y }, { groups, constants: { STEP: 0 } }));
+    expect(reports.map(({ kind }) => kind)).to.include('race');
   });
 
   it('need three u32', async () => {

@@ -1,7 +1,8 @@
 import { expect } from 'chai';
-import { copy, encode, fill, init, repeat, when } from 'kernelgraph';
+import { copy, encode, fill, repeat, when } from 'kernelgraph';
 import { appTexture, errorsHeard } from './support/app.js';
 import { bareDevice } from './support/bare-webgpu.js';
+import { debugging } from './support/debugging.js';
 import { expectContents, expectFailure, expectNodes, expectThrow } from './support/expect.js';
 import { expectDispatches, expectRefused, finalize, graphOf, replay, runToEnd } from './support/graphs.js';
 import { countCalls, countCompiles } from './support/intercept.js';
@@ -278,8 +279,8 @@ describe('a texture', () => {
   });
 
   it('works in debug mode', async () => {
-    const reports = [];
-    const own = forThisTest(await init({ debug: (report) => reports.push(report) }));
+    const { gpu: own, reports } = await debugging();
+    forThisTest(own);
     const picture = appTexture('r32float', [2, 2], {}, own.device);
     const y = own.buffer('f32', [2, 2]);
     own.submit((await own.kernel(PAINT))({ base: 1, to: picture }, { range: picture }));

@@ -77,6 +77,7 @@ describe("the app's buffer", () => {
     const theirs = appBuffer(new Int32Array(4));
     const y = ints(0, 0);
     const graph = graphOf([fill(wrap(theirs), 3), copy(wrap(theirs, { byteOffset: 8 }), y)]);
+    expectNodes(graph.nodes[1].predecessors, [graph.nodes[0]]);
     await gpu.submit(await finalize(graph)).done;
     await expectContents([y, 3]);
   });

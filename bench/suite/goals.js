@@ -10,6 +10,9 @@ export const TIE = 0.95;
 
 export const FINALIZE_MS = 300;
 
+/** The default is enough for a long sum of floats in another order. */
+export const toleranceOf = (program) => ({ relative: program.tolerance ?? 1e-4 });
+
 /** Geometric means of our speed against the contender `over`, across the rows of some groups. */
 export const MEANS = [
   { label: 'the whole suite', groups: Object.values(GROUPS), over: 'careful', atLeast: 2.5 },

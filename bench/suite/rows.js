@@ -17,13 +17,10 @@ import { withUnseenShaders } from '../harness/probes.js';
 import { fasterThan, ourFigure } from '../harness/targets.js';
 import { APPLICATIONS } from './applications/index.js';
 import { carefulTwin } from './careful.js';
-import { FINALIZE_MS, GROUPS, TIE, UNOPTIMIZED } from './goals.js';
+import { FINALIZE_MS, GROUPS, TIE, toleranceOf, UNOPTIMIZED } from './goals.js';
 import { PROGRAMS } from './programs/index.js';
 import { SET_ASIDE } from './set-aside/index.js';
 import { smallSizes } from './small-sizes.js';
-
-// Enough for a long sum of floats in another order.
-const TOLERANCE = 1e-4;
 
 /** For `withKernelgraph`. */
 export const ours =
@@ -63,7 +60,7 @@ export function rowsOfPrograms(sizesOf, rest) {
       work: program.work(sizes),
       group,
       expected: sizes === program.sizes.smoke ? () => program.onCpu(sizes, program.inputs(sizes)) : undefined,
-      tolerance: { relative: program.tolerance ?? TOLERANCE },
+      tolerance: toleranceOf(program),
       cleanUp: () => (inputs = undefined),
       ...rest(build, program, group),
     };

@@ -2,7 +2,10 @@
 // benchmarks' suite and of the playground's examples.
 import { expect } from 'chai';
 import { copy, fill, reduce, scan } from 'kernelgraph';
+import { checkResult } from '../../bench/harness/check.js';
+import { mapValuesAsync } from '../../bench/harness/data.js';
 import { APPLICATIONS } from '../../bench/suite/applications/index.js';
+import { toleranceOf } from '../../bench/suite/goals.js';
 import { PROGRAMS } from '../../bench/suite/programs/index.js';
 import { SET_ASIDE } from '../../bench/suite/set-aside/index.js';
 import { Builder } from '../../www/src/engine/build.ts';
@@ -47,12 +50,8 @@ describe('correct programs in debug mode', () => {
       const { commands, outputs } = await program.build(tools, sizes, program.inputs(sizes));
       for (const command of commands.flat(Infinity)) graph.add(command);
       await expectNoAlarm(graph);
-      for (const [name, expected] of Object.entries(program.onCpu(sizes, program.inputs(sizes)))) {
-        const largest = expected.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
-        const actual = await outputs[name].read();
-        const worst = actual.reduce((most, value, k) => Math.max(most, Math.abs(value - expected[k])), 0);
-        expect(worst, name).to.be.at.most((program.tolerance ?? 1e-4) * largest);
-      }
+      const results = await mapValuesAsync(outputs, (output) => output.read());
+      checkResult(results, program.onCpu(sizes, program.inputs(sizes)), toleranceOf(program));
     });
   }
 

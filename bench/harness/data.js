@@ -21,6 +21,14 @@ export const grid = (ArrayType, [width, height], valueAt) =>
 
 export const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
+export const lengthOf = (shape) => [shape].flat().reduce((length, extent) => length * extent);
+
+export function sumOf(count, termAt) {
+  let sum = 0;
+  for (let k = 0; k < count; k++) sum += termAt(k);
+  return sum;
+}
+
 export const joined = (arrays) => arrays.flatMap((array) => [...array]);
 
 export const grouped = (count) => count.toLocaleString('en');

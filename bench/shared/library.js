@@ -11,13 +11,12 @@
 import { withKernelgraph } from '../contenders/kernelgraph.js';
 import { withLuma } from '../contenders/luma.js';
 import { withJax, withTensorFlow } from '../contenders/tensors.js';
-import { mapValues, randomFloats, times } from '../harness/data.js';
+import { lengthOf, mapValues, randomFloats, times } from '../harness/data.js';
 import { fasterThan } from '../harness/targets.js';
 
 const SAMPLES = 61;
 
-const lengthOf = ({ shape }) => shape.reduce((a, b) => a * b);
-const numbersIn = (array) => lengthOf(array) * (array.type === 'vec2f' ? 2 : 1);
+const numbersIn = ({ type, shape }) => lengthOf(shape) * (type === 'vec2f' ? 2 : 1);
 
 /** An input of numbers in [0, 1). */
 export function randomInput(type, shape, seed) {
@@ -68,9 +67,9 @@ export function libraryRow({
   const inLuma = withLuma(async ({ primitives, webgpu, array, runnerOf }) => {
     const views = mapValues(
       inputs,
-      (input, name) => array(name, input.type, lengthOf(input), data()[name]).view,
+      (input, name) => array(name, input.type, lengthOf(input.shape), data()[name]).view,
     );
-    const to = array('to', output.type, lengthOf(output));
+    const to = array('to', output.type, lengthOf(output.shape));
     return {
       ...webgpu.reading(to.handle),
       run: await runnerOf(luma(primitives, { ...views, to: to.view }), [], repeats),
@@ -95,10 +94,4 @@ export function libraryRow({
     targets: Object.keys(peers).map((peer) => fasterThan(peer, 1.5)),
     cleanUp: () => (made = undefined),
   };
-}
-
-export function sumOver(count, term) {
-  let total = 0;
-  for (let k = 0; k < count; k++) total += term(k);
-  return total;
 }

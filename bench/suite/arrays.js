@@ -1,7 +1,7 @@
 // The suite's inputs, and the arithmetic of its references on the CPU.
-import { seededRandom } from '../harness/data.js';
+import { lengthOf, seededRandom, sumOf } from '../harness/data.js';
 
-export const lengthOf = (shape) => [shape].flat().reduce((length, extent) => length * extent);
+export { lengthOf, sumOf };
 
 /** An array of `valueAt(x, y, z)` over `shape`, with x fastest. */
 export function tabulate(shape, valueAt, ArrayType = Float64Array) {
@@ -32,17 +32,18 @@ export function integers(shape, seed, limit, ArrayType = Uint32Array) {
   return values;
 }
 
+/** A matrix of `n`² floats that is well conditioned, and needs no pivoting. */
+export function withHeavyDiagonal(n, seed) {
+  const matrix = floats([n, n], seed);
+  for (let i = 0; i < n; i++) matrix[i * n + i] += 3 * Math.sqrt(n);
+  return matrix;
+}
+
 /** A sparse pattern with random columns: row `r` has the entries from `starts[r]` up to `starts[r + 1]`. */
 export function sparseRows(rowLengths, seed) {
   const starts = new Uint32Array(rowLengths.length + 1);
   rowLengths.forEach((length, row) => (starts[row + 1] = starts[row] + length));
   return { starts, columns: integers(starts.at(-1), seed, rowLengths.length) };
-}
-
-export function sumOf(count, termAt) {
-  let sum = 0;
-  for (let k = 0; k < count; k++) sum += termAt(k);
-  return sum;
 }
 
 /** The `[width, height]` product of a matrix with rows of `depth` and one with rows of `width`. */

@@ -1,6 +1,6 @@
 import { reduce, scan } from 'kernelgraph';
-import { grouped } from '../harness/data.js';
-import { libraryRow, randomInput, sumOver } from '../shared/library.js';
+import { grouped, sumOf } from '../harness/data.js';
+import { libraryRow, randomInput } from '../shared/library.js';
 
 const SUMS = {
   columns: { shape: [256, 65_536], axis: 1 },
@@ -23,7 +23,7 @@ const describe = ([width, height], axis) =>
 
 /** Of the first `count` elements of a row or a column. */
 const sumAlong = (data, [width], axis, line, count) =>
-  sumOver(count, (k) => data[axis === 0 ? line * width + k : k * width + line]);
+  sumOf(count, (k) => data[axis === 0 ? line * width + k : k * width + line]);
 
 const sumRow = ([name, { shape, axis, repeats }]) =>
   libraryRow({

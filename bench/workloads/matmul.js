@@ -1,6 +1,6 @@
 import { matmul } from 'kernelgraph';
-import { grouped } from '../harness/data.js';
-import { libraryRow, randomInput, sumOver } from '../shared/library.js';
+import { grouped, sumOf } from '../harness/data.js';
+import { libraryRow, randomInput } from '../shared/library.js';
 
 // m × k times k × n.
 const SHAPES = {
@@ -25,7 +25,7 @@ function matmulRow([name, { m, k, n, batch = 1, repeats }]) {
   const valueAt = (a, b, place) => {
     const row = Math.floor(place / n);
     const column = Math.floor(row / m) * k * n + (place % n);
-    return sumOver(k, (term) => a[row * k + term] * b[column + term * n]);
+    return sumOf(k, (term) => a[row * k + term] * b[column + term * n]);
   };
   return libraryRow({
     name: `matmul-${name}`,

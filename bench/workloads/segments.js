@@ -1,6 +1,6 @@
 import { reduce, scan } from 'kernelgraph';
-import { grouped, seededRandom } from '../harness/data.js';
-import { libraryRow, sumOver } from '../shared/library.js';
+import { grouped, seededRandom, sumOf } from '../harness/data.js';
+import { libraryRow } from '../shared/library.js';
 
 // `skew` is the power to which even places are raised. A large one leaves a few segments with most of the elements.
 const LAYOUTS = {
@@ -24,7 +24,7 @@ function segmentRowsOf([name, layout]) {
     offsets: { type: 'u32', shape: [segments + 1], make: () => randomOffsets(layout) },
   };
   const parts = `${grouped(segments)} ${name} segments of ${grouped(length)} u32`;
-  const sumOf = (from, start, end) => sumOver(end - start, (k) => from[start + k]);
+  const sumBetween = (from, start, end) => sumOf(end - start, (k) => from[start + k]);
   const startOf = (offsets, place) => offsets.findLast((offset) => offset <= place);
   const sums = libraryRow({
     name: `segments-sum-${name}`,
@@ -34,7 +34,7 @@ function segmentRowsOf([name, layout]) {
     valueAt:
       ({ from, offsets }) =>
       (segment) =>
-        sumOf(from, offsets[segment], offsets[segment + 1]),
+        sumBetween(from, offsets[segment], offsets[segment + 1]),
     command: ({ from, to, offsets }) => reduce('add', from, to, { offsets }),
     luma: ({ GPUSegmentedReduction }, { from, to, offsets }) =>
       new GPUSegmentedReduction({ input: from, segmentOffsets: offsets, output: to, operation: 'sum' }),
@@ -48,7 +48,7 @@ function segmentRowsOf([name, layout]) {
     valueAt:
       ({ from, offsets }) =>
       (place) =>
-        sumOf(from, startOf(offsets, place), place),
+        sumBetween(from, startOf(offsets, place), place),
     command: ({ from, to, offsets }) => scan('add', from, to, { offsets, exclusive: true }),
     luma: ({ GPUSegmentedScan }, { from, to, offsets }) =>
       new GPUSegmentedScan({ input: from, segmentOffsets: offsets, output: to, mode: 'exclusive' }),

@@ -1,6 +1,6 @@
 // After Rodinia's gaussian: the forward half of elimination, with no pivoting.
 import { times } from '../../harness/data.js';
-import { floats, iterate, tabulate } from '../arrays.js';
+import { floats, iterate, tabulate, withHeavyDiagonal } from '../arrays.js';
 
 const FIND_FACTORS = `
   @kernel fn find_factors(@index i: u32, n: u32, t: u32, a: array<f32>, factors: array<f32>) {
@@ -22,13 +22,7 @@ export const gaussian = {
   name: 'gaussian',
   sizes: { full: { n: 500 }, smoke: { n: 12 } },
   work: ({ n }) => `Gaussian elimination in ${n} equations`,
-
-  // A heavy diagonal stands in for pivoting.
-  inputs({ n }) {
-    const matrix = floats([n, n], 1);
-    for (let i = 0; i < n; i++) matrix[i * n + i] += 3 * Math.sqrt(n);
-    return { matrix, rightSide: floats(n, 2) };
-  },
+  inputs: ({ n }) => ({ matrix: withHeavyDiagonal(n, 1), rightSide: floats(n, 2) }),
 
   async build({ kernel, buffer, temp, copy }, { n }, { matrix, rightSide }) {
     const findFactors = await kernel(FIND_FACTORS);

@@ -1,6 +1,6 @@
 // After PolyBench's ludcmp: Doolittle's factors with no pivoting, and then the two substitutions.
 import { times } from '../../harness/data.js';
-import { floats, iterate, sumOf, tabulate } from '../arrays.js';
+import { floats, iterate, sumOf, tabulate, withHeavyDiagonal } from '../arrays.js';
 
 const UPPER_ROW = `
   @kernel fn upper_row(@index offset: i32, i: i32, n: i32, a: array<f32>, lu: array<f32>) {
@@ -44,13 +44,7 @@ export const ludcmp = {
   name: 'ludcmp',
   sizes: { full: { n: 149 }, smoke: { n: 11 } },
   work: ({ n }) => `the solution of ${n} equations by their LU factors`,
-
-  // A heavy diagonal stands in for pivoting.
-  inputs({ n }) {
-    const a = floats([n, n], 1);
-    for (let i = 0; i < n; i++) a[i * n + i] += 3 * Math.sqrt(n);
-    return { a, b: floats(n, 2) };
-  },
+  inputs: ({ n }) => ({ a: withHeavyDiagonal(n, 1), b: floats(n, 2) }),
 
   async build({ kernel, buffer, temp }, { n }, inputs) {
     const [upperRow, lowerColumn, substitute] = await Promise.all(

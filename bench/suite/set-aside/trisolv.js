@@ -1,6 +1,6 @@
 // After PolyBench's trisolv: forward substitution, which takes each unknown out of the equations below it.
 import { times } from '../../harness/data.js';
-import { floats, sumOf } from '../arrays.js';
+import { floats, sumOf, withHeavyDiagonal } from '../arrays.js';
 
 const SUBSTITUTE = `
   @kernel fn substitute(@index i: u32, j: u32, lower: array<f32>, rest: array<f32>, x: array<f32>) {
@@ -17,13 +17,7 @@ export const trisolv = {
   name: 'trisolv',
   sizes: { full: { n: 701 }, smoke: { n: 13 } },
   work: ({ n }) => `the solution of ${n} triangular equations, a command for each unknown`,
-
-  // A heavy diagonal keeps the system well conditioned.
-  inputs({ n }) {
-    const lower = floats([n, n], 1);
-    for (let i = 0; i < n; i++) lower[i * n + i] += 3 * Math.sqrt(n);
-    return { lower, b: floats(n, 2) };
-  },
+  inputs: ({ n }) => ({ lower: withHeavyDiagonal(n, 1), b: floats(n, 2) }),
 
   async build({ kernel, buffer, temp, copy }, { n }, inputs) {
     const substitute = await kernel(SUBSTITUTE);

@@ -44,10 +44,12 @@ function makeKit(gpu, defer) {
   return { gpu, buffer, disposedLater, graphOf, reading, replay, replayOf };
 }
 
+export const startRuntime = () => init({ powerPreference: 'high-performance' });
+
 /** Makes a contender's set-up function from one that takes the runtime with its helpers, and `defer`. */
 export function withKernelgraph(setUp, ownRuntime) {
   async function setUpContender(defer) {
-    runtime ??= init({ powerPreference: 'high-performance' });
+    runtime ??= startRuntime();
     return setUp(makeKit(ownRuntime ?? (await runtime), defer), defer);
   }
   return Object.assign(setUpContender, { isComparedAcrossBuilds: true });

@@ -1,7 +1,6 @@
-// The suite's programs again, each tuned on a runtime that takes the device for another kind.
-import { init } from 'kernelgraph';
+// The suite's programs again, each tuned on the usual runtime and on one that takes the device for another kind.
 import { withDisguise } from '../../scripts/page/disguises.js';
-import { withKernelgraph } from '../contenders/kernelgraph.js';
+import { startRuntime, withKernelgraph } from '../contenders/kernelgraph.js';
 import { TIE, UNOPTIMIZED } from './goals.js';
 import { ours, rowsOfPrograms } from './rows.js';
 import { smallSizes } from './small-sizes.js';
@@ -11,7 +10,7 @@ const NEAR_BEST = 1.1;
 
 export async function tuningRows({ smoke, tuning }) {
   const { isFallbackAdapter } = (await navigator.gpu.requestAdapter()).info;
-  const misled = await withDisguise(isFallbackAdapter ? 'gpu' : 'software', init);
+  const misled = await withDisguise(isFallbackAdapter ? 'gpu' : 'software', startRuntime);
   const sizesOf = ({ sizes }) => (smoke ? sizes.smoke : isFallbackAdapter ? smallSizes(sizes) : sizes.full);
   const options = { tune: tuning };
   const others = ['kernelgraph', 'tuned', UNOPTIMIZED];

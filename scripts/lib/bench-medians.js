@@ -45,7 +45,8 @@ function medianRow(rows) {
 
 export function medianRun(runs) {
   if (runs.length === 1) return runs[0];
-  const isLike = (run) => ['survey', 'suite', 'smoke', 'device'].every((key) => run[key] === runs[0][key]);
+  const isLike = (run) =>
+    ['survey', 'suite', 'tuning', 'smoke', 'device'].every((key) => run[key] === runs[0][key]);
   if (!runs.every(isLike)) throw new ScriptError('The runs must have the same rows, sizes and device.');
   const rows = aligned(
     runs.map(({ rows }) => rows),

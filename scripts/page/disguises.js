@@ -48,7 +48,8 @@ export const DEVICES = ['native', 'gpu', 'phone'];
 
 /**
  * Gives an adapter from `requestAdapter`. `native` is the adapter as it is. `gpu` passes for a large GPU. `phone`
- * passes for a GPU of the adapter's own vendor, with WebGPU's default limits and no subgroups. `software` passes for a software adapter.
+ * passes for a GPU of the adapter's own vendor, with WebGPU's default limits and no subgroups. `software` passes for
+ * a software adapter.
  */
 export async function disguisedAdapter(device, requestAdapter) {
   const adapter = await requestAdapter();
@@ -56,13 +57,15 @@ export async function disguisedAdapter(device, requestAdapter) {
   return adapter;
 }
 
-/** Runs `action` while the adapters that the page asks for are disguised. */
+/** Runs `action` while the adapters that the page asks for are disguised. An earlier disguise then holds again. */
 export async function withDisguise(device, action) {
+  const earlier = Object.getOwnPropertyDescriptors(navigator.gpu);
   disguiseAdapters(device);
   try {
     return await action();
   } finally {
     delete navigator.gpu.requestAdapter;
+    Object.defineProperties(navigator.gpu, earlier);
   }
 }
 

@@ -14,8 +14,7 @@ use super::{
 use crate::{
     Shape,
     ir::{
-        Action, BinaryOperator, ExpressionId, For, Indexing, Kernel, Operation, Statement, StatementKind,
-        UnaryOperator, any_statement,
+        Action, BinaryOperator, ExpressionId, For, Indexing, Kernel, Operation, Statement, StatementKind, UnaryOperator,
     },
     util::add_range,
 };

@@ -6,7 +6,7 @@ use crate::{
     error::ensure,
     ir::{
         Access, Action, AddressSpace, Effect, Expression, ExpressionId, FunctionId, Kernel, Operation, Role,
-        StatementKind, TextureCall, any_statement,
+        TextureCall,
     },
     util::{Map, Set, intern},
 };

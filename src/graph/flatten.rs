@@ -13,7 +13,7 @@ use super::{
     sizes,
 };
 use crate::{
-    Argument, Buffer, Call, Param, Result, Setting, Texture, Type,
+    Argument, Buffer, Call, Param, Result, Texture, Type,
     error::{ensure, error},
     layout::View,
     ops::{Callee, Expansion, Given, Input, Interval, Launch, Library},

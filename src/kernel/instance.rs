@@ -10,7 +10,7 @@ use super::loops::Loops;
 use crate::{
     Result, Scalar, Shape,
     analysis::{self, Analysis, Reach, Tap, Usage},
-    ir::{Expression, Kernel, Parameter, Role},
+    ir::{Expression, Kernel, Parameter},
     lower::Lowered,
     transform::{
         self, LoopLoads, Schedule,

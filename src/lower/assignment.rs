@@ -4,9 +4,7 @@
 use super::lowering::{Lowering, Operand};
 use crate::{
     Result,
-    ir::{
-        Action, BinaryOperator, Block, Constructor, ExpressionId, Operation, StatementKind, Storage, ValueType, swizzle,
-    },
+    ir::{Action, BinaryOperator, Block, Constructor, ExpressionId, Operation, StatementKind, ValueType, swizzle},
     syntax::{Kind, NodeId, reject},
 };
 

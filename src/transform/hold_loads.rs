@@ -9,12 +9,12 @@ use super::{
     unroll::replace_loops,
 };
 use crate::{
-    Result, Type,
+    Result,
     analysis::{
         Facts,
         foresight::{RepeatedLoop, repeated_loops},
     },
-    ir::{AddressSpace, BinaryOperator, Block, ExpressionId, For, Kernel, StatementKind, Storage, ValueType},
+    ir::{BinaryOperator, Block, ExpressionId, Kernel, StatementKind},
     syntax::Span,
     util::Map,
 };

@@ -9,7 +9,7 @@ use crate::{
     analysis::{first_return, has_jump},
     ir::{
         Access, Action, AddressSpace, BinaryOperator, Block, Effect, Expression, ExpressionId, FunctionId, Kernel,
-        Operation, Statement, StatementKind, Storage, UnaryOperator, ValueType, VariableId, any_statement, nesting,
+        Operation, Statement, StatementKind, Storage, ValueType, VariableId, any_statement, nesting,
     },
     syntax::Span,
 };

@@ -16,8 +16,8 @@ use crate::{
         independence::Stride,
     },
     ir::{
-        AddressSpace, BinaryOperator, Block, Builtin, ExpressionId, For, Function, FunctionId, Kernel, Operation,
-        Statement, StatementKind, Storage, ValueType,
+        AddressSpace, BinaryOperator, Block, Builtin, ExpressionId, Function, FunctionId, Kernel, Operation, Statement,
+        StatementKind, Storage, ValueType,
     },
     syntax::Span,
 };

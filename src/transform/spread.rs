@@ -11,7 +11,7 @@ use super::{
     record::{Partial, combine_into, partial_type, type_of},
 };
 use crate::{
-    Result, Scalar, Type,
+    Result, Type,
     analysis::{
         accumulators::Accumulator,
         division::{Piece, SharedLoop},

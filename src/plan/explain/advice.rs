@@ -4,7 +4,7 @@ use super::names::Names;
 use crate::{
     Shape,
     graph::as_size,
-    kernel::{Analysis, Reach, Role},
+    kernel::{Analysis, Reach},
     layout::View,
     plan::form::remarks::{Excess, Party, Reason, Untiled, Why},
     task::{Operand, Task},

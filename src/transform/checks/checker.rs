@@ -7,10 +7,10 @@ use super::{
     site::{Area, Check, Checks, Site},
 };
 use crate::{
-    Result, Scalar, Type,
+    Result, Type,
     ir::{
         Action, Block, Constructor, Effect, ExpressionId, Function, FunctionId, Kernel, Operation, Statement,
-        StatementKind, Storage, ValueType,
+        StatementKind, ValueType,
     },
     syntax::Span,
     util::intern,

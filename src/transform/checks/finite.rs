@@ -6,10 +6,7 @@ use super::{
 };
 use crate::{
     Result, Scalar, Type,
-    ir::{
-        AddressSpace, BinaryOperator, Block, ExpressionId, For, Indexing, Role, Statement, StatementKind, Storage,
-        ValueType,
-    },
+    ir::{Block, ExpressionId, Indexing, Role, Statement},
 };
 
 impl Checker<'_> {

@@ -2,8 +2,9 @@
 import { withKernelgraph } from '../contenders/kernelgraph.js';
 import { inRust } from '../contenders/rust.js';
 import { byHand } from '../contenders/webgpu.js';
+import { lengthOf } from '../harness/data.js';
 import { HAND } from './feature.js';
-import { lengthOf, ourBuffer, plainBuffer, sample, sampleOurs, samplePlaces } from './memory.js';
+import { ourBuffer, plainBuffer, sample, sampleOurs, samplePlaces } from './memory.js';
 
 // A smaller upload is not waited for, because the wait would be all that is timed.
 export const isAwaited = (length) => length >= 10_000;

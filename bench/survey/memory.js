@@ -1,6 +1,6 @@
 // Fills and samples buffers as whole words, on the GPU. Any contender's buffers get the same input and the
 // same check this way, whatever their type, and nothing large crosses to the host. A layout has a `type` and a `shape`.
-import { times } from '../harness/data.js';
+import { lengthOf, times } from '../harness/data.js';
 import { kernelSource } from '../contenders/port.js';
 import { HASH, hash } from '../shared/generated.js';
 
@@ -20,8 +20,6 @@ export const TYPES = {
   vec4f: { stride: 16, float: true },
   Particle: { stride: 32, float: true },
 };
-
-export const lengthOf = (shape) => [shape].flat().reduce((product, extent) => product * extent);
 
 const bytesOf = (type, shape) => TYPES[type].stride * lengthOf(shape);
 

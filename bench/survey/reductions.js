@@ -1,9 +1,10 @@
 // Commands that bring many elements down to a few.
 import { argmin, histogram, reduce } from 'kernelgraph';
 import { GROUP_SIZE, groupsFor, twoPassReduction } from '../contenders/reduction.js';
+import { lengthOf } from '../harness/data.js';
 import { GRIDS, LENGTHS } from './feature.js';
 import { job } from './job.js';
-import { constant, lengthOf } from './memory.js';
+import { constant } from './memory.js';
 import { inner } from './parts.js';
 
 const VECTOR_COUNTS = LENGTHS.map((n) => n >> 2);

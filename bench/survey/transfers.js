@@ -1,8 +1,8 @@
 // Data between the host and the GPU.
-import { times } from '../harness/data.js';
+import { lengthOf, times } from '../harness/data.js';
 import { feature, GRIDS, HAND } from './feature.js';
 import { isAwaited, ramp, reads, sampled, withRust, writes } from './host.js';
-import { lengthOf, seededFloats } from './memory.js';
+import { seededFloats } from './memory.js';
 import { inner } from './parts.js';
 
 // From 4 bytes to 114 MiB.

@@ -54,6 +54,19 @@ test("the app's buffers, textures and passes work", async () => {
   assert.deepEqual([...(await y.read())], [0, 8]);
 });
 
+test('a long plain array is written whole', async () => {
+  const numbers = Array.from({ length: 300_000 }, (_, i) => i);
+  assert.deepEqual([...(await gpu.buffer(numbers, { type: 'u32' }).read())], numbers);
+});
+
+test('the next use takes a mapping back, and detaches it', async () => {
+  const [x, y] = [gpu.buffer('u32', 2), gpu.buffer('u32', 2)];
+  const mapping = await x.map();
+  mapping.set([5, 6]);
+  gpu.submit(copy(x, y));
+  assert.deepEqual([...(await y.read()), mapping.length], [5, 6, 0]);
+});
+
 test('errors keep their codes', async () => {
   await assert.rejects(gpu.kernel('@kernel fn broken() { nothing(); }'), { code: 'compile' });
   const invalid = encode((encoder) => void encoder.beginComputePass());

@@ -13,24 +13,25 @@
 //   --dist             use dist/ as it is, with no build or pack
 //   --bundle DIR       write DIR/tests.mjs, which needs only Node.js and Chromium, and uses the GPU unless
 //                      it is given --software
+import { basename } from 'node:path';
 import { drive, parseOptions } from './drivers/tests.js';
 import { main, ScriptError } from './lib/main.js';
 import { testFilesIn } from './lib/paths.js';
 import { runOrBundle, siteOptions } from './lib/site.js';
 
-// The files whose results depend on a plan or on generated code. Random graphs take turns at the devices themselves.
-const COMPILER_TESTS = new RegExp(
-  `^(${[
-    'pass-|kernel-|scenario-|primitive|update|plan|traps|shaders|structs|shared-padding|local-memory|element-types',
-    'control|counted-|textures|resource-params|subgraphs|params|porting|buffer-parts',
-    'fill|copy|reduce|scan|sort|compact|histogram|argmin',
-  ].join('|')})`,
-);
+// The files whose results depend on no plan and no generated code, or that take turns at the devices themselves. All
+// others count as the compiler's, so a new file runs on every kind of device.
+const RUNTIME_TESTS =
+  `app-buffers buffers canvases clone-and-dot compile-errors debug debug-programs devices edges encode endings
+  every-call examples failure-marks finalize host-task-waits host-tasks images large-sizes lifetime limits memory misuse
+  modules out-of-memory profile random random-generator recording repeated-commands runtime soak stated-limits
+  stray-values submission surplus transfers tuning using`.split(/\s+/);
 
 await main(() => {
   const extraOptions = { ...siteOptions, compiler: { type: 'boolean' }, runtime: { type: 'boolean' } };
   const options = parseOptions({ extraOptions });
-  const isWanted = (file) => (COMPILER_TESTS.test(file) ? !options.runtime : !options.compiler);
+  const isWanted = (file) =>
+    RUNTIME_TESTS.includes(basename(file, '.test.js')) ? !options.compiler : !options.runtime;
   const all = testFilesIn('browser').filter(isWanted);
   const unknown = options.files.find((file) => !all.includes(file));
   if (unknown) throw new ScriptError(`There is no tests/browser/${unknown}.`);

@@ -3,8 +3,8 @@ import { reduce, scan } from 'kernelgraph';
 import { BUILT_IN_OPERATORS } from '../random/operators.js';
 import { expectContents } from './support/expect.js';
 import { expectRefused, run, runWithPass } from './support/graphs.js';
-import { expectAllSolved, reductionProblem, scanProblem } from './support/library.js';
-import { checkAll, combinations } from './support/problems.js';
+import { reductionProblem, scanProblem } from './support/library.js';
+import { checkAll, combinations, expectAllSolved } from './support/problems.js';
 import { buffer, gpu, kernel } from './support/runtime.js';
 
 const BOX = [7, 40, 5];

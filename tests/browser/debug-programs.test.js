@@ -1,5 +1,5 @@
-// Correct programs give no race and no NaN in debug mode, and the right results. `--set debug=full` runs all of the
-// benchmarks' suite and of the playground's examples.
+// Correct programs give no race and no NaN in debug mode, and those of the benchmarks' suite give the right results.
+// `--set debug=full` runs all of the suite, and all of the playground's examples.
 import { expect } from 'chai';
 import { copy, fill, reduce, scan } from 'kernelgraph';
 import { checkResult } from '../../bench/harness/check.js';
@@ -9,17 +9,13 @@ import { toleranceOf } from '../../bench/suite/goals.js';
 import { PROGRAMS } from '../../bench/suite/programs/index.js';
 import { SET_ASIDE } from '../../bench/suite/set-aside/index.js';
 import { Builder } from '../../www/src/engine/build.ts';
-import gradients from '../../www/examples/conjugate-gradients.json';
-import fluid from '../../www/examples/fluid.json';
-import heat from '../../www/examples/heat.json';
-import images from '../../www/examples/image-pipeline.json';
-import life from '../../www/examples/life.json';
-import bodies from '../../www/examples/n-body.json';
-import sorting from '../../www/examples/sort-and-compact.json';
-import reductions from '../../www/examples/scenario-5-reductions.json';
+import { sized } from '../../www/src/files/example-sizes.ts';
 import { debugging, ofKind } from './support/debugging.js';
 
-const EXAMPLES = { gradients, fluid, heat, images, life, bodies, sorting, reductions };
+const EXAMPLES =
+  `conjugate-gradients fluid heat image-pipeline life matrix-product n-body network ocean particles scenario-1-update scenario-2-fills scenario-3-blocks scenario-4-subgraphs scenario-5-reductions sort-and-compact sph`.split(
+    /\s+/,
+  );
 
 const isFull = globalThis.testOptions?.debug === 'full';
 
@@ -55,8 +51,10 @@ describe('correct programs in debug mode', () => {
     });
   }
 
-  for (const [name, doc] of Object.entries(EXAMPLES).filter(([name]) => isFull || name === 'life')) {
+  for (const name of isFull ? EXAMPLES : ['life']) {
     it(`the playground's ${name}`, async () => {
+      const example = await import(`../../www/examples/${name}.json`);
+      const doc = await sized(name, example.default, async () => gpu.info.software);
       const { setup, graph, problems } = await new Builder(gpu).build(doc);
       expect(problems).to.deep.equal([]);
       await expectNoAlarm(setup);

@@ -225,3 +225,20 @@ describe('work whose host task failed and now succeeds', () => {
     await expectMarked(other);
   });
 });
+
+describe('failures long past', () => {
+  it('still reject their events, and spare the events between', async () => {
+    const [y, events] = [ints(0), []];
+    for (let k = 0; k < 50; k++) {
+      events.push([
+        gpu.submit(hostTask(() => Promise.reject(new Error(`cause ${k}`)))),
+        gpu.submit(addValue(y, 1)),
+      ]);
+    }
+    await expectFailure('host-task', () => gpu.finish(), 'cause 0');
+    for (const [failed, passed] of events) {
+      await expectFailure('host-task', () => failed.done);
+      await passed.done;
+    }
+  });
+});

@@ -99,20 +99,21 @@ describe('fft', () => {
   });
 
   it('takes the kernels before and after it into that dispatch', async () => {
-    const negate = await kernel(
-      '@kernel fn negate(@index i: u32, x: array<vec2f>, y: array<vec2f>) { y[i] = -x[i]; }',
+    const scale = await kernel(
+      '@kernel fn scale(@index i: u32, factor: f32, x: array<vec2f>, y: array<vec2f>) { y[i] = factor * x[i]; }',
     );
+    const scaling = (factor, x, y) => scale({ factor, x, y }, { range: x.length });
     const shape = [32, 200];
     const transform = transformOf(shape, { axes: [0] });
-    const range = transform.from.length;
     const executable = await runWithPass('rows', (graph) => {
       const [before, after] = [graph.temp('vec2f', shape), graph.temp('vec2f', shape)];
       return [
-        negate({ x: transform.from, y: before }, { range }),
+        scaling(2, transform.from, before),
         fft(before, after, { axes: [0] }),
-        negate({ x: after, y: transform.to }, { range }),
+        scaling(4, after, transform.to),
       ];
     });
+    gpu.submit(scaling(1 / 8, transform.to, transform.to));
     expectDispatches(executable, 1);
     await expectAccurate([transform]);
   });

@@ -61,10 +61,17 @@ describe('padding', () => {
   });
 
   itEagerlyAndInGraphs('is spared by sort and compact', async (perform) => {
-    const [[sorted, values], [kept, to]] = [vectors(5), vectors(5, 9)];
-    const flags = buffer(new Uint32Array(5).fill(1));
+    const [sorted, [kept, to]] = [
+      buffer(
+        tabulate(Float32Array, 20, (i) => i),
+        { type: 'vec4f' },
+      ),
+      vectors(5, 9),
+    ];
+    const [values, flags] = [sorted.view('vec3f'), buffer(new Uint32Array(5).fill(1))];
     await perform([sort(buffer(ramp(5).reverse()), values), compact(values, flags, to, buffer('u32', 1))]);
-    await expectContents([sorted, each([1, 2, 3, 4])], [kept, each([1, 2, 3, 9])]);
+    const reversed = (padding) => (i) => (i % 4 === 3 ? padding(i) : 16 - i + 2 * (i % 4));
+    await expectContents([sorted, reversed((i) => i)], [kept, reversed(() => 9)]);
   });
 
   for (const [type, value, data] of [

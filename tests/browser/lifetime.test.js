@@ -132,3 +132,25 @@ describe('memoryUsed, behind a host task', () => {
     });
   }
 });
+
+if (globalThis.gc) {
+  describe('a host task that nothing else refers to', () => {
+    it('lives on in a queued run, a parent, a clone and an executable', async () => {
+      const v = ints(0);
+      const append = (k) => hostTask((array) => void (array[0] = 10 * array[0] + k), { writes: [v] });
+      const graphWith = (command) => graphOf([command]);
+      const [parent, clone] = [graphWith(graphWith(append(2))), graphWith(append(3)).clone()];
+      const [child, updated] = [await compile([append(4)]), await compile([append(9)])];
+      const outer = await compile([child]);
+      child.update(graphWith(append(9)));
+      updated.update(graphWith(append(5)));
+      const collect = () => globalThis.gc({ type: 'major', execution: 'async' });
+      gpu.submit(hostTask(collect));
+      gpu.submit(append(1));
+      await gpu.finish();
+      await collect();
+      for (const command of [parent, clone, outer, updated]) gpu.submit(command);
+      await expectContents([v, [12345]]);
+    });
+  });
+}

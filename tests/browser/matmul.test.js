@@ -3,8 +3,8 @@ import { fill, matmul } from 'kernelgraph';
 import { ramp } from './support/data.js';
 import { expectContents } from './support/expect.js';
 import { expectDispatches, expectRefused, run, runWithPass } from './support/graphs.js';
-import { expectAllSolved, productProblem } from './support/library.js';
-import { checkAll, combinations, hasF16 } from './support/problems.js';
+import { productProblem } from './support/library.js';
+import { checkAll, combinations, expectAllSolved } from './support/problems.js';
 import { buffer, gpu, ints, kernel, word } from './support/runtime.js';
 
 const RAGGED = { m: 19, k: 23, n: 21 };
@@ -50,11 +50,11 @@ describe('matmul', () => {
       { type: 'f32' },
       { type: 'u8' },
       { type: 'u8', rightType: 'i8', target: 'i32' },
-      ...(hasF16() ? [{ type: 'f16' }, { type: 'f16', rightType: 'f32', target: 'f32' }] : []),
+      ...(gpu.info.f16 ? [{ type: 'f16' }, { type: 'f16', rightType: 'f32', target: 'f32' }] : []),
     ]));
 
   it('sums f16 in f32', async function () {
-    if (!hasF16()) this.skip();
+    if (!gpu.info.f16) this.skip();
     // In f16 the sum would stop at 2,048.
     const [ones, total] = [buffer('f16', 3000), buffer('f16', 1)];
     gpu.submit([fill(ones, 1), matmul(ones, ones, total)]);
@@ -89,18 +89,19 @@ describe('matmul', () => {
   }
 
   it('fuses with the kernels before and after it', async () => {
-    const negate = await kernel(
-      '@kernel fn negate(@index i: u32, x: array<i32>, y: array<i32>) { y[i] = -x[i]; }',
+    const add = await kernel(
+      '@kernel fn add(@index i: u32, term: i32, x: array<i32>, y: array<i32>) { y[i] = x[i] + term; }',
     );
+    const adding = (term, x, y) => add({ term, x, y }, { range: x.length });
     const { args, check } = productProblem({ m: 300, k: 40, n: 1 });
+    // Each kernel of the graph is undone outside it, so that neither can be lost unseen.
+    const lowered = buffer('i32', args.a.shape);
+    gpu.submit(adding(-3, args.a, lowered));
     const executable = await run((graph) => {
       const [a, product] = [graph.temp('i32', args.a.shape), graph.temp('i32', 300)];
-      return [
-        negate({ x: args.a, y: a }, { range: a.length }),
-        matmul(a, args.b, product),
-        negate({ x: product, y: args.to }, { range: 300 }),
-      ];
+      return [adding(3, lowered, a), matmul(a, args.b, product), adding(5, product, args.to)];
     }, 'always');
+    gpu.submit(adding(-5, args.to, args.to));
     expectDispatches(executable, 1);
     expect(executable.plan.passes).to.include.members(['recompute', 'fuse']);
     await check();

@@ -54,19 +54,10 @@ describe('params', () => {
   it('refuse a value that does not fit every use, and keep the old one', async () => {
     const [v, byte, k] = [ints(0), buffer('u8', 1), gpu.param(1)];
     const executable = await compile([appendDigit(v, k), fill(byte, k)]);
-    for (const value of [256, 1.5, [1, 2], 'two']) expectThrow('argument', () => executable.set(k, value));
+    expectThrow('argument', () => executable.set(k, 256), 'u8');
+    for (const value of [1.5, [1, 2], 'two']) expectThrow('argument', () => executable.set(k, value));
     expectThrow(['argument', 'foreign'], () => executable.set(gpu.param(1), 2));
     replay(executable);
     await expectContents([v, [1]], [byte, [1]]);
-  });
-});
-
-describe('a set that one use of the param refuses', () => {
-  it('changes no other use', async () => {
-    const [wide, narrow, value] = [buffer('i32', 1), buffer('u8', 1), gpu.param(1)];
-    const executable = await compile([fill(wide, value), fill(narrow, value)]);
-    expectThrow('argument', () => executable.set(value, 300), 'u8');
-    gpu.submit(executable);
-    await expectContents([wide, [1]], [narrow, [1]]);
   });
 });

@@ -79,13 +79,7 @@ describe('plan and explain', () => {
   });
 
   it('name every node, and the buffer that keeps two apart', async () => {
-    expectMentions(
-      (await finalize(labelledGraph())).explain(),
-      'double',
-      'increment',
-      'mirror',
-      /between|\bx\b/,
-    );
+    expectMentions((await finalize(labelledGraph())).explain(), 'double', 'increment', 'mirror', "'between'");
   });
 
   it('give each reason as data, with the node and the code that are in the way', async () => {

@@ -1,6 +1,6 @@
 // The runtime remembers eager commands, and must not mistake one for another.
 import { expect } from 'chai';
-import { choose, fill, histogram, hostTask, loop, memset, repeat, when } from 'kernelgraph';
+import { choose, fill, histogram, loop, memset, repeat, when } from 'kernelgraph';
 import { ramp } from './support/data.js';
 import { expectContents, expectFailure, expectThrow } from './support/expect.js';
 import { compile, finalize, graphOf } from './support/graphs.js';
@@ -155,42 +155,3 @@ describe('an executable inside an eager command', () => {
     await expectContents([v, [11]]);
   });
 });
-
-describe('failures long past', () => {
-  it('still reject their events, and spare the events between', async () => {
-    const [y, events] = [ints(0), []];
-    for (let k = 0; k < 50; k++) {
-      events.push([
-        gpu.submit(hostTask(() => Promise.reject(new Error(`cause ${k}`)))),
-        gpu.submit(addValue(y, 1)),
-      ]);
-    }
-    await expectFailure('host-task', () => gpu.finish(), 'cause 0');
-    for (const [failed, passed] of events) {
-      await expectFailure('host-task', () => failed.done);
-      await passed.done;
-    }
-  });
-});
-
-if (globalThis.gc) {
-  describe('a host task that nothing else refers to', () => {
-    it('lives on in a queued run, a parent, a clone and an executable', async () => {
-      const v = ints(0);
-      const append = (k) => hostTask((array) => void (array[0] = 10 * array[0] + k), { writes: [v] });
-      const graphWith = (command) => graphOf([command]);
-      const [parent, clone] = [graphWith(graphWith(append(2))), graphWith(append(3)).clone()];
-      const [child, updated] = [await compile([append(4)]), await compile([append(9)])];
-      const outer = await compile([child]);
-      child.update(graphWith(append(9)));
-      updated.update(graphWith(append(5)));
-      const collect = () => globalThis.gc({ type: 'major', execution: 'async' });
-      gpu.submit(hostTask(collect));
-      gpu.submit(append(1));
-      await gpu.finish();
-      await collect();
-      for (const command of [parent, clone, outer, updated]) gpu.submit(command);
-      await expectContents([v, [12345]]);
-    });
-  });
-}

@@ -3,7 +3,7 @@ import { BUILT_IN_OPERATORS } from '../random/operators.js';
 import { ramp, sumTo } from './support/data.js';
 import { expectContents } from './support/expect.js';
 import { expectRefused } from './support/graphs.js';
-import { combinations, expectSolved, hasF16, TWO_LENGTHS } from './support/problems.js';
+import { combinations, expectSolved, TWO_LENGTHS } from './support/problems.js';
 import { buffer, gpu } from './support/runtime.js';
 
 const [, LONG] = TWO_LENGTHS;
@@ -39,7 +39,7 @@ describe('scan', () => {
       ['i16', 'i32'],
       ['u32', 'u64'],
       ['i32', 'i64'],
-      ...(hasF16()
+      ...(gpu.info.f16
         ? [
             ['f16', 'f32'],
             ['f16', 'f16'],

@@ -2,7 +2,8 @@ import { reduce, scan } from 'kernelgraph';
 import { Random } from '../random/random.js';
 import { expectContents } from './support/expect.js';
 import { expectRefused } from './support/graphs.js';
-import { expectAllSolved, reductionProblem, scanProblem } from './support/library.js';
+import { reductionProblem, scanProblem } from './support/library.js';
+import { expectAllSolved } from './support/problems.js';
 import { buffer, gpu, ints } from './support/runtime.js';
 
 /** The elements that a workgroup takes at a time, of 32 bits each. */

@@ -2,7 +2,7 @@ import { sort } from 'kernelgraph';
 import { tabulate } from './support/data.js';
 import { expectContents } from './support/expect.js';
 import { expectRefused } from './support/graphs.js';
-import { combinations, expectSolved, hasF16, TWO_LENGTHS } from './support/problems.js';
+import { combinations, expectSolved, TWO_LENGTHS } from './support/problems.js';
 import { buffer, gpu } from './support/runtime.js';
 
 const [, LONG] = TWO_LENGTHS;
@@ -25,7 +25,7 @@ describe('sort', () => {
     expectSolved('sort', combinations({ type: ['u32', 'i32', 'f32'], descending: [true], length: [LONG] })));
 
   it('takes keys of 8, 16 and 64 bits', () => {
-    const type = ['u8', 'i8', 'u16', 'i16', 'u64', 'i64', ...(hasF16() ? ['f16'] : [])];
+    const type = ['u8', 'i8', 'u16', 'i16', 'u64', 'i64', ...(gpu.info.f16 ? ['f16'] : [])];
     return expectSolved('sort', [
       ...combinations({ type, descending: [false, true], length: [2100] }),
       ...combinations({
@@ -37,7 +37,7 @@ describe('sort', () => {
     ]);
   });
 
-  it('looks only at the bits that differ', () => {
+  it('sorts keys that differ only in their low `bits`', () => {
     const keys = (bits) => tabulate(Int32Array, 2100, (i) => -(2 ** 30) + ((i * 40_503) % 2 ** bits));
     const wide = tabulate(BigUint64Array, 2100, (i) => (7n << 50n) + BigInt((i * 2 ** 29 + i) % 2 ** 37));
     return expectSolved('sort', [

@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import { copy, encode, fill, repeat, when } from 'kernelgraph';
+import { volume } from '../random/elements.js';
 import { appTexture, errorsHeard } from './support/app.js';
 import { bareDevice } from './support/bare-webgpu.js';
 import { debugging } from './support/debugging.js';
@@ -204,7 +205,7 @@ describe('a texture', () => {
       [3, 5],
       [7, 2, 3],
     ]) {
-      const length = shape.reduce((a, b) => a * b);
+      const length = volume(shape);
       const x = buffer(
         Uint8Array.from({ length }, (_, i) => i),
         { shape },

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { before, it } from 'node:test';
 import { LIBRARY, MODULES, PARTS, TEXTURES } from './support/composed.js';
 import { documentWith, kernel } from './support/documents.js';
+import { rounded } from './support/numbers.js';
 import { named } from './support/playground.js';
 
 const NODE = 'Selected node';
@@ -10,8 +11,7 @@ export function binding(user) {
   const expectResults = async (results) => {
     assert.deepEqual(await user.texts('.banner, .fault'), []);
     for (const [name, values] of Object.entries(results)) {
-      const rounded = (await user.table(name)).map((value) => Math.round(value * 1e4) / 1e4 + 0);
-      assert.deepEqual(rounded, values, name);
+      assert.deepEqual(rounded(await user.table(name)), values, name);
     }
   };
   const run = async ({ doc, results }) => {

@@ -8,6 +8,7 @@ import { packageIn } from '../../scripts/lib/package.js';
 import { typeErrors } from '../node/support/type-check.js';
 import { allComposed } from './support/composed.js';
 import { altered, RESULTS, VERSION_1 } from './support/fixtures.js';
+import { rounded } from './support/numbers.js';
 
 const HOSTILE = '"\'`${globalThis.ran = 1}`\\ */ </script><img src=x onerror="globalThis.ran = 1">';
 
@@ -56,8 +57,7 @@ export function exporting(user) {
     await user.waitForText('.output h2', doc.title);
     await exportModule('composed');
     const { contents } = await user.page.evaluate(runModule, '/composed.js', Object.keys(results));
-    const rounded = contents.map((values) => values.map((value) => Math.round(value * 1e4) / 1e4 + 0));
-    assert.deepEqual(rounded, Object.values(results));
+    assert.deepEqual(contents.map(rounded), Object.values(results));
   });
 
   it('keeps titles, labels and sources as text, in the page and in the module', async () => {

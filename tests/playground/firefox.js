@@ -1,9 +1,8 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { launchBrowser } from '../../scripts/lib/browsers.js';
+import { BLACK, WHITE } from './support/colors.js';
 import { PATIENCE_MILLISECONDS, Playground } from './support/playground.js';
-
-const [BLACK, WHITE] = [0xff000000, 0xffffffff];
 
 export function inFirefox(user) {
   it('plays a picture, and draws coloured points', async (test) => {

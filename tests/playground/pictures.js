@@ -1,17 +1,15 @@
 import assert from 'node:assert/strict';
 import { before, it } from 'node:test';
 import { PNG } from 'pngjs';
-import { documentWith, kernel } from './support/documents.js';
+import { BLACK, BLUE, COLDEST, GREEN, HOTTEST, MIDDLING, NOT_FINITE, RED, WHITE } from './support/colors.js';
+import { buffer, documentWith, kernel } from './support/documents.js';
 import { assertClose, tabulate } from './support/numbers.js';
 import { named } from './support/playground.js';
 
-const [COLDEST, MIDDLING, HOTTEST, NOT_FINITE] = [0xff040000, 0xff5437bc, 0xffa4fffc, 0xffffe500];
-const [RED, GREEN, BLUE, BLACK, WHITE] = [0xff0000ff, 0xff00ff00, 0xffff0000, 0xff000000, 0xffffffff];
 const SIDE = 512;
 /** A census of four scales. */
 const LEGEND_BYTES = 128;
 
-const buffer = (name, type, shape, data) => ({ name, type, shape, data });
 const pixelAt = (pixels, across, down) => pixels[Math.floor(down * SIDE) * SIDE + Math.floor(across * SIDE)];
 
 export function pictures(user) {

@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
+import { BLACK, WHITE } from './support/colors.js';
 import { named } from './support/playground.js';
-
-const [BLACK, WHITE] = [0xff000000, 0xffffffff];
 
 const HOLD_READS = `const { mapAsync } = GPUBuffer.prototype;
   const released = new Promise((resolve) => (globalThis.release = resolve));

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { before, it } from 'node:test';
+import { COLDEST, HOTTEST, NOT_FINITE } from './support/colors.js';
 import { openAndRun, openBuffers } from './support/data.js';
 import { tabulate } from './support/numbers.js';
 import { named } from './support/playground.js';
 
-const [COLDEST, HOTTEST, NOT_FINITE] = [0xff040000, 0xffa4fffc, 0xffffe500];
 /** Of the light theme. */
 const [FIRST_SERIES, BAD] = [0xffd9564f, 0xff2626c2];
 

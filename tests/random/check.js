@@ -78,9 +78,16 @@ async function report(failure, runtime) {
       if (!(error instanceof Indefinite)) throw error;
     }
   }
+  const settings = [
+    `seed=${seed}`,
+    'graphs=1',
+    failure.hasRecipes && 'recipes=1',
+    runtime.isDebugging && 'debug=on',
+    isInApp && 'app=1',
+  ];
   const lines = [
     `Seed ${seed} fails on the device '${runtime.device}' with optimize: ${optimize}; ${failure.fault}`,
-    `To repeat it: --set seed=${seed} --set graphs=1${failure.hasRecipes ? ' --set recipes=1' : ''}${isInApp ? ' --set app=1' : ''}`,
+    `To repeat it: --set ${settings.filter(Boolean).join(' --set ')}`,
   ];
   // A device that hangs or is lost can shrink nothing, and a smaller graph would have no recipe.
   if (failure.isFatal || failure.hasRecipes) return [...lines, describeProgram(program)].join('\n');

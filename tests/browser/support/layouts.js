@@ -1,5 +1,5 @@
 // Ways to lay a primitive's arrays out in buffers. Each array has a parent buffer, all of which is checked afterwards.
-import { INTEGER_ARRAYS } from '../../random/elements.js';
+import { INTEGER_ARRAYS, volume } from '../../random/elements.js';
 import { expectElements } from './expect.js';
 import { buffer } from './runtime.js';
 
@@ -30,7 +30,7 @@ class Placed {
   constructor(type, data, { shape, rows, partOf }) {
     const { ArrayType, width } = factsOf(type);
     this.#rows = rows.map((row) => row.map((elements) => elements * width));
-    this.#model = new ArrayType(width * shape.reduce((a, b) => a * b));
+    this.#model = new ArrayType(width * volume(shape));
     bytesOf(this.#model).fill(BACKGROUND_BYTE);
     if (data) this.becomes(data);
     this.#parent = buffer(this.#model, { type, shape });

@@ -6,24 +6,10 @@ import { Random } from '../../random/random.js';
 import { tabulate } from './data.js';
 import { factsOf, LAYOUTS, placeBox } from './layouts.js';
 import { gather, isFloat, linesAlong, scanOnCpu, segmentsOf } from './on-cpu.js';
-import { checkAll, noise, scanInput } from './problems.js';
-import { buffer, gpu } from './runtime.js';
+import { noise, problemOf, scanInput } from './problems.js';
+import { buffer } from './runtime.js';
 
-function problemOf(settings, arrays, command, more) {
-  const named = Object.entries(arrays);
-  const title = JSON.stringify({ ...settings, offsets: undefined });
-  return {
-    command,
-    args: { ...Object.fromEntries(named.map(([name, { part }]) => [name, part])), ...more },
-    check: () => Promise.all(named.map(([name, array]) => array.check(`'${name}' of ${title}`))),
-  };
-}
-
-/** Submits the problems one by one, and checks them all. */
-export function expectAllSolved(problems) {
-  for (const { command } of problems) gpu.submit(command);
-  return checkAll(problems);
-}
+const titleOf = (settings) => JSON.stringify({ ...settings, offsets: undefined });
 
 /** Floats are small whole numbers, whose sums are exact in any order. */
 function numbers(random, type, length) {
@@ -65,7 +51,7 @@ export function productProblem(settings) {
     transposeA,
     transposeB,
   });
-  return problemOf(settings, { a, b, to }, command);
+  return problemOf(titleOf(settings), { arrays: { a, b, to }, command });
 }
 
 /** The input of a reduction or a scan, which has a `shape` and an `axis`, or else a `length` and `offsets`. */
@@ -76,6 +62,7 @@ function partsOf(settings) {
   const place = (type, data, size = shape ?? [length]) =>
     offsets ? LAYOUTS[layout](size[0])(type, data) : placeBox(type, size, data, inRegion);
   const { ArrayType: Target, width } = factsOf(target);
+  const bounds = offsets && { offsets: place('u32', Uint32Array.from(offsets), [offsets.length]) };
   return {
     operator,
     target,
@@ -85,14 +72,13 @@ function partsOf(settings) {
     width,
     from: place(type, data),
     parts: offsets ? segmentsOf(offsets, length) : linesAlong(shape, axis),
-    options: offsets ? { offsets: place('u32', Uint32Array.from(offsets), [offsets.length]).part } : { axis },
+    bounds,
+    options: offsets ? { offsets: bounds.offsets.part } : { axis },
   };
 }
 
-const asArguments = ({ offsets }) => offsets && { offsets };
-
 export function reductionProblem(settings) {
-  const { operator, target, data, place, Target, width, from, parts, options } = partsOf(settings);
+  const { operator, target, data, place, Target, width, from, bounds, parts, options } = partsOf(settings);
   const { shape, axis, accumulates } = settings;
   const old = scanInput(new Random(1), operator, target, parts.length);
   const totals = new Target(old.length);
@@ -106,13 +92,13 @@ export function reductionProblem(settings) {
     totals,
   );
   const command = reduce(operator, from.part, accumulates ? accumulate(to.part) : to.part, options);
-  return problemOf(settings, { from, to }, command, asArguments(options));
+  return problemOf(titleOf(settings), { arrays: { from, to, ...bounds }, command });
 }
 
 export function scanProblem(settings) {
-  const { operator, target, data, place, Target, width, from, parts, options } = partsOf(settings);
+  const { operator, target, data, place, Target, width, from, bounds, parts, options } = partsOf(settings);
   const { exclusive = false, inPlace } = settings;
-  const results = inPlace ? data.slice() : new Target(data.length);
+  const results = inPlace ? data.slice() : scanInput(new Random(1), operator, target, data.length / width);
   const to = inPlace ? from : place(target, results);
   for (const places of parts) {
     const totals = scanOnCpu(operator, gather(data, places, width), { exclusive, Target, width });
@@ -120,7 +106,7 @@ export function scanProblem(settings) {
   }
   to.becomes(results);
   const command = scan(operator, from.part, to.part, { ...options, exclusive });
-  return problemOf(settings, { from, to }, command, asArguments(options));
+  return problemOf(titleOf(settings), { arrays: { from, to, ...bounds }, command });
 }
 
 export function signalOf(shape) {

@@ -133,12 +133,8 @@ const MAKERS = {
 
 export const PRIMITIVES = Object.keys(MAKERS);
 
-/** `settings` has a `length` or the main input's `data`, and whatever else the primitive's maker takes. */
-export function problem(primitive, settings) {
-  const { data, length = data.length, layout = 'whole buffers', seed = length } = settings;
-  const scene = { ...settings, length, random: new Random(seed), place: LAYOUTS[layout](length) };
-  const { arrays, command, bitwise } = MAKERS[primitive](scene);
-  const title = `${primitive} ${JSON.stringify({ ...settings, length, data: undefined })}`;
+/** A command with its `args` by name, and a `check` of all its `arrays`. */
+export function problemOf(title, { arrays, command, bitwise }) {
   const named = Object.entries(arrays);
   return {
     command,
@@ -147,14 +143,25 @@ export function problem(primitive, settings) {
   };
 }
 
+/** `settings` has a `length` or the main input's `data`, and whatever else the primitive's maker takes. */
+export function problem(primitive, settings) {
+  const { data, length = data.length, layout = 'whole buffers', seed = length } = settings;
+  const scene = { ...settings, length, random: new Random(seed), place: LAYOUTS[layout](length) };
+  const title = `${primitive} ${JSON.stringify({ ...settings, length, data: undefined })}`;
+  return problemOf(title, MAKERS[primitive](scene));
+}
+
 export const checkAll = (problems) => Promise.all(problems.map(({ check }) => check()));
 
-/** Submits a problem for each of the settings, and checks them all. */
-export function expectSolved(primitive, settingsList) {
-  const problems = settingsList.map((settings) => problem(primitive, settings));
+/** Submits the problems one by one, and checks them all. */
+export function expectAllSolved(problems) {
   for (const { command } of problems) gpu.submit(command);
   return checkAll(problems);
 }
+
+/** The same with a problem for each of the settings. */
+export const expectSolved = (primitive, settingsList) =>
+  expectAllSolved(settingsList.map((settings) => problem(primitive, settings)));
 
 /** Every way to pick one value for each name. */
 export const combinations = (choices) =>
@@ -173,7 +180,5 @@ export const smallScalars = () => [
   'u32',
   'i32',
   'f32',
-  ...(hasF16() ? ['f16'] : []),
+  ...(gpu.info.f16 ? ['f16'] : []),
 ];
-
-export const hasF16 = () => gpu.device.features.has('shader-f16');

@@ -1,7 +1,6 @@
 // Documents that use the library, modules, parts of buffers, and textures. Each has what one run leaves in its buffers.
-import { documentWith, kernel } from './documents.js';
+import { buffer, documentWith, kernel } from './documents.js';
 
-const buffer = (name, type, shape, data) => ({ name, type, shape, data });
 const command = (id, type, args, fields) => ({ id, type, args, ...fields });
 const tablesOf = (results) => Object.keys(results).map((buffer) => ({ buffer, kind: 'table' }));
 const withResults = (results, parts) => ({

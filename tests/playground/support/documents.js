@@ -1,6 +1,7 @@
 // Small documents to edit.
 
 export const kernel = (name, source) => ({ name, type: 'kernel', source });
+export const buffer = (name, type, shape, data) => ({ name, type, shape, data });
 export const slider = (name, value, step) => ({
   name,
   value,

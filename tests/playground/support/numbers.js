@@ -25,3 +25,6 @@ export function laplacian(values, side) {
     (x, y) => at(x + 1, y) + at(x - 1, y) + at(x, y + 1) + at(x, y - 1) - 4 * at(x, y),
   );
 }
+
+/** To four decimals, with no negative zero. */
+export const rounded = (values) => values.map((value) => Math.round(value * 1e4) / 1e4 + 0);

@@ -109,6 +109,10 @@ export const gathering = (scene, part, reach, options) =>
 export const setBelow = (scene, c, below) =>
   launchOf(scene, { c: writes(c, 'own', { below }) }, { style: 'straight' });
 
+/** Gives a field small numbers, of which some are zero. */
+export const flagging = (scene, flags) =>
+  launchOf(scene, { y: writes(flags, 'own', { below: 3 }) }, { range: [scene.length], style: 'straight' });
+
 export const copyOf = (from, to) => ({ kind: 'copy', args: { from, to } });
 
 export const fillOf = (scene, buffer, value = scene.value(scene.typeOf(buffer))) => ({

@@ -2,7 +2,7 @@
 
 import { isFloat, isNumeric, isScalar, layoutOf, widened } from '../elements.js';
 import { operatorsFor } from '../operators.js';
-import { launchOf, link, perhapsAccumulating, writes } from './launch.js';
+import { flagging, launchOf, link, perhapsAccumulating, writes } from './launch.js';
 
 const perhaps = ({ random }, make) => (random.chance(0.6) ? make() : []);
 
@@ -137,17 +137,13 @@ function sortingEitherWay(scene) {
 
 function compactingTwo(scene) {
   const flags = scene.field(scene.random.pick(['u8', 'u32']));
-  const flagging = launchOf(
-    scene,
-    { y: writes(flags, 'own', { below: 3 }) },
-    { range: [scene.length], style: 'straight' },
-  );
+  const setFlags = flagging(scene, flags);
   const compacting = scene.apart(() => {
     const [from, from1] = [scene.input(), scene.field()];
     const [to, to1] = [from, from1].map((part) => scene.wrote(scene.whole(scene.typeOf(part))));
     return { kind: 'compactTwo', args: { from, flags, to, count: scene.create('u32', [1]), from1, to1 } };
   });
-  return [flagging, ...compacting];
+  return [setFlags, ...compacting];
 }
 
 export const LIBRARY_MOTIFS = [

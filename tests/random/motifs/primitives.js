@@ -3,7 +3,17 @@
 import { isFloat, isNumeric, isScalar, layoutOf, widened } from '../elements.js';
 import { operatorsFor } from '../operators.js';
 import { PADDING } from '../scene.js';
-import { copyOf, fillOf, launchOf, link, perhapsAccumulating, reads, setBelow, writes } from './launch.js';
+import {
+  copyOf,
+  fillOf,
+  flagging,
+  launchOf,
+  link,
+  perhapsAccumulating,
+  reads,
+  setBelow,
+  writes,
+} from './launch.js';
 import { builtInTotal, kernelTotal } from './reductions.js';
 
 const isKey = (type) => ['u32', 'i32', 'f32'].includes(type);
@@ -86,14 +96,10 @@ function countedSlices(scene) {
 function compacting(scene) {
   const from = scene.input();
   const flags = scene.field(scene.random.pick(['u8', 'u32', 'i16']));
-  const flagging = launchOf(
-    scene,
-    { y: writes(flags, 'own', { below: 3 }) },
-    { range: [scene.length], style: 'straight' },
-  );
+  const setFlags = flagging(scene, flags);
   const to = scene.wrote(scene.whole(scene.typeOf(from)));
   const count = scene.create('u32', [1]);
-  return [flagging, { kind: 'compact', args: { from, flags, to, count } }, ...countedUses(scene, count, to)];
+  return [setFlags, { kind: 'compact', args: { from, flags, to, count } }, ...countedUses(scene, count, to)];
 }
 
 /** A scan takes several groups from 7,681 words on, and a sort sums its groups' counts in bands from 65,537. */

@@ -38,7 +38,8 @@ export type ReasonKind =
   | 'size'
   | 'duration'
   | 'taken'
-  | 'independent';
+  | 'independent'
+  | 'tuned';
 
 /** A place in the source of a node's kernel. */
 interface Place {

@@ -128,8 +128,9 @@ pub(super) fn plan_within_budget(
             allocations: Allocations::new(script),
             decisions: Decisions::new(script, &recipe.requests, explores),
             passes: Passes::default(),
+            without: recipe.without,
         };
-        let plan = Plan { is_rationed: attempt > 0, ..plan_script(&mut context, script, recipe.without)? };
+        let plan = Plan { is_rationed: attempt > 0, ..plan_script(&mut context, script)? };
         attempt += 1;
         if attempt == kind_limits.len() || plan.programs.len() <= model.shaders.spare + 2 * count_kernels(script) {
             return Ok((plan, context.decisions.into_list()));
@@ -145,7 +146,7 @@ fn count_kernels(script: &Script) -> usize {
     kernels.collect::<Map<_, _>>().len()
 }
 
-fn plan_script(context: &mut Context, script: &Script, without: Passes) -> Result<Plan> {
+fn plan_script(context: &mut Context, script: &Script) -> Result<Plan> {
     let mut segments = segments::split(script, context.model);
     if context.model.scope == Scope::Nothing {
         forget_claims(&mut segments);
@@ -158,7 +159,7 @@ fn plan_script(context: &mut Context, script: &Script, without: Passes) -> Resul
         match segment {
             Segment::Tasks(tasks) => {
                 let origins = tasks.iter().map(|task| task.origin).collect();
-                let dispatches = run_passes(context, tasks, &mut partials, without)?;
+                let dispatches = run_passes(context, tasks, &mut partials)?;
                 builder.add_dispatches(context, dispatches, origins)?;
             }
             Segment::Begin(repetition) => builder.begin_loop(repetition),
@@ -184,7 +185,6 @@ fn run_passes(
     context: &mut Context,
     mut tasks: Vec<PlannedTask>,
     partials: &mut RecentPartials,
-    without: Passes,
 ) -> Result<Vec<Vec<Part>>> {
     let scope = context.model.scope;
     let mut verifier = Verifier::new(&tasks, &context.allocations, context.limits, context.model);
@@ -201,13 +201,13 @@ fn run_passes(
     let mut parts = reductions::run(context, tasks, partials)?;
     verifier.number_stages(&mut parts);
     for (name, least_scope, optional, pass) in PART_PASSES {
-        if scope >= least_scope && !optional.is_some_and(|pass| without.has(pass)) {
+        if scope >= least_scope && !optional.is_some_and(|pass| context.without.has(pass)) {
             parts = pass(context, parts)?;
             verifier.check_parts(name, &parts);
         }
     }
     let dispatches = match scope {
-        Scope::Graph if !without.has(Pass::Merge) => merge::run(context, parts),
+        Scope::Graph => merge::run(context, parts),
         _ => parts.into_iter().map(|part| vec![part]).collect(),
     };
     verifier.check_dispatches(&dispatches);

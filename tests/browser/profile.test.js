@@ -14,7 +14,7 @@ function expectTimes({ dispatches, resolution }) {
 }
 
 function runtimeWith(hasTimestamps) {
-  const withoutTimestamps = (request, [{ requiredFeatures, ...rest }]) =>
+  const withoutTimestamps = (request, [{ requiredFeatures = [], ...rest } = {}]) =>
     request({ ...rest, requiredFeatures: requiredFeatures.filter((name) => name !== 'timestamp-query') });
   return intercepting(
     GPUAdapter.prototype,

@@ -171,6 +171,7 @@ impl<'a> Wording<'a> {
                 ("tile", "a tile must load from other memory than it stores to, so its input is copied".into())
             }
             Why::Taken => ("taken", "one of them is joined with other nodes, in a way that leaves no room".into()),
+            Why::Tuned => ("tuned", "tuning found the graph faster without the pass that would join them".into()),
             Why::Unshared => (
                 "independent",
                 "neither needs the other, but one is large enough alone, or has workgroups of its own shape".into(),

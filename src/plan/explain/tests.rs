@@ -4,10 +4,11 @@ use super::{Explanation, Reason};
 use crate::{
     Buffer, Call, Command, Graph, Info, Operator, Optimize, Param, Result, Scalar, copy,
     graph::{Flattener, Snapshotter},
-    plan::plan,
+    plan::{Plan, Recipe, form::remarks::Pass, plan, plan_with_recipe},
     reduce, repeat,
     resource::Life,
     sort,
+    task::Script,
     testing::{DEFAULT_LIMITS, PaperDevice},
 };
 
@@ -80,11 +81,22 @@ impl Bench {
     }
 
     fn explain(&self, commands: impl Into<Vec<Command>>) -> Explained {
+        self.explain_planned(commands, |script| plan(script, self.0.target(), Optimize::On))
+    }
+
+    /// As tuned to leave the pass out.
+    fn explain_without(&self, pass: Pass, commands: impl Into<Vec<Command>>) -> Explained {
+        let mut recipe = Recipe::default();
+        recipe.without.add(pass);
+        self.explain_planned(commands, |script| plan_with_recipe(script, self.0.target(), &recipe))
+    }
+
+    fn explain_planned(&self, commands: impl Into<Vec<Command>>, plan: impl Fn(&Script) -> Result<Plan>) -> Explained {
         let snapshot = Snapshotter::default().graph(&Graph::list(commands.into()).unwrap()).unwrap();
         let mut flattener = Flattener::default();
         flattener.snapshot(&snapshot).unwrap();
         let (script, bindings) = flattener.finish().unwrap();
-        let plan = plan(&script, self.0.target(), Optimize::On).unwrap();
+        let plan = plan(&script).unwrap();
         let explanation = Explanation::of(&plan, &script, &bindings, &plan.table);
         let text = explanation.text(&plan, bindings.schedule.len());
         assert!(explanation.reasons.iter().skip(1).all(|reasons| !reasons.is_empty()), "{text}");
@@ -291,4 +303,15 @@ fn says_why_independent_nodes_are_apart() {
     let bench = Bench::new();
     let [a, b, c, d] = [(); 4].map(|()| bench.floats(16 * N));
     assert_eq!(bench.explain([bench.double([&a, &b]), bench.reverse([&c, &d])]).only_reason().kind, "independent");
+}
+
+#[test]
+fn blames_tuning_only_for_what_a_missing_pass_would_join() {
+    let bench = Bench::new();
+    let [x, y, z] = [(); 3].map(|()| bench.floats(N));
+    let [a, b, c, d] = [(); 4].map(|()| bench.floats(4096));
+    let kind_without = |pass, commands: [Command; 2]| bench.explain_without(pass, commands).only_reason().kind;
+    assert_eq!(kind_without(Pass::Fuse, [bench.double([&x, &y]), bench.double([&y, &z])]), "tuned");
+    assert_eq!(kind_without(Pass::Merge, [bench.reverse([&a, &b]), bench.reverse([&c, &d])]), "tuned");
+    assert_eq!(kind_without(Pass::Merge, [bench.double([&x, &y]), bench.reverse([&y, &z])]), "scattered");
 }

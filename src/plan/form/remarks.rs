@@ -93,6 +93,8 @@ pub enum Why {
     /// Neither needs the other, but one has enough work or workgroups of another shape.
     Unshared,
     UnsharedOnSoftware,
+    /// Tuning has left out the pass that would join them.
+    Tuned,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

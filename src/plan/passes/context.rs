@@ -28,6 +28,8 @@ pub struct Context<'a> {
     pub decisions: Decisions<'a>,
     /// Those whose work shows in no dispatch.
     pub passes: Passes,
+    /// Those that tuning has left out.
+    pub without: Passes,
 }
 
 /// What takes up one storage binding.

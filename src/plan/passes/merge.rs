@@ -11,7 +11,7 @@ use crate::{
             footprint::Footprint,
             order::predecessors,
             part::Part,
-            remarks::{Excess, Why},
+            remarks::{Excess, Pass, Why},
         },
         model::joining::suits_merging,
     },
@@ -19,7 +19,7 @@ use crate::{
     util::intern,
 };
 
-/// The parts of each dispatch.
+/// The parts of each dispatch. If tuning has left merging out, each stays alone, and still gets its reason.
 pub fn run(context: &Context, mut parts: Vec<Part>) -> Vec<Vec<Part>> {
     let predecessors = predecessors(&parts);
     reasons::note_dependent(context, &mut parts, &predecessors);
@@ -29,15 +29,18 @@ pub fn run(context: &Context, mut parts: Vec<Part>) -> Vec<Vec<Part>> {
         let earliest = earlier.iter().map(|earlier| host_of_part[*earlier as usize] + 1).max().unwrap_or(0);
         let own = SharedUsage::default().with(context, &part);
         match own.as_ref().and_then(|own| find_host(context, &hosts, earliest, &part, own)) {
-            Some((position, usage)) => {
+            Some((position, usage)) if !context.without.has(Pass::Merge) => {
                 hosts[position].usage = Some(usage);
                 hosts[position].parts.push(part);
                 host_of_part.push(position);
             }
-            None => {
+            willing => {
                 if let Some(last) = hosts.last().filter(|_| part.reasons.is_empty()) {
-                    let why = last.refusal(context, &part, own.as_ref());
-                    part.reasons.push(reasons::of_independent(context, why, &last.parts[0], &part));
+                    let (host, why) = match willing {
+                        Some((position, _)) => (&hosts[position], Why::Tuned),
+                        None => (last, last.refusal(context, &part, own.as_ref())),
+                    };
+                    part.reasons.push(reasons::of_independent(context, why, &host.parts[0], &part));
                 }
                 host_of_part.push(hosts.len());
                 hosts.push(Host { usage: own, parts: vec![part] });

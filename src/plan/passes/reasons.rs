@@ -8,7 +8,7 @@ use crate::{
     plan::form::{
         footprint::suits_register,
         part::Part,
-        remarks::{Excess, Party, Reason, Untiled, Why},
+        remarks::{Excess, Party, Pass, Reason, Untiled, Why},
         stage::{Stage, Work},
     },
     resource::Life,
@@ -265,6 +265,7 @@ impl<'a> Pair<'a> {
             None if is_ping_pong(later) || is_ping_pong(earlier) && later.tiling().is_some() => {
                 self.blaming(Why::PingPong, None)
             }
+            None if context.without.has(Pass::Fuse) => self.blaming(Why::Tuned, None),
             None => self.blaming(Why::Taken, None),
         }
     }

@@ -15,11 +15,12 @@ pub use {kernels::*, samples::*};
 use crate::{
     Buffer, Command, Graph, Info, Kernel, Limits, Optimize, Result, Shape, Type,
     codegen::generate,
-    graph::{Flattener, Snapshotter},
+    graph::{Bindings, Flattener, Snapshotter},
     kernel::Definition,
     layout::View,
     plan::{Plan, plan},
     resource::{Home, Life, Owner, Target},
+    task::Script,
     util::Shared,
 };
 
@@ -66,6 +67,13 @@ pub fn coordinates(number: u32, [width, height, _]: [u32; 3]) -> [u32; 3] {
 
 pub fn element(name: &str) -> Type {
     name.parse().unwrap()
+}
+
+pub fn flattened(commands: Vec<Command>) -> Result<(Script, Bindings)> {
+    let snapshot = Snapshotter::default().graph(&Graph::list(commands)?)?;
+    let mut flattener = Flattener::default();
+    flattener.snapshot(&snapshot)?;
+    flattener.finish()
 }
 
 /// What every device allows.
@@ -118,10 +126,8 @@ impl PaperDevice {
     }
 
     pub fn try_compile(&self, commands: Vec<Command>, optimize: Optimize) -> Result<(Plan, Vec<String>)> {
-        let snapshot = Snapshotter::default().graph(&Graph::list(commands)?)?;
-        let mut flattener = Flattener::default();
-        flattener.snapshot(&snapshot)?;
-        let plan = plan(&flattener.finish()?.0, self.target(), optimize)?;
+        let (script, _) = flattened(commands)?;
+        let plan = plan(&script, self.target(), optimize)?;
         let shaders = plan.programs.iter().map(|program| generate(program, self.target()).text.to_string()).collect();
         Ok((plan, shaders))
     }

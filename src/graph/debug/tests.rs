@@ -2,11 +2,10 @@ use std::rc::Rc;
 
 use super::{add_checks, float_text::float_text};
 use crate::{
-    Call, Command, Graph, Info, Optimize, Report, Scalar,
+    Call, Command, Info, Optimize, Report, Scalar,
     codegen::generate,
-    graph::{Flattener, Snapshotter},
     plan::plan,
-    testing::{DEFAULT_LIMITS, PaperDevice, Random, validate},
+    testing::{DEFAULT_LIMITS, PaperDevice, Random, flattened, validate},
 };
 
 fn phone() -> PaperDevice {
@@ -16,10 +15,7 @@ fn phone() -> PaperDevice {
 /// Plans the command with checks, and has naga validate each shader. Gives the most buffers that a dispatch binds.
 fn compile_checked(device: &PaperDevice, command: Command) -> usize {
     let owner = command.owner.clone();
-    let snapshot = Snapshotter::default().graph(&Graph::list(vec![command]).unwrap()).unwrap();
-    let mut flattener = Flattener::default();
-    flattener.snapshot(&snapshot).unwrap();
-    let (mut script, mut bindings) = flattener.finish().unwrap();
+    let (mut script, mut bindings) = flattened(vec![command]).unwrap();
     let reporter: Rc<dyn Fn(Report)> = Rc::new(drop);
     let make_log = |bytes: u32| Ok(device.buffer(Scalar::U8.name(), bytes));
     add_checks(&mut script, &mut bindings, None, &owner, &reporter, &make_log).unwrap();

@@ -1,6 +1,9 @@
 //! Damaged sources give errors, and never a panic.
 
-use crate::{fuzzing::compile, testing::Random};
+use crate::{
+    fuzzing::compile,
+    testing::{Random, setting},
+};
 
 /// Tokens stand apart, so that they can be swapped.
 const SOURCES: [&str; 3] = [
@@ -28,7 +31,7 @@ const STRAYS: [&str; 10] =
 
 #[test]
 fn damaged_sources_never_panic() {
-    let rounds = std::env::var("KERNELGRAPH_SOURCES").map_or(10_000, |count| count.parse().unwrap());
+    let rounds = setting("KERNELGRAPH_SOURCES").unwrap_or(10_000);
     SOURCES.iter().for_each(|source| compile(source).unwrap());
     let mut compiled = 0;
     for seed in 0..rounds {

@@ -2,14 +2,13 @@
 
 use super::{Explanation, Reason};
 use crate::{
-    Buffer, Call, Command, Graph, Info, Operator, Optimize, Param, Result, Scalar, copy,
-    graph::{Flattener, Snapshotter},
+    Buffer, Call, Command, Info, Operator, Optimize, Param, Result, Scalar, copy,
     plan::{Plan, Recipe, form::remarks::Pass, plan, plan_with_recipe},
     reduce, repeat,
     resource::Life,
     sort,
     task::Script,
-    testing::{DEFAULT_LIMITS, PaperDevice},
+    testing::{DEFAULT_LIMITS, PaperDevice, flattened},
 };
 
 const N: u32 = 1 << 20;
@@ -92,10 +91,7 @@ impl Bench {
     }
 
     fn explain_planned(&self, commands: impl Into<Vec<Command>>, plan: impl Fn(&Script) -> Result<Plan>) -> Explained {
-        let snapshot = Snapshotter::default().graph(&Graph::list(commands.into()).unwrap()).unwrap();
-        let mut flattener = Flattener::default();
-        flattener.snapshot(&snapshot).unwrap();
-        let (script, bindings) = flattener.finish().unwrap();
+        let (script, bindings) = flattened(commands.into()).unwrap();
         let plan = plan(&script).unwrap();
         let explanation = Explanation::of(&plan, &script, &bindings, &plan.table);
         let text = explanation.text(&plan, bindings.schedule.len());

@@ -1,26 +1,22 @@
 //! Shows a plan's decisions, and checks that their other candidates give valid plans too.
 
 use crate::{
-    Command, Graph, Optimize,
+    Command, Optimize,
     codegen::generate,
-    graph::{Flattener, Snapshotter},
     plan::{
         Plan,
         form::decisions::{Choice, Decision, Request, TileChoice},
         planner::plan_within_budget,
         recipe::{OPTIONAL_PASSES, Recipe},
     },
-    testing::{PaperDevice, validate},
+    testing::{PaperDevice, flattened, validate},
     util::{intern, put},
 };
 
 /// Lists the graph's decisions. Each optional pass is left out in turn, and each other candidate is requested. That must
 /// be granted, and the verifier and naga must accept the result.
 pub fn try_all(device: &PaperDevice, commands: Vec<Command>, optimize: Optimize) -> String {
-    let snapshot = Snapshotter::default().graph(&Graph::list(commands).unwrap()).unwrap();
-    let mut flattener = Flattener::default();
-    flattener.snapshot(&snapshot).unwrap();
-    let (script, _) = flattener.finish().unwrap();
+    let (script, _) = flattened(commands).unwrap();
     let target = device.target();
     let explore = |recipe: &Recipe| plan_within_budget(&script, target, &optimize.model(target), recipe, true).unwrap();
     let (plan, decisions) = explore(&Recipe::default());

@@ -107,9 +107,14 @@ impl LoopModel<'_> {
         self.task.analysis.most_passes(span).or_else(from_sizes).unwrap_or(self.tuned.unknown_passes)
     }
 
-    fn shared_passes(&self, number: usize) -> u32 {
+    pub fn shared_passes(&self, number: usize) -> u32 {
         let loops = self.task.instance.loops();
         self.passes(loops.shared()[number].span, &loops.walks[number])
+    }
+
+    /// Those of the longest shared loop, or 0 if there is none.
+    pub fn most_shared_passes(&self) -> u32 {
+        (0..self.task.instance.loops().walks.len()).map(|number| self.shared_passes(number)).max().unwrap_or(0)
     }
 
     /// Those of a nest's levels.

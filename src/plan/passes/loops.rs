@@ -63,9 +63,11 @@ fn spread(
     let Some(ty) = loops.partial_type(loops.shared()[number]) else { return Ok(None) };
     let most = context.model.reductions.partial_bytes / ty.stride() / task.range.count().max(1);
     let fits = |schedule| fits(context, planned, schedule);
-    let preferred = LoopModel { task, tuned, fits: &fits }.chunks(number).clamp(1, most.max(1));
+    let model = LoopModel { task, tuned, fits: &fits };
+    let passes = model.shared_passes(number);
+    let preferred = model.chunks(number).clamp(1, most.max(1));
     let subject = Subject { origin: planned.origin, operand: Some(number) };
-    let legal = || CHUNKS.into_iter().filter(|chunks| *chunks <= most.max(1)).collect();
+    let legal = || CHUNKS.into_iter().filter(|chunks| *chunks <= most.min(passes).max(1)).collect();
     let chunks = context.decisions.decide(subject, Choice::Chunks, preferred, &legal);
     if chunks == 1 {
         return Ok(None);
@@ -92,7 +94,7 @@ fn spread(
     for each in [&mut chunked, &mut *planned] {
         each.passes.add(Pass::Spread);
     }
-    schedule(context, tuned, &mut chunked, Some(number));
+    schedule(context, tuned, &mut chunked, Some(Chunk { number, passes: passes.div_ceil(chunks) }));
     Ok(Some(chunked))
 }
 
@@ -102,12 +104,22 @@ fn has_spare_binding(context: &Context, task: &Task) -> bool {
     allocations.len() + task.target_count() < context.limits.buffers_per_kernel as usize
 }
 
-/// `chunked_loop` tells apart the tasks that come of one step.
-fn schedule(context: &Context, tuned: &LoopTuning, planned: &mut PlannedTask, chunked_loop: Option<usize>) {
+/// What each item runs of a loop that is spread.
+#[derive(Clone, Copy)]
+struct Chunk {
+    /// The loop's number, which tells apart the tasks that come of one step.
+    number: usize,
+    passes: u32,
+}
+
+fn schedule(context: &Context, tuned: &LoopTuning, planned: &mut PlannedTask, chunk: Option<Chunk>) {
     let fits = |schedule| fits(context, planned, schedule);
     let model = LoopModel { task: &planned.task, tuned, fits: &fits };
-    let legal = || candidates(&model).into_iter().filter(|schedule| fits(*schedule)).collect();
-    let subject = Subject { origin: planned.origin, operand: chunked_loop };
+    let legal = || {
+        let passes = chunk.map_or_else(|| model.most_shared_passes(), |chunk| chunk.passes);
+        candidates(&model, passes).into_iter().filter(|schedule| fits(*schedule)).collect()
+    };
+    let subject = Subject { origin: planned.origin, operand: chunk.map(|chunk| chunk.number) };
     planned.loops = context.decisions.decide(subject, Choice::Loops, model.preferred(), &legal);
     match planned.loops {
         LoopSchedule::Whole => {}
@@ -116,10 +128,11 @@ fn schedule(context: &Context, tuned: &LoopTuning, planned: &mut PlannedTask, ch
     }
 }
 
-fn candidates(model: &LoopModel) -> Vec<LoopSchedule> {
+/// A loop gets no more threads than it has passes. More would only idle, and one trial could then stall a small GPU.
+fn candidates(model: &LoopModel, passes: u32) -> Vec<LoopSchedule> {
     let loops = model.task.instance.loops();
     let mut schedules = vec![LoopSchedule::Whole];
-    for ways in (1..=THREADS.ilog2()).map(|bits| 1 << bits).filter(|_| !loops.walks.is_empty()) {
+    for ways in (1..=THREADS.ilog2()).map(|bits| 1 << bits).filter(|ways| *ways <= passes) {
         schedules.extend([true, false].map(|ways_are_adjacent| LoopSchedule::Split(Split { ways, ways_are_adjacent })));
     }
     for (position, blockable) in loops.blockable.iter().enumerate() {

@@ -1,11 +1,12 @@
 //! Shows a plan's decisions, and checks that their other candidates give valid plans too.
 
+use super::{Device, graphs};
 use crate::{
     Command, Optimize,
     codegen::generate,
     plan::{
         Plan,
-        form::decisions::{Choice, Decision, Request, TileChoice},
+        form::decisions::{Choice, Decision, Request, TileChoice, Topic},
         planner::plan_within_budget,
         recipe::{OPTIONAL_PASSES, Recipe},
     },
@@ -68,4 +69,24 @@ fn names(choices: &[Choice]) -> String {
         }
         _ => choices.iter().map(name).collect::<Vec<_>>().join(" or "),
     }
+}
+
+#[test]
+fn no_recipe_starts_many_more_threads_than_a_loop_has_passes() {
+    let device = Device::Desktop.on_paper();
+    let (script, _) = flattened(graphs::sums_of_short_rows(&device).unwrap()).unwrap();
+    let target = device.target();
+    let request =
+        |kind: &str, operand, candidate| Request { topic: Topic { step: 0, operand, kind: kind.into() }, candidate };
+    let threads_with = |chunks, loops| {
+        let requests =
+            vec![request("chunks", Some(0), chunks), request("loops", Some(0), loops), request("loops", None, loops)];
+        let recipe = Recipe { requests, ..Recipe::default() };
+        let (plan, _) = plan_within_budget(&script, target, &Optimize::On.model(target), &recipe, false).unwrap();
+        let first = &plan.dispatches[0];
+        first.workgroups.iter().product::<u32>() * plan.programs[first.program].workgroup_size
+    };
+    let most = (0..4).flat_map(|chunks| (0..20).map(move |loops| threads_with(chunks, loops))).max().unwrap();
+    let passes: u32 = graphs::SHORT_ROWS.iter().product();
+    assert!((passes / 2..2 * passes).contains(&most), "{most} threads for {passes} passes");
 }

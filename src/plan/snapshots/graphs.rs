@@ -273,6 +273,13 @@ pub fn row_sums(device: &PaperDevice) -> Commands {
     accumulating(device, sum, [3000, 2000], [2000, 1].into())
 }
 
+pub const SHORT_ROWS: [u32; 2] = [19, 1200];
+
+pub fn sums_of_short_rows(device: &PaperDevice) -> Commands {
+    let sum = "var s = 0.0; for (var k = 0u; k < shape(&x).x; k++) { s += x[vec2(k, p.x)]; }";
+    accumulating(device, sum, SHORT_ROWS, [SHORT_ROWS[1], 1].into())
+}
+
 pub fn column_minima(device: &PaperDevice) -> Commands {
     let search = "var least = 1e30; var s = 0.0;
         for (var k = 0u; k < shape(&x).y; k++) { let v = x[vec2(p.x, k)]; if (v < least) { least = v; s = f32(k); } }";

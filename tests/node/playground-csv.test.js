@@ -210,7 +210,7 @@ describe('a buffer that is filled', () => {
   it('takes the column of its name', () => assert.deepEqual(into('u8', 'a,b\n1,2').data, [[2]]));
 
   it('takes a column for each number of an element', () => {
-    for (const type of ['vec4f', 'vec4<u8>', 'mat2x2f', 'array<i32, 4>'])
+    for (const type of ['vec4f', 'vec4<u8>', 'mat2x2f', 'array<i32, 4>', 'array<vec2f, 2>'])
       assert.deepEqual(into(type, 'a,b,c,d\n1,2,3,4').taken[0].shape, [1]);
     assert.match(into('vec3f', 'x,y\n1,2').said, /tick 3 columns/);
     assert.throws(() => into({ kernel: 'k', struct: 'S' }, '1'), /structs/);

@@ -2,6 +2,7 @@
 
 import type { Buffer, Scalar, StructType } from 'kernelgraph';
 import { product } from '../../document/lookup.js';
+import { repetitionOf } from '../../document/type-names.js';
 import { gridOf, laneNames } from '../contents.js';
 
 /** One scalar of every row. */
@@ -28,8 +29,6 @@ export interface Rows extends Layout {
 /** By name: those that a struct's members may have as their types. */
 export type Structs = Readonly<Partial<Record<string, StructType>>>;
 
-const SUFFIXES: Partial<Record<string, Scalar>> = { f: 'f32', i: 'i32', u: 'u32', h: 'f16' };
-
 export const bytesOf = (scalar: Scalar): number => Number(scalar.slice(1)) / 8;
 
 const placed = (lanes: readonly Lane[], name: string, offset: number): Lane[] =>
@@ -55,15 +54,8 @@ function layoutOf(spelling: string, structs: Structs): Layout {
   const type = spelling.replace(/\s/g, '').replace(/^atomic<(.*)>$/, '$1');
   if (Object.hasOwn(structs, type)) return structLayout(structs[type]!, structs);
 
-  const array = /^array<(.+),(\d+)[iu]?>$/.exec(type);
-  if (array) return repeated(layoutOf(array[1], structs), Number(array[2]));
-  const matrix = /^mat(\d)x(\d)(.+)$/.exec(type);
-  if (matrix) return repeated(layoutOf(`vec${matrix[2]}${matrix[3]}`, structs), Number(matrix[1]));
-  const vector = /^vec(\d)<?(\w+)>?$/.exec(type);
-  if (vector) {
-    const size = Number(vector[1]);
-    return repeated(layoutOf(SUFFIXES[vector[2]] ?? vector[2], structs), size, size === 3 ? 4 : size);
-  }
+  const repetition = repetitionOf(type);
+  if (repetition) return repeated(layoutOf(repetition.part, structs), repetition.count, repetition.room);
   if (!/^[fiu]\d+$/.test(type)) throw new Error(`A picture cannot show the type ${spelling}.`);
   return { lanes: [{ name: '', scalar: type as Scalar, offset: 0 }], stride: bytesOf(type as Scalar) };
 }

@@ -2,6 +2,7 @@
 
 import type { Scalar } from '../../document/buffer-data.js';
 import type { DocBuffer } from '../../document/schema.js';
+import { repetitionOf } from '../../document/type-names.js';
 import { textOf } from '../../engine/contents.js';
 
 const INTEGER_RANGES = {
@@ -55,17 +56,18 @@ export interface Element {
   readonly lanes: number;
 }
 
-const SUFFIXES: Record<string, ScalarType> = { f: 'f32', h: 'f16', i: 'i32', u: 'u32' };
-const ELEMENT =
-  /^(?:(?:vec|mat)(?<sides>\d|\dx\d)(?:(?<suffix>[fhiu])|<(?<inner>\w+)>)|array<(?<item>\w+),(?<count>\d+)>)$/;
+function flattened(type: string): Element {
+  const repetition = repetitionOf(type);
+  if (!repetition) return { scalar: type as ScalarType, lanes: 1 };
+  const { scalar, lanes } = flattened(repetition.part);
+  return { scalar, lanes: lanes * repetition.count };
+}
 
 /** The numbers in one element of a buffer. */
 export function elementOf(type: DocBuffer['type']): Element {
   if (typeof type !== 'string') throw new Error('A CSV cannot fill a buffer of structs.');
-  const { sides, suffix, inner, item, count } = ELEMENT.exec(type.replaceAll(' ', ''))?.groups ?? {};
-  const scalar = SUFFIXES[suffix] ?? inner ?? item ?? type;
-  if (!isFloat(scalar) && !OFFERED_TYPES.includes(scalar))
+  const element = flattened(type);
+  if (!isFloat(element.scalar) && !OFFERED_TYPES.includes(element.scalar))
     throw new Error(`A CSV cannot fill a buffer of ${type}.`);
-  const lanes = (sides ?? count ?? '1').split('x').reduce((all, side) => all * Number(side), 1);
-  return { scalar, lanes };
+  return element;
 }

@@ -6,9 +6,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { ScriptError } from '../lib/main.js';
 import { adapterOptions, BrowserTab, wantsGpu } from '../lib/tab.js';
-import { withTimeLimit } from '../page/time-limit.js';
+import { HANG_SECONDS, withTimeLimit } from '../page/time-limit.js';
 
-const FROZEN_LIMIT_SECONDS = 180;
 const SLOW_TEST_MS = 10_000;
 
 function parseSetting(setting) {
@@ -44,7 +43,7 @@ export function parseOptions({ gpuByDefault = false, extraOptions = {} }) {
 async function watchForFreeze(page) {
   while (!page.isClosed()) {
     await withTimeLimit(
-      FROZEN_LIMIT_SECONDS,
+      HANG_SECONDS,
       page.evaluate(() => {}),
     );
     await sleep(5000, undefined, { ref: false });

@@ -1,8 +1,7 @@
 // Runs mocha in the page. The driver provides `globalThis.deliver`, which takes a list of reports as JSON.
 import 'mocha/mocha.js';
 import { describeError } from './describe-error.js';
-
-const TEST_LIMIT_MS = 60_000;
+import { HANG_SECONDS } from './time-limit.js';
 
 const { mocha, Mocha } = globalThis;
 
@@ -57,7 +56,7 @@ export async function runTests(loaders, { files, grep, testOptions, keepsShaders
   );
   if (keepsShaders) watchShaders((code) => send({ event: 'shader', title: latestTitle, code }));
   globalThis.testOptions = testOptions;
-  mocha.setup({ ui: 'bdd', reporter: Reporter, timeout: TEST_LIMIT_MS });
+  mocha.setup({ ui: 'bdd', reporter: Reporter, timeout: 1000 * HANG_SECONDS });
   if (grep) mocha.grep(new RegExp(grep));
   for (const file of files.length > 0 ? files : Object.keys(loaders)) {
     try {

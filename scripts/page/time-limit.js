@@ -1,3 +1,6 @@
+/** After this a test counts as hung. It judges no speed: on a busy host, a software adapter can compile for a minute. */
+export const HANG_SECONDS = 300;
+
 /** Settles as `promise` does, or rejects once `seconds` have passed. */
 export function withTimeLimit(seconds, promise) {
   let timer;

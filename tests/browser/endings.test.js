@@ -1,13 +1,12 @@
 import { expect } from 'chai';
 import { hostTask, init, KernelGraphError } from 'kernelgraph';
-import { withTimeLimit } from '../../scripts/page/time-limit.js';
+import { HANG_SECONDS, withTimeLimit } from '../../scripts/page/time-limit.js';
 import { Random } from '../random/random.js';
 import { ACTIVITIES } from './support/activities.js';
 import { errorOf, expectFailure, expectNoFaults, expectThrow, expectUsable } from './support/expect.js';
 import { intercepting } from './support/intercept.js';
 import { ownRuntime } from './support/runtime.js';
 
-const HANG_SECONDS = 60;
 const random = new Random(testOptions.seed ?? 1);
 
 // Between two of these, nothing that happens to the device can show.
@@ -97,7 +96,7 @@ for (const [ending, { code, end, expectAfter }] of Object.entries(ENDINGS)) {
   }
 
   describe(`when ${ending}`, function () {
-    this.timeout(600_000);
+    this.timeout(2000 * HANG_SECONDS);
 
     for (const activity of Object.entries(ACTIVITIES)) {
       it(`during ${activity[0]}, each promise gives the right result or '${code}'`, () => sweep([activity]));

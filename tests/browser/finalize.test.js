@@ -48,8 +48,7 @@ describe('finalize', () => {
     expectDispatches(executable, 0);
   });
 
-  it('takes a chain of 10,000 nodes', async function () {
-    this.timeout(60_000);
+  it('takes a chain of 10,000 nodes', async () => {
     const y = buffer('i32', 100);
     await run(tabulate(Array, 10_000, (k) => addValue(y, k)));
     await expectContents([y, sumTo(10_000)]);

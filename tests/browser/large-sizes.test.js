@@ -3,9 +3,7 @@ import { expectContents, expectThrow } from './support/expect.js';
 import { addValue } from './support/kernels.js';
 import { buffer, gpu, launch } from './support/runtime.js';
 
-describe('large sizes', function () {
-  this.timeout(120_000);
-
+describe('large sizes', () => {
   it('adds 1 to 16,777,217 zeros', async () => {
     const y = buffer('i32', 16_777_217);
     gpu.submit(addValue(y, 1));

@@ -6,8 +6,7 @@ import { addInto, addValue, appendDigit } from './support/kernels.js';
 import { buffer, gpu, ints, ownRuntime } from './support/runtime.js';
 
 describe('lifetime', () => {
-  it('gives back all memory after 16 MiB is made, used and disposed 1,000 times', async function () {
-    this.timeout(180_000);
+  it('gives back all memory after 16 MiB is made, used and disposed 1,000 times', async () => {
     const own = await ownRuntime();
     async function churn(times) {
       for (let turn = 1; turn <= times; turn++) {

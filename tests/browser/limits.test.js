@@ -72,8 +72,7 @@ describe('device limits', () => {
     await expectContents([a, (i) => 2 * (7 - i)], [b, (i) => 7 - i]);
   });
 
-  it('fuses a chain whose values would overflow one uniform binding', async function () {
-    this.timeout(60_000);
+  it('fuses a chain whose values would overflow one uniform binding', async () => {
     const addCorner = await kernel(
       '@kernel fn addCorner(@index i: u32, m: mat4x4f, y: array<f32>) { y[i] += m[3][3] + m[0][0]; }',
     );

@@ -84,9 +84,7 @@ async function checkSweeps(shape, steps, shapes = {}) {
   return executable.plan.passes;
 }
 
-describe('stencil tiling', function () {
-  this.timeout(60_000);
-
+describe('stencil tiling', () => {
   for (const [name, { dimensions, mayStayUntiled }] of Object.entries(STENCILS)) {
     for (const count of [4, 7]) {
       it(`is exact over ${count} sweeps of ${name}`, async () => {

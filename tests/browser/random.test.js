@@ -27,7 +27,7 @@ function check(
   seeds,
   { hasRecipes = Boolean(recipes), isDebugging = debug === 'on', isInApp = Boolean(app) } = {},
 ) {
-  test.timeout(300_000 + MILLISECONDS_PER_GRAPH * seeds.length);
+  test.timeout(test.timeout() + MILLISECONDS_PER_GRAPH * seeds.length);
   return checkRandomGraphs(seeds, { mostFailures: failures, seconds, hasRecipes, isDebugging, isInApp });
 }
 

@@ -76,7 +76,7 @@ async function expectFlat({ collect, measure }, name, count, turn, slack = SLACK
 }
 
 describe('memory and caches stay flat over', function () {
-  this.timeout(IS_FULL ? 3_600_000 : 180_000);
+  if (IS_FULL) this.timeout(3_600_000);
 
   it('replays with updates', async () => {
     const soak = await soaking();

@@ -231,9 +231,7 @@ const LIMITS = {
   },
 };
 
-describe('the limit on', function () {
-  this.timeout(180_000);
-
+describe('the limit on', () => {
   for (const [what, { code, within, past, doubtful = [], make, mebibytes = 64 }] of Object.entries(LIMITS)) {
     it(`${what} allows ${within} and refuses more, within ${mebibytes} MiB`, async () => {
       const tools = await bench();
@@ -254,8 +252,7 @@ describe('the limit on', function () {
   }
 });
 
-describe('a chain of 100,000 nodes', function () {
-  this.timeout(300_000);
+describe('a chain of 100,000 nodes', () => {
   const LENGTH = 100_000;
 
   async function useChain({ gpu, wasmBytes }) {

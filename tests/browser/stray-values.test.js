@@ -85,7 +85,7 @@ describe('any value in any argument', () => {
 
   it('does so in random combinations that are run', async function () {
     const { seed = 1, strays: count = 1000 } = testOptions;
-    this.timeout(60_000 + 20 * count);
+    this.timeout(this.timeout() + 20 * count);
     const random = new Random(seed);
     const withArguments = calls.filter(({ args }) => args.length > 0);
     const uses = [

@@ -8,6 +8,7 @@ import { pathToFileURL } from 'node:url';
 import { create, globals } from 'webgpu';
 import { projectWithPackage } from '../../scripts/lib/package.js';
 import { inRepo } from '../../scripts/lib/paths.js';
+import { HANG_SECONDS } from '../../scripts/page/time-limit.js';
 import { fencesOf } from './support/snippets.js';
 
 // A machine with no GPU can use the software driver that comes with Debian's Chromium.
@@ -77,5 +78,5 @@ test("the guide's script runs, and exits", () => {
   const script = join(project, 'guide.mjs');
   writeFileSync(script, fencesOf('docs/guide.md').find(({ kind }) => kind === 'js node').text);
   symlinkSync(inRepo('node_modules', 'webgpu'), join(project, 'node_modules', 'webgpu'));
-  execFileSync(process.execPath, [script], { timeout: 120_000 });
+  execFileSync(process.execPath, [script], { timeout: 1000 * HANG_SECONDS });
 });

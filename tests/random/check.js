@@ -1,4 +1,4 @@
-import { withTimeLimit } from '../../scripts/page/time-limit.js';
+import { HANG_SECONDS, withTimeLimit } from '../../scripts/page/time-limit.js';
 import { DEVICES, initAs } from '../browser/support/devices.js';
 import { hasStrayed } from '../browser/support/stray-indices.js';
 import { compileKernels } from './builder.js';
@@ -13,7 +13,6 @@ import { withRandomRecipes } from './recipes.js';
 import { runOnGpu } from './run-on-gpu.js';
 import { shrink } from './shrink.js';
 
-const HANG_SECONDS = 120;
 const SEEDS_PER_TUNING = 10;
 const WRONG_RESULT = 'wrong result';
 const FALSE_RACE = 'a race was reported';

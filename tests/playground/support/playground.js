@@ -8,12 +8,13 @@ import { named } from '../../../bench/playground/visitor.js';
 import { launchBrowser } from '../../../scripts/lib/browsers.js';
 import { temporaryFolder } from '../../../scripts/lib/paths.js';
 import { serveFolder } from '../../../scripts/lib/serve.js';
+import { HANG_SECONDS } from '../../../scripts/page/time-limit.js';
 import { countGpuCalls } from './count-gpu-calls.js';
 
 /** Not the root, since the site must work under any path. */
 export const PATH = 'some/where/';
 /** Only there to end a test that hangs. */
-export const PATIENCE_MILLISECONDS = 120_000;
+export const PATIENCE_MILLISECONDS = 1000 * HANG_SECONDS;
 /** Chromium would paint the page itself on the software adapter, which takes longer than all else together. */
 const PAINT_ON_CPU = ['--disable-gpu-rasterization', '--disable-accelerated-2d-canvas'];
 

@@ -96,7 +96,7 @@ for (const [ending, { code, end, expectAfter }] of Object.entries(ENDINGS)) {
   }
 
   describe(`when ${ending}`, function () {
-    this.timeout(2000 * HANG_SECONDS);
+    this.timeout(2 * this.timeout());
 
     for (const activity of Object.entries(ACTIVITIES)) {
       it(`during ${activity[0]}, each promise gives the right result or '${code}'`, () => sweep([activity]));

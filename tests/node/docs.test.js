@@ -9,6 +9,7 @@ import { packageIn, projectWithPackage } from '../../scripts/lib/package.js';
 import { inRepo } from '../../scripts/lib/paths.js';
 import { runOrBundle } from '../../scripts/lib/site.js';
 import { BrowserTab } from '../../scripts/lib/tab.js';
+import { HANG_SECONDS } from '../../scripts/page/time-limit.js';
 import { fromPlayground } from './support/playground-source.js';
 import { assertClaims, fencesOf, PAGES, withClaims } from './support/snippets.js';
 import { typeErrors } from './support/type-check.js';
@@ -115,7 +116,7 @@ test('the scripts type-check', () => {
 
 test(
   'the scripts run, give what they claim, and print the `text` and `wgsl` fences',
-  { timeout: 300_000 },
+  { timeout: 1000 * HANG_SECONDS },
   async (context) => {
     const project = projectForSnippets();
     const loaders = modules.map(({ name, code }) => {

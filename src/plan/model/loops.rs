@@ -112,9 +112,13 @@ impl LoopModel<'_> {
         self.passes(loops.shared()[number].span, &loops.walks[number])
     }
 
+    fn longest_shared_loop(&self) -> Option<usize> {
+        (0..self.task.instance.loops().walks.len()).max_by_key(|number| self.shared_passes(*number))
+    }
+
     /// Those of the longest shared loop, or 0 if there is none.
     pub fn most_shared_passes(&self) -> u32 {
-        (0..self.task.instance.loops().walks.len()).map(|number| self.shared_passes(number)).max().unwrap_or(0)
+        self.longest_shared_loop().map_or(0, |number| self.shared_passes(number))
     }
 
     /// Those of a nest's levels.
@@ -134,7 +138,7 @@ impl LoopModel<'_> {
     fn split(&self) -> Option<Split> {
         let tuned = self.tuned;
         let loops = self.task.instance.loops();
-        let longest = (0..loops.walks.len()).max_by_key(|number| self.shared_passes(*number))?;
+        let longest = self.longest_shared_loop()?;
         let passes = self.shared_passes(longest);
         let Walks { walks, is_uneven } = &loops.walks[longest];
 
